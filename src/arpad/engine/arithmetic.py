@@ -1,0 +1,61 @@
+"""The operations that formulas are written in.
+
+These are the plain Python forms. `native` and `lanes` give each its compiled forms.
+"""
+
+import math
+from typing import TypeAlias
+
+import numpy as np
+
+Real: TypeAlias = float
+"""A number that may depend on a model's parameters: while tuning, it holds one value per lane."""
+
+LANES = 32
+LARGEST_EXPONENT = 700.0
+
+
+def exp(x: Real) -> Real:
+    """Saturates where it would overflow."""
+    if isinstance(x, np.ndarray):
+        return np.exp(np.minimum(x, LARGEST_EXPONENT))
+    return math.exp(min(x, LARGEST_EXPONENT))
+
+
+def erfc(x: Real) -> Real:
+    if isinstance(x, np.ndarray):
+        from scipy import special
+
+        return special.erfc(x)
+    return math.erfc(x)
+
+
+def log(x: Real) -> Real:
+    return math.log(x)
+
+
+def sqrt(x: Real) -> Real:
+    return math.sqrt(x)
+
+
+def minimum(a: Real, b: Real) -> Real:
+    return a if a < b else b
+
+
+def maximum(a: Real, b: Real) -> Real:
+    return a if a > b else b
+
+
+def where(condition: bool, yes: Real, no: Real) -> Real:
+    """A choice that lanes may make differently."""
+    return yes if condition else no
+
+
+def anywhere(condition: bool) -> bool:
+    """Whether the condition holds in any lane: it lets a rule skip a term that no lane uses."""
+    return condition
+
+
+def first_lane(x: Real) -> float:
+    """For bookkeeping that tuning has no use for."""
+    return x

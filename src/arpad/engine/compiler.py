@@ -1,0 +1,71 @@
+"""Marks the code that kernels are made of, and compiles a kernel when it is first needed.
+
+Nothing here imports Numba, which takes longer to load than a small file takes to rate.
+"""
+
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+Code = TypeVar("Code", bound=Callable[..., Any])
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+SMALL_JOB = 8_000
+"""Up to this many matches, Python finishes before Numba would have loaded."""
+
+unregistered: list[Callable[..., Any]] = []
+_interpreting = ContextVar("interpreting", default=False)
+_compiling = threading.Lock()
+
+
+def inlined(code: Code) -> Code:
+    """Let kernels call this function, or the methods of this named tuple. Python can still call them too."""
+    unregistered.append(code)
+    return code
+
+
+@contextmanager
+def small_jobs_interpreted() -> Iterator[None]:
+    """For a short-lived process: run small jobs as plain Python, which gives the same numbers."""
+    token = _interpreting.set(True)
+    try:
+        yield
+    finally:
+        _interpreting.reset(token)
+
+
+class Kernel(Generic[Arguments, Returned]):
+    """A function that is compiled, and cached on disk, for each kind of arguments it meets. It may not allocate."""
+
+    def __init__(self, function: Callable[Arguments, Returned]) -> None:
+        self.python = function
+        self._compiled: dict[Hashable, Callable[Arguments, Returned]] = {}
+
+    def __call__(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> Returned:
+        return self.compiled_for(*arguments)(*arguments, **named)
+
+    def for_job(self, matches: int) -> Callable[Arguments, Returned]:
+        return self.python if _interpreting.get() and matches <= SMALL_JOB else self
+
+    def compiled_for(self, *arguments: object) -> Callable[Arguments, Returned]:
+        """The machine code for arguments of these kinds. It trusts its caller to keep to them."""
+        kinds = _kind(arguments)
+        if kinds not in self._compiled:
+            from arpad.engine import native
+
+            with _compiling:
+                self._compiled[kinds] = self._compiled.get(kinds) or native.build(self.python, arguments)
+        return self._compiled[kinds]
+
+
+def _kind(value: object) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.writeable, value.flags.c_contiguous
+    if isinstance(value, tuple):
+        return type(value), *map(_kind, value)
+    return type(value)

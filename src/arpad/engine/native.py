@@ -1,0 +1,146 @@
+"""Turns a kernel into machine code with Numba, and keeps it on disk."""
+
+import hashlib
+import inspect
+import logging
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, event
+from numba.extending import intrinsic, overload, overload_method, register_jitable
+
+import arpad
+from arpad.engine import arithmetic, compiler, lanes, state
+
+# Kernels allocate nothing, so they can do without reference counts, which would cost more than the formulas.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+INLINE = {**OPTIONS, "forceinline": True}
+
+_methods: dict[str, inspect.Signature] = {}
+
+
+def build(function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+    """The compiled entry point of `function` for arguments like these."""
+    while compiler.unregistered:
+        _register(compiler.unregistered.pop())
+    signature = tuple(map(_type_of, arguments))
+    # Numba's cache is keyed by name and watches one file. A name that covers all the source is never stale, and a
+    # name per signature keeps two processes that compile at once from mixing up their entries.
+    renamed = FunctionType(function.__code__, function.__globals__)
+    digest = hashlib.sha256(_source() + repr(signature).encode()).hexdigest()[:16]
+    renamed.__qualname__ = f"{function.__name__}_{digest}"
+    kernel = numba.njit(renamed, nogil=True, **OPTIONS)
+    with suppress(RuntimeError):  # No folder is writable.
+        kernel.enable_caching()
+    with event.install_listener("numba:compile", _Notice()):
+        return kernel.compile(signature)
+
+
+class _Notice(event.Listener):
+    def on_start(self, _: object) -> None:
+        _announce()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("arpad").info("Compiling the engine for this machine. It takes a few seconds, once.")
+
+
+@cache
+def _source() -> bytes:
+    """The release, the engine, and every other file that holds kernel code."""
+    engine = Path(__file__).parent
+    texts = {path: path.read_bytes() for path in sorted(engine.parent.rglob("*.py"))}
+    kernels = [
+        text for path, text in texts.items() if path.parent == engine or b"@inlined" in text or b"@Kernel" in text
+    ]
+    return b"".join([arpad.__version__.encode(), *kernels])
+
+
+def _type_of(value: object) -> Any:
+    if not isinstance(value, state.Columns):
+        return numba.typeof(value)
+    # An optional column that a file lacks is one value with stride 0, so one kernel serves every file.
+    layouts = ["A" if name in state.Match._field_defaults else "C" for name in value._fields]
+    columns = [
+        numba.typeof(column).copy(layout=layout, readonly=True) for column, layout in zip(value, layouts, strict=True)
+    ]
+    return types.NamedTuple(columns, state.Columns)
+
+
+def _register(code: Any) -> None:
+    if not inspect.isclass(code):
+        register_jitable(**INLINE)(code)
+        return
+    for name, member in vars(code).items():
+        if inspect.isfunction(member) and member.__module__ == code.__module__:
+            _register_method(name, inspect.signature(member))
+
+
+def _register_method(name: str, signature: inspect.Signature) -> None:
+    def method(self: Any, *_: Any) -> Any:
+        return getattr(self.instance_class, name, None)
+
+    if name not in _methods:
+        method.__signature__ = _methods[name] = signature  # type: ignore[attr-defined]
+        overload_method(types.BaseNamedTuple, name, strict=False, jit_options=INLINE)(method)
+    elif len(_methods[name].parameters) != len(signature.parameters):
+        raise TypeError(f"Every rule with a method {name} must give it the same number of arguments.")
+
+
+@overload(state.members, strict=False, jit_options=INLINE)
+def _members(side: Any, row: Any) -> Any:
+    return state.team if side.ndim == 2 else lambda side, row: (side[row],)
+
+
+@overload(state.prefetch, jit_options=INLINE, strict=False)
+def _prefetch(array: Any, row: Any) -> Any:
+    return lambda array, row: _request_row(array, row)
+
+
+@intrinsic
+def _request_row(_: Any, array_type: Any, row_type: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array = context.make_array(array_type)(context, builder, arguments[0])
+        row = context.cast(builder, arguments[1], row_type, types.intp)
+        start = [row, *[row.type(0)] * (array_type.ndim - 1)]
+        address = builder.bitcast(
+            cgutils.get_item_pointer(context, builder, array_type, array, start), cgutils.voidptr_t
+        )
+        flags = [cgutils.int32_t(flag) for flag in (1, 3, 1)]  # For writing, into every level, as data.
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *flags])
+
+    return types.none(array_type, row_type), generate
+
+
+def _teach(operation: Callable[..., Any], scalar: Callable[..., Any]) -> None:
+    @overload(operation, strict=False, jit_options=INLINE)
+    def choose(*operands: Any) -> Any:
+        return lanes.OPERATIONS[operation] if any(map(lanes.is_vector, operands)) else scalar
+
+
+_LARGEST_EXPONENT = arithmetic.LARGEST_EXPONENT
+_teach(arithmetic.exp, lambda x: math.exp(min(x, _LARGEST_EXPONENT)))
+_teach(arithmetic.erfc, lambda x: math.erfc(x))
+for _operation in (
+    arithmetic.log,
+    arithmetic.sqrt,
+    arithmetic.minimum,
+    arithmetic.maximum,
+    arithmetic.where,
+    arithmetic.anywhere,
+    arithmetic.first_lane,
+):
+    _teach(_operation, _operation)

@@ -1,0 +1,104 @@
+"""The loops that take any model's rule through matches."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from arpad.engine.compiler import Kernel, inlined
+from arpad.engine.state import Array, Columns, Match, Rule, State, match_at, members, prefetch
+
+CROWD = 4_000
+"""From this many competitors, waiting for memory would take longer than the formulas do."""
+LOOK_AHEAD = 12
+
+
+class Log(NamedTuple):
+    """Where a replay writes what it saw. Matches run along the last axis."""
+
+    forecasts: Array
+    factors: Array
+    ratings: Array
+    """By side, then by teammate, as are `k` and `changes`."""
+    k: Array
+    changes: Array
+
+
+@inlined
+def next_match(rule: Rule, state: State, columns: Columns, row: int) -> Match:
+    """The match in a row, with its competitors brought up to its date."""
+    if len(state.careers) > CROWD and row + LOOK_AHEAD < len(columns.result):
+        _prefetch(state, members(columns.home, row + LOOK_AHEAD))
+        _prefetch(state, members(columns.away, row + LOOK_AHEAD))
+    match = match_at(columns, row)
+    bring(rule, state, match, match.home)
+    bring(rule, state, match, match.away)
+    return match
+
+
+@inlined
+def bring(rule: Rule, state: State, match: Match, side: Sequence[int]) -> None:
+    for competitor in side:
+        rule.arrive(state, competitor, match)
+        career = state.careers[competitor]
+        career["day"], career["season"] = match.day, match.season
+
+
+@Kernel
+def replay(rule: Rule, state: State, columns: Columns) -> None:
+    if rule.is_plain(state):  # The same code twice: in this copy, the compiler drops the terms that are off.
+        _replay(rule, state, columns)
+    else:
+        _replay(rule, state, columns)
+
+
+@inlined
+def _replay(rule: Rule, state: State, columns: Columns) -> None:
+    for row in range(len(columns.result)):
+        match = next_match(rule, state, columns, row)
+        rule.update(state, match, rule.forecast(state, match))
+
+
+@Kernel
+def replay_one(rule: Rule, state: State, match: Match) -> tuple[float, float]:
+    """Returns the change of each side's first member."""
+    bring(rule, state, match, match.home)
+    bring(rule, state, match, match.away)
+    rule.update(state, match, rule.forecast(state, match))
+    return state.careers[match.home[0]]["change"], state.careers[match.away[0]]["change"]
+
+
+@Kernel
+def replay_logged(rule: Rule, state: State, columns: Columns, log: Log, learn: bool) -> None:
+    """Keeps every forecast. Without `learn`, the matches are fixtures."""
+    for row in range(len(columns.result)):
+        match = next_match(rule, state, columns, row)
+        for side, competitors in enumerate((match.home, match.away)):
+            for seat, competitor in enumerate(competitors):
+                log.ratings[side, seat, row] = rule.rating(state, competitor)
+        forecast = rule.forecast(state, match)
+        _write(forecast, log.forecasts, row)
+        if learn:
+            _write(rule.update(state, match, forecast), log.factors, row)
+            for side, competitors in enumerate((match.home, match.away)):
+                for seat, competitor in enumerate(competitors):
+                    log.k[side, seat, row] = state.careers[competitor]["k"]
+                    log.changes[side, seat, row] = state.careers[competitor]["change"]
+
+
+@Kernel
+def bring_all(rule: Rule, state: State, today: Match, ratings: Array) -> None:
+    for competitor in range(len(ratings)):
+        rule.arrive(state, competitor, today)
+        ratings[competitor] = rule.rating(state, competitor)
+
+
+@inlined
+def _prefetch(state: State, side: Sequence[int]) -> None:
+    for competitor in side:
+        prefetch(state.careers, competitor)
+        prefetch(state.own, competitor)
+
+
+@inlined
+def _write(values: Any, table: Array, row: int) -> None:
+    for field, value in enumerate(values):
+        table[field, row] = value

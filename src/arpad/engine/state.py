@@ -1,0 +1,170 @@
+"""What a kernel reads and writes, and what it asks of a model."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from arpad.engine.arithmetic import Real, first_lane
+from arpad.engine.compiler import inlined
+
+Array: TypeAlias = NDArray[Any]
+
+UNDATED = -(10**9)
+NOBODY = -1
+NO_CONTEXT = -1
+FORM_MATCHES = 5
+CACHE_LINE = 64
+
+CAREER = np.dtype(
+    [
+        ("played", "i4"),
+        ("experience", "i4"),  # Matches before the first one rated here.
+        ("wins", "i4"),
+        ("draws", "i4"),
+        ("day", "i4"),
+        ("season", "i4"),
+        ("form", "i8"),  # The latest results as half points, two bits each.
+        ("given", "f8"),  # A starting rating, or NaN.
+        ("peak", "f8"),
+        ("k", "f8"),  # Of the latest match, as is the change.
+        ("change", "f8"),
+    ]
+)
+"""What is kept of each competitor under any model. It fills one cache line."""
+
+
+class Match(NamedTuple):
+    """One match. The defaults stand for what a file does not say."""
+
+    home: Sequence[int]
+    away: Sequence[int]
+    result: float
+    home_score: float = np.nan
+    away_score: float = np.nan
+    neutral: bool = False
+    weight: float = 1.0
+    day: int = UNDATED
+    season: int = 0
+    context: int = NO_CONTEXT
+
+
+class Columns(NamedTuple):
+    """Many matches, one array per field of `Match`. With teams, a side is a row of members padded with `NOBODY`."""
+
+    home: Array
+    away: Array
+    result: Array
+    home_score: Array
+    away_score: Array
+    neutral: Array
+    weight: Array
+    day: Array
+    season: Array
+    context: Array
+
+
+class State(NamedTuple):
+    """Everything that earlier matches left behind. A model's numbers start at zero."""
+
+    careers: Array
+    own: Array
+    """The model's numbers for each competitor."""
+    shared: Array
+    """The model's numbers for the whole field."""
+
+
+class Rule(Protocol):
+    """A model as a kernel sees it: an `inlined` named tuple of its parameters, with these methods."""
+
+    def is_plain(self, state: State) -> bool:
+        """Whether the optional terms are all off. The compiler keeps a leaner copy of the replay for that case."""
+
+    def arrive(self, state: State, competitor: int, match: Match) -> None:
+        """Start a newcomer, or let the time pass since the day and season in a competitor's career."""
+
+    def rating(self, state: State, competitor: int) -> Real: ...
+
+    def forecast(self, state: State, match: Match) -> Any:
+        """A named tuple with `expected`, `p_home`, `p_draw` and `p_away`. It reads no outcome and changes nothing."""
+
+    def update(self, state: State, match: Match, forecast: Any) -> Any:
+        """Learn the result and `settle` each competitor. Returns a named tuple of the factors behind the changes."""
+
+
+def members(side: Array, row: int) -> Sequence[int]:
+    """Those on one side of one match. Compiled, a single competitor becomes a tuple, whose loops unroll."""
+    return (side[row],) if side.ndim == 1 else team(side, row)
+
+
+def prefetch(array: Array, row: int) -> None:
+    """Once compiled, asks the processor for a row that will soon be needed."""
+
+
+@inlined
+def team(side: Array, row: int) -> Any:
+    size = side.shape[1]
+    while side[row, size - 1] == NOBODY:
+        size -= 1
+    return side[row, :size]
+
+
+@inlined
+def match_at(columns: Columns, row: int) -> Match:
+    return Match(
+        members(columns.home, row),
+        members(columns.away, row),
+        columns.result[row],
+        columns.home_score[row],
+        columns.away_score[row],
+        columns.neutral[row],
+        columns.weight[row],
+        columns.day[row],
+        columns.season[row],
+        columns.context[row],
+    )
+
+
+@inlined
+def side_mean(own: Array, side: Sequence[int], slot: int) -> Real:
+    total = -0.0  # Unlike 0.0, adding this costs nothing once compiled.
+    for competitor in side:
+        total += own[competitor, slot]
+    return total / len(side)
+
+
+@inlined
+def settle(state: State, competitor: int, score: float, rating: Real, change: Real, k: Real) -> None:
+    """Enter a match in the career of a competitor who came to it with `rating`."""
+    career, half_points = state.careers[competitor], int(2.0 * score)
+    career["peak"] = max(career["peak"] if career["played"] else first_lane(rating), first_lane(rating + change))
+    career["k"], career["change"] = first_lane(k), first_lane(change)
+    career["played"] += 1
+    career["wins"] += half_points >> 1
+    career["draws"] += half_points & 1
+    career["form"] = (career["form"] << 2 | half_points) & (4**FORM_MATCHES - 1)
+
+
+def aligned_zeros(shape: tuple[int, ...], kind: DTypeLike = float) -> Array:
+    """Starts on a cache line, so that no row spills into one that `prefetch` did not ask for."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size].view(kind).reshape(shape)
+
+
+def blank_state(competitors: int, own: int, shared: int) -> State:
+    careers = aligned_zeros((competitors,), CAREER)
+    careers["given"] = np.nan
+    return State(careers, aligned_zeros((competitors, own)), np.zeros(shared))
+
+
+def resized(state: State, competitors: int, own: int) -> State:
+    """A copy with room for so many competitors, and for at least as many numbers each as before."""
+    copy = blank_state(competitors, own, len(state.shared))
+    rows = min(competitors, len(state.careers))
+    copy.careers[:rows], copy.own[:rows, : state.own.shape[1]] = state.careers[:rows], state.own[:rows]
+    copy.shared[:] = state.shared
+    return copy

@@ -1,0 +1,83 @@
+"""Models by name, and models as TOML files. A preset is such a file."""
+
+import dataclasses
+import datetime as dt
+import json
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from arpad import disk
+from arpad.errors import ModelError, suggest
+from arpad.models.elo import Elo
+from arpad.models.model import Model
+
+FORMAT = 1
+KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Elo,)}
+PRESETS = Path(__file__).with_name("presets")
+
+ModelLike = Model | disk.PathLike
+
+
+@cache
+def presets() -> dict[str, str]:
+    """Each preset's name, and what its first line says it is."""
+    paths = sorted(PRESETS.glob("*.toml"))
+    return {path.stem: path.read_text(encoding="utf-8").splitlines()[0].removeprefix("# ") for path in paths}
+
+
+def model(given: ModelLike, **changes: Any) -> Model:
+    """A preset by its name or a model from a TOML file, with any parameters changed."""
+    if isinstance(given, Model):
+        found = given
+    elif given in presets():
+        found = _preset(str(given))
+    elif isinstance(given, str | Path) and Path(given).expanduser().is_file():
+        found = _from_file(Path(given).expanduser(), str(given))
+    else:
+        hint = suggest(str(given), presets()) or f" The presets are {', '.join(presets())}."
+        raise ModelError(f"{given} is neither a preset nor a model file.{hint}")
+    return found.changed(**changes) if changes else found
+
+
+def as_document(model: Model) -> dict[str, Any]:
+    fitted = {"fitted_through": model.fitted_through, "fitted_matches": model.fitted_matches}
+    return {"model": model.kind, **{name: value for name, value in fitted.items() if value}, **model.parameters()}
+
+
+def from_document(document: Mapping[str, Any], name: str) -> Model:
+    values = dict(document)
+    kind = values.pop("model", "elo")
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise ModelError(f"model is {kind!r}; it must be {' or '.join(KINDS)}.")
+    fitted = {field: values.pop(field) for field in ("fitted_through", "fitted_matches") if field in values}
+    return dataclasses.replace(KINDS[kind]().changed(**values), name=name, **fitted)
+
+
+def save_model(model: Model, path: disk.PathLike) -> None:
+    """Write a model as TOML, with a comment on each parameter."""
+    described = model.described()
+    lines = [f"format = {FORMAT}"]
+    for name, value in as_document(model).items():
+        line = f"{name} = {value if isinstance(value, dt.date) else json.dumps(value, ensure_ascii=False)}"
+        lines.append(f"{line:<40} # {described[name].about}" if name in described else line)
+    with disk.writing(path) as file:
+        file.write("\n".join([*lines, ""]).encode())
+
+
+@cache
+def _preset(name: str) -> Model:
+    return _from_file(PRESETS / f"{name}.toml", name)
+
+
+def _from_file(path: Path, name: str) -> Model:
+    try:
+        document = tomllib.loads(disk.read(path).decode("utf-8-sig"))
+        version = document.pop("format", FORMAT)
+        if version != FORMAT:
+            raise ModelError(f"it has format {version!r}, and this arpad reads format {FORMAT}. Upgrade arpad.")
+        return from_document(document, name)
+    except (ModelError, tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
+        raise ModelError(f"{name}: {error}") from None

@@ -1,0 +1,110 @@
+"""The Elo model's parameters. Every term is off until it is set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, inf
+from typing import Any
+
+import numpy as np
+
+from arpad.engine.state import Array, State
+from arpad.formulas import CURVES, MARGINS
+from arpad.models import elo_rule
+from arpad.models.model import Model, parameter
+
+K_LIMIT = 1e6
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Elo(Model):
+    """Elo ratings: after each match, a rating moves by `K * (result - expected score)`."""
+
+    kind = "elo"
+    forecast_fields = elo_rule.Forecast._fields
+    factor_fields = elo_rule.Factors._fields
+    shared_width = elo_rule.SHARED_WIDTH
+
+    k: float = parameter(20.0, "Points at stake in a match", 0, K_LIMIT)
+    initial: float = parameter(1500.0, "A newcomer's rating")
+    scale: float = parameter(400.0, "The lead at which the odds are ten to one", 1e-3)
+    curve: str = parameter("logistic", "How a lead becomes an expected score", choices=CURVES)
+    home_advantage: float = parameter(0.0, "Points added to the home side, except on neutral ground")
+    margin: str = parameter("none", "How the margin of victory multiplies K", choices=MARGINS)
+    autocorrelation: float = parameter(1.0, "Damping of a favourite's margin: 1 as published, 0 for none", 0, 10)
+    reversion: float = parameter(0.0, "The share of the way to the mean that ratings go each new season", 0, 1)
+    mean: float | None = parameter(None, "Where ratings revert to; by default, a newcomer's rating")
+    k_provisional: float | None = parameter(None, "K during a competitor's first matches", 0, K_LIMIT)
+    provisional_games: float = parameter(30.0, "How many matches k_provisional lasts", 0, 1e6)
+    k_top: float | None = parameter(None, "K for a highly rated competitor", 0, K_LIMIT)
+    top_rating: float = parameter(2400.0, "The rating from which k_top applies")
+    k_decay: float = parameter(0.0, "K is divided by (matches played + k_offset) to this power", 0, 2)
+    k_offset: float = parameter(5.0, "Added to the matches played, for k_decay", 0.01, 1e6)
+    context_share: float = parameter(0.0, "The share of a forecast that comes from the rating in its context", 0, 1)
+    draw_rate: float = parameter(0.2, "The share of draws expected before any match is seen", 0, 0.95)
+    rating_tags: bool = parameter(False, "Start each competitor at the file's official rating", choices=(False, True))
+
+    def __post_init__(self) -> None:
+        if self.margin is None:
+            object.__setattr__(self, "margin", "none")
+        super().__post_init__()
+
+    def rule(self) -> elo_rule.EloRule:
+        values: dict[str, Any] = {
+            "curve": CURVES.index(self.curve),
+            "margin": MARGINS.index(self.margin),
+            "mean": self.initial if self.mean is None else self.mean,
+            "scheduled": self.uses("games") or self.k_top is not None,
+            "k_provisional": self.k_provisional or 0.0,
+            "provisional_games": 0.0 if self.k_provisional is None else self.provisional_games,
+            "k_top": self.k_top or 0.0,
+            "top_rating": inf if self.k_top is None else self.top_rating,
+        }
+        return elo_rule.EloRule._make((vars(self) | values)[name] for name in elo_rule.EloRule._fields)
+
+    def own_width(self, contexts: int) -> int:
+        return 1 + 2 * (contexts if self.context_share else 0)
+
+    def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
+        slots = zip(contexts, map(elo_rule.context_slot, range(state.own.shape[1] // 2)), strict=False)
+        return {
+            f"rating_{context}": np.where(state.own[:, slot - 1] > 0, state.own[:, slot], np.nan)
+            for context, slot in slots
+        }
+
+    def uses(self, column: str) -> bool:
+        return {
+            "scores": self.margin != "none",
+            "neutral": self.home_advantage != 0,
+            "season": self.reversion > 0,
+            "context": self.context_share > 0,
+            "games": self.k_provisional is not None or self.k_decay > 0,
+            "rating_tags": self.rating_tags,
+        }.get(column, False)
+
+    def why_ignored(self, name: str) -> str:
+        needs = {
+            "autocorrelation": "margin",
+            "mean": "reversion",
+            "provisional_games": "k_provisional",
+            "top_rating": "k_top",
+            "k_offset": "k_decay",
+        }.get(name)
+        return f"{needs} is not set" if needs and getattr(self, needs) == getattr(Elo, needs) else ""
+
+    @property
+    def thin_below(self) -> int:
+        return super().thin_below if self.k_provisional is None else ceil(self.provisional_games)
+
+    def why_k(self, rating: float, games: int) -> str:
+        reasons = []
+        if self.k_provisional is not None:
+            if games < self.provisional_games:
+                return f"fewer than {self.provisional_games:g} games"
+            reasons.append(f"{self.provisional_games:g} games or more")
+        if self.k_top is not None:
+            if rating >= self.top_rating:
+                return f"rated {self.top_rating:g} or more"
+            reasons.append(f"rated below {self.top_rating:g}")
+        if self.k_decay:
+            reasons.append(f"{self.k:g} / ({games} games + {self.k_offset:g}) ^ {self.k_decay:g}")
+        return ", ".join(reasons) or "constant"

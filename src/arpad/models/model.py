@@ -1,0 +1,150 @@
+"""What every model has: named, bounded parameters, and a rule for the engine."""
+
+import dataclasses
+import datetime as dt
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+from arpad.engine.state import Array, Rule, State
+from arpad.errors import ModelError, suggest
+
+RATING_LIMIT = 1e9
+THIN = 10
+ESTABLISHED = 100
+_WITHOUT = {
+    "scores": "ignores the margin. Add --set margin=log, or choose another model",
+    "neutral": "has no home advantage. Add --set home_advantage=POINTS, or choose another model",
+    "games": "has the same K whatever the number of games. Try --model chess",
+    "context": "keeps no rating per context. Add --set context_share=0.3, or choose another model",
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    about: str
+    low: float = -RATING_LIMIT
+    high: float = RATING_LIMIT
+    choices: tuple[object, ...] = ()
+
+    def checked(self, name: str, value: object) -> object:
+        if self.choices:
+            if not any(value == choice and type(value) is type(choice) for choice in self.choices):
+                raise ModelError(f"{name} is {value!r}; it must be {' or '.join(map(str, self.choices)).lower()}.")
+            return value
+        if isinstance(value, bool) or not isinstance(value, Real) or not self.low <= float(value) <= self.high:
+            raise ModelError(f"{name} is {value!r}; it must be a number from {self.low:,.10g} to {self.high:,.10g}.")
+        return float(value)
+
+
+def parameter(default: object, *description: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"parameter": Parameter(*description, **more)})
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Model(ABC):
+    kind: ClassVar[str]
+    """What a model file calls this class."""
+    forecast_fields: ClassVar[tuple[str, ...]]
+    """The fields of the rule's forecast. Those that start with `working` are not shown."""
+    factor_fields: ClassVar[tuple[str, ...]]
+    shared_width: ClassVar[int]
+
+    name: str = field(default="", compare=False)
+    fitted_through: dt.date | None = None
+    """The date of the last match that had a part in choosing the parameters."""
+    fitted_matches: int = 0
+    """The same for matches without dates: how many there were."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.fitted_through, str):
+            with suppress(ValueError):
+                object.__setattr__(self, "fitted_through", dt.date.fromisoformat(self.fitted_through))
+        if type(self.fitted_through) not in (dt.date, type(None)):
+            raise ModelError(f"fitted_through is {self.fitted_through!r}; it must be a date such as 2024-05-31.")
+        if type(self.fitted_matches) is not int or self.fitted_matches < 0:
+            raise ModelError(f"fitted_matches is {self.fitted_matches!r}; it must be a count.")
+        for name, described in self.described().items():
+            value = getattr(self, name)
+            if value is not None or getattr(type(self), name) is not None:
+                object.__setattr__(self, name, described.checked(name, value))
+
+    @classmethod
+    def described(cls) -> dict[str, Parameter]:
+        return {each.name: each.metadata["parameter"] for each in dataclasses.fields(cls) if each.metadata}
+
+    @classmethod
+    def check_names(cls, values: Mapping[str, object]) -> None:
+        known = cls.described()
+        for name in values.keys() - known.keys():
+            hint = suggest(name, known) or f" It has {', '.join(known)}."
+            raise ModelError(f"The {cls.kind} model has no parameter {name!r}.{hint}")
+
+    def parameters(self) -> dict[str, Any]:
+        """The parameters that have an effect."""
+        values = {name: getattr(self, name) for name in self.described() if not self.why_ignored(name)}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def changed(self, **values: Any) -> Self:
+        """A copy with other values, named so that the difference shows."""
+        self.check_names(values)
+        copy = dataclasses.replace(self, **values)
+        for name in values:
+            if reason := copy.why_ignored(name):
+                raise ModelError(f"{name} would have no effect: {reason}.")
+        name = f"{self.name} ({_listed({name: getattr(copy, name) for name in values})})"
+        return dataclasses.replace(copy, name=name) if self.name and values else copy
+
+    def refuse_unused(self, column: str, is_given: bool, option: str) -> None:
+        if is_given and not self.uses(column):
+            raise ModelError(f"{option} would have no effect: {self.label} {_WITHOUT[column]}.")
+
+    @property
+    def label(self) -> str:
+        """How outputs name this model."""
+        return self.name or repr(self)
+
+    def __repr__(self) -> str:
+        unusual = {name: value for name, value in self.parameters().items() if value != getattr(type(self), name)}
+        return f"{type(self).__name__}({_listed(unusual)})"
+
+    @property
+    def thin_below(self) -> int:
+        """A rating that rests on fewer matches than this is marked."""
+        return THIN
+
+    @property
+    def established(self) -> int:
+        """The number of matches taken to stand behind a rating that is given without a count."""
+        return max(ESTABLISHED, self.thin_below)
+
+    @abstractmethod
+    def rule(self) -> Rule: ...
+
+    @abstractmethod
+    def own_width(self, contexts: int) -> int:
+        """How many numbers the rule keeps for each competitor."""
+
+    @abstractmethod
+    def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
+        """The model's own columns on a leaderboard."""
+
+    @abstractmethod
+    def uses(self, column: str) -> bool:
+        """Whether ratings depend on `scores`, `neutral`, `season`, `context`, `games` or `rating_tags`."""
+
+    @abstractmethod
+    def why_ignored(self, name: str) -> str:
+        """Why a parameter has no effect beside the others; empty if it has one."""
+
+    @abstractmethod
+    def why_k(self, rating: float, games: int) -> str:
+        """In words, where a competitor's K comes from."""
+
+
+def _listed(values: Mapping[str, object]) -> str:
+    shown = {name: f"{value:g}" if isinstance(value, float) else repr(value) for name, value in values.items()}
+    return ", ".join(f"{name}={value}" for name, value in shown.items())
