@@ -1,0 +1,1 @@
+"""The checked, ordered, integer-coded table of matches that everything else starts from."""

@@ -1,0 +1,137 @@
+"""The table of matches."""
+
+import dataclasses
+import datetime as dt
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import NOBODY, Array, Columns, Match
+from arpad.errors import DataError
+from arpad.matches.account import Account
+from arpad.matches.calendar import Calendar, DateLike, as_date
+
+SIDES = ("home", "away")
+SCORE_LIMIT = 1e9
+WEIGHT_LIMIT = 1e6
+UNKNOWN_BEFOREHAND = "^(result|home_score|away_score|shootout|close_.*)$"
+KINDS: dict[type, Any] = {float: pl.Float64, bool: pl.Boolean, int: pl.Int32}
+_NUMPY_KINDS = {float: np.float64, bool: np.bool_, int: np.int32}
+
+
+def seats(frame: pl.DataFrame, side: str | None = None) -> list[str]:
+    """The columns that hold competitors: `home`, `home_2`, ... and the same for `away`."""
+    if side is None:
+        return seats(frame, "home") + seats(frame, "away")
+    found = [name for name in frame.columns if re.fullmatch(rf"{side}(_\d+)?", name)]
+    return sorted(found, key=lambda name: (len(name), name))
+
+
+def columns_of(frame: pl.DataFrame) -> Columns:
+    """A coded frame as the engine reads it. Full columns are not copied."""
+    width = max(len(seats(frame, side)) for side in SIDES)
+    arrays = {side: _members(frame, side, width) for side in SIDES}
+    for name, default in {"result": np.nan, **Match._field_defaults}.items():
+        column = frame.get_column("date" if name == "day" else name, default=None)
+        if column is None:
+            arrays[name] = np.broadcast_to(_NUMPY_KINDS[type(default)](default), frame.height)
+        else:
+            arrays[name] = column.cast(KINDS[type(default)]).fill_null(default).to_numpy()
+    return Columns(**{name: _read_only(array) for name, array in arrays.items()})
+
+
+def _members(frame: pl.DataFrame, side: str, width: int) -> Array:
+    if width == 1:
+        return frame[side].to_numpy()
+    listed = frame.select(pl.col(seats(frame, side)).cast(pl.Int32).fill_null(NOBODY)).to_numpy()
+    packed = np.full((frame.height, width), NOBODY, np.int32)
+    packed[:, : listed.shape[1]] = np.take_along_axis(listed, np.argsort(listed == NOBODY, 1, kind="stable"), 1)
+    return packed
+
+
+def _read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+@dataclass(frozen=True, repr=False)
+class Matches:
+    """Results in rating order, and the fixtures still to come. Make one with `arpad.read`.
+
+    In both frames, competitors, seasons and contexts are places in `names`, `calendar.labels` and `contexts`.
+    """
+
+    played: pl.DataFrame
+    fixtures: pl.DataFrame
+    names: pl.Series
+    ids: pl.Series | None
+    calendar: Calendar
+    contexts: list[str]
+    account: Account
+
+    def __len__(self) -> int:
+        return self.played.height
+
+    def __repr__(self) -> str:
+        return f"<Matches: {self.summary()}>"
+
+    def has(self, column: str) -> bool:
+        return column in self.played.columns and self.played[column].null_count() < len(self)
+
+    @property
+    def has_home_side(self) -> bool:
+        rows = self.played if len(self) else self.fixtures
+        return "neutral" not in rows.columns or not rows["neutral"].all()
+
+    @property
+    def last_date(self) -> dt.date | None:
+        return self.played["date"][-1] if self.has("date") else None
+
+    def table(self) -> pl.DataFrame:
+        """The played matches, with names."""
+        return self.named(self.played).drop("file", "line", strict=False)
+
+    def named(self, frame: pl.DataFrame) -> pl.DataFrame:
+        labels = dict.fromkeys(seats(frame), self.names)
+        labels |= {"season": pl.Series(self.calendar.labels, dtype=pl.String)}
+        labels |= {"context": pl.Series(self.contexts, dtype=pl.String)}
+        return frame.with_columns(
+            labels[name].gather(frame[name]).alias(name) for name in frame.columns if name in labels
+        )
+
+    def rows_before(self, date: DateLike) -> int:
+        if "date" not in self.played.columns:
+            raise DataError(f"These matches have no dates, so they cannot be cut at {date}.")
+        return int((self.played["date"] < as_date(date)).sum())
+
+    def before(self, date: DateLike) -> Self:
+        """As things stood on the morning of a date: later matches become fixtures."""
+        return self.first(self.rows_before(date))
+
+    def first(self, count: int) -> Self:
+        forgotten = self.played[count:].select(pl.exclude(UNKNOWN_BEFOREHAND))
+        fixtures = pl.concat([forgotten, self.fixtures], how="diagonal_relaxed")
+        if "date" in fixtures.columns:
+            fixtures = fixtures.sort("date", maintain_order=True, nulls_last=True)
+        return dataclasses.replace(self, played=self.played[:count], fixtures=fixtures)
+
+    def summary(self) -> str:
+        """One line that accounts for every row."""
+        parts = [counted(len(self), "match", "matches")]
+        if self.has("date"):
+            parts[0] += f" from {self.played['date'][0]} to {self.last_date}"
+        parts.append(counted(self.played["season"][-1] + 1, "season") if self.has("season") else "no seasons")
+        if self.fixtures.height:
+            parts.append(counted(self.fixtures.height, "fixture"))
+        if reasons := self.account.reasons():
+            why = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
+            parts.append(f"{counted(sum(reasons.values()), 'row')} left out ({why})")
+        return "; ".join(parts)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -1,0 +1,1 @@
+"""Prices: their notations, and the probabilities behind them."""

@@ -1,0 +1,51 @@
+"""A sheet's columns by role, with a record of the rows that are bad or are left out."""
+
+import polars as pl
+
+from arpad.reading import values
+from arpad.reading.mapping import Mapping
+from arpad.reading.sheet import Sheet
+
+SHOWN_LENGTH = 60
+
+
+class Cells:
+    def __init__(self, sheet: Sheet, mapping: Mapping) -> None:
+        self.sheet, self.layout, self.roles, self.sides = sheet, mapping.layout, mapping.roles, mapping.sides
+        self.marks: dict[str, pl.Series] = {}
+        """`problem`, `left_out` and `doubt`, each null for a row that has none. A row's first mark stands."""
+        self.notes: list[str] = []
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.roles and self[role].null_count() < self.sheet.cells.height
+
+    def __getitem__(self, role: str) -> pl.Series:
+        return self.sheet.cells[self.roles[role]]
+
+    def reject(self, rows: pl.Series | None, role: str, why: str) -> None:
+        if rows is not None and rows.any():
+            self._mark("problem", rows, _complaint(self[role], why))
+
+    def doubt(self, rows: pl.Series | None, column: pl.Series, why: str) -> None:
+        if rows is not None and rows.any():
+            self._mark("doubt", rows, _complaint(column, why))
+
+    def reject_row(self, rows: pl.Series, why: pl.Series) -> None:
+        self._mark("problem", rows, why)
+
+    def leave_out(self, rows: pl.Series, reason: str | pl.Series) -> None:
+        self._mark("left_out", rows, reason)
+
+    def number(self, role: str, thousands: str = "") -> pl.Series:
+        parsed = values.numbers(self[role], thousands)
+        self.reject(values.unread(self[role], parsed), role, "is not a number")
+        return parsed
+
+    def _mark(self, kind: str, rows: pl.Series, text: str | pl.Series) -> None:
+        if rows.any():
+            marks = pl.select(pl.when(rows).then(pl.lit(text))).to_series()
+            self.marks[kind] = self.marks[kind].fill_null(marks) if kind in self.marks else marks
+
+
+def _complaint(column: pl.Series, why: str) -> pl.Series:
+    return f"column {column.name}: '" + values.text(column).fill_null("").str.head(SHOWN_LENGTH) + f"' {why}"

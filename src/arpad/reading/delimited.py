@@ -1,0 +1,86 @@
+"""CSV and its relatives: finds the separator and the header, and leaves the parsing to Polars."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+import polars as pl
+
+from arpad.errors import DataError
+from arpad.reading.sheet import HEADER_SEARCH_ROWS, OVERFLOW, HeaderTest, Sheet, distinct, numbered_from
+
+SEPARATORS = ",;\t|"
+LINE_LIMIT = 1_000_000
+COLUMN_LIMIT = 2_000
+_OVERFLOW_CELLS = 2
+
+
+def read_delimited(name: str, data: bytes, is_header: HeaderTest, headerless: bool) -> Sheet:
+    """With `headerless`, a file in which no header is found starts with data."""
+    check_line_length(name, data)
+    candidates = list(_splits(data))
+    found = next((each for each in candidates if len(each[2]) <= COLUMN_LIMIT and is_header(each[2])), None)
+    line, separator, headers = found or max(candidates, key=lambda each: len(each[2]))
+    if len(headers) > COLUMN_LIMIT:
+        raise DataError(f"{name}, line {line + 1}: more than the limit of {COLUMN_LIMIT:,} columns.")
+    if headerless and not found:
+        line, headers = -1, [""] * len(headers)
+    while len(headers) > 1 and not headers[-1].strip() and found:
+        headers.pop()
+    columns = distinct(headers)
+    spare = [f"{OVERFLOW} {count}" for count in range(_OVERFLOW_CELLS)]
+    try:
+        cells = pl.read_csv(
+            data,
+            has_header=False,
+            separator=separator,
+            skip_lines=line + 1,
+            schema=dict.fromkeys([*columns, *spare], pl.String),
+            missing_columns="insert",
+            extra_columns="ignore",
+            truncate_ragged_lines=True,
+            raise_if_empty=False,
+        )
+    except pl.exceptions.PolarsError:
+        raise DataError(_stray_quote(name, data, separator)) from None
+    if any(cells[column].null_count() < cells.height for column in spare):
+        cells = cells.with_columns(pl.concat_str(spare, ignore_nulls=True).str.strip_chars().alias(OVERFLOW))
+    lines = numbered_from(line + 2, cells.height)
+    if b'"' in data and data.count(b"\n") > line + 1 + cells.height:  # Some quoted cells span lines.
+        breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).cum_sum().shift(fill_value=0)
+        lines += cells.select(breaks).to_series()
+    return Sheet(name, cells.drop(spare), lines, "line", "text", decimal_comma=separator != ",")
+
+
+def check_line_length(name: str, data: bytes) -> None:
+    start = 0
+    while len(data) - start > LINE_LIMIT:
+        end = data.rfind(b"\n", start, start + LINE_LIMIT + 1)
+        if end < 0:
+            line = data.count(b"\n", 0, start) + 1
+            raise DataError(f"{name}, line {line}: longer than the limit of {LINE_LIMIT:,} bytes.")
+        start = end + 1
+
+
+def _splits(data: bytes) -> Iterator[tuple[int, str, list[str]]]:
+    """Each of the first lines, split by each separator that it holds."""
+    for number, raw in enumerate(data[: 2 * LINE_LIMIT].split(b"\n", HEADER_SEARCH_ROWS)[:HEADER_SEARCH_ROWS]):
+        line = raw.decode(errors="ignore").rstrip("\r")
+        for separator in [each for each in SEPARATORS if each in line] or ",":
+            try:
+                yield number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            except csv.Error:
+                yield number, separator, line.split(separator)
+
+
+def _stray_quote(name: str, data: bytes, separator: str) -> str:
+    lines = pl.read_lines(data).to_series().str.strip_chars_end("\r")
+    boundary = re.escape(separator) if separator != "\t" else r"\t"
+    cell = rf'("([^"]|"")*"|[^"{boundary}]*)'
+    malformed = (~lines.str.contains(rf"^{cell}({boundary}{cell})*$")).arg_true()
+    if malformed.is_empty():
+        return f"{name}: cannot be read as a table separated by {separator!r}."
+    return (
+        f"{name}, line {malformed[0] + 1}: a quotation mark is out of place in {lines[malformed[0]][:80]!r}. "
+        'Put the whole cell in quotes, and write each " inside it twice.'
+    )

@@ -1,0 +1,126 @@
+"""Tells a source's format from its first bytes, and has the right library turn it into sheets."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+from charset_normalizer import from_bytes
+
+from arpad.errors import DataError
+from arpad.reading.delimited import read_delimited
+from arpad.reading.pgn import TAG, read_pgn
+from arpad.reading.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, distinct, numbered_from
+from arpad.reading.sources import Source, open_sources
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def open_sheets(given: object, is_header: HeaderTest, headerless: bool = False) -> Iterator[Sheet]:
+    """The sheets behind a location, or a frame as one sheet."""
+    if not isinstance(given, str | os.PathLike):
+        yield Sheet("table", _frame(given))
+        return
+    for source in open_sources(given):
+        yield from sheets_of(source, is_header, headerless)
+
+
+def sheets_of(source: Source, is_header: HeaderTest, headerless: bool = False) -> list[Sheet]:
+    try:
+        if source.data.startswith(b"PAR1"):
+            sheets = [Sheet(source.name, pl.read_parquet(source.data))]
+        elif source.data.startswith(_WORKBOOK):
+            sheets = _workbook(source, is_header, headerless)
+        else:
+            sheets = [_text(source, is_header, headerless)]
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise DataError(f"{source.name}: cannot be read: {str(error).splitlines()[0]}") from None
+    source.data = b""  # The sheets outlive the bytes.
+    for sheet in sheets:
+        sheet.source = source
+    return sheets
+
+
+def decoded(name: str, data: bytes) -> str:
+    # Judging how natural the text looks garbles short files of names, so it is given nothing to judge.
+    match = from_bytes(data, 1, 1, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match)[:40]:
+        raise DataError(f"{name}: not a format that arpad reads. Save it as CSV in UTF-8.")
+    return str(match)
+
+
+def _text(source: Source, is_header: HeaderTest, headerless: bool) -> Sheet:
+    data = source.data = decoded(source.name, source.data).encode()
+    if re.fullmatch(rb"\s*", data):
+        raise DataError(f"{source.name}: the file is empty.")
+    if b"\n" not in data[:-1]:
+        data = data.replace(b"\r", b"\n")
+    if source.name.lower().endswith(".pgn") or re.match(rb"(\s*[%;].*\n)*\s*" + TAG.encode(), data):
+        return read_pgn(source.name, data)
+    if re.match(rb"\s*\{.*\}\s*\n\s*\{|\s*\{[^\[\n]*\}\s*$", data):
+        return Sheet(source.name, pl.read_ndjson(data, infer_schema_length=None))
+    if re.match(rb'\s*(\[\s*[{\]]|\{\s*")', data):
+        return Sheet(source.name, _records(pl.read_json(data, infer_schema_length=None)))
+    if re.match(rb"(?i)\s*<(!doctype|html)", data):
+        raise DataError(f"{source.name}: this is a web page, not a table. Use the link to the file itself.")
+    return read_delimited(source.name, data, is_header, headerless)
+
+
+def _records(frame: pl.DataFrame) -> pl.DataFrame:
+    """JSON may wrap its records in an object, or hold one list per column."""
+    if frame.height == 1:
+        for column in frame:
+            if isinstance(column.dtype, pl.List) and isinstance(column.dtype.inner, pl.Struct):
+                return column[0].struct.unnest()  # type: ignore[no-any-return]
+        if all(isinstance(kind, pl.List) for kind in frame.dtypes):
+            return frame.explode(frame.columns)
+    return frame
+
+
+def _workbook(source: Source, is_header: HeaderTest, headerless: bool) -> list[Sheet]:
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(source.data)
+        tabs = {
+            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for name in book.sheet_names
+        }
+    except fastexcel.FastExcelError as error:
+        raise DataError(f"{source.name}: cannot be read: {str(error).splitlines()[0]}") from None
+    tabs = {name: cells for name, cells in tabs.items() if cells.height}
+    if not tabs:
+        raise DataError(f"{source.name}: the file is empty.")
+    source.optional |= len(tabs) > 1
+    sheets = []
+    for name, cells in tabs.items():
+        top = [[cell or "" for cell in row] for row in cells.head(HEADER_SEARCH_ROWS).rows()]
+        row = next((index for index, row in enumerate(top) if is_header(row)), -1 if headerless else 0)
+        cells.columns = distinct(top[row] if row >= 0 else [""] * cells.width)
+        label = source.name if len(tabs) == 1 else f"{source.name}, sheet {name}"
+        sheets.append(Sheet(label, cells[row + 1 :], numbered_from(row + 2, cells.height - row - 1), format="workbook"))
+    return sheets
+
+
+def _frame(table: Any) -> pl.DataFrame:
+    if isinstance(table, pl.LazyFrame):
+        return table.collect()
+    if isinstance(table, pl.DataFrame):
+        return table
+    if type(table).__module__.startswith("pandas") and hasattr(table, "columns"):
+        table = table.reset_index() if any(table.index.names) else table
+        return pl.DataFrame({str(name): _pandas_column(column) for name, column in table.items()})
+    if isinstance(table, Mapping | list) or hasattr(table, "__arrow_c_stream__"):
+        try:
+            return pl.DataFrame(table, strict=False, infer_schema_length=None)
+        except (TypeError, pl.exceptions.PolarsError) as error:
+            raise DataError(f"The table cannot be read: {str(error).splitlines()[0]}") from None
+    raise DataError(f"A {type(table).__name__} cannot be read. Give a path, or a Polars, pandas or Arrow table.")
+
+
+def _pandas_column(column: Any) -> pl.Series:
+    try:
+        return pl.Series(column)
+    except (ImportError, TypeError, ValueError):  # Mixed objects, or no PyArrow.
+        return pl.Series(column.astype(object).where(column.notna(), None).tolist(), strict=False)

@@ -1,0 +1,89 @@
+"""The small files that go with results: aliases and starting ratings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from arpad.errors import DataError
+from arpad.matches.names import NAME_LIMIT, tidy_and_fold, unguarded
+from arpad.reading import values
+from arpad.reading.formats import open_sheets
+from arpad.reading.sheet import OVERFLOW, Sheet, key
+
+NAME = ("name", "player", "team", "competitor", "playername", "teamname", "club", "item", "model")
+_ALIASES = {
+    "old": ("alias", "old", "oldname", "from", "former", "formername", "variant", "spelling", "wrong"),
+    "new": ("name", "new", "newname", "to", "current", "currentname", "canonical", "correct", "right"),
+}
+_INITIAL = {"name": NAME, "rating": ("rating", "elo", "points", "score")}
+_INITIAL_EXTRAS = {"matches": ("matches", "games", "played", "gamesplayed")}
+
+
+class Listing:
+    """A file of named columns. Without a header, the required ones come first, in order."""
+
+    def __init__(self, given: Any, required: Mapping[str, tuple[str, ...]], **optional: tuple[str, ...]) -> None:
+        def is_header(cells: Any) -> bool:
+            return all(set(map(key, cells)) & set(spellings) for spellings in required.values())
+
+        self.sheet: Sheet = next(open_sheets(given, is_header, headerless=True))
+        found = {role: self.sheet.find(*spellings) for role, spellings in {**required, **optional}.items()}
+        if self.sheet.headers[:1] == ["1"] and len(self.sheet.headers) >= len(required):
+            found = dict(zip(required, self.sheet.headers, strict=False))
+        self.headers = {role: header for role, header in found.items() if header}
+        if not required.keys() <= self.headers.keys():
+            raise DataError(
+                f"{self.sheet.name}: it needs the columns {', '.join(each[0] for each in required.values())}."
+            )
+        cells = self.sheet.cells
+        filled = pl.select(pl.any_horizontal(values.text(column).is_not_null() for column in cells)).to_series()
+        self.sheet.cells, self.sheet.lines = cells.filter(filled), self.sheet.lines.filter(filled)
+        if OVERFLOW in self.sheet.cells.columns:
+            first = next(iter(required))
+            self.refuse(self.sheet.cells[OVERFLOW] != "", first, "has more cells after it than there are headers")
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.headers
+
+    def raw(self, role: str) -> pl.Series:
+        return self.sheet.cells[self.headers[role]]
+
+    def names(self, role: str) -> pl.Series:
+        names = unguarded(values.text(self.raw(role)))
+        self.refuse(names.is_null() | (names.str.len_chars() > NAME_LIMIT), role, "is not a name")
+        return tidy_and_fold(names)[0]
+
+    def numbers(self, role: str, low: float, high: float, required: bool = False) -> pl.Series:
+        numbers = values.numbers(self.raw(role), ",." if self.sheet.decimal_comma else ",")
+        self.refuse(numbers.is_null() if required else values.unread(self.raw(role), numbers), role, "is not a number")
+        self.refuse(~numbers.is_between(low, high), role, f"is not from {low:,.0f} to {high:,.0f}")
+        return numbers
+
+    def refuse(self, rows: pl.Series | None, role: str, why: str) -> None:
+        if rows is not None and rows.any():
+            row = rows.arg_true()[0]
+            place = f"{self.sheet.name}, {self.sheet.counted_in} {self.sheet.lines[row]}, column {self.headers[role]}"
+            raise DataError(f"{place}: {(values.text(self.raw(role))[row] or '')[:60]!r} {why}.")
+
+
+def read_aliases(given: Any) -> dict[str, str]:
+    if given is None or isinstance(given, Mapping):
+        return dict(given or {})
+    listing = Listing(given, _ALIASES)
+    old, new = listing.names("old"), listing.names("new")
+    pairs = pl.DataFrame({"old": tidy_and_fold(old)[1], "new": tidy_and_fold(new)[1]})
+    listing.refuse(pairs.select(pl.col("new").n_unique().over("old") > 1).to_series(), "old", "has two new names")
+    return dict(zip(old, new, strict=True))
+
+
+def read_initial(given: Any) -> pl.DataFrame:
+    """`name`, `rating` and `matches`, from a file, a table, or a mapping from name to rating."""
+    if isinstance(given, Mapping) and not any(isinstance(value, list) for value in given.values()):
+        given = {"name": [str(name) for name in given], "rating": list(given.values())}
+    listing = Listing(given, _INITIAL, **_INITIAL_EXTRAS)
+    names = listing.names("name")
+    listing.refuse(~tidy_and_fold(names)[1].is_first_distinct(), "name", "is listed twice")
+    rating = listing.numbers("rating", -1e9, 1e9, required=True)
+    matches = listing.numbers("matches", 0, 1e9) if "matches" in listing else rating.clear(len(rating))
+    return pl.DataFrame({"name": names, "rating": rating, "matches": matches})

@@ -1,0 +1,165 @@
+"""One sheet as rows in arpad's own columns, with typed values and a mark on each row that is bad or left out."""
+
+import re
+
+import polars as pl
+
+from arpad.errors import DataError
+from arpad.matches.table import SIDES, WEIGHT_LIMIT
+from arpad.reading import dates, values
+from arpad.reading.cells import Cells
+from arpad.reading.options import Options
+from arpad.reading.order import newest_first, round_numbers
+from arpad.reading.outcomes import read_outcomes
+from arpad.reading.prices import read_prices
+from arpad.reading.sheet import OVERFLOW
+
+_VENUES = {
+    **dict.fromkeys(["h", "home", "vs", "vs.", "v"], "home"),
+    **dict.fromkeys(["a", "away", "@", "at", "road"], "away"),
+    **dict.fromkeys(["n", "neutral"], "neutral"),
+}
+_SYNONYM_LAYOUTS = ("arpad's columns", "usual headers")
+
+
+def read_rows(cells: Cells, options: Options, date_order: str | None) -> pl.DataFrame:
+    found = {"line": cells.sheet.lines, **_competitors(cells)}
+    _leave_out_furniture(cells)
+    found |= read_outcomes(cells) | _details(cells) | read_prices(cells, options)
+    if "date" in cells:
+        found["date"] = _moments(cells, date_order, found.get("result"))
+    venue = _venue(cells, options)
+    rows = pl.DataFrame(found | cells.marks)
+    if venue is not None:
+        rows = _home_side_first(rows, venue == "away").with_columns(neutral=venue == "neutral")
+    if "season" not in rows.columns and "date" in rows.columns and cells.layout.season_of and not options.season_start:
+        rows = rows.with_columns(season=cells.layout.season_of(pl.col("date").dt.date()).cast(pl.String))
+    if newest_first(rows):
+        cells.notes.append("The newest match comes first, so the rows are read from the bottom up.")
+        return rows.reverse()
+    return rows
+
+
+def _competitors(cells: Cells) -> dict[str, pl.Series]:
+    """Names stay as they are written, for `identity` to compare."""
+    found = {}
+    for role in cells.roles:
+        if re.fullmatch(r"(home|away)(_\d+)?", role) and (role in SIDES or role in cells):
+            column = cells[role]
+            if isinstance(column.dtype, pl.List):  # A team in one cell.
+                for seat in range(column.list.len().max() or 1):  # type: ignore[arg-type]
+                    found[f"{role}_{seat + 1}" if seat else role] = values.text(column.list.get(seat, null_on_oob=True))
+            else:
+                found[role] = column if column.dtype == pl.String else values.text(column)
+    for role in ("home_id", "away_id"):
+        if role in cells:
+            found[role] = values.per_value(cells[role], _identifier)
+            if cells.sheet.format == "pgn":
+                found[role] = found[role].replace("0", None)
+    return found
+
+
+def _identifier(distinct: pl.Series) -> pl.Series:
+    written = values.text(distinct)
+    return written.set(written.is_in(["-", "?"]), None)
+
+
+def _leave_out_furniture(cells: Cells) -> None:
+    """Blank rows, notes, repeated headers and exact repeats are part of the sheet, but are not matches."""
+    table, home, away = cells.sheet.cells, cells["home"], cells["away"]
+    if cells.sheet.format in ("text", "workbook"):
+        doubtful = home.is_null() | away.is_null() | (home == away) | (away.str.len_bytes() <= 1)
+        if doubtful.any():
+            filled = table.select(pl.sum_horizontal(pl.all().cast(pl.String).str.strip_chars() != "")).to_series()
+            cells.leave_out(filled == 0, "blank")
+            cells.leave_out(filled == 1, "note")
+        if (repeated := home == home.name).any():
+            cells.leave_out(repeated & (away == away.name), "repeated header")
+    if OVERFLOW in table.columns and cells.layout.name in _SYNONYM_LAYOUTS:
+        why = "there are more cells than headers, ending in '" + table[OVERFLOW].str.head(60) + "'"
+        cells.reject_row(table[OVERFLOW] != "", why + ". Put quotes round a value that holds the separator")
+    if "id" in cells and cells["id"].n_unique() < table.height:
+        comparable = [name for name, kind in table.schema.items() if kind != pl.Object]
+        repeat = ~table.select(pl.struct(comparable).is_first_distinct()).to_series()
+        cells.leave_out(repeat & cells["id"].is_not_null(), "repeat")
+
+
+def _details(cells: Cells) -> dict[str, pl.Series]:
+    found = {role: values.per_value(cells[role], values.text) for role in ("season", "competition") if role in cells}
+    if "id" in cells:
+        found["id"] = values.text(cells["id"])
+    if "context" in cells:
+        found["context"] = values.per_value(cells["context"], _context)
+    if "sequence" in cells:
+        found["sequence"] = cells["sequence"]
+    if "round" in cells:
+        found["round"] = values.per_value(cells["round"], round_numbers)
+    if "weight" in cells:
+        found["weight"] = cells.number("weight")
+        cells.reject(~found["weight"].is_between(0, WEIGHT_LIMIT), "weight", f"is not from 0 to {WEIGHT_LIMIT:,.0f}")
+    if "best_of" in cells:
+        found["best_of"] = values.per_value(cells["best_of"], lambda each: values.numbers(each.str.extract(r"(\d+)")))
+        cells.reject(~found["best_of"].is_between(1, 1000), "best_of", "is not from 1 to 1,000")
+    for role in ("home_rating", "away_rating", "home_points", "away_points"):
+        if role in cells:
+            number = values.numbers(cells[role], ",." if cells.sheet.decimal_comma else ",")
+            found[role] = number.set((~number.is_between(1e-9, 1e9)).fill_null(False), None)  # 0 stands for unrated.
+            cells.doubt(values.unread(cells[role], number), cells[role], "is not a number")
+    return found
+
+
+def _context(distinct: pl.Series) -> pl.Series:
+    return values.text(distinct).set(values.words(distinct).is_null(), None)
+
+
+def _moments(cells: Cells, order: str | None, result: pl.Series | None) -> pl.Series:
+    moments = dates.parse(cells["date"], order)
+    cells.reject(values.unread(cells["date"], moments), "date", "is not a date")
+    if result is not None and moments.has_nulls():
+        cells.reject(moments.is_null() & result.is_not_null(), "date", "is not a date, and a played match needs one")
+    if "time" in cells and moments.dtype == dates.MOMENT and (moments == moments.dt.truncate("1d")).all():
+        clock = dates.time_of_day(cells["time"])
+        # Where some times are missing, or they are really durations, the file's order is the better guide.
+        if clock.null_count() <= moments.null_count() and not (clock.dt.total_hours() >= 24).any():
+            return moments + clock
+    return moments
+
+
+def _venue(cells: Cells, options: Options) -> pl.Series | None:
+    """Where the side in `home` played: `home`, `away` or `neutral`. None if always at home."""
+    kind = pl.Enum(["home", "away", "neutral"])
+    everywhere = options.venue or ("home" if cells.layout.has_home else "neutral")
+    if cells.layout.winner_first and options.venue == "home":
+        raise DataError(f"{cells.sheet.name}: the winner comes first, so the first side is not the home side.")
+    venue = None
+    if "venue" in cells and options.venue != "neutral":
+        said = values.per_value(cells["venue"], lambda each: values.words(each).replace_strict(_VENUES, default=None))
+        unknown = values.unread(cells["venue"], said)
+        if unknown is None or 2 * unknown.sum() < len(said) - said.null_count():  # Otherwise it names stadiums.
+            cells.reject(unknown, "venue", "is not home, away or neutral")
+            blank_is_home = not cells.layout.winner_first and not (said == "home").any()
+            venue = said.cast(pl.String).fill_null("home" if blank_is_home else everywhere).cast(kind)
+        else:
+            del cells.roles["venue"]
+    if venue is None and (everywhere == "neutral" or "neutral" in cells):
+        venue = pl.repeat(everywhere, cells.sheet.cells.height, dtype=kind, eager=True)
+    if venue is not None and "neutral" in cells:
+        neutral = values.flags(cells["neutral"])
+        cells.reject(values.unread(cells["neutral"], neutral), "neutral", "is not yes or no")
+        venue = pl.select(pl.when(neutral).then(pl.lit("neutral", kind)).otherwise(venue)).to_series()
+    return venue
+
+
+def _home_side_first(rows: pl.DataFrame, reversed_: pl.Series) -> pl.DataFrame:
+    if not reversed_.any():
+        return rows
+
+    def opposite(name: str) -> str:
+        return re.sub("home|away", lambda side: "away" if side[0] == "home" else "home", name)
+
+    lone = {opposite(name): rows[name].clear(rows.height) for name in rows.columns if opposite(name) not in rows}
+    rows = rows.with_columns(**lone)
+    swapped = {name: pl.col(opposite(name)) for name in rows.columns if opposite(name) != name}
+    swapped |= {name: 1 - pl.col(name) for name in ("result", "shootout") if name in rows.columns}
+    swapped |= {name: -pl.col(name) for name in ("spread", "close_spread") if name in rows.columns}
+    return rows.with_columns(**{name: pl.when(reversed_).then(new).otherwise(name) for name, new in swapped.items()})

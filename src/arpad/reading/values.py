@@ -1,0 +1,100 @@
+"""Text, numbers and flags, a column at a time. A value that cannot be read becomes null; `unread` finds those."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+MISSING = [
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "-",
+    "--",
+    "\u2013",
+    "\u2014",
+    "?",
+    "??",
+    "tbd",
+    "tba",
+    "tbc",
+]
+YES = ["1", "1.0", "true", "t", "yes", "y", "x", "neutral", "wahr", "vrai", "\u2713"]
+NO = ["0", "0.0", "false", "f", "no", "home", "falsch", "faux"]
+
+
+def text(column: pl.Series) -> pl.Series:
+    """Any column as trimmed text, with whole numbers written plainly and blanks as null."""
+    if column.dtype.is_float():
+        column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    elif column.dtype.is_nested() or column.dtype == pl.Object:
+        column = pl.Series(
+            column.name, [None if value is None else str(value) for value in column.to_list()], pl.String
+        )
+    return column.cast(pl.String).str.strip_chars().replace("", None)
+
+
+def words(column: pl.Series) -> pl.Series:
+    """As `text`, in lower case, with plain dashes, and with every way of writing "nothing" as null."""
+    lower = text(column).str.to_lowercase()
+    return lower.set(lower.is_in(MISSING), None).str.replace_all("[\u2010-\u2015\u2212]", "-")
+
+
+def per_value(column: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Applies a costly reading to each distinct value only."""
+    if column.dtype != pl.String:
+        column = text(column)
+    distinct = column.drop_nulls().unique()
+    meanings = read(distinct)
+    if distinct.is_empty():
+        return meanings.clear(len(column)).alias(column.name)
+    return meanings.gather(column.cast(pl.Enum(distinct)).to_physical()).alias(column.name)
+
+
+def unread(raw: pl.Series, parsed: pl.Series) -> pl.Series | None:
+    """Which rows say something that was not understood; None if none does."""
+    if parsed.null_count() == raw.null_count():
+        return None
+    failed = parsed.is_null() & per_value(raw, words).is_not_null()
+    return failed if failed.any() else None
+
+
+def numbers(column: pl.Series, thousands: str = "") -> pl.Series:
+    """`thousands` holds the marks that may group digits. Any other comma is a decimal comma."""
+    if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
+        parsed = column.cast(pl.Float64)
+    else:
+        parsed = (column if column.dtype == pl.String else text(column)).cast(pl.Float64, strict=False)
+        if parsed.null_count() > column.null_count() or "." in thousands:
+            parsed = per_value(column, lambda distinct: _as_typed(distinct, thousands))
+    finite = parsed.is_finite()
+    return parsed if finite.all() else parsed.set(~finite.fill_null(True), None)
+
+
+def _as_typed(column: pl.Series, thousands: str) -> pl.Series:
+    value = pl.col("value").str.replace(r"^(\d*)\s*\u00bd$", "0${1}.5").str.replace("^1/2$", "0.5")
+    plain = value.str.replace_all(r"(\d)[\s'\u2019](\d{3})\b", "${1}${2}")
+    for mark in thousands:
+        grouped = plain.str.contains(rf"^[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([.,]\d+)?$")
+        plain = pl.when(grouped).then(plain.str.replace_all(mark, "", literal=True)).otherwise(plain)
+    number = plain.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    return words(column).to_frame("value").select(number).to_series()
+
+
+def flags(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.Boolean:
+        return column
+    if column.dtype.is_integer() and column.is_between(0, 1).all():
+        return column.cast(pl.Boolean)
+
+    def read(distinct: pl.Series) -> pl.Series:
+        said = words(distinct).str.replace(",0$", "")
+        # N is "no" beside Y, and "neutral" beside H or A.
+        letters = {"n": bool(said.is_in(["h", "a"]).any()), "h": False, "a": False}
+        meanings = dict.fromkeys(YES, True) | dict.fromkeys(NO, False) | letters
+        return said.replace_strict(meanings, default=None, return_dtype=pl.Boolean)
+
+    return per_value(column, read)
