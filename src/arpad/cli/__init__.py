@@ -1,0 +1,80 @@
+"""The `arpad` command. It only calls the library, and imports the heavy parts only when a command needs them."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+import arpad
+from arpad import disk
+from arpad.cli import calculators, demo, rating
+from arpad.cli.groups import with_groups
+from arpad.cli.terminal import say
+from arpad.engine.compiler import small_jobs_interpreted
+from arpad.errors import ArpadError
+
+BAD_INPUT, CLOSED_PIPE = 2, 141
+
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Start here": [demo.demo, demo.sample, calculators.calc, calculators.models],
+    "Ratings": [rating.rate, rating.history, rating.predict, rating.check],
+}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for panel, commands in COMMANDS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(with_groups(command))
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"arpad {arpad.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version and exit.")] = False,
+) -> None:
+    """Elo ratings and calibrated forecasts from a file of match results."""
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    logger, notices = logging.getLogger("arpad"), _Notices()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(notices)
+    try:
+        with disk.protecting_inputs(), small_jobs_interpreted():
+            app(arguments, prog_name="arpad")
+    except ArpadError as error:
+        _fail(str(error))
+    except BrokenPipeError:
+        _abandon_output()
+        sys.exit(CLOSED_PIPE)
+    except OSError as error:
+        if error.filename is None:
+            _abandon_output()
+        _fail(f"{error.filename or 'standard output'}: {error.strerror or error}.")
+    except MemoryError:
+        _fail("There is not enough memory for this.")
+    finally:
+        logger.removeHandler(notices)
+    sys.exit(0)
+
+
+def _fail(message: str) -> NoReturn:
+    say(f"arpad: {message}")
+    sys.exit(BAD_INPUT)
+
+
+def _abandon_output() -> None:
+    """Otherwise Python would try again to flush it on the way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,40 @@
+"""A tour of the commands, on the synthetic league."""
+
+import sys
+
+import arpad
+from arpad.cli import views
+from arpad.cli.terminal import show, show_table
+
+
+def demo() -> None:
+    """A short tour on a synthetic league."""
+    matches = arpad.read(arpad.SAMPLE)
+    ratings = arpad.rate(matches)
+    show(f"A synthetic league, with invented clubs, scores and odds: {matches.summary()}.")
+    show("To follow along, save it with: arpad sample > league.csv")
+
+    _step("The leaderboard, under the classic model", "rate league.csv")
+    table = ratings.table()
+    show_table(table.to_dicts(), views.leaderboard(table))
+
+    leader = table["name"][0]
+    _step("Why a rating moved", f'history league.csv --name "{leader}"')
+    changes = ratings.history(leader)
+    show_table(changes.tail(4).to_dicts(), views.explanation(changes))
+
+    _step("The next matches", "predict league.csv")
+    show_table(ratings.forecast().head(6).to_dicts(), views.FORECASTS)
+
+    show("\nNow try your own results: arpad rate FILE")
+
+
+def sample() -> None:
+    """Print the synthetic league as CSV."""
+    sys.stdout.buffer.write(arpad.SAMPLE.read_bytes())
+    sys.stdout.flush()
+
+
+def _step(title: str, command: str) -> None:
+    show(f"\n{title}", bold=True)
+    show(f"$ arpad {command}")

@@ -1,0 +1,107 @@
+"""The options that say what to read and which model to use."""
+
+import dataclasses
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import arpad
+from arpad.cli.terminal import say
+from arpad.errors import ArpadError
+
+if TYPE_CHECKING:
+    from arpad.models.model import Model
+
+QUICK_CHECK_MATCHES = 20_000
+"""Up to this size, every command also counts the doubtful rows."""
+
+
+def _reading(name: str, help: str, metavar: str | None = None) -> Any:
+    return Option(name, help=help, metavar=metavar, rich_help_panel="Reading", show_default=False)
+
+
+ModelName = Annotated[
+    str, Option("--model", "-m", metavar="NAME|FILE", help="A preset (see 'arpad models') or a TOML file.")
+]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change one of the model's parameters.")
+]
+Initial = Annotated[str | None, Option(metavar="FILE", help="Starting ratings: name, rating and optionally matches.")]
+
+
+@dataclass
+class Results:
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Paths, globs, folders or URLs; - is standard input.")]
+    as_of: Annotated[str | None, _reading("--as-of", "Forget every result from this date on.", "DATE")] = None
+    columns: Annotated[
+        list[str] | None, _reading("--column", "Which header, or position from 1, holds a column.", "ROLE=HEADER")
+    ] = None
+    aliases: Annotated[str | None, _reading("--aliases", "Other spellings and former names: alias, name.", "FILE")] = (
+        None
+    )
+    season_start: Annotated[str | None, _reading("--season-start", "The day each season starts.", "MM-DD")] = None
+    date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, _reading("--date-order", "How to read 03/04/24.")] = None
+    venue: Annotated[
+        Literal["home", "neutral"] | None, _reading("--venue", "Whether the first side is at home, or nobody is.")
+    ] = None
+    odds_format: Annotated[
+        Literal["decimal", "fractional", "american"] | None, _reading("--odds-format", "How the odds are written.")
+    ] = None
+    book: Annotated[
+        str | None, _reading("--book", "Whose prices are on offer: a bookmaker, sharp or close.", "NAME")
+    ] = None
+    skip_bad_rows: Annotated[bool, _reading("--skip-bad-rows", "Leave out bad rows, and count them.")] = False
+
+    def options(self) -> dict[str, Any]:
+        options = {name: value for name, value in dataclasses.asdict(self).items() if name != "files"}
+        return options | {"columns": assignments(self.columns, "--column", "ROLE=HEADER")}
+
+    def read(self, quiet: bool = False, tolerant: bool = False) -> "arpad.Matches":
+        """Reads the files and says, in a line, how that went."""
+        matches = arpad.read(*self.files, **self.options() | {"skip_bad_rows": self.skip_bad_rows or tolerant})
+        if not quiet:
+            doubtful = int(arpad.check(matches)["used"].sum()) if len(matches) <= QUICK_CHECK_MATCHES else 0
+            say(f"Read {matches.summary()}" + (f"; {doubtful:,} doubtful (see 'arpad check')." if doubtful else "."))
+            for note in matches.account.notes:
+                say(note)
+        return matches
+
+    def read_fixtures(self, file: str) -> "arpad.Matches":
+        """Read as the results were, but with its own headers if those of the results do not fit."""
+        options: dict[str, Any] = self.options() | {"as_of": None}
+        outcomes = ("result", "winner", "score", "home_score", "away_score")
+        options["columns"] = {role: header for role, header in options["columns"].items() if role not in outcomes}
+        try:
+            return arpad.read(file, **options)
+        except arpad.DataError:
+            if not options["columns"]:
+                raise
+            return arpad.read(file, **options | {"columns": {}})
+
+
+def chosen_model(name: str, settings: Iterable[str] | None) -> "Model":
+    return arpad.model(name).changed(**parameter_values(settings))
+
+
+def parameter_values(settings: Iterable[str] | None) -> dict[str, Any]:
+    written = assignments(settings, "--set", "NAME=VALUE")
+    return {name.replace("-", "_"): _value(text) for name, text in written.items()}
+
+
+def assignments(items: Iterable[str] | None, option: str, shape: str) -> dict[str, str]:
+    found = {}
+    for item in items or ():
+        name, equals, value = item.partition("=")
+        if not (name and equals and value):
+            raise ArpadError(f"{option} {item}: write it as {shape}.")
+        found[name.strip()] = value.strip()
+    return found
+
+
+def _value(text: str) -> Any:
+    try:
+        return float(text)
+    except ValueError:
+        return {"true": True, "false": False, "none": None}.get(text.lower(), text)

@@ -1,0 +1,113 @@
+"""Rows as a table, CSV, JSON or Parquet, on standard output or in a file."""
+
+import csv
+import io
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+
+from typer import Option
+
+from arpad import disk
+from arpad.cli.terminal import Column, harmless, say, show, show_table
+from arpad.errors import ArpadError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Rows: TypeAlias = "pl.DataFrame | list[dict[str, Any]]"
+"""A list lets the calculators answer without importing Polars."""
+
+TABLE_ROWS = 100
+BATCH_ROWS = 200_000
+SUFFIXES = {".csv": "csv", ".json": "json", ".parquet": "parquet"}
+
+
+@dataclass
+class Output:
+    format: Annotated[
+        Literal["table", "csv", "json"] | None,
+        Option("--format", "-f", help="A table to read, or every row at full precision.", rich_help_panel="Output"),
+    ] = None
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", metavar="FILE", help="Write a .csv, .json or .parquet file.", rich_help_panel="Output"
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        self.kind: str = self.format or "table"
+        if self.output is not None:
+            self.kind = SUFFIXES.get(self.output.suffix.lower(), self.kind)
+            if self.kind == "table" or self.format not in (None, self.kind):
+                raise ArpadError(
+                    f"--output {self.output}: end the name in .csv, .json or .parquet, to match any --format."
+                )
+
+    @property
+    def is_table(self) -> bool:
+        return self.kind == "table"
+
+    def rows(self, rows: Rows, columns: Sequence[Column], limit: int = TABLE_ROWS, latest: bool = False) -> None:
+        """A table shows the first `limit` rows, or the `latest`."""
+        if self.is_table:
+            shown = rows[-limit:] if latest else rows[:limit]
+            show_table(shown if isinstance(shown, list) else shown.to_dicts(), columns)
+            if len(rows) > limit:
+                say(
+                    f"Showing the {'last' if latest else 'first'} {limit} of {len(rows):,} rows; --format csv gives all."
+                )
+        elif self.output is not None:
+            write_file(self.output, rows, self.kind)
+        else:
+            for block in _encoded(rows, self.kind):
+                if sys.stdout.isatty():
+                    show(harmless(block.decode()).removesuffix("\n"))
+                else:
+                    sys.stdout.buffer.write(block)
+            sys.stdout.flush()
+
+
+def write_file(path: Path, rows: Rows, kind: str) -> None:
+    with disk.writing(path) as file:
+        file.writelines(_encoded(rows, kind))
+    say(f"Wrote {len(rows):,} row{'s' * (len(rows) != 1)} to {path}.")
+
+
+def _encoded(rows: Rows, kind: str) -> Iterator[bytes]:
+    if isinstance(rows, list) and kind != "parquet":
+        yield _encoded_list(rows, kind)
+        return
+    import polars as pl
+
+    from arpad.matches.names import guarded
+
+    frame = pl.DataFrame(rows)
+    if kind == "parquet":
+        buffer = io.BytesIO()
+        frame.write_parquet(buffer)
+        yield buffer.getvalue()
+    elif kind == "json":
+        yield frame.write_json().encode() + b"\n"
+    else:
+        for start in range(0, max(frame.height, 1), BATCH_ROWS):
+            buffer = io.BytesIO()
+            frame.slice(start, BATCH_ROWS).with_columns(guarded(pl.col(pl.String))).write_csv(
+                buffer, include_header=not start
+            )
+            yield buffer.getvalue()
+
+
+def _encoded_list(rows: list[dict[str, Any]], kind: str) -> bytes:
+    if kind == "json":
+        import msgspec
+
+        return msgspec.json.encode(rows) + b"\n"
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(name for row in rows for name in row)), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode()

@@ -1,0 +1,114 @@
+"""Commands that rate a file of results."""
+
+from typing import Annotated
+
+from typer import Option
+
+import arpad
+from arpad.cli import views
+from arpad.cli.inputs import Initial, ModelName, Results, Settings, chosen_model
+from arpad.cli.output import TABLE_ROWS, Output
+from arpad.cli.terminal import Column, say, show
+from arpad.errors import ArpadError
+
+
+def rate(
+    results: Results,
+    output: Output,
+    model: ModelName = "classic",
+    settings: Settings = None,
+    initial: Initial = None,
+    top: Annotated[int | None, Option(min=1, metavar="N", help="Show only the best N.")] = None,
+    min_matches: Annotated[int, Option(min=0, metavar="N", help="Hide those with fewer matches.")] = 0,
+    active_since: Annotated[str | None, Option(metavar="DATE", help="Hide those who have not played since.")] = None,
+) -> None:
+    """The leaderboard."""
+    ratings = rated(results, model, settings, initial)
+    table = ratings.table(top, min_matches, active_since)
+    output.rows(table, views.leaderboard(table), limit=top or TABLE_ROWS)
+    if output.is_table and table["provisional"][: top or TABLE_ROWS].any():
+        say(f"? marks a rating that rests on fewer than {ratings.model.thin_below} matches.")
+
+
+def history(
+    results: Results,
+    output: Output,
+    name: Annotated[str | None, Option(help="Explain each change of this competitor's rating.")] = None,
+    model: ModelName = "classic",
+    settings: Settings = None,
+    initial: Initial = None,
+) -> None:
+    """Every match, with its forecast and rating changes."""
+    ratings = rated(results, model, settings, initial)
+    rows = ratings.history(name)
+    output.rows(rows, views.HISTORY if name is None else views.explanation(rows), latest=True)
+    if output.is_table and name is not None:
+        say("Change = K x weight x margin x surprise, where the surprise is the score minus the expected score.")
+    if "in_sample" in rows.columns and rows["in_sample"].any():
+        say(f"The model was tuned on {rows['in_sample'].sum():,} of these matches: they are marked in_sample.")
+
+
+def predict(
+    results: Results,
+    output: Output,
+    match: Annotated[tuple[str, str] | None, Option(metavar="HOME AWAY", help="Forecast one match.")] = None,
+    fixtures: Annotated[str | None, Option(metavar="FILE", help="Forecast the matches in this file.")] = None,
+    all_pairs: Annotated[bool, Option("--all-pairs", help="Forecast every pairing in the latest season.")] = False,
+    neutral: Annotated[bool, Option("--neutral", help="Nobody is at home.")] = False,
+    date: Annotated[str | None, Option("--date", metavar="DATE", help="The day of the match.")] = None,
+    context: Annotated[str | None, Option(metavar="NAME", help="A surface, map or time control.")] = None,
+    model: ModelName = "classic",
+    settings: Settings = None,
+    initial: Initial = None,
+) -> None:
+    """The chances in coming matches: by default, the file's own fixtures."""
+    if (match is not None) + (fixtures is not None) + all_pairs > 1:
+        raise ArpadError("Choose one of --match, --fixtures and --all-pairs.")
+    ratings = rated(results, model, settings, initial)
+    terms = {"neutral": neutral or None, "date": date, "context": context}
+    if all_pairs:
+        rows = ratings.forecast_all_pairs(**terms)
+    elif match is not None:
+        rows = ratings.forecast([tuple(_team(ratings, side) for side in match)], **terms)
+    else:
+        rows = ratings.forecast(None if fixtures is None else results.read_fixtures(fixtures), **terms)
+    if rows.is_empty():
+        raise ArpadError("There is nothing to forecast. Use --match HOME AWAY, --fixtures FILE or --all-pairs.")
+    output.rows(rows, views.FORECASTS)
+
+
+def check(results: Results, output: Output) -> None:
+    """How a file is read, and each doubtful row."""
+    matches = results.read(quiet=True, tolerant=True)
+    tell = show if output.is_table else say
+    for line in views.account(matches):
+        tell(line)
+    rows = arpad.check(matches)
+    if rows.height or not output.is_table:
+        tell("")
+        columns = [Column("Line", "line", "d"), Column("Rated", lambda row: "yes" if row["used"] else "no")]
+        columns += [Column("Kind", "kind"), Column("Detail", "detail")]
+        output.rows(rows, [Column("File", "file")] * (len(matches.account.files) > 1) + columns)
+    else:
+        tell("No row looks doubtful.")
+    if "similar names" in rows["kind"]:
+        say("If two names are one competitor, list them as alias,name in a file and pass it to --aliases.")
+    if "bad" in rows["kind"] and not results.skip_bad_rows:
+        first = rows.filter(kind="bad").row(0, named=True)
+        raise ArpadError(f"{first['file']}, line {first['line']}, {first['detail']}. Other commands will stop there.")
+
+
+def rated(results: Results, model: str, settings: list[str] | None, initial: str | None) -> "arpad.Ratings":
+    chosen = chosen_model(model, settings)
+    matches = results.read()
+    if not len(matches) and initial is None:
+        why = f"before {results.as_of}" if results.as_of else "with an outcome: a result, a winner or both scores"
+        raise ArpadError(f"There is no match {why}. 'arpad check' shows how the columns were read.")
+    ratings = arpad.rate(matches, chosen, initial=initial)
+    say(views.model_line(ratings))
+    return ratings
+
+
+def _team(ratings: "arpad.Ratings", side: str) -> str | list[str]:
+    """`Ann + Bo` is a pair, unless somebody has that name."""
+    return side if side in ratings or "+" not in side else side.split("+")

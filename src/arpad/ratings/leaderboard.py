@@ -1,0 +1,52 @@
+"""The table of ratings."""
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.replay import bring_all
+from arpad.engine.state import FORM_MATCHES, UNDATED
+from arpad.errors import DataError
+from arpad.matches.calendar import DateLike, as_date
+from arpad.ratings.standing import Standing
+
+_FORMS = pl.Series(
+    ["".join("LDW?"[code >> 2 * age & 3] for age in reversed(range(FORM_MATCHES))) for code in range(4**FORM_MATCHES)]
+)
+
+
+def leaderboard(standing: Standing, top: int | None, min_matches: int, active_since: DateLike | None) -> pl.DataFrame:
+    model, state = standing.model, standing.copy_of_state()
+    careers, ratings = state.careers, np.empty(len(state.careers))
+    bring_all.for_job(len(ratings))(model.rule(), state, standing.today, ratings)
+    played, matches = careers["played"], pl.col("matches")
+    table = pl.DataFrame(
+        {
+            "name": standing.competitors.names,
+            "rating": ratings,
+            "matches": played.astype(np.int64),
+            "wins": careers["wins"].astype(np.int64),
+            "draws": careers["draws"].astype(np.int64),
+            "losses": (played - careers["wins"] - careers["draws"]).astype(np.int64),
+            "form": _FORMS.gather(careers["form"]),
+            "last_change": careers["change"],
+            "peak": np.where(played > 0, np.maximum(careers["peak"], ratings), ratings),
+            "last_played": careers["day"],
+            "provisional": played + careers["experience"] < model.thin_below,
+            **{
+                name: pl.Series(column, nan_to_null=True)
+                for name, column in model.details(state, standing.contexts.names.to_list()).items()
+            },
+            **({} if standing.competitors.ids is None else {"id": standing.competitors.ids}),
+        }
+    ).filter((played > 0) | ~np.isnan(careers["given"]))
+    table = table.with_columns(
+        pl.when(matches > 0).then(pl.col("form").str.tail(matches)),
+        pl.when(matches > 0).then(pl.col("last_change")),
+        pl.when((matches > 0) & (pl.col("last_played") != UNDATED)).then(pl.col("last_played").cast(pl.Date)),
+    ).filter(matches >= min_matches)
+    if active_since is not None:
+        if standing.day == UNDATED:
+            raise DataError("--active-since needs dates, and these matches have none.")
+        table = table.filter(pl.col("last_played") >= as_date(active_since))
+    table = table.sort("rating", "name", descending=[True, False])
+    return table.select(pl.col("rating").rank("min", descending=True).cast(pl.Int64).alias("rank"), pl.all())[:top]

@@ -1,0 +1,140 @@
+"""`Ratings`, and `rate`, which makes them."""
+
+import dataclasses
+from typing import Any
+
+import polars as pl
+
+from arpad import disk
+from arpad.engine.replay import replay
+from arpad.engine.state import State, blank_state, resized
+from arpad.errors import DataError
+from arpad.matches.calendar import DateLike, date_of, day_of
+from arpad.matches.table import Matches, columns_of, counted
+from arpad.models import catalogue
+from arpad.models.catalogue import ModelLike
+from arpad.models.model import Model
+from arpad.ratings import forecasts, storage
+from arpad.ratings.forecasts import Prediction, Side
+from arpad.ratings.history import history
+from arpad.ratings.leaderboard import leaderboard
+from arpad.ratings.recording import Recorder
+from arpad.ratings.standing import Standing, before_any_match
+from arpad.reading.read import read
+
+
+class Ratings(Recorder):
+    """The ratings after some matches. `Ratings(model)` starts before the first; `rate` and `load` start later."""
+
+    def __init__(self, model: ModelLike = "classic", initial: Any = None) -> None:
+        self._begin(before_any_match(catalogue.model(model), None, initial))
+
+    def _begin(self, standing: Standing, matches: Matches | None = None) -> "Ratings":
+        super().__init__(standing)
+        self.matches = matches
+        """What `rate` read."""
+        self._loaded: State | None = standing.copy_of_state() if matches is None else None
+        return self
+
+    @property
+    def model(self) -> Model:
+        return self.standing.model
+
+    def __getitem__(self, name: str) -> float:
+        """One competitor's rating."""
+        return forecasts.rating_of(self.standing, self.standing.competitors.code(name))
+
+    def __contains__(self, name: str) -> bool:
+        return self.standing.competitors.find(name) is not None
+
+    def __repr__(self) -> str:
+        through = f", through {date}" if (date := date_of(self.standing.day)) else ""
+        return f"<Ratings: {counted(len(self.standing.competitors), 'competitor')}, {self.model.label}{through}>"
+
+    def table(self, top: int | None = None, min_matches: int = 0, active_since: DateLike | None = None) -> pl.DataFrame:
+        """The leaderboard. The filters hide rows and change no rating."""
+        with self.lock:
+            return leaderboard(self.standing, top, min_matches, active_since)
+
+    def history(self, name: str | None = None) -> pl.DataFrame:
+        """Each match with its forecast and changes, or only those of `name`. Loaded ratings have no earlier matches."""
+        with self.lock:
+            standing, recorded = self.standing, self.recorded_rows()
+            start = self._loaded or blank_state(0, 0, self.model.shared_width)
+            start = resized(start, len(standing.competitors), standing.own_width())
+            for field in ("given", "experience"):
+                start.careers[field] = standing.state.careers[field][: len(start.careers)]
+        rows = recorded if self.matches is None else self.matches.played
+        if self.matches is not None and recorded.height:
+            rows = pl.concat([rows, recorded], how="diagonal_relaxed")
+        return history(standing, start, rows, None if name is None else standing.competitors.code(name))
+
+    def predict(
+        self,
+        home: Side,
+        away: Side,
+        *,
+        neutral: bool | None = None,
+        date: DateLike | None = None,
+        season: object = None,
+        context: str | None = None,
+    ) -> Prediction:
+        """The chances in one match. A later `date` or `season` applies the reversion that is due by then."""
+        row = self.forecast([(home, away)], neutral=neutral, date=date, season=season, context=context).row(
+            0, named=True
+        )
+        return Prediction(**{field.name: row[field.name] for field in dataclasses.fields(Prediction)})
+
+    def forecast(self, fixtures: Any = None, **terms: Any) -> pl.DataFrame:
+        """The chances in many matches: those of a file or table, of (home, away) pairs, or the results' own fixtures.
+
+        `neutral`, `date`, `season` and `context` apply to them all.
+        """
+        with self.lock:
+            return forecasts.forecast(self.standing, self.coded(fixtures, **terms))
+
+    def forecast_all_pairs(self, **terms: Any) -> pl.DataFrame:
+        """Every pairing of those who played in the latest season, both ways round unless the ground is neutral."""
+        with self.lock:
+            return forecasts.forecast(self.standing, forecasts.every_pair(self.standing, **terms))
+
+    def coded(self, fixtures: Any = None, **terms: Any) -> pl.DataFrame:
+        """Fixtures as the engine takes them."""
+        if fixtures is None:
+            if self.matches is None:
+                raise DataError("These ratings were not made from a file, so they have no fixtures of their own.")
+            rows = self.matches.fixtures
+        elif isinstance(fixtures, list) and fixtures and isinstance(fixtures[0], tuple):
+            rows = forecasts.between(self.standing, fixtures)
+        else:
+            rows = forecasts.recoded(self.standing, read(fixtures))
+        return forecasts.on_terms(self.standing, rows, **terms)
+
+    def save(self, path: disk.PathLike) -> None:
+        """Write the state as JSON. It grows with competitors, not with matches."""
+        with self.lock:
+            document = storage.encode(self.standing)
+        with disk.writing(path) as file:
+            file.write(document)
+
+
+def rate(results: Any, model: ModelLike = "classic", *, initial: Any = None, **reading: Any) -> Ratings:
+    """Replay results under a model. `results` and `reading` are what `read` takes.
+
+    `initial` gives starting ratings: a mapping from name to rating, or a file or table of `name`, `rating` and
+    optionally `matches`.
+    """
+    chosen = catalogue.model(model)
+    matches = read(results, **reading)
+    standing = before_any_match(chosen, matches, initial)
+    replay.for_job(len(matches))(chosen.rule(), standing.state, columns_of(matches.played))
+    if matches.has("date"):
+        standing.day = day_of(matches.played["date"][-1])
+    if matches.has("season"):
+        standing.season = matches.played["season"][-1]
+    return Ratings.__new__(Ratings)._begin(standing, matches)
+
+
+def load(path: disk.PathLike) -> Ratings:
+    """Open what `Ratings.save` wrote."""
+    return Ratings.__new__(Ratings)._begin(storage.decode(path))

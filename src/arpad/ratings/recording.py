@@ -1,0 +1,167 @@
+"""One result at a time, with the same numbers as a full replay."""
+
+import threading
+from collections.abc import Callable
+from math import nan
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.replay import replay_one
+from arpad.engine.state import NO_CONTEXT, UNDATED, Match, resized
+from arpad.errors import DataError
+from arpad.matches.calendar import DateLike, date_of, day_of
+from arpad.matches.names import NAME_LIMIT, fold
+from arpad.matches.table import KINDS, SCORE_LIMIT, SIDES, WEIGHT_LIMIT
+from arpad.ratings.forecasts import Side
+from arpad.ratings.standing import Standing
+
+_RESULTS: dict[object, float] = {1: 1.0, 0.5: 0.5, 0: 0.0, "win": 1.0, "draw": 0.5, "loss": 0.0}
+_RESULTS |= {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0, "H": 1.0, "D": 0.5, "A": 0.0}
+
+
+class Recorder:
+    lock: ClassVar = threading.RLock()
+    """Lets a service call in from several threads. It is shared so that ratings can still be copied."""
+
+    def __init__(self, standing: Standing) -> None:
+        self.standing = standing
+        self._recorded: list[tuple[Any, ...]] = []
+        self._rule = standing.model.rule()
+        self._singles: Callable[..., tuple[float, float]] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_singles": None}
+
+    def record(
+        self,
+        home: Side,
+        away: Side,
+        home_score: float | None = None,
+        away_score: float | None = None,
+        *,
+        result: float | str | None = None,
+        date: DateLike | None = None,
+        neutral: bool | None = None,
+        weight: float = 1.0,
+        season: object = None,
+        context: str | None = None,
+    ) -> dict[str, float]:
+        """Add one result, by its scores or by `result` for the home side. Returns each competitor's change.
+
+        A side is a name, or a list of teammates. Newcomers are created. Bad input changes nothing.
+        """
+        if home_score is None and away_score is None:
+            first = second = nan
+        else:
+            first, second = (
+                _within(home_score, "home_score", SCORE_LIMIT),
+                _within(away_score, "away_score", SCORE_LIMIT),
+            )
+            if result is None:
+                result = 1 if first > second else 0 if first < second else 0.5
+        outcome = _RESULTS.get(result)
+        if outcome is None:
+            raise DataError(f"result is {result!r}. Give both scores, or a result of 1, 0.5 or 0.")
+        if weight != 1.0:
+            weight = _within(weight, "weight", WEIGHT_LIMIT)
+        standing = self.standing
+        with self.lock:
+            day = standing.day if date is None else self._day(date)
+            met = standing.competitors.met
+            if type(home) is str and type(away) is str and home in met and away in met:
+                one, other = met[home], met[away]
+                if one[0] == other[0]:
+                    raise DataError(f"{one[1]!r} cannot play itself.")
+                sides = None
+            else:
+                sides = self._admit(home, away)
+                if len(sides[0]) == len(sides[1]) == 1:
+                    (one,), (other,), sides = sides[0], sides[1], None
+            if season is not None or (date is not None and standing.calendar.season_start):
+                label = standing.calendar.label_on(day) if season is None else str(season)
+                standing.season = standing.calendar.enter(str(label), day, standing.season)
+            standing.day = day
+            venue = not standing.has_home_side if neutral is None else bool(neutral)
+            place = NO_CONTEXT if context is None else self._context(context)
+            terms = (outcome, first, second, venue, float(weight), day, standing.season, place)
+            if sides is not None:
+                return self._play_teams(sides, terms)
+            match: Any = ((one[0],), (other[0],), *terms)
+            if self._singles is None:
+                self._singles = replay_one.compiled_for(self._rule, standing.state, Match(*match))
+            changes = self._singles(self._rule, standing.state, match)
+            self._recorded.append(match)
+        return {one[1]: changes[0], other[1]: changes[1]}
+
+    def recorded_rows(self) -> pl.DataFrame:
+        """The recorded results, coded as `Matches` are."""
+        fields = dict(zip(Match._fields, zip(*self._recorded, strict=True), strict=False))
+        rows: dict[str, Any] = {}
+        for side in SIDES:
+            teams = fields.get(side, ())
+            for seat in range(max(map(len, teams), default=1)):
+                codes = [int(team[seat]) if seat < len(team) else None for team in teams]
+                rows[f"{side}_{seat + 1}" if seat else side] = pl.Series(codes, dtype=pl.UInt32)
+        for name, default in {"result": nan, **Match._field_defaults}.items():
+            rows[name] = pl.Series(fields.get(name, ()), dtype=KINDS[type(default)])
+        return (
+            pl.DataFrame(rows)
+            .fill_nan(None)
+            .with_columns(
+                pl.col("context").replace(NO_CONTEXT, None), date=pl.col("day").replace(UNDATED, None).cast(pl.Date)
+            )
+        )
+
+    def _play_teams(self, sides: list[list[tuple[int, str]]], terms: tuple[Any, ...]) -> dict[str, float]:
+        home, away = (np.array([code for code, _ in side], np.int32) for side in sides)
+        match = Match(home, away, *terms)  # type: ignore[arg-type]
+        replay_one(self._rule, self.standing.state, match)
+        self._recorded.append(match)
+        changes = self.standing.state.careers["change"]
+        return {name: float(changes[code]) for side in sides for code, name in side}
+
+    def _day(self, date: DateLike) -> int:
+        day = day_of(date)
+        if day < self.standing.day:
+            raise DataError(
+                f"{date_of(day)} is before the latest result, of {date_of(self.standing.day)}. "
+                "To add an earlier match, put it in the results and rate them again."
+            )
+        return day
+
+    def _admit(self, home: Side, away: Side) -> list[list[tuple[int, str]]]:
+        """Each side's codes and names. Newcomers are created only when all the names are sound."""
+        competitors = self.standing.competitors
+        sides = [list(side) if isinstance(side, list | tuple) else [side] for side in (home, away)]
+        everyone = [*sides[0], *sides[1]]
+        identities = {competitors.find(name) or _new_key(name) for name in everyone}
+        if not all(sides) or len(identities) < len(everyone):
+            raise DataError(f"Each side needs somebody, and nobody can be in a match twice: {home!r} against {away!r}.")
+        admitted = [[competitors.find(name) or competitors.add(name) for name in side] for side in sides]
+        if len(competitors) > len(self.standing.state.careers):
+            self.standing.state = resized(self.standing.state, 2 * len(competitors), self.standing.own_width())
+        return admitted
+
+    def _context(self, name: str) -> int:
+        standing = self.standing
+        found = standing.contexts.find(name)
+        if found is None and fold(str(name)):
+            found = standing.contexts.add(name)
+            standing.state = resized(standing.state, len(standing.state.careers), standing.own_width())
+        return NO_CONTEXT if found is None else found[0]
+
+
+def _new_key(name: object) -> str:
+    key = fold(str(name))
+    if not isinstance(name, str | int | np.integer) or not 0 < len(key) <= NAME_LIMIT:
+        raise DataError(f"{str(name)[:40]!r} is not a name of 1 to {NAME_LIMIT} characters.")
+    return key
+
+
+def _within(value: Any, name: str, limit: float) -> float:
+    if (type(value) is int or isinstance(value, float | Real)) and 0 <= value <= limit:  # type: ignore[operator]
+        return float(value)
+    raise DataError(f"{name} is {value!r}; it must be a number from 0 to {limit:,.0f}.")
