@@ -6,6 +6,7 @@ from collections.abc import Callable
 import polars as pl
 
 NAME_LIMIT = 200
+_PLAIN = r"^[!-~]+( [!-~]+)*$"
 _FORMULA = r"'*[=+\-@\t\r]"
 
 
@@ -20,6 +21,8 @@ def fold(name: str) -> str:
 
 
 def tidy_and_fold(names: pl.Series) -> tuple[pl.Series, pl.Series]:
+    if names.str.contains(_PLAIN).all():
+        return names, names.str.to_lowercase()
     tidied = _all_at_once(tidy, names)
     return tidied, _all_at_once(_caseless, tidied)
 
@@ -43,6 +46,6 @@ def _all_at_once(change: Callable[[str], str], names: pl.Series) -> pl.Series:
         return names
     text = names.str.join("\0").item()
     if text.count("\0") >= len(names):
-        return _all_at_once(change, names.str.replace_all("\0", "\ufffd", literal=True))
+        return _all_at_once(change, names.str.replace_all("\0", "", literal=True))
     changed = change(text).replace(" \0", "\0").replace("\0 ", "\0")
     return names if changed == text else pl.Series([changed]).str.split("\0")[0].alias(names.name)

@@ -1,7 +1,10 @@
 """A sheet's columns by role, with a record of the rows that are bad or are left out."""
 
+import re
+
 import polars as pl
 
+from arpad.matches.names import tidy_and_fold
 from arpad.reading import values
 from arpad.reading.mapping import Mapping
 from arpad.reading.sheet import Sheet
@@ -40,6 +43,19 @@ class Cells:
         parsed = values.numbers(self[role], thousands)
         self.reject(values.unread(self[role], parsed), role, "is not a number")
         return parsed
+
+    def named_side(self, role: str) -> pl.Series:
+        """1 where a column names the home side, one of its members or its id, and 0 for the away side."""
+        name = self._folded(role)
+        named = [
+            pl.when(name == self._folded(other)).then(float(other.startswith("home")))
+            for other in self.roles
+            if re.fullmatch(r"(home|away)(_\d+|_id)?", other)
+        ]
+        return pl.select(pl.coalesce(named)).to_series()
+
+    def _folded(self, role: str) -> pl.Series:
+        return values.per_value(self[role], lambda distinct: tidy_and_fold(distinct)[1])
 
     def _mark(self, kind: str, rows: pl.Series, text: str | pl.Series) -> None:
         if rows.any():

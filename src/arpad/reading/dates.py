@@ -5,15 +5,24 @@ import datetime as dt
 import polars as pl
 
 from arpad.reading import values
+from arpad.reading.coding import coded
 
 MOMENT = pl.Datetime("us")
 FIRST_YEAR, LAST_YEAR = 1000, 2999
-SPREADSHEET_EPOCH = dt.datetime(1899, 12, 30)
+SPREADSHEET_DAYS_TO_1970 = 25_569
 
 _CLOCK = r"(?:^|[\st,_]+)(?:at\s+)?(\d{1,2}):(\d{2})(?::(\d{2}(?:[.,]\d+)?))?\s*([ap])?\.?m?\.?\s*(?:z|utc|gmt)?\s*([+-]\d{2}:?\d{2})?\s*[a-z]{0,4}$"  # noqa: E501
 _WEEKDAY = r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b"
-_NUMERIC = r"^(\d{1,2})-(\d{1,2})-(\d{4}|\d{2})$"
+_NUMERIC = r"^[0-9]{1,2}-[0-9]{1,2}-([0-9]{4}|[0-9]{2})$"
+_BARE = r"^[0-9]+[-./][0-9]+[-./][0-9]+$"
 _FORMATS = {"dmy": "%d-%m-%Y", "mdy": "%m-%d-%Y", "ymd": "%Y-%m-%d"}
+_SPELLINGS = {
+    "%Y-%m-%d": r"^[0-9]{4}-[0-9]+-[0-9]+$",
+    "%Y%m%d": r"^[0-9]{8}$",
+    "%d-%B-%Y": r"^[0-9]{1,2}-[a-z]+-[0-9]{4}$",
+    "%B-%d-%Y": r"^[a-z]+-[0-9]{1,2}-[0-9]{4}$",
+    "%Y-%B-%d": r"^[0-9]{4}-[a-z]+-[0-9]{1,2}$",
+}
 
 
 def parse(column: pl.Series, order: str | None) -> pl.Series:
@@ -29,22 +38,27 @@ def possible_orders(column: pl.Series) -> tuple[set[str], str | None]:
     """The orders of day, month and year that read the most of a column, and a date on which they differ."""
     if column.dtype.is_temporal() or column.dtype.is_numeric():
         return set(_FORMATS), None
-    written = values.text(column.unique(maintain_order=True)).drop_nulls()
-    written = written.filter(~written.str.contains(r"^\d{4}"))
-    numeric = written.filter(_plain(values.words(written)).str.contains(_NUMERIC).fill_null(False))
-    if numeric.is_empty():
+    written = coded([column if column.dtype == pl.String else values.text(column)])[1].str.strip_chars()
+    written = written.filter(~written.str.contains(r"^[0-9]{4}"))
+    plain = _plain(written)
+    is_numeric = plain.str.contains(_NUMERIC).fill_null(False)
+    if not is_numeric.any():
         return set(_FORMATS), None
-    parts = _plain(values.words(numeric)).str.extract_groups(_NUMERIC).struct.unnest()
-    first, _, last = parts.get_columns()
-    year_first = (last.str.len_chars() == 2).all() and first.n_unique() < last.n_unique()  # The year varies least.
-    readings = {order: _moments(numeric, order) for order in _FORMATS if order != "ymd" or year_first}
+    written, plain = written.filter(is_numeric), plain.filter(is_numeric)
+    readings = {order: _days(plain, order) for order in _FORMATS if order != "ymd" or _may_start_with_year(plain)}
     fewest = min(reading.null_count() for reading in readings.values())
     orders = {order for order, reading in readings.items() if reading.null_count() == fewest}
-    if "dmy" in orders and "ymd" not in orders and numeric.str.contains(r"^\d+\.\s*\d+\.").all():
+    if orders == {"dmy", "mdy"} and written.str.contains(r"^[0-9]+\. *[0-9]+\.").all():
         return {"dmy"}, None  # Nobody writes the month first with dots.
     one, *others = (readings[order] for order in sorted(orders))
-    differing = [numeric.filter(one.ne_missing(other)) for other in others]
+    differing = [written.filter(one.ne_missing(other)) for other in others]
     return orders, next((dates[0] for dates in differing if len(dates)), None)
+
+
+def _may_start_with_year(plain: pl.Series) -> bool:
+    """In 24-03-05, the year is likely to be the part that varies least."""
+    first, _, last = plain.str.split_exact("-", 2).struct.unnest().get_columns()
+    return bool((last.str.len_bytes() == 2).all()) and first.n_unique() < last.n_unique()
 
 
 def time_of_day(column: pl.Series) -> pl.Series:
@@ -54,8 +68,11 @@ def time_of_day(column: pl.Series) -> pl.Series:
 
 def _plain(written: pl.Series) -> pl.Series:
     """Just the day, month and year, joined by dashes."""
+    if written.str.contains(_BARE).all():
+        return written.str.replace_many([".", "/"], ["-", "-"])
     return (
-        written.str.replace(_CLOCK, "")
+        values.words(written)
+        .str.replace(_CLOCK, "")
         .str.replace(rf"{_WEEKDAY}|\bof\b", "")
         .str.replace(r"(\d)(st|nd|rd|th)\b", "${1}")
         .str.replace(r"\bsept\b", "sep")
@@ -77,36 +94,59 @@ def _clock(written: pl.Series) -> pl.Series:
 
 
 def _moments(distinct: pl.Series, order: str) -> pl.Series:
-    for pattern, length in (("%Y-%m-%d", 10), ("%Y-%m-%d %H:%M:%S", 19), ("%Y-%m-%dT%H:%M:%S", 19)):
-        if (distinct.str.len_bytes() == length).all():
-            quick = distinct.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
-            if not quick.has_nulls() and quick.dt.year().is_between(FIRST_YEAR, LAST_YEAR).all():
-                return quick
-    written = values.words(distinct)
-    plain, number = pl.col("plain"), pl.col("number")
-    # A two-digit year is in this century unless that puts it more than ten years ahead.
-    short_year = plain.str.extract(r"^(\d{2})-\d+-\d+$" if order == "ymd" else r"^\w{1,9}-\w+-(\d{2})$").cast(pl.Int32)
-    year = (short_year + 2000 - 100 * (short_year + 2000 > dt.date.today().year + 10)).cast(pl.String)
-    with_century = year + plain.str.slice(2) if order == "ymd" else plain.str.head(-2) + year
-    full = pl.when(plain.str.contains(r"^\d{4}")).then(plain).otherwise(pl.coalesce(with_century, plain))
+    moments = _iso_moments(distinct)
+    if moments is None:
+        moments = _days(_plain(distinct), order)
+        if distinct.str.contains(":", literal=True).any():
+            moments += _clock(values.words(distinct)).fill_null(dt.timedelta(0))
+        if moments.has_nulls():
+            moments = moments.fill_null(_counted(values.numbers(distinct)))
+    absurd = ~moments.dt.year().is_between(FIRST_YEAR, LAST_YEAR)
+    return moments.set(absurd.fill_null(False), None) if absurd.any() else moments
 
-    def attempt(pattern: str, shape: str) -> pl.Expr:
-        return pl.when(full.str.contains(shape)).then(full).str.to_datetime(pattern, time_unit="us", strict=False)
 
-    day = pl.coalesce(
-        attempt("%Y-%m-%d", r"^\d{4}-\d+-\d+$"),
-        attempt("%Y%m%d", r"^\d{8}$"),
-        attempt(_FORMATS[order], _NUMERIC),
-        attempt("%d-%B-%Y", r"^\d\d?-[a-z]+-\d{4}$"),
-        attempt("%B-%d-%Y", r"^[a-z]+-\d\d?-\d{4}$"),
-        attempt("%Y-%B-%d", r"^\d{4}-[a-z]+-\d\d?$"),
+def _iso_moments(distinct: pl.Series) -> pl.Series | None:
+    """A short cut for a column that may hold millions of different times."""
+    for pattern in ("%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"):
+        if (distinct.str.len_bytes() == len("2024-03-04 15:00:00")).all():
+            moments = distinct.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+            if not moments.has_nulls() and distinct.str.contains(r"^[0-9]{4}").all():
+                return moments
+    return None
+
+
+def _days(plain: pl.Series, order: str) -> pl.Series:
+    """Each spelling is tried only on dates of its shape, since Polars would read 24-03-05 as the year 24."""
+    full = _with_century(plain, order)
+    days = pl.Series(dtype=MOMENT).clear(len(plain))
+    for pattern, shape in ((_FORMATS[order], _NUMERIC), *_SPELLINGS.items()):
+        if days.null_count() == full.null_count():
+            break
+        if (fits := full.str.contains(shape)).any():
+            attempt = pl.when(fits).then(full).str.to_datetime(pattern, time_unit="us", strict=False)
+            days = pl.select(pl.coalesce(days, attempt)).to_series()
+    return days
+
+
+def _with_century(plain: pl.Series, order: str) -> pl.Series:
+    """A two-digit year is in this century unless that puts it more than ten years ahead."""
+    shape = r"^([0-9]{2})-[0-9]+-[0-9]+$" if order == "ymd" else r"^(?:[0-9]{1,2}|[a-z]+)-[0-9a-z]+-([0-9]{2})$"
+    short = plain.str.extract(shape).cast(pl.Int32)
+    if short.null_count() == len(short):
+        return plain
+    year = (short + 2000 - 100 * (short + 2000 > dt.date.today().year + 10).cast(pl.Int32)).cast(pl.String)
+    return (year + plain.str.slice(2) if order == "ymd" else plain.str.head(-2) + year).fill_null(plain)
+
+
+def _counted(numbers: pl.Series) -> pl.Series:
+    """A spreadsheet's count of days, or Unix seconds or milliseconds."""
+    number = pl.lit(numbers)
+    microseconds = (
+        pl.when(number.is_between(10_000, 80_000))
+        .then((number - SPREADSHEET_DAYS_TO_1970) * 86_400e6)
+        .when(number.is_between(1e8, 5e9))
+        .then(number * 1e6)
+        .when(number.is_between(1e11, 5e12))
+        .then(number * 1e3)
     )
-    counted = (
-        pl.when(number.is_between(10_000, 80_000))  # A spreadsheet's count of days.
-        .then(SPREADSHEET_EPOCH + (number * 86_400e6).round().cast(pl.Int64, strict=False).cast(pl.Duration("us")))
-        .when(number.is_between(1e8, 5e9) | number.is_between(1e11, 5e12))  # Unix seconds or milliseconds.
-        .then((number * pl.when(number < 1e10).then(1e6).otherwise(1e3)).cast(pl.Int64, strict=False).cast(MOMENT))
-    )
-    frame = pl.DataFrame({"plain": _plain(written), "clock": _clock(written), "number": values.numbers(written)})
-    moment = pl.coalesce(counted, day + pl.col("clock").fill_null(dt.timedelta(0)))
-    return frame.select(pl.when(moment.dt.year().is_between(FIRST_YEAR, LAST_YEAR)).then(moment)).to_series()
+    return pl.select(microseconds.round().cast(pl.Int64).cast(MOMENT)).to_series()

@@ -1,26 +1,28 @@
 """Tells a source's format from its first bytes, and has the right library turn it into sheets."""
 
+import math
 import os
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import polars as pl
 from charset_normalizer import from_bytes
 
 from arpad.errors import DataError
 from arpad.reading.delimited import read_delimited
+from arpad.reading.frames import as_frame
 from arpad.reading.pgn import TAG, read_pgn
 from arpad.reading.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, distinct, numbered_from
 from arpad.reading.sources import Source, open_sources
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def open_sheets(given: object, is_header: HeaderTest, headerless: bool = False) -> Iterator[Sheet]:
     """The sheets behind a location, or a frame as one sheet."""
     if not isinstance(given, str | os.PathLike):
-        yield Sheet("table", _frame(given))
+        yield Sheet("table", as_frame(given))
         return
     for source in open_sources(given):
         yield from sheets_of(source, is_header, headerless)
@@ -44,8 +46,8 @@ def sheets_of(source: Source, is_header: HeaderTest, headerless: bool = False) -
 
 def decoded(name: str, data: bytes) -> str:
     # Judging how natural the text looks garbles short files of names, so it is given nothing to judge.
-    match = from_bytes(data, 1, 1, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match)[:40]:
+    match = from_bytes(data, 1, 1, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    if match is None or str(match).count("\0", 0, 40) > 1:
         raise DataError(f"{name}: not a format that arpad reads. Save it as CSV in UTF-8.")
     return str(match)
 
@@ -58,13 +60,20 @@ def _text(source: Source, is_header: HeaderTest, headerless: bool) -> Sheet:
         data = data.replace(b"\r", b"\n")
     if source.name.lower().endswith(".pgn") or re.match(rb"(\s*[%;].*\n)*\s*" + TAG.encode(), data):
         return read_pgn(source.name, data)
-    if re.match(rb"\s*\{.*\}\s*\n\s*\{|\s*\{[^\[\n]*\}\s*$", data):
-        return Sheet(source.name, pl.read_ndjson(data, infer_schema_length=None))
     if re.match(rb'\s*(\[\s*[{\]]|\{\s*")', data):
-        return Sheet(source.name, _records(pl.read_json(data, infer_schema_length=None)))
+        return Sheet(source.name, _json(source.name, data))
     if re.match(rb"(?i)\s*<(!doctype|html)", data):
         raise DataError(f"{source.name}: this is a web page, not a table. Use the link to the file itself.")
     return read_delimited(source.name, data, is_header, headerless)
+
+
+def _json(name: str, data: bytes) -> pl.DataFrame:
+    try:
+        if re.match(rb"\s*\{.*\}\s*\n\s*\{|\s*\{[^\[\n]*\}\s*$", data):
+            return pl.read_ndjson(data, infer_schema_length=None)
+        return _records(pl.read_json(data, infer_schema_length=None))
+    except pl.exceptions.PolarsError as error:
+        raise DataError(f"{name}: not valid JSON, or not a list of matches: {str(error).splitlines()[0]}") from None
 
 
 def _records(frame: pl.DataFrame) -> pl.DataFrame:
@@ -101,26 +110,3 @@ def _workbook(source: Source, is_header: HeaderTest, headerless: bool) -> list[S
         label = source.name if len(tabs) == 1 else f"{source.name}, sheet {name}"
         sheets.append(Sheet(label, cells[row + 1 :], numbered_from(row + 2, cells.height - row - 1), format="workbook"))
     return sheets
-
-
-def _frame(table: Any) -> pl.DataFrame:
-    if isinstance(table, pl.LazyFrame):
-        return table.collect()
-    if isinstance(table, pl.DataFrame):
-        return table
-    if type(table).__module__.startswith("pandas") and hasattr(table, "columns"):
-        table = table.reset_index() if any(table.index.names) else table
-        return pl.DataFrame({str(name): _pandas_column(column) for name, column in table.items()})
-    if isinstance(table, Mapping | list) or hasattr(table, "__arrow_c_stream__"):
-        try:
-            return pl.DataFrame(table, strict=False, infer_schema_length=None)
-        except (TypeError, pl.exceptions.PolarsError) as error:
-            raise DataError(f"The table cannot be read: {str(error).splitlines()[0]}") from None
-    raise DataError(f"A {type(table).__name__} cannot be read. Give a path, or a Polars, pandas or Arrow table.")
-
-
-def _pandas_column(column: Any) -> pl.Series:
-    try:
-        return pl.Series(column)
-    except (ImportError, TypeError, ValueError):  # Mixed objects, or no PyArrow.
-        return pl.Series(column.astype(object).where(column.notna(), None).tolist(), strict=False)

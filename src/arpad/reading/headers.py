@@ -45,6 +45,7 @@ PER_SIDE = {
     "rating": ("rating", "elo"),
     "points": ("rankpoints", "rankingpoints", "points"),
 }
+_SCORE_PAIRS = (("hg", "ag"), ("fthg", "ftag"), ("gf", "ga"), ("pf", "pa"), ("for", "against"))
 PRICES = {"odds": ("odds", "price", "moneyline", "ml"), "sharp": ("sharp",), "close": ("close", "closing")}
 PRICES |= {"spread_odds": ("spreadodds",)}
 PER_MATCH = {
@@ -86,7 +87,7 @@ def recognise(headers: Sequence[str], chosen: Mapping[str, str]) -> tuple[dict[s
     free = {key(header): header for header in reversed(headers) if header not in chosen.values()}
     roles = dict(chosen)
     if "loser" in roles:
-        roles["home"], roles["away"] = roles.pop("winner", None) or free.get("winner", ""), roles.pop("loser")
+        roles["home"], roles["away"] = roles.pop("winner", "") or free.get("winner", ""), roles.pop("loser")
         sides: Sides | None = WINNER_FIRST
     else:
         sides = _sides(headers, roles)
@@ -98,7 +99,7 @@ def recognise(headers: Sequence[str], chosen: Mapping[str, str]) -> tuple[dict[s
 
     for role in ("home", "away"):
         free.pop(key(roles.get(role, "")), "")
-    for named in filter(None, (SIDES[0], sides)):
+    for named in filter(None, (sides, SIDES[0])):  # In Team A against Team B, Score A is not the away score.
         for side, words in (("home", named.first.split()), ("away", named.second.split())):
             for role, spellings in PER_SIDE.items():
                 take(f"{side}_{role}", _joined(words, spellings))
@@ -106,6 +107,9 @@ def recognise(headers: Sequence[str], chosen: Mapping[str, str]) -> tuple[dict[s
                 take(f"{role}_{side}", _joined(words, spellings))
             for seat in range(2, TEAM_LIMIT + 1):
                 take(f"{side}_{seat}", _seat(words, seat))
+    for pair in _SCORE_PAIRS:
+        if free.keys() >= set(pair) and not roles.keys() & {"home_score", "away_score"}:
+            roles["home_score"], roles["away_score"] = map(free.pop, pair)
     for role, spellings in PER_MATCH.items():
         take(role, spellings)
     _pair_repeated_scores(headers, roles)

@@ -9,6 +9,7 @@ import polars as pl
 from arpad.errors import DataError
 from arpad.matches.names import NAME_LIMIT, fold, tidy, tidy_and_fold, unguarded
 from arpad.matches.table import SIDES, seats
+from arpad.reading.coding import coded
 
 PLACEHOLDERS = {"bye": "bye", "?": "unknown competitor", "tbd": "unknown competitor", "tba": "unknown competitor"}
 
@@ -21,11 +22,8 @@ class Roster:
 
 def identify(rows: pl.DataFrame, aliases: Mapping[str, str]) -> tuple[pl.DataFrame, Roster]:
     """Adds `faulty_seat` and `fault` to rows whose names are bad, and `left_out` to those with a placeholder."""
-    columns = seats(rows)
-    categories = pl.Categories.random()
-    spelt = rows.select(pl.col(columns).cast(pl.Categorical(categories)))
-    written = categories.to_series().alias("name")
-    rows = rows.with_columns(spelt.select(pl.all().to_physical()))
+    codes, written = coded([rows[seat] for seat in seats(rows)])
+    rows, written = rows.with_columns(codes), written.alias("name")
     if written.str.starts_with("'").any():
         written = unguarded(written)
     names, keys = tidy_and_fold(written)
@@ -38,7 +36,7 @@ def identify(rows: pl.DataFrame, aliases: Mapping[str, str]) -> tuple[pl.DataFra
         rows, spellings = _split_by_id(rows, spellings)
     if spellings["key"].hash().n_unique() < spellings.height:
         rows, spellings = _merged(rows, spellings)
-    if "id" in spellings.columns:
+    if "id" in spellings.columns:  # Namesakes are told apart by their ids.
         shared = tidy_and_fold(spellings["name"])[1].is_duplicated() & pl.col("id").is_not_null()
         spellings = spellings.with_columns(
             name=pl.when(shared).then(pl.format("{} ({})", "name", "id")).otherwise("name")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from arpad.matches.account import Account
-from arpad.reading import companions
+from arpad.reading import companions, pgn_tags
 from arpad.reading.sheet import Sheet
 
 
@@ -73,35 +73,6 @@ def _sackmann(sheet: Sheet, _: Account) -> pl.DataFrame:
     return sheet.cells.with_columns(season=event.str.extract(r"(\d{4})"))
 
 
-def _pgn(sheet: Sheet, account: Account) -> pl.DataFrame:
-    def tag(name: str) -> pl.Expr:
-        return pl.col(name) if name in sheet.headers else pl.lit(None, pl.String)
-
-    def date(name: str) -> pl.Expr:
-        return pl.when(tag(name).str.contains(r"^\d{4}")).then(tag(name))
-
-    written = pl.coalesce(date("UTCDate"), date("Date"), date("EventDate"))
-    ending = tag("Termination").str.to_lowercase()
-    clock = tag("TimeControl").str.to_lowercase()
-    seconds = clock.str.extract(r"^(?:\d+/)?(\d+)").cast(pl.Float64) * (1 + 59 * clock.str.contains("min|'"))
-    minutes = seconds / 60 + clock.str.extract(r"\+\s*([\d.]+)").cast(pl.Float64, strict=False).fill_null(0)
-    cells = sheet.cells.with_columns(
-        date=written.str.replace_all("??", "01", literal=True).forward_fill().backward_fill(),
-        status=pl.when(ending.is_in(["abandoned", "unplayed", "forfeit", "walkover"])).then(pl.lit("forfeit")),
-        # FIDE's classes, by the time for 60 moves.
-        context=pl.when(minutes <= 10)
-        .then(pl.lit("blitz"))
-        .when(minutes < 60)
-        .then(pl.lit("rapid"))
-        .when(minutes >= 60)
-        .then(pl.lit("standard")),
-    )
-    vague = sheet.cells.with_columns(vague=written.str.contains("?", literal=True).fill_null(True))["vague"].sum()
-    if vague and cells["date"].null_count() == 0:
-        account.note(f"{vague:,} games have no full date: they take the first possible day, or their neighbour's.")
-    return cells
-
-
 _FOOTBALL_PRICES = {
     "price_suffixes": {"home": "H", "draw": "D", "away": "A"},
     "offer": ("B365", "WH"),
@@ -114,11 +85,10 @@ _FOOTBALL_PRICES = {
 PGN = Layout(
     name="PGN",
     roles={
-        "home": "White", "away": "Black", "result": "Result", "time": "UTCTime", "round": "Round",
-        "competition": "Event", "home_rating": "WhiteElo", "away_rating": "BlackElo", "home_id": "WhiteFideId",
-        "away_id": "BlackFideId",
+        "home": "White", "away": "Black", "result": "Result", "round": "Round", "home_rating": "WhiteElo",
+        "away_rating": "BlackElo", "home_id": "WhiteFideId", "away_id": "BlackFideId",
     },
-    derive=_pgn,
+    derive=pgn_tags.derived,
 )  # fmt: skip
 
 LAYOUTS = (

@@ -37,6 +37,7 @@ def read_pgn(name: str, data: bytes) -> Sheet:
     cells = {tag: pl.Series(tag, dtype=pl.String).clear(len(starts)) for tag in ("White", "Black", "Result")}
     for (tag,), rows in wanted.partition_by("tag", as_dict=True).items():
         cells[str(tag)] = cells["White"].clear(len(starts)).scatter(rows["game"], rows["value"])
+    cells["Result"] = cells["Result"].fill_null("*")
     return Sheet(name, pl.DataFrame(cells), starts, "line", "pgn")
 
 

@@ -22,13 +22,21 @@ def read_prices(cells: Cells, options: Options) -> dict[str, pl.Series]:
         prices |= _decimal(cells, raw, notation)
     for role in ("spread", "close_spread"):
         if role in cells:
-            level = values.per_value(cells[role], values.words).is_in(["pk", "pick", "pick'em", *EVENS])
-            prices[role] = values.numbers(cells[role]).set(level.fill_null(False), 0.0)
+            prices[role] = _spread(cells, cells[role])
     if options.book in ("close", "sharp"):
         return _with_offer(prices, options.book)
     if options.book and not cells.layout.price_suffixes:
         raise DataError(f"{cells.sheet.name}: it lists no bookmakers, so --book can only be close or sharp.")
     return prices
+
+
+def _spread(cells: Cells, raw: pl.Series) -> pl.Series:
+    spread = values.numbers(raw)
+    if spread.null_count() > raw.null_count():
+        level = values.per_value(raw, values.words).is_in(["pk", "pick", "pick'em", *EVENS])
+        spread = spread.set(level.fill_null(False), 0.0)
+        cells.doubt(values.unread(raw, spread), raw, "is no spread")
+    return spread
 
 
 def _with_offer(prices: dict[str, pl.Series], market: str) -> dict[str, pl.Series]:
@@ -92,12 +100,11 @@ def _decimal(cells: Cells, raw: dict[str, pl.Series], notation: str | None) -> d
             price = pl.select(pl.when(number.abs() >= 100).then(from_american(pl.lit(number)))).to_series()
         else:
             price = number + 1 if notation == "fractional" else number
-        if (
-            raw[role].dtype == pl.String
-            and raw[role].cast(pl.Float64, strict=False).null_count() > raw[role].null_count()
-        ):
+        if number.null_count() > raw[role].null_count():
             price = values.per_value(raw[role], _fraction).fill_null(price)
-        prices[role] = price.set((price <= 1).fill_null(False), None).alias(raw[role].name)
+        if (too_short := price <= 1).any():
+            price = price.set(too_short.fill_null(False), None)
+        prices[role] = price.alias(raw[role].name)
         cells.doubt(values.unread(raw[role], prices[role]), raw[role], "is no price")
     return prices
 
@@ -114,6 +121,6 @@ def _notation(cells: Cells, raw: dict[str, pl.Series], numbers: pl.Series) -> st
     if (numbers < 0).any() or any(values.text(column).str.starts_with("+").any() for column in raw.values()):
         return "american"
     raise DataError(
-        f"{cells.sheet.name}, column {next(iter(raw.values())).name}: odds such as {numbers.sort()[-1]:g} could be decimal "
-        "or American. Say which with --odds-format decimal or --odds-format american."
+        f"{cells.sheet.name}, column {next(iter(raw.values())).name}: odds such as {numbers.sort()[-1]:g} could be "
+        "decimal or American. Say which with --odds-format decimal or --odds-format american."
     )

@@ -132,8 +132,11 @@ def _date_orders(sheets: list[Cells], options: Options) -> list[str | None]:
     settled = {next(iter(orders)) for orders, _ in possible if len(orders) == 1}
     chosen = []
     for cells, usual, (orders, example) in zip(sheets, stated, possible, strict=True):
-        for preferred in ({usual}, settled):
-            orders = orders & preferred if len(orders & preferred) == 1 else orders
+        if usual in orders:
+            orders = {usual}
+        elif example and len(orders & settled) == 1:
+            orders = orders & settled
+            cells.notes.append(f"The dates in {cells.sheet.name} are read as {min(orders)}, like those beside it.")
         if len(orders) > 1 and example:
             choices = " or ".join(f"--date-order {order}" for order in sorted(orders))
             raise DataError(

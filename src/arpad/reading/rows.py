@@ -4,7 +4,6 @@ import re
 
 import polars as pl
 
-from arpad.errors import DataError
 from arpad.matches.table import SIDES, WEIGHT_LIMIT
 from arpad.reading import dates, values
 from arpad.reading.cells import Cells
@@ -13,12 +12,9 @@ from arpad.reading.order import newest_first, round_numbers
 from arpad.reading.outcomes import read_outcomes
 from arpad.reading.prices import read_prices
 from arpad.reading.sheet import OVERFLOW
+from arpad.reading.venues import home_side_first, read_venue
 
-_VENUES = {
-    **dict.fromkeys(["h", "home", "vs", "vs.", "v"], "home"),
-    **dict.fromkeys(["a", "away", "@", "at", "road"], "away"),
-    **dict.fromkeys(["n", "neutral"], "neutral"),
-}
+_TOTAL = r"(?i)^ *((grand |sub)?totals?|sum|average):? *$"
 _SYNONYM_LAYOUTS = ("arpad's columns", "usual headers")
 
 
@@ -28,10 +24,10 @@ def read_rows(cells: Cells, options: Options, date_order: str | None) -> pl.Data
     found |= read_outcomes(cells) | _details(cells) | read_prices(cells, options)
     if "date" in cells:
         found["date"] = _moments(cells, date_order, found.get("result"))
-    venue = _venue(cells, options)
+    venue = read_venue(cells, options)
     rows = pl.DataFrame(found | cells.marks)
     if venue is not None:
-        rows = _home_side_first(rows, venue == "away").with_columns(neutral=venue == "neutral")
+        rows = home_side_first(rows, venue == "away").with_columns(neutral=venue == "neutral")
     if "season" not in rows.columns and "date" in rows.columns and cells.layout.season_of and not options.season_start:
         rows = rows.with_columns(season=cells.layout.season_of(pl.col("date").dt.date()).cast(pl.String))
     if newest_first(rows):
@@ -73,6 +69,8 @@ def _leave_out_furniture(cells: Cells) -> None:
             filled = table.select(pl.sum_horizontal(pl.all().cast(pl.String).str.strip_chars() != "")).to_series()
             cells.leave_out(filled == 0, "blank")
             cells.leave_out(filled == 1, "note")
+            label = table.select(pl.coalesce(pl.all().cast(pl.String))).to_series()
+            cells.leave_out(away.is_null() & label.str.contains(_TOTAL), "total")
         if (repeated := home == home.name).any():
             cells.leave_out(repeated & (away == away.name), "repeated header")
     if OVERFLOW in table.columns and cells.layout.name in _SYNONYM_LAYOUTS:
@@ -123,43 +121,3 @@ def _moments(cells: Cells, order: str | None, result: pl.Series | None) -> pl.Se
         if clock.null_count() <= moments.null_count() and not (clock.dt.total_hours() >= 24).any():
             return moments + clock
     return moments
-
-
-def _venue(cells: Cells, options: Options) -> pl.Series | None:
-    """Where the side in `home` played: `home`, `away` or `neutral`. None if always at home."""
-    kind = pl.Enum(["home", "away", "neutral"])
-    everywhere = options.venue or ("home" if cells.layout.has_home else "neutral")
-    if cells.layout.winner_first and options.venue == "home":
-        raise DataError(f"{cells.sheet.name}: the winner comes first, so the first side is not the home side.")
-    venue = None
-    if "venue" in cells and options.venue != "neutral":
-        said = values.per_value(cells["venue"], lambda each: values.words(each).replace_strict(_VENUES, default=None))
-        unknown = values.unread(cells["venue"], said)
-        if unknown is None or 2 * unknown.sum() < len(said) - said.null_count():  # Otherwise it names stadiums.
-            cells.reject(unknown, "venue", "is not home, away or neutral")
-            blank_is_home = not cells.layout.winner_first and not (said == "home").any()
-            venue = said.cast(pl.String).fill_null("home" if blank_is_home else everywhere).cast(kind)
-        else:
-            del cells.roles["venue"]
-    if venue is None and (everywhere == "neutral" or "neutral" in cells):
-        venue = pl.repeat(everywhere, cells.sheet.cells.height, dtype=kind, eager=True)
-    if venue is not None and "neutral" in cells:
-        neutral = values.flags(cells["neutral"])
-        cells.reject(values.unread(cells["neutral"], neutral), "neutral", "is not yes or no")
-        venue = pl.select(pl.when(neutral).then(pl.lit("neutral", kind)).otherwise(venue)).to_series()
-    return venue
-
-
-def _home_side_first(rows: pl.DataFrame, reversed_: pl.Series) -> pl.DataFrame:
-    if not reversed_.any():
-        return rows
-
-    def opposite(name: str) -> str:
-        return re.sub("home|away", lambda side: "away" if side[0] == "home" else "home", name)
-
-    lone = {opposite(name): rows[name].clear(rows.height) for name in rows.columns if opposite(name) not in rows}
-    rows = rows.with_columns(**lone)
-    swapped = {name: pl.col(opposite(name)) for name in rows.columns if opposite(name) != name}
-    swapped |= {name: 1 - pl.col(name) for name in ("result", "shootout") if name in rows.columns}
-    swapped |= {name: -pl.col(name) for name in ("spread", "close_spread") if name in rows.columns}
-    return rows.with_columns(**{name: pl.when(reversed_).then(new).otherwise(name) for name, new in swapped.items()})

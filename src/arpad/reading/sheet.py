@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import polars as pl
 
@@ -14,6 +15,7 @@ OVERFLOW = "beyond the last header"
 HeaderTest = Callable[[Sequence[str]], bool]
 
 
+@lru_cache(maxsize=4096)
 def key(header: str) -> str:
     """A header without its case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", header.casefold())

@@ -80,17 +80,21 @@ def _from_disk(path: Path, optional: bool = False) -> Source:
 
 def _download(url: str) -> Source:
     import http.client
+    import urllib.error
     import urllib.request
 
     name = re.sub(r"(?<=//)[^/@]*@|[?#].*", "", url)  # Passwords and tokens stay out of messages.
-    request = urllib.request.Request(url, headers={"User-Agent": "arpad"})
-    with (
-        _named_errors(name, http.client.HTTPException),
-        urllib.request.urlopen(request, timeout=DOWNLOAD_SECONDS) as reply,
-    ):
-        promised = int(reply.headers.get("Content-Length") or 0)
-        _check_size(name, promised)
-        data = _limited(name, reply)
+    with _named_errors(name, http.client.HTTPException):
+        request = urllib.request.Request(url, headers={"User-Agent": "arpad"})
+        try:
+            reply = urllib.request.urlopen(request, timeout=DOWNLOAD_SECONDS)
+        except urllib.error.HTTPError as error:
+            error.close()
+            raise
+        with reply:
+            promised = int(reply.headers.get("Content-Length") or 0)
+            _check_size(name, promised)
+            data = _limited(name, reply)
     if len(data) < promised:
         raise DataError(f"{name}: the download broke off after {len(data):,} of {promised:,} bytes.")
     return Source(name, data)

@@ -1,33 +1,22 @@
 """Text, numbers and flags, a column at a time. A value that cannot be read becomes null; `unread` finds those."""
 
+import math
 from collections.abc import Callable
 
 import polars as pl
 
-MISSING = [
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "-",
-    "--",
-    "\u2013",
-    "\u2014",
-    "?",
-    "??",
-    "tbd",
-    "tba",
-    "tbc",
-]
+from arpad.reading.coding import coded
+
+MISSING = ["", "-", "--", "\u2013", "\u2014", "?", "??"]
+MISSING += ["na", "n/a", "#n/a", "nan", "null", "none", "tbd", "tba", "tbc"]
 YES = ["1", "1.0", "true", "t", "yes", "y", "x", "neutral", "wahr", "vrai", "\u2713"]
 NO = ["0", "0.0", "false", "f", "no", "home", "falsch", "faux"]
 
 
 def text(column: pl.Series) -> pl.Series:
     """Any column as trimmed text, with whole numbers written plainly and blanks as null."""
+    if isinstance(column.dtype, pl.Struct) and "name" in column.struct.fields:  # A side as JSON often gives it.
+        return text(column.struct.field("name").alias(column.name))
     if column.dtype.is_float():
         column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     elif column.dtype.is_nested() or column.dtype == pl.Object:
@@ -47,11 +36,9 @@ def per_value(column: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.S
     """Applies a costly reading to each distinct value only."""
     if column.dtype != pl.String:
         column = text(column)
-    distinct = column.drop_nulls().unique()
+    (codes,), distinct = coded([column])
     meanings = read(distinct)
-    if distinct.is_empty():
-        return meanings.clear(len(column)).alias(column.name)
-    return meanings.gather(column.cast(pl.Enum(distinct)).to_physical()).alias(column.name)
+    return (meanings.clear(len(column)) if distinct.is_empty() else meanings.gather(codes)).alias(column.name)
 
 
 def unread(raw: pl.Series, parsed: pl.Series) -> pl.Series | None:
@@ -70,12 +57,13 @@ def numbers(column: pl.Series, thousands: str = "") -> pl.Series:
         parsed = (column if column.dtype == pl.String else text(column)).cast(pl.Float64, strict=False)
         if parsed.null_count() > column.null_count() or "." in thousands:
             parsed = per_value(column, lambda distinct: _as_typed(distinct, thousands))
-    finite = parsed.is_finite()
-    return parsed if finite.all() else parsed.set(~finite.fill_null(True), None)
+    if math.isfinite(parsed.sum()):  # Quicker than a look at each.
+        return parsed
+    return parsed.set(~parsed.is_finite().fill_null(True), None)
 
 
 def _as_typed(column: pl.Series, thousands: str) -> pl.Series:
-    value = pl.col("value").str.replace(r"^(\d*)\s*\u00bd$", "0${1}.5").str.replace("^1/2$", "0.5")
+    value = pl.col("value").str.replace(r"\s*\u00bd$|^1/2$", ".5").str.normalize("NFKC")
     plain = value.str.replace_all(r"(\d)[\s'\u2019](\d{3})\b", "${1}${2}")
     for mark in thousands:
         grouped = plain.str.contains(rf"^[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([.,]\d+)?$")

@@ -1,0 +1,31 @@
+"""Tables that are already in memory."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from arpad.errors import DataError
+
+
+def as_frame(table: Any) -> pl.DataFrame:
+    if isinstance(table, pl.LazyFrame):
+        return table.collect()
+    if isinstance(table, pl.DataFrame):
+        return table
+    if type(table).__module__.startswith("pandas") and hasattr(table, "columns"):
+        table = table.reset_index() if any(table.index.names) else table
+        return pl.DataFrame({str(name): _pandas_column(column) for name, column in table.items()})
+    if isinstance(table, Mapping | list) or hasattr(table, "__arrow_c_stream__"):
+        try:
+            return pl.DataFrame(table, strict=False, infer_schema_length=None)
+        except (TypeError, pl.exceptions.PolarsError) as error:
+            raise DataError(f"The table cannot be read: {str(error).splitlines()[0]}") from None
+    raise DataError(f"A {type(table).__name__} cannot be read. Give a path, or a Polars, pandas or Arrow table.")
+
+
+def _pandas_column(column: Any) -> pl.Series:
+    try:
+        return pl.Series(column)
+    except (ImportError, TypeError, ValueError):  # Mixed objects, or no PyArrow.
+        return pl.Series(column.astype(object).where(column.notna(), None).tolist(), strict=False)

@@ -1,0 +1,42 @@
+"""The files that go with results: starting ratings and fixtures."""
+
+import pytest
+
+import arpad
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,rating\nZoë,1612.5\n",
+        "Club list\n\nRank,Player,Elo\n1, ZOË ,1612.5\n,,\n",
+        "Name;Rating\r\nZoë;1.612,5\r\n",
+        'name,rating\nZoë,"1,612.5"\n',
+        "Zoë\t1612.5",
+        '[{"name": "Zoë", "rating": 1612.5}]',
+    ],
+)
+def test_starting_ratings(write, text):
+    assert arpad.Ratings("classic", initial=write(text.encode("cp1252")))["Zoë"] == 1612.5
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name,rating\nAnn,high\n", "line 2, column rating: 'high' is not a number"),
+        ("name,rating\nAnn,1500\nann,1600\n", "line 3, column name: 'ann' is listed twice"),
+        ("name,rating\n,1500\n", "line 2, column name"),
+        ("name,rating\nAnn,1,500\n", "more cells"),
+        ("name,rating,matches\nAnn,1500,-1\n", "column matches: '-1'"),
+    ],
+)
+def test_bad_starting_ratings(write, text, message):
+    with pytest.raises(arpad.DataError, match=message):
+        arpad.Ratings("classic", initial=write(text))
+
+
+def test_fixtures_may_be_in_another_shape_than_the_results(run, write):
+    results = write("home,away,result\nZoë,Bo,1\n")
+    fixtures = write("Next week\nAway Team;Home Team\nZOË;bo\n".encode("cp1252"), "next.csv")
+    (row,) = run("predict", results, "--fixtures", fixtures, "--format", "csv").rows
+    assert (row["home"], row["away"]) == ("Bo", "Zoë")
