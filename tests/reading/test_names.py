@@ -106,7 +106,7 @@ def test_hostile_names_stay_text_in_the_terminal(run, write):
 @pytest.mark.parametrize("count", [5, 30_000])
 def test_a_large_table_keeps_every_name_in_its_row(count):
     pool = [f"Player number {number}" for number in range(count)]
-    home = random.Random(1).choices(range(count), k=210_000)
+    home = random.Random(1).choices(range(count), k=140_000)
     sides = {"home": [pool[each] for each in home], "away": [pool[each - 1] for each in home[:-1]] + ["Late"]}
     mate = [None if row % 3 else f"Mate {row % 7}" for row in range(len(home))]
     table = pl.DataFrame(sides | {"home_2": mate})

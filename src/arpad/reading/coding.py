@@ -9,9 +9,11 @@ import polars as pl
 from arpad.engine.compiler import Kernel
 from arpad.engine.state import Array
 
-MANY_ROWS = 200_000
+MANY_ROWS = 100_000
 """From here on a kernel is used, which is several times quicker than a cast but has to be loaded."""
 
+_BLOCK = 1 << 17
+"""Hashing this many rows at a time reuses one piece of memory."""
 _FULL = -1
 
 
@@ -27,31 +29,33 @@ def coded(columns: Sequence[pl.Series]) -> tuple[list[pl.Series], pl.Series]:
 
 
 def _by_hash(columns: list[pl.Series]) -> tuple[list[Array], pl.Series]:
-    # Among 100,000 values, two share a 64-bit hash once in four billion reads. A fresh seed keeps that a chance.
-    seed = secrets.randbits(63)
-    hashes = [column.hash(seed).to_numpy() for column in columns]
     codes = [np.empty(len(column), np.uint32) for column in columns]
     size = 1 << 12  # A small table stays in the processor's cache, so it grows only when it must.
-    while (firsts := _first_rows(hashes, codes, size)) is None:
+    while (distinct := _fill(codes, columns, size)) is None:
         size *= 8
-    return codes, pl.concat(column.gather(rows) for column, rows in zip(columns, firsts, strict=True))
+    return codes, distinct
 
 
-def _first_rows(hashes: list[Array], codes: list[Array], size: int) -> list[Array] | None:
-    """Fills `codes`, and gives the rows of each column that hold a new value; None if the table is too small."""
+def _fill(codes: list[Array], columns: list[pl.Series], size: int) -> pl.Series | None:
+    """Writes the codes and gives the distinct values, or None if a table of this size cannot hold them."""
+    # Among 100,000 values, two share a 64-bit hash once in four billion reads. A fresh seed keeps that a chance.
+    seed = secrets.randbits(63)
     slots, known, rows = np.zeros(size, np.uint32), np.empty(size // 2, np.uint64), np.empty(size // 2, np.uint32)
-    firsts, count = [], 0
-    for column, out in zip(hashes, codes, strict=True):
-        before, count = count, _number(column, out, slots, known, rows, count)
-        if count == _FULL:
-            return None
-        firsts.append(rows[before:count])
-    return firsts
+    found, count = [columns[0].clear()], 0
+    for column, out in zip(columns, codes, strict=True):
+        for start in range(0, len(column), _BLOCK):
+            block = column.slice(start, _BLOCK)
+            before, count = count, _number(block.hash(seed).to_numpy(), out[start:], slots, known, rows, count)
+            if count == _FULL:
+                return None
+            if count > before:
+                found.append(block.gather(rows[before:count]))
+    return pl.concat(found).rechunk()
 
 
 @Kernel
 def _number(hashes: Array, codes: Array, slots: Array, known: Array, rows: Array, count: int) -> int:
-    """An open hash table: a slot holds a code plus one, and `known` holds each code's hash."""
+    """A hash table: a slot holds a code plus one, `known` each code's hash, and `rows` its first row."""
     mask, one = np.uint64(len(slots) - 1), np.uint32(1)
     for row in range(len(hashes)):
         slot = hashes[row] & mask

@@ -28,10 +28,10 @@ _SPELLINGS = {
 def parse(column: pl.Series, order: str | None) -> pl.Series:
     """Dates, or moments where there are times. `order` settles dates like 03/04/2024."""
     if isinstance(column.dtype, pl.Datetime):
-        return column.dt.replace_time_zone(None).cast(MOMENT)
+        return _without_midnights(column.dt.replace_time_zone(None).cast(MOMENT))
     if column.dtype == pl.Date:
         return column
-    return values.per_value(column, lambda distinct: _moments(distinct, order or "dmy"))
+    return values.per_value(column, lambda distinct: _without_midnights(_moments(distinct, order or "dmy")))
 
 
 def possible_orders(column: pl.Series) -> tuple[set[str], str | None]:
@@ -64,6 +64,10 @@ def _may_start_with_year(plain: pl.Series) -> bool:
 def time_of_day(column: pl.Series) -> pl.Series:
     """How long after midnight, or null."""
     return values.per_value(column, lambda distinct: _clock(values.words(distinct)))
+
+
+def _without_midnights(moments: pl.Series) -> pl.Series:
+    return moments.cast(pl.Date) if (moments == moments.dt.truncate("1d")).all() else moments
 
 
 def _plain(written: pl.Series) -> pl.Series:

@@ -3,6 +3,8 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 
 import polars as pl
 
@@ -27,29 +29,37 @@ def read_delimited(name: str, data: bytes, is_header: HeaderTest, headerless: bo
         line, headers = -1, [""] * len(headers)
     while len(headers) > 1 and not headers[-1].strip() and found:
         headers.pop()
-    columns = distinct(headers)
-    spare = [f"{OVERFLOW} {count}" for count in range(_OVERFLOW_CELLS)]
     try:
-        cells = pl.read_csv(
-            data,
-            has_header=False,
-            separator=separator,
-            skip_lines=line + 1,
-            schema=dict.fromkeys([*columns, *spare], pl.String),
-            missing_columns="insert",
-            extra_columns="ignore",
-            truncate_ragged_lines=True,
-            raise_if_empty=False,
-        )
+        cells = _cells(data, separator, line + 1, distinct(headers))
     except pl.exceptions.PolarsError:
         raise DataError(_stray_quote(name, data, separator)) from None
-    if any(cells[column].null_count() < cells.height for column in spare):
-        cells = cells.with_columns(pl.concat_str(spare, ignore_nulls=True).str.strip_chars().alias(OVERFLOW))
-    lines = numbered_from(line + 2, cells.height)
-    if b'"' in data and data.count(b"\n") > line + 1 + cells.height:  # Some quoted cells span lines.
+    return Sheet(name, cells, _lines(data, cells, line + 1), "line", "text", decimal_comma=separator != ",")
+
+
+def _cells(data: bytes, separator: str, skipped: int, columns: list[str]) -> pl.DataFrame:
+    """Every cell as text. Whatever a row holds beyond the last header is gathered in `OVERFLOW`."""
+    read = partial(
+        pl.read_csv,
+        data,
+        has_header=False,
+        separator=separator,
+        skip_lines=skipped,
+        missing_columns="insert",
+        raise_if_empty=False,
+    )
+    with suppress(pl.exceptions.PolarsError):  # Most files have no such cells, and room for them is costly.
+        return read(schema=dict.fromkeys(columns, pl.String))
+    spare = [f"{OVERFLOW} {count}" for count in range(_OVERFLOW_CELLS)]
+    cells = read(schema=dict.fromkeys(columns + spare, pl.String), extra_columns="ignore", truncate_ragged_lines=True)
+    return cells.select(pl.exclude(spare), pl.concat_str(spare, ignore_nulls=True).str.strip_chars().alias(OVERFLOW))
+
+
+def _lines(data: bytes, cells: pl.DataFrame, skipped: int) -> pl.Series:
+    lines = numbered_from(skipped + 1, cells.height)
+    if b'"' in data and data.count(b"\n") > skipped + cells.height:  # Some quoted cells span lines.
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).cum_sum().shift(fill_value=0)
         lines += cells.select(breaks).to_series()
-    return Sheet(name, cells.drop(spare), lines, "line", "text", decimal_comma=separator != ",")
+    return lines
 
 
 def check_line_length(name: str, data: bytes) -> None:

@@ -44,19 +44,19 @@ def sheets_of(source: Source, is_header: HeaderTest, headerless: bool = False) -
     return sheets
 
 
-def decoded(name: str, data: bytes) -> str:
+def _as_utf8(name: str, data: bytes) -> bytes:
     # Judging how natural the text looks garbles short files of names, so it is given nothing to judge.
     match = from_bytes(data, 1, 1, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
     if match is None or str(match).count("\0", 0, 40) > 1:
         raise DataError(f"{name}: not a format that arpad reads. Save it as CSV in UTF-8.")
-    return str(match)
+    return data if match.encoding == "utf_8" and not match.bom else str(match).encode()
 
 
 def _text(source: Source, is_header: HeaderTest, headerless: bool) -> Sheet:
-    data = source.data = decoded(source.name, source.data).encode()
+    data = source.data = _as_utf8(source.name, source.data)
     if re.fullmatch(rb"\s*", data):
         raise DataError(f"{source.name}: the file is empty.")
-    if b"\n" not in data[:-1]:
+    if data.find(b"\n") in (-1, len(data) - 1):  # Lines end in a carriage return alone.
         data = data.replace(b"\r", b"\n")
     if source.name.lower().endswith(".pgn") or re.match(rb"(\s*[%;].*\n)*\s*" + TAG.encode(), data):
         return read_pgn(source.name, data)

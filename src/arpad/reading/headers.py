@@ -134,6 +134,9 @@ def _sides(headers: Sequence[str], roles: dict[str, str]) -> Sides | None:
             found[role] = [header for header in matching if roles.get(role, header) == header]
         if found["home"] and found["away"] and found["home"][0] != found["away"][0]:
             roles |= {role: matching[0] for role, matching in found.items()}
+            for role, words in (("home", sides.first.split()), ("away", sides.second.split())):
+                if key(roles[role]) in _joined(words, PER_SIDE["id"]):  # With no names, the ids stand in for them.
+                    roles.setdefault(f"{role}_id", roles[role])
             return sides
     for role in ("home", "away"):
         if role not in roles and role in present and present[role] not in roles.values():

@@ -45,7 +45,8 @@ def _results(
     """Each account of who won, the most trusted first."""
     by_scores = found.get("result")
     if by_scores is None and "home_score" in found:
-        by_scores = ((found["home_score"] - found["away_score"]).sign() + 1) / 2
+        home, away = found["home_score"], found["away_score"]
+        by_scores = ((home > away).cast(pl.UInt8) + (home >= away).cast(pl.UInt8)) / 2
     if cells.layout.winner_first:  # Only a draw can contradict the headers.
         draws = [each == 0.5 for each in said]
         if by_scores is not None and not cells.layout.winner_stands:

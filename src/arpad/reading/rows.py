@@ -115,9 +115,9 @@ def _moments(cells: Cells, order: str | None, result: pl.Series | None) -> pl.Se
     cells.reject(values.unread(cells["date"], moments), "date", "is not a date")
     if result is not None and moments.has_nulls():
         cells.reject(moments.is_null() & result.is_not_null(), "date", "is not a date, and a played match needs one")
-    if "time" in cells and moments.dtype == dates.MOMENT and (moments == moments.dt.truncate("1d")).all():
+    if "time" in cells and moments.dtype == pl.Date:
         clock = dates.time_of_day(cells["time"])
         # Where some times are missing, or they are really durations, the file's order is the better guide.
         if clock.null_count() <= moments.null_count() and not (clock.dt.total_hours() >= 24).any():
-            return moments + clock
+            return moments.cast(dates.MOMENT) + clock
     return moments

@@ -41,7 +41,7 @@ def unexplained(raw: pl.Series, parsed: pl.Series, status: pl.Series | None) -> 
 
 def _has_words(column: pl.Series) -> bool:
     if column.dtype == pl.String:
-        return column.cast(pl.Float64, strict=False).null_count() > column.null_count()
+        return column.cast(pl.Float32, strict=False).null_count() > column.null_count()
     return isinstance(column.dtype, pl.Categorical | pl.Enum)
 
 
