@@ -172,6 +172,7 @@ def test_line_numbers_count_the_lines_inside_quotes(read):
         ("home,away,result\n", "header but no matches.*'home', 'away', 'result'"),
         ("fruit,price\npear,3\n", "no columns were recognised.*'fruit', 'price'.*--column"),
         ("home,away,home_score\nAnn,Bo,1\n", "only one side has a score"),
+        ("Div,Date,HomeTeam,AwayTeam,FTHG\nE0,13/01/24,Ann,Bo,1\n", "only one side has a score"),
         ("home,away,result\nHale, Tim,Bo,1\n", "line 2.*more cells than headers"),
         ('home,away,result\n"Ann,Bo,1\nCy,Di,0\n', "line 2: a quotation mark"),
         ("home,away,result,result\nAnn,Bo,1,0\n", "two columns are called 'result'"),

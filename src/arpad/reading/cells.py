@@ -18,6 +18,7 @@ class Cells:
         self.marks: dict[str, pl.Series] = {}
         """`problem`, `left_out` and `doubt`, each null for a row that has none. A row's first mark stands."""
         self.notes: list[str] = []
+        self._plain_numbers: dict[str, pl.Series | None] = {}
 
     def __contains__(self, role: str) -> bool:
         return role in self.roles and self[role].null_count() < self.sheet.cells.height
@@ -43,6 +44,16 @@ class Cells:
         parsed = values.numbers(self[role], thousands)
         self.reject(values.unread(self[role], parsed), role, "is not a number")
         return parsed
+
+    def plain_numbers(self, role: str) -> pl.Series | None:
+        """The column as numbers, if it holds no words. Several steps ask, so the answer is kept."""
+        if role not in self._plain_numbers:
+            raw = self[role]
+            is_text = raw.dtype == pl.String
+            parsed = raw.cast(pl.Float64, strict=False) if is_text else raw
+            is_plain = (is_text and parsed.null_count() == raw.null_count()) or raw.dtype.is_numeric()
+            self._plain_numbers[role] = values.numbers(parsed) if is_plain or raw.dtype == pl.Boolean else None
+        return self._plain_numbers[role]
 
     def named_side(self, role: str) -> pl.Series:
         """1 where a column names the home side, one of its members or its id, and 0 for the away side."""

@@ -28,6 +28,10 @@ def coded(columns: Sequence[pl.Series]) -> tuple[list[pl.Series], pl.Series]:
     return [_placed(each, column) for each, column in zip(codes, columns, strict=True)], distinct
 
 
+def load_kernel() -> None:
+    _by_hash([pl.Series([""])])
+
+
 def _by_hash(columns: list[pl.Series]) -> tuple[list[Array], pl.Series]:
     codes = [np.empty(len(column), np.uint32) for column in columns]
     size = 1 << 12  # A small table stays in the processor's cache, so it grows only when it must.

@@ -4,11 +4,13 @@ import math
 import os
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 from charset_normalizer import from_bytes
 
 from arpad.errors import DataError
+from arpad.reading.coding import load_kernel
 from arpad.reading.delimited import read_delimited
 from arpad.reading.frames import as_frame
 from arpad.reading.pgn import TAG, read_pgn
@@ -16,6 +18,7 @@ from arpad.reading.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, distinct,
 from arpad.reading.sources import Source, open_sources
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_LARGE = 10_000_000
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -64,7 +67,12 @@ def _text(source: Source, is_header: HeaderTest, headerless: bool) -> Sheet:
         return Sheet(source.name, _json(source.name, data))
     if re.match(rb"(?i)\s*<(!doctype|html)", data):
         raise DataError(f"{source.name}: this is a web page, not a table. Use the link to the file itself.")
-    return read_delimited(source.name, data, is_header, headerless)
+    if len(data) < _LARGE:
+        return read_delimited(source.name, data, is_header, headerless)
+    with ThreadPoolExecutor(1) as pool:  # Polars parses without the GIL, so the kernel can load meanwhile.
+        sheet = pool.submit(read_delimited, source.name, data, is_header, headerless)
+        load_kernel()
+        return sheet.result()
 
 
 def _json(name: str, data: bytes) -> pl.DataFrame:

@@ -18,7 +18,7 @@ def read_outcomes(cells: Cells) -> dict[str, pl.Series]:
     said: list[pl.Series] = []
     found: dict[str, pl.Series] = {}
     if "result" in cells:
-        if (plain := _plain_results(cells["result"])) is not None:
+        if (plain := cells.plain_numbers("result")) is not None and _are_results(plain):
             said.append(plain)
         elif _holds_scores(cells):
             found |= score_line(cells, "result", status)
@@ -80,13 +80,8 @@ def _voided(cells: Cells, found: dict[str, pl.Series], status: pl.Series) -> dic
     }
 
 
-def _plain_results(raw: pl.Series) -> pl.Series | None:
-    """The column as numbers, if it holds nothing but 1, 0.5 and 0."""
-    number = raw.cast(pl.Float64, strict=False) if raw.dtype == pl.String else values.numbers(raw)
-    all_read = raw.dtype.is_numeric() or number.null_count() == raw.null_count()
-    if all_read and ((number == 1.0) | (number == 0.0) | (number == 0.5)).all():
-        return number
-    return None
+def _are_results(number: pl.Series) -> bool:
+    return bool(((number == 1.0) | (number == 0.0) | (number == 0.5)).all())
 
 
 def _spellings(column: pl.Series) -> pl.Series:

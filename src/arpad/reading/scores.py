@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from arpad.errors import DataError
 from arpad.matches.table import SCORE_LIMIT
 from arpad.reading import values
 from arpad.reading.cells import Cells
@@ -11,10 +12,12 @@ PAIR = r"(\d+(?:\.5)?)\s*[-:]\s*(\d+(?:\.5)?)"
 
 
 def two_scores(cells: Cells, status: pl.Series | None) -> dict[str, pl.Series]:
-    scores: dict[str, pl.Series] = {
-        role: values.numbers(cells[role], ",") for role in ("home_score", "away_score") if role in cells.roles
-    }
-    for role, score in scores.items():
+    if not cells.roles.keys() >= {"home_score", "away_score"}:
+        raise DataError(f"{cells.sheet.name}: only one side has a score. {cells.sheet.listed()}")
+    scores = {}
+    for role in ("home_score", "away_score"):
+        plain = cells.plain_numbers(role)
+        score = scores[role] = values.numbers(cells[role], ",") if plain is None else plain
         cells.reject(unexplained(cells[role], score, status), role, "is not a number")
         cells.reject(~score.is_between(0, SCORE_LIMIT), role, f"is not a score from 0 to {SCORE_LIMIT:,.0f}")
     for role, other in (("home_score", "away_score"), ("away_score", "home_score")):

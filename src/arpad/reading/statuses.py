@@ -24,7 +24,7 @@ def read_status(cells: Cells) -> pl.Series | None:
     """What a status column says, or a word that stands in place of a result or a score."""
     found = []
     for role in ("status", "result", "winner", "score", "home_score", "away_score"):
-        if role in cells and _has_words(cells[role]):
+        if role in cells and cells.plain_numbers(role) is None:
             status = values.per_value(cells[role], _statuses)
             if role in ("result", "winner") and status.count():  # A competitor may be called Void.
                 status = status.set(cells.named_side(role).is_not_null(), None)
@@ -37,12 +37,6 @@ def unexplained(raw: pl.Series, parsed: pl.Series, status: pl.Series | None) -> 
     """Which rows were not understood, and have no status to account for that."""
     rows = values.unread(raw, parsed)
     return rows if rows is None or status is None else rows & (status.is_null() | (status == SHOOTOUT))
-
-
-def _has_words(column: pl.Series) -> bool:
-    if column.dtype == pl.String:
-        return column.cast(pl.Float32, strict=False).null_count() > column.null_count()
-    return isinstance(column.dtype, pl.Categorical | pl.Enum)
 
 
 def _statuses(distinct: pl.Series) -> pl.Series:
