@@ -57,9 +57,8 @@ class Output:
             shown = rows[-limit:] if latest else rows[:limit]
             show_table(shown if isinstance(shown, list) else shown.to_dicts(), columns)
             if len(rows) > limit:
-                say(
-                    f"Showing the {'last' if latest else 'first'} {limit} of {len(rows):,} rows; --format csv gives all."
-                )
+                end = "last" if latest else "first"
+                say(f"Showing the {end} {limit} of {len(rows):,} rows; --format csv gives all.")
         elif self.output is not None:
             write_file(self.output, rows, self.kind)
         else:

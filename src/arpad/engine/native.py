@@ -99,9 +99,9 @@ def _register_method(name: str, signature: inspect.Signature) -> None:
         raise TypeError(f"Every rule with a method {name} must give it the same number of arguments.")
 
 
-@overload(state.members, strict=False, jit_options=INLINE)
-def _members(side: Any, row: Any) -> Any:
-    return state.team if side.ndim == 2 else lambda side, row: (side[row],)
+@overload(state.sides_at, strict=False, jit_options=INLINE)
+def _sides_at(columns: Any, row: Any) -> Any:
+    return state.singles_at if columns[0].ndim == 1 else state.teams_at
 
 
 @overload(state.prefetch, jit_options=INLINE, strict=False)

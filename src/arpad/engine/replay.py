@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from arpad.engine.compiler import Kernel, inlined
-from arpad.engine.state import Array, Columns, Match, Rule, State, match_at, members, prefetch
+from arpad.engine.state import Array, Columns, Match, Rule, State, match_at, prefetch, sides_at
 
 CROWD = 4_000
 """From this many competitors, waiting for memory would take longer than the formulas do."""
@@ -26,8 +26,9 @@ class Log(NamedTuple):
 def next_match(rule: Rule, state: State, columns: Columns, row: int) -> Match:
     """The match in a row, with its competitors brought up to its date."""
     if len(state.careers) > CROWD and row + LOOK_AHEAD < len(columns.result):
-        _prefetch(state, members(columns.home, row + LOOK_AHEAD))
-        _prefetch(state, members(columns.away, row + LOOK_AHEAD))
+        home, away = sides_at(columns, row + LOOK_AHEAD)
+        _prefetch(state, home)
+        _prefetch(state, away)
     match = match_at(columns, row)
     bring(rule, state, match, match.home)
     bring(rule, state, match, match.away)

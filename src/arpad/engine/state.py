@@ -94,9 +94,9 @@ class Rule(Protocol):
         """Learn the result and `settle` each competitor. Returns a named tuple of the factors behind the changes."""
 
 
-def members(side: Array, row: int) -> Sequence[int]:
-    """Those on one side of one match. Compiled, a single competitor becomes a tuple, whose loops unroll."""
-    return (side[row],) if side.ndim == 1 else team(side, row)
+def sides_at(columns: Columns, row: int) -> tuple[Sequence[int], Sequence[int]]:
+    """Who is on each side. Compiled, a single competitor becomes a tuple, whose loops unroll."""
+    return singles_at(columns, row) if columns.home.ndim == 1 else teams_at(columns, row)
 
 
 def prefetch(array: Array, row: int) -> None:
@@ -104,18 +104,29 @@ def prefetch(array: Array, row: int) -> None:
 
 
 @inlined
-def team(side: Array, row: int) -> Any:
-    size = side.shape[1]
+def singles_at(columns: Columns, row: int) -> tuple[Sequence[int], Sequence[int]]:
+    return (columns.home[row],), (columns.away[row],)
+
+
+@inlined
+def teams_at(columns: Columns, row: int) -> tuple[Any, Any]:
+    return columns.home[row, : _team_size(columns.home, row)], columns.away[row, : _team_size(columns.away, row)]
+
+
+@inlined
+def _team_size(side: Array, row: int) -> int:
+    size: int = side.shape[1]
     while side[row, size - 1] == NOBODY:
         size -= 1
-    return side[row, :size]
+    return size
 
 
 @inlined
 def match_at(columns: Columns, row: int) -> Match:
+    home, away = sides_at(columns, row)
     return Match(
-        members(columns.home, row),
-        members(columns.away, row),
+        home,
+        away,
         columns.result[row],
         columns.home_score[row],
         columns.away_score[row],

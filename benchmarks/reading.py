@@ -1,0 +1,50 @@
+"""Large files."""
+
+import tempfile
+from pathlib import Path
+
+import chess.pgn
+
+import arpad
+from benchmarks.inputs import results
+from benchmarks.startup import against_evalica
+from benchmarks.timing import Row, best
+
+MOVES = "\n".join(" ".join(f"{8 * line + move}. Nf3 Nf6" for move in range(1, 7)) for line in range(7))
+
+
+def rows():
+    with tempfile.TemporaryDirectory() as folder:
+        (ours, memory), (theirs, _) = against_evalica(results(5_000_000, 100_000), Path(folder))
+        yield Row("`arpad rate`, CSV of 5M matches, 100,000 names", ours, "`python -m evalica`", theirs, 8)
+        yield Row("Its peak memory", memory, "the limit", 1500, 1, "MB")
+        yield pgn(Path(folder) / "games.pgn", 200_000)
+
+
+def pgn(path, games):
+    with path.open("w", encoding="utf-8") as file:
+        for date, _, white, black, *_, result in results(games, 5_000).iter_rows():
+            tags = {
+                "Event": "Open",
+                "Site": "?",
+                "Date": f"{date:%Y.%m.%d}",
+                "Round": 1,
+                "White": white,
+                "Black": black,
+            }
+            tags |= {
+                "Result": {1: "1-0", 0.5: "1/2-1/2", 0: "0-1"}[result],
+                "WhiteElo": 1800,
+                "BlackElo": 1750,
+                "ECO": "A04",
+            }
+            file.writelines(f'[{tag} "{value}"]\n' for tag, value in tags.items())
+            file.write(f"\n{MOVES} {tags['Result']}\n\n")
+
+    def with_python_chess():
+        with path.open(encoding="utf-8") as file:
+            return [(tags["White"], tags["Black"]) for tags in iter(lambda: chess.pgn.read_headers(file), None)]
+
+    (ours, matches), (theirs, pairs) = best(lambda: arpad.read(path), games), best(with_python_chess, games)
+    assert matches.table().select("home", "away").rows() == pairs
+    return Row("`read`, per PGN game", ours, "python-chess `read_headers`", theirs, 5)

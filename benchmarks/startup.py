@@ -1,0 +1,48 @@
+"""Whole commands on small files."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import polars as pl
+from numpy.testing import assert_allclose
+
+from benchmarks.inputs import as_votes, results
+from benchmarks.timing import ARPAD, Row, best, process
+
+
+def rows():
+    with tempfile.TemporaryDirectory() as folder:
+        for matches in (400, 20_000):
+            frame = results(matches, 20)
+            (ours, _), (theirs, _) = against_evalica(frame, Path(folder))
+            yield Row(
+                f"`arpad rate`, {matches:,} matches", ours, "`python -m evalica`", theirs, 1 if matches == 400 else None
+            )
+        yield Row("`arpad calc`", best(lambda: process(*ARPAD, "calc", 1613, 1609))[0], "`python -m evalica`", theirs)
+
+        def first_run():
+            with tempfile.TemporaryDirectory() as empty:
+                process(*ARPAD, "rate", Path(folder) / "results.csv", NUMBA_CACHE_DIR=empty)
+
+        yield Row("The first `arpad rate`, which compiles", best(first_run)[0], "the limit", 10, 1)
+
+
+def against_evalica(frame, folder):
+    """Each command's time and peak memory on the same matches."""
+    ours, theirs = folder / "results.csv", folder / "votes.csv"
+    frame.drop("result").write_csv(ours)
+    as_votes(frame).write_csv(theirs)
+    measured = (
+        best(lambda: process(*ARPAD, "rate", ours, "--set", "k=4", "--set", "initial=1000", "-o", folder / "ours.csv")),
+        best(
+            lambda: process(
+                sys.executable, "-m", "evalica", "-i", theirs, "-o", folder / "theirs.csv", "pairwise", "elo"
+            )
+        ),
+    )
+    both = pl.read_csv(folder / "ours.csv").join(
+        pl.read_csv(folder / "theirs.csv"), left_on="name", right_on="item", how="full"
+    )
+    assert_allclose(both["rating"], both["score"], atol=1e-6)
+    return measured

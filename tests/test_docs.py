@@ -1,0 +1,49 @@
+"""Runs the examples in the README and the docs, in a folder that holds the sample as league.csv.
+
+In a `console` block, each `$ arpad` line must succeed and print the lines shown under it. `python` blocks run in order.
+A block with `title="NAME"` is saved as that file. `data/` is the folder of real results.
+"""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import arpad
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+
+
+def has_examples(page):
+    return any(kind in ("console", "python") for kind, _, _ in BLOCK.findall(page.read_text(encoding="utf-8")))
+
+
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
+def test_the_examples_run(page, run, tmp_path, request):
+    shutil.copy(arpad.SAMPLE, tmp_path / "league.csv")
+    variables = {}
+    for kind, title, body in BLOCK.findall(page.read_text(encoding="utf-8")):
+        if kind in ("console", "python") and "data/" in body and not (tmp_path / "data").exists():
+            (tmp_path / "data").symlink_to(request.getfixturevalue("data"))
+        if title:
+            (tmp_path / title).write_text(body, encoding="utf-8")
+        elif kind == "python":
+            exec(body, variables)
+        elif kind == "console":
+            for example in body.replace("\\\n", " ").split("$ arpad ")[1:]:
+                command, *shown = example.splitlines()
+                done = run(*shlex.split(command, comments=True))
+                assert done.status == 0, f"{command}: {done.err}"
+                printed = [line.split() for line in (done.out + done.err).splitlines()]
+                for line in shown:
+                    assert line.strip() in ("", "...") or line.split() in printed, f"{command}:\n{done.out}{done.err}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

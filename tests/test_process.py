@@ -1,0 +1,70 @@
+"""What only a process of its own can show: imports, compilation and pipes."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import arpad
+
+RECORD = (
+    "import arpad, logging; logging.basicConfig(level='INFO'); print(arpad.Ratings().record('A', 'B', result=1)['A'])"
+)
+
+
+def python(*arguments, cwd=None, **environment):
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], capture_output=True, text=True, cwd=cwd, env=os.environ | environment
+    )
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """A folder with a copy of the package that has never been compiled."""
+    shutil.copytree(Path(arpad.__file__).parent, tmp_path / "arpad", ignore=shutil.ignore_patterns("__pycache__"))
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"numba", "polars"}),
+        (["calc", 1613, 1609, "--format", "json"], {"numba", "polars"}),
+        (["rate", arpad.SAMPLE], {"numba"}),
+    ],
+)
+def test_quick_commands_import_little(arguments, unwanted):
+    report = python("-X", "importtime", "-m", "arpad", *arguments).stderr
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}
+    assert "typer" in imported
+    assert not imported & unwanted
+
+
+def test_the_engine_is_compiled_once_and_again_when_a_formula_changes(installed):
+    first, second = (python("-c", RECORD, cwd=installed) for _ in range(2))
+    assert (first.stdout, "Compiling" in first.stderr) == ("10.0\n", True)
+    assert (second.stdout, "Compiling" in second.stderr) == ("10.0\n", False)
+    formulas = installed / "arpad/formulas.py"
+    formulas.write_text(formulas.read_text().replace("k * (result - expected)", "2 * k * (result - expected)"))
+    assert python("-c", RECORD, cwd=installed).stdout == "20.0\n"
+
+
+def test_it_works_where_nothing_can_be_written(installed):
+    # A file in the place of a folder stops even an administrator from writing there.
+    blocked = installed / "arpad/engine/__pycache__"
+    blocked.touch()
+    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    assert python("-c", RECORD, cwd=installed, **homes).stdout == "10.0\n"
+
+
+def test_a_closed_pipe_gives_no_traceback():
+    command = [sys.executable, "-m", "arpad", "history", str(arpad.SAMPLE), "--format", "csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline().startswith("date,home,away,result")
+        process.stdout.close()
+        assert "Error" not in process.stderr.read()
