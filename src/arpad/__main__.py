@@ -1,3 +1,3 @@
-from arpad.cli import main
+from arpad.cli import script
 
-main()
+script()

@@ -2,6 +2,8 @@
 
 from math import isnan
 
+import numpy as np
+
 from arpad.engine.arithmetic import Real, erfc, exp, log, maximum, sqrt
 from arpad.engine.compiler import inlined
 
@@ -11,6 +13,7 @@ LOGISTIC, NORMAL = range(len(CURVES))
 NO_MARGIN, LOG_MARGIN, NBA_MARGIN = range(len(MARGINS))
 
 LN_10 = log(10.0)
+_LOGS = np.array([log(max(whole, 1)) for whole in range(128)])
 
 
 @inlined
@@ -65,9 +68,15 @@ def margin_multiplier(kind: int, result: float, margin: float, gap: Real, autoco
     if kind == NBA_MARGIN:
         size, slope = (lead + 3.0) ** 0.8 / 7.5, 0.006 / 7.5
     else:
-        size, slope = log(lead + 1.0) * (2.2 if sign == 0.0 else 1.0), 0.001 / 2.2
+        size, slope = _log_of_score(lead + 1.0) * (2.2 if sign == 0.0 else 1.0), 0.001 / 2.2
     multiplier: Real = size / maximum(1.0 + (sign * slope) * autocorrelation * gap, 0.1)
     return multiplier
+
+
+@inlined
+def _log_of_score(score: float) -> float:
+    """A table spares the call, which would empty every vector register."""
+    return _LOGS[int(score)] if score < len(_LOGS) and score == int(score) else log(score)
 
 
 @inlined

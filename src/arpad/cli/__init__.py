@@ -1,5 +1,6 @@
 """The `arpad` command. It only calls the library, and imports the heavy parts only when a command needs them."""
 
+import gc
 import logging
 import os
 import sys
@@ -9,9 +10,10 @@ from typing import Annotated, NoReturn
 import typer
 
 import arpad
-from arpad import disk
-from arpad.cli import calculators, demo, rating
+from arpad import disk, progress
+from arpad.cli import calculators, demo, quality, rating
 from arpad.cli.groups import with_groups
+from arpad.cli.progress_bar import ProgressBar
 from arpad.cli.terminal import say
 from arpad.engine.compiler import small_jobs_interpreted
 from arpad.errors import ArpadError
@@ -21,6 +23,7 @@ BAD_INPUT, CLOSED_PIPE = 2, 141
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Start here": [demo.demo, demo.sample, calculators.calc, calculators.models],
     "Ratings": [rating.rate, rating.history, rating.predict, rating.check],
+    "Forecast quality": [quality.evaluate, quality.tune],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -52,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     logger.setLevel(logging.INFO)
     logger.addHandler(notices)
     try:
-        with disk.protecting_inputs(), small_jobs_interpreted():
+        with disk.protecting_inputs(), small_jobs_interpreted(), progress.watched_by(ProgressBar()):
             app(arguments, prog_name="arpad")
     except ArpadError as error:
         _fail(str(error))
@@ -68,6 +71,15 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     finally:
         logger.removeHandler(notices)
     sys.exit(0)
+
+
+def script() -> NoReturn:
+    """The entry point of a process of its own, which need not spend a fifth of its life collecting its imports."""
+    gc.set_threshold(500_000)
+    try:
+        main()
+    finally:
+        gc.freeze()
 
 
 def _fail(message: str) -> NoReturn:

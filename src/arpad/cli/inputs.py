@@ -29,6 +29,11 @@ Settings = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change one of the model's parameters.")
 ]
 Initial = Annotated[str | None, Option(metavar="FILE", help="Starting ratings: name, rating and optionally matches.")]
+TestFrom = Annotated[str | None, Option(metavar="DATE|SEASON", help="Score the matches from here on.")]
+Devig = Annotated[
+    Literal["shin", "multiplicative", "additive", "power", "odds_ratio"],
+    Option("--devig", help="How the bookmaker's margin is taken out of prices."),
+]
 
 
 @dataclass

@@ -95,7 +95,8 @@ def check(results: Results, output: Output) -> None:
         say("If two names are one competitor, list them as alias,name in a file and pass it to --aliases.")
     if "bad" in rows["kind"] and not results.skip_bad_rows:
         first = rows.filter(kind="bad").row(0, named=True)
-        raise ArpadError(f"{first['file']}, line {first['line']}, {first['detail']}. Other commands will stop there.")
+        unit = next(file.counted_in for file in matches.account.files if file.name == first["file"])
+        raise ArpadError(f"{first['file']}, {unit} {first['line']}, {first['detail']}. Other commands will stop there.")
 
 
 def rated(results: Results, model: str, settings: list[str] | None, initial: str | None) -> "arpad.Ratings":

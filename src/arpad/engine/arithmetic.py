@@ -35,7 +35,7 @@ def log(x: Real) -> Real:
 
 
 def sqrt(x: Real) -> Real:
-    return math.sqrt(x)
+    return np.sqrt(x) if isinstance(x, np.ndarray) else math.sqrt(x)
 
 
 def minimum(a: Real, b: Real) -> Real:
@@ -43,6 +43,8 @@ def minimum(a: Real, b: Real) -> Real:
 
 
 def maximum(a: Real, b: Real) -> Real:
+    if isinstance(a, np.ndarray):
+        return np.maximum(a, b)
     return a if a > b else b
 
 
@@ -59,3 +61,8 @@ def anywhere(condition: bool) -> bool:
 def first_lane(x: Real) -> float:
     """For bookkeeping that tuning has no use for."""
     return x
+
+
+def in_lanes(x: Real) -> bool:
+    """Whether this is a tuning pass, which can skip what has no bearing on log loss."""
+    return False

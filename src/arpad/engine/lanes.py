@@ -18,6 +18,7 @@ from numba.extending import intrinsic, lower_builtin, lower_cast, models, regist
 
 from arpad.engine import arithmetic
 from arpad.engine.arithmetic import LANES, LARGEST_EXPONENT
+from arpad.engine.state import CACHE_LINE
 
 FLOATS, INTEGERS, BITS = (ir.VectorType(kind, LANES) for kind in (ir.DoubleType(), ir.IntType(64), ir.IntType(1)))
 MANTISSA_BITS, EXPONENT_BIAS = 52, 1023
@@ -90,9 +91,13 @@ def _unary(result: Any, emit: Callable[[Any, Any], Any]) -> Any:
 
 
 def _erfc_lane_by_lane(builder: Any, x: Any) -> Any:
-    for lane in map(ir.IntType(32), range(LANES)):
-        x = builder.insert_element(x, _call(builder, "erfc", builder.extract_element(x, lane)), lane)
-    return x
+    slot = cgutils.alloca_once_value(builder, x)
+    with cgutils.for_range(builder, cgutils.intp_t(LANES)) as loop:
+        lane = builder.gep(builder.bitcast(slot, FLOATS.element.as_pointer()), [loop.index])
+        result = _call(builder, "erfc", builder.load(lane))
+        result.callee.attributes.add("cold")  # So that the logistic curve keeps its registers.
+        builder.store(result, lane)
+    return builder.load(slot)
 
 
 def _bits_to_exponent(builder: Any, x: Any) -> Any:
@@ -129,10 +134,11 @@ _ATANH = tuple(2.0 / power for power in range(19, 0, -2))
 def _exp(x: Any) -> Any:
     power = arithmetic.maximum(arithmetic.minimum(x, LARGEST_EXPONENT), -LARGEST_EXPONENT) * (1.0 / _LN_2)
     whole = power + _WHOLE
-    rest, total = power - (whole - _WHOLE), _EXP2[0]
-    for coefficient in _EXP2[1:]:
-        total = total * rest + coefficient
-    return total * _as_exponent(whole)
+    rest = power - (whole - _WHOLE)
+    square, odd, even = rest * rest, _EXP2[0], _EXP2[1]  # Two short chains finish sooner than one long one.
+    for index in range(2, len(_EXP2), 2):
+        odd, even = odd * square + _EXP2[index], even * square + _EXP2[index + 1]
+    return (odd * rest + even) * _as_exponent(whole)
 
 
 def _log(x: Any) -> Any:
@@ -153,6 +159,7 @@ OPERATIONS: dict[Callable[..., Any], Callable[..., Any]] = {
     arithmetic.maximum: lambda a, b: _select(a > b, a, b),
     arithmetic.where: lambda condition, yes, no: _select(condition, yes, no),
     arithmetic.anywhere: lambda condition: _any(condition),
+    arithmetic.in_lanes: lambda x: True,
     arithmetic.first_lane: lambda x: _first(x),
 }
 
@@ -175,12 +182,20 @@ def as_lanes(_: Any, array: Any) -> Any:
     return result(array), generate
 
 
+def _align_stack(builder: Any) -> None:
+    """LLVM aligns the stack only for a variable that needs it. Without one, spilled lanes straddle cache lines."""
+    slot = cgutils.alloca_once(builder, ir.IntType(8))
+    slot.align = CACHE_LINE
+    builder.asm(ir.FunctionType(ir.VoidType(), [slot.type]), "", "r", [slot], side_effect=True)
+
+
 @intrinsic
 def widened(_: Any, rule: Any, values: Any) -> Any:
     """A rule whose floats are replaced by lanes: field `i` by the row `values[i]`."""
     result = types.NamedTuple([lanes if kind == types.float64 else kind for kind in rule], rule.instance_class)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        _align_stack(builder)
         rows = builder.bitcast(context.make_array(values)(context, builder, arguments[1]).data, FLOATS.as_pointer())
         fields = [
             builder.load(cgutils.gep(builder, rows, index), align=8) if kind == lanes else field

@@ -120,7 +120,9 @@ def _request_row(_: Any, array_type: Any, row_type: Any) -> Any:
         )
         flags = [cgutils.int32_t(flag) for flag in (1, 3, 1)]  # For writing, into every level, as data.
         kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
-        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *flags])
+        request = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for offset in range(0, context.get_abi_sizeof(context.get_data_type(array_type.dtype)), state.CACHE_LINE):
+            builder.call(request, [cgutils.gep(builder, address, offset), *flags])
 
     return types.none(array_type, row_type), generate
 
@@ -134,13 +136,14 @@ def _teach(operation: Callable[..., Any], scalar: Callable[..., Any]) -> None:
 _LARGEST_EXPONENT = arithmetic.LARGEST_EXPONENT
 _teach(arithmetic.exp, lambda x: math.exp(min(x, _LARGEST_EXPONENT)))
 _teach(arithmetic.erfc, lambda x: math.erfc(x))
+_teach(arithmetic.sqrt, lambda x: math.sqrt(x))
+_teach(arithmetic.maximum, lambda a, b: a if a > b else b)
 for _operation in (
     arithmetic.log,
-    arithmetic.sqrt,
     arithmetic.minimum,
-    arithmetic.maximum,
     arithmetic.where,
     arithmetic.anywhere,
     arithmetic.first_lane,
+    arithmetic.in_lanes,
 ):
     _teach(_operation, _operation)

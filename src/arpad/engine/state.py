@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from arpad.engine.arithmetic import Real, first_lane
+from arpad.engine.arithmetic import Real, first_lane, in_lanes
 from arpad.engine.compiler import inlined
 
 Array: TypeAlias = NDArray[Any]
@@ -17,6 +17,8 @@ NOBODY = -1
 NO_CONTEXT = -1
 FORM_MATCHES = 5
 CACHE_LINE = 64
+SMALLEST_CHANCE = 1e-15
+"""What log loss takes in place of a chance of zero."""
 
 CAREER = np.dtype(
     [
@@ -150,9 +152,11 @@ def side_mean(own: Array, side: Sequence[int], slot: int) -> Real:
 def settle(state: State, competitor: int, score: float, rating: Real, change: Real, k: Real) -> None:
     """Enter a match in the career of a competitor who came to it with `rating`."""
     career, half_points = state.careers[competitor], int(2.0 * score)
-    career["peak"] = max(career["peak"] if career["played"] else first_lane(rating), first_lane(rating + change))
-    career["k"], career["change"] = first_lane(k), first_lane(change)
     career["played"] += 1
+    if in_lanes(change):
+        return
+    career["peak"] = max(career["peak"] if career["played"] > 1 else first_lane(rating), first_lane(rating + change))
+    career["k"], career["change"] = first_lane(k), first_lane(change)
     career["wins"] += half_points >> 1
     career["draws"] += half_points & 1
     career["form"] = (career["form"] << 2 | half_points) & (4**FORM_MATCHES - 1)

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from arpad.matches.market import SOUND_BOOK
 from arpad.matches.names import tidy_and_fold
 from arpad.matches.table import SIDES, Matches, seats
 
 SHORTEST_NAME = 5
 ABSURD_MULTIPLE = 3
 """A score is absurd above this multiple of what 99% of scores stay within, plus ten."""
-SOUND_BOOK = (0.9, 1.35)
-"""The range in which a market's implied probabilities should add up."""
 STRAY_GAP = 0.2
 """How far apart two quotes for one outcome may be, as probabilities."""
 

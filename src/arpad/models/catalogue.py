@@ -53,7 +53,7 @@ def from_document(document: Mapping[str, Any], name: str) -> Model:
     if not isinstance(kind, str) or kind not in KINDS:
         raise ModelError(f"model is {kind!r}; it must be {' or '.join(KINDS)}.")
     fitted = {field: values.pop(field) for field in ("fitted_through", "fitted_matches") if field in values}
-    return dataclasses.replace(KINDS[kind]().changed(**values), name=name, **fitted)
+    return dataclasses.replace(KINDS[kind]().changed(**values), name=name, pinned=frozenset(), **fitted)
 
 
 def save_model(model: Model, path: disk.PathLike) -> None:

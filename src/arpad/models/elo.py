@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, inf
-from typing import Any
 
 import numpy as np
 
-from arpad.engine.state import Array, State
+from arpad.engine.state import Array, Columns, State
 from arpad.formulas import CURVES, MARGINS
 from arpad.models import elo_rule
-from arpad.models.model import Model, parameter
+from arpad.models.model import Model, Span, parameter
 
 K_LIMIT = 1e6
 
@@ -48,18 +47,35 @@ class Elo(Model):
             object.__setattr__(self, "margin", "none")
         super().__post_init__()
 
-    def rule(self) -> elo_rule.EloRule:
-        values: dict[str, Any] = {
-            "curve": CURVES.index(self.curve),
-            "margin": MARGINS.index(self.margin),
-            "mean": self.initial if self.mean is None else self.mean,
-            "scheduled": self.uses("games") or self.k_top is not None,
-            "k_provisional": self.k_provisional or 0.0,
-            "provisional_games": 0.0 if self.k_provisional is None else self.provisional_games,
-            "k_top": self.k_top or 0.0,
-            "top_rating": inf if self.k_top is None else self.top_rating,
-        }
-        return elo_rule.EloRule._make((vars(self) | values)[name] for name in elo_rule.EloRule._fields)
+    def rule(self, **varied: Array) -> elo_rule.EloRule:
+        values = vars(self) | varied
+        values |= {"curve": CURVES.index(self.curve), "margin": MARGINS.index(self.margin)}
+        values["scheduled"] = self.uses("games") or self.k_top is not None
+        if self.mean is None:
+            values["mean"] = values["initial"]
+        if self.k_provisional is None:
+            values |= {"k_provisional": 0.0, "provisional_games": 0.0}
+        if self.k_top is None:
+            values |= {"k_top": 0.0, "top_rating": inf}
+        return elo_rule.EloRule._make(values[name] for name in elo_rule.EloRule._fields)
+
+    def spans(self, columns: Columns) -> dict[str, Span]:
+        """Tuning keeps a model's margin rule and its kind of K schedule."""
+        scale, spans = self.scale, {}
+        for name in ("k", "k_provisional", "k_top"):
+            if (k := getattr(self, name)) is not None:
+                spans[name] = Span(k, scale / 4000, min(scale * (5 if self.k_decay else 1), K_LIMIT))
+        if self.k_decay:
+            spans["k_decay"] = Span(self.k_decay, 0, 1, unit=0.2)
+        if not columns.neutral.all():
+            spans["home_advantage"] = Span(self.home_advantage, -scale, scale, unit=scale / 8)
+        if columns.season.any():
+            spans["reversion"] = Span(self.reversion, 0, 1, unit=0.2)
+        if self.uses("scores") and not np.isnan(columns.home_score).all():
+            spans["autocorrelation"] = Span(self.autocorrelation, 0, 2, unit=1)
+        if columns.context.max(initial=0) > 0:
+            spans["context_share"] = Span(self.context_share, 0, 1, unit=0.2)
+        return spans
 
     def own_width(self, contexts: int) -> int:
         return 1 + 2 * (contexts if self.context_share else 0)

@@ -5,7 +5,7 @@ from math import isnan, nan
 from typing import NamedTuple
 
 from arpad import formulas
-from arpad.engine.arithmetic import Real, anywhere, maximum, sqrt, where
+from arpad.engine.arithmetic import Real, anywhere, in_lanes, maximum, sqrt, where
 from arpad.engine.compiler import inlined
 from arpad.engine.state import NO_CONTEXT, Array, Match, State, settle, side_mean
 
@@ -158,7 +158,7 @@ def _observe_field(shared: Array, match: Match, forecast: Forecast) -> None:
     shared[DRAWS] = FADE * shared[DRAWS] + (1.0 if match.result == 0.5 else 0.0)
     shared[CLOSENESS] = FADE * shared[CLOSENESS] + forecast.expected * (1.0 - forecast.expected)
     gap, margin = forecast.working_gap, match.home_score - match.away_score
-    if not isnan(margin):
+    if not in_lanes(gap) and not isnan(margin):
         shared[SCORED] = FADE * shared[SCORED] + 1.0
         shared[GAP_SQUARED] = FADE * shared[GAP_SQUARED] + gap * gap
         shared[GAP_BY_MARGIN] = FADE * shared[GAP_BY_MARGIN] + gap * margin

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime as dt
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -9,7 +10,9 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, ClassVar, Self
 
-from arpad.engine.state import Array, Rule, State
+import numpy as np
+
+from arpad.engine.state import Array, Columns, Rule, State
 from arpad.errors import ModelError, suggest
 
 RATING_LIMIT = 1e9
@@ -40,6 +43,28 @@ class Parameter:
         return float(value)
 
 
+@dataclass(frozen=True)
+class Span:
+    """Where to search for a parameter."""
+
+    centre: float
+    low: float
+    high: float
+    unit: float | None = None
+    """A change that matters. Without one, the search is by ratios."""
+    pull: float = 0.0
+    """The precision of a prior round the centre, per unit or per factor of e."""
+
+    def searched(self, value: float) -> float:
+        return math.log(max(value, self.low)) if self.unit is None else value / self.unit
+
+    def natural(self, searched: Array) -> Array:
+        return np.clip(np.exp(searched) if self.unit is None else searched * self.unit, self.low, self.high)
+
+    def on_search_scale(self) -> tuple[float, float, float, float]:
+        return self.searched(self.low), self.searched(self.high), self.searched(self.centre), self.pull
+
+
 def parameter(default: object, *description: Any, **more: Any) -> Any:
     return field(default=default, metadata={"parameter": Parameter(*description, **more)})
 
@@ -58,6 +83,10 @@ class Model(ABC):
     """The date of the last match that had a part in choosing the parameters."""
     fitted_matches: int = 0
     """The same for matches without dates: how many there were."""
+    auto: bool = False
+    """Whether the parameters are tuned on the spot, to whatever matches the model is given."""
+    pinned: frozenset[str] = field(default=frozenset(), compare=False)
+    """The parameters that were changed by hand, which a search leaves alone."""
 
     def __post_init__(self) -> None:
         if isinstance(self.fitted_through, str):
@@ -91,7 +120,7 @@ class Model(ABC):
     def changed(self, **values: Any) -> Self:
         """A copy with other values, named so that the difference shows."""
         self.check_names(values)
-        copy = dataclasses.replace(self, **values)
+        copy = dataclasses.replace(self, **values, pinned=self.pinned | values.keys())
         for name in values:
             if reason := copy.why_ignored(name):
                 raise ModelError(f"{name} would have no effect: {reason}.")
@@ -122,7 +151,12 @@ class Model(ABC):
         return max(ESTABLISHED, self.thin_below)
 
     @abstractmethod
-    def rule(self) -> Rule: ...
+    def rule(self, **varied: Array) -> Rule:
+        """`varied` parameters take one value per lane."""
+
+    @abstractmethod
+    def spans(self, columns: Columns) -> dict[str, Span]:
+        """The parameters that these matches can inform."""
 
     @abstractmethod
     def own_width(self, contexts: int) -> int:

@@ -91,7 +91,7 @@ def _as_seen_by(rating: Array, change: Array, k: Array, side: Array) -> dict[str
 
 
 def _side_mean(by_seat: Array) -> Array:
-    return by_seat[0] if len(by_seat) == 1 else np.nanmean(by_seat, axis=0)  # type: ignore[no-any-return]
+    return by_seat[0] if len(by_seat) == 1 else np.nanmean(by_seat, axis=0)
 
 
 def _or(rows: pl.DataFrame, name: str, default: bool | float | None, kind: type[pl.DataType]) -> pl.Series:

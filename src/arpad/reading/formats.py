@@ -89,7 +89,7 @@ def _records(frame: pl.DataFrame) -> pl.DataFrame:
     if frame.height == 1:
         for column in frame:
             if isinstance(column.dtype, pl.List) and isinstance(column.dtype.inner, pl.Struct):
-                return column[0].struct.unnest()  # type: ignore[no-any-return]
+                return column[0].struct.unnest()
         if all(isinstance(kind, pl.List) for kind in frame.dtypes):
             return frame.explode(frame.columns)
     return frame

@@ -3,6 +3,7 @@
 import polars as pl
 
 from arpad.errors import DataError, suggest
+from arpad.matches.market import OUTCOMES
 from arpad.odds.notation import EVENS, from_american
 from arpad.reading import values
 from arpad.reading.cells import Cells
@@ -10,7 +11,6 @@ from arpad.reading.layouts import BOOKS
 from arpad.reading.options import Options
 from arpad.reading.sheet import key
 
-OUTCOMES = ("home", "draw", "away")
 MARKETS = ("odds", "sharp", "close", "spread_odds")
 
 

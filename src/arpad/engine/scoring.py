@@ -1,0 +1,31 @@
+"""The log loss of `LANES` parameter sets in one pass, keeping nothing per match."""
+
+from arpad.engine.arithmetic import log, maximum
+from arpad.engine.compiler import Kernel
+from arpad.engine.lanes import as_lanes, widened
+from arpad.engine.replay import next_match
+from arpad.engine.state import SMALLEST_CHANCE, Array, Columns, Rule, State
+
+MATCHES_PER_LOG = 16
+"""Chances are multiplied, and one logarithm taken of the product. So many of the smallest still fit in a float."""
+
+
+@Kernel
+def score_lanes(template: Rule, values: Array, floats: State, columns: Columns, ends: Array, losses: Array) -> None:
+    """Adds up each stretch of matches, up to its end in `ends`, into a row of `losses`."""
+    rule, totals = widened(template, values), as_lanes(losses)
+    state = State(floats.careers, as_lanes(floats.own), as_lanes(floats.shared))
+    row = 0
+    for stretch, end in enumerate(ends):
+        while row < end:
+            likelihood, stop = 1.0, min(row + MATCHES_PER_LOG, end)
+            while row < stop:
+                match = next_match(rule, state, columns, row)
+                forecast = rule.forecast(state, match)
+                rule.update(state, match, forecast)
+                chance = forecast.p_home if match.result == 1.0 else forecast.p_away
+                if match.result == 0.5:
+                    chance = forecast.p_draw
+                likelihood *= maximum(chance, SMALLEST_CHANCE)
+                row += 1
+            totals[stretch] -= log(likelihood)

@@ -1,0 +1,130 @@
+"""`arpad.tune`: the best parameters, and an honest estimate of how good they are."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from arpad import disk
+from arpad.engine.state import Array
+from arpad.errors import DataError, ModelError
+from arpad.evaluation import periods, scores
+from arpad.evaluation.walk import walk_forward
+from arpad.fitting.fit import fit, fitted
+from arpad.fitting.grid import Axis, Grid
+from arpad.fitting.trial import Trial
+from arpad.matches.table import Matches, columns_of
+from arpad.models import catalogue
+from arpad.models.catalogue import ModelLike
+from arpad.models.model import Model
+from arpad.ratings.standing import before_any_match
+from arpad.reading.read import read
+
+SHARE_FOR_CHOOSING = 0.8
+
+
+@dataclass(frozen=True, repr=False)
+class Tuning:
+    model: Model
+    """The best on all the matches: the one to use."""
+    checked: Model | None
+    """The best on the matches before `start`, which is scored on the rest. None if none could be held out."""
+    untuned: Model
+    matches: Matches
+    start: int
+    parameters: list[str]
+    on_edge: list[str]
+    """The parameters whose best value is at the end of the grid, so that a better one may lie beyond it."""
+    _initial: Any
+    _surface: pl.DataFrame | None
+
+    def __repr__(self) -> str:
+        return f"{self.model!r}\n{self.held_out}"
+
+    def table(self) -> pl.DataFrame:
+        """One row per grid point: its `log_loss` on all the matches, and on those before and from `start`."""
+        if self._surface is not None:
+            return self._surface
+        losses = self._losses(self.model, 0)
+        totals = np.array([[losses[: self.start].sum()], [losses[self.start :].sum()]])
+        return _surface(self._values(self.model), totals, self.start, len(self.matches))
+
+    @cached_property
+    def held_out(self) -> pl.DataFrame:
+        """The untuned and the tuned model on matches that had no part in the choice; then the refit, unscored."""
+        rows: list[dict[str, Any]] = []
+        if self.checked is not None:
+            before, after = (self._losses(model, self.start) for model in (self.untuned, self.checked))
+            low, high = scores.block_interval(after - before)
+            gain = {"difference": (after - before).mean(), "difference_low": low, "difference_high": high}
+            for name, model, losses, more in (
+                ("untuned", self.untuned, before, {}),
+                ("tuned", self.checked, after, gain),
+            ):
+                rows.append(
+                    {"model": name, **self._values(model), "matches": len(losses), "log_loss": losses.mean(), **more}
+                )
+        rows.append({"model": "refitted", **self._values(self.model), "matches": None, "log_loss": None})
+        return pl.DataFrame(rows).fill_nan(None)
+
+    def save(self, path: disk.PathLike) -> None:
+        catalogue.save_model(self.model, path)
+
+    def _values(self, model: Model) -> dict[str, Any]:
+        return {name: getattr(model, name) for name in self.parameters}
+
+    def _losses(self, model: Model, start: int) -> Array:
+        chances = walk_forward(model, self.matches, start, self._initial)
+        return scores.log_losses(chances, self.matches.played["result"][start:].to_numpy())
+
+
+def tune(
+    results: Any,
+    model: ModelLike = "classic",
+    grid: Mapping[str, Axis] | None = None,
+    *,
+    test_from: periods.TestFrom = None,
+    initial: Any = None,
+    client: Any = None,
+    **reading: Any,
+) -> Tuning:
+    """Minimise log loss over a `grid`, or without one over every parameter that the matches can inform.
+
+    The matches from `test_from` on, by default the last fifth, are held out to score the choice. A Dask `client`
+    spreads the grid over a cluster.
+    """
+    given = catalogue.model(model)
+    points = Grid.of(grid, given) if grid else None
+    if client is not None and points is None:
+        raise ModelError("A cluster would have no effect: only a grid is spread over it.")
+    matches = read(results, **reading)
+    if len(matches) < 2:
+        raise DataError("Tuning needs at least two played matches.")
+    start = periods.first_scored(matches, test_from, SHARE_FOR_CHOOSING, [given])
+    if start == 0:
+        raise DataError(f"No match before {test_from} is left to tune on.")
+    careers = before_any_match(given, matches, initial).state.careers
+    earlier, can_check = matches.first(start), start < len(matches)
+    if points is None:
+        checked = fit(given, earlier, careers) if can_check else None
+        best, surface, on_edge = fit(given, matches, careers), None, []
+        names = [name for name in given.spans(columns_of(matches.played)) if name not in given.pinned]
+    else:
+        ends = np.array([start, len(matches)])
+        trial = Trial(points.switched_on(given), columns_of(matches.played), careers, len(matches.contexts), ends)
+        losses = points.losses(trial, client)
+        checked = fitted(given, points.points(losses[0].argmin()), earlier) if can_check else None
+        best = fitted(given, points.points(losses.sum(axis=0).argmin()), matches)
+        surface = _surface(points.points(np.arange(len(points))), losses, start, len(matches))
+        names, on_edge = list(points.axes), points.edges(best)
+    untuned = fitted(given, {}, matches.first(0))
+    return Tuning(best, checked, untuned, matches, start, names, on_edge, initial, surface)
+
+
+def _surface(values: Mapping[str, Any], losses: Array, start: int, count: int) -> pl.DataFrame:
+    later = losses[1] / (count - start) if start < count else None
+    scored = {"log_loss": losses.sum(axis=0) / count, "train_log_loss": losses[0] / start, "test_log_loss": later}
+    return pl.DataFrame({**values, **scored})

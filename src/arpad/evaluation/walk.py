@@ -1,0 +1,39 @@
+"""Forecasts of played matches, each made by a model that was fitted only to earlier ones."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from arpad.engine.state import Array
+from arpad.evaluation.periods import folds
+from arpad.fitting.fit import fit
+from arpad.matches.table import Matches, columns_of
+from arpad.models.model import Model
+from arpad.progress import track
+from arpad.ratings.history import logged
+from arpad.ratings.standing import before_any_match
+
+CHANCES = ("p_home", "p_draw", "p_away")
+
+
+def fits(model: Model, matches: Matches, start: int, initial: Any) -> Iterator[tuple[Model, range]]:
+    """The model to use on each run of rows from `start` on."""
+    if not model.auto:
+        yield model, range(start, len(matches))
+        return
+    careers, latest = before_any_match(model, matches, initial).state.careers, None
+    runs = list(folds(matches, start))
+    for rows in track(runs, "Walking forward", len(runs)):
+        latest = fit(model, matches.first(rows.start), careers, latest)
+        yield latest, rows
+
+
+def walk_forward(model: Model, matches: Matches, start: int, initial: Any = None) -> Array:
+    """Home, draw and away, for each match from `start` on."""
+    parts = []
+    for fixed, rows in fits(model, matches, start, initial):
+        state = before_any_match(fixed, matches, initial).state
+        log = logged(fixed, state, columns_of(matches.played[: rows.stop]), learn=True)
+        parts.append(log.forecasts[[fixed.forecast_fields.index(name) for name in CHANCES], rows.start :].T)
+    return np.vstack(parts)

@@ -1,0 +1,39 @@
+"""Fits a model to matches, and marks it with how far they went."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from arpad.engine.state import Array
+from arpad.fitting.descent import descend
+from arpad.fitting.trial import Trial
+from arpad.matches.table import Matches, columns_of
+from arpad.models.model import Model
+
+MOST_STRETCHES = 2048
+
+
+def fit(model: Model, matches: Matches, careers: Array, start: Model | None = None) -> Model:
+    """Tunes whatever the matches can inform. `start` is an earlier fit, which only saves steps."""
+    columns = columns_of(matches.played)
+    spans = {name: span for name, span in model.spans(columns).items() if name not in model.pinned}
+    if not spans or not len(matches):
+        return fitted(model, {}, matches)
+    ends = np.unique(np.linspace(0, len(matches), MOST_STRETCHES + 1).round().astype(np.int64))[1:]
+    switched_on = dataclasses.replace(model, **{name: span.high for name, span in spans.items()})  # type: ignore[arg-type]
+    trial = Trial(switched_on, columns, careers, len(matches.contexts), ends)
+    return fitted(model, descend(trial, spans, np.ones(len(ends)), start), matches)
+
+
+def fitted(model: Model, values: dict[str, Any], matches: Matches) -> Model:
+    """An earlier fit still counts, since the parameters that were not tuned again come from it."""
+    dates = [date for date in (model.fitted_through, matches.last_date) if date]
+    return dataclasses.replace(
+        model,
+        **values,
+        name=model.name and (model.name if model.auto else f"{model.name}, tuned"),
+        auto=False,
+        fitted_through=max(dates, default=None),
+        fitted_matches=max(model.fitted_matches, 0 if matches.last_date else len(matches)),
+    )

@@ -1,0 +1,45 @@
+"""A model and some matches, ready to be scored under many values of its parameters."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arpad.engine.arithmetic import LANES
+from arpad.engine.state import Array, Columns, State, aligned_zeros
+from arpad.models.model import Model
+
+
+@dataclass(frozen=True)
+class Trial:
+    model: Model
+    """With every term that will be varied switched on."""
+    columns: Columns
+    careers: Array
+    """As they are before the first match."""
+    contexts: int
+    ends: Array
+    """Where each stretch of matches ends."""
+
+    def losses(self, varied: Mapping[str, Array]) -> Array:
+        """The summed log loss of each stretch (rows) under each set of values (columns)."""
+        from arpad.engine.scoring import score_lanes
+
+        count = len(next(iter(varied.values())))
+        template: Any = self.model.rule()
+        fields: Any = self.model.rule(**varied)
+        values = np.empty((len(fields), -(-count // LANES) * LANES))
+        for row, field in zip(values, fields, strict=True):
+            row[:count] = field
+            row[count:] = row[0]
+        careers = aligned_zeros(self.careers.shape, self.careers.dtype)
+        own = aligned_zeros((len(careers), self.model.own_width(self.contexts), LANES))
+        state = State(careers, own, aligned_zeros((self.model.shared_width, LANES)))
+        losses = np.zeros((values.shape[1] // LANES, len(self.ends), LANES))
+        for block, totals in enumerate(losses):
+            careers[:], state.shared[:] = self.careers, 0.0
+            if block:
+                own[:] = 0.0
+            score_lanes(template, values[:, block * LANES :][:, :LANES].copy(), state, self.columns, self.ends, totals)
+        return np.nan_to_num(np.hstack(list(losses))[:, :count], nan=np.inf)
