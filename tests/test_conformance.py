@@ -18,7 +18,9 @@ CHANCES = ["p_home", "p_draw", "p_away"]
 EVERYTHING = arpad.Elo(
     home_advantage=60, margin="log", reversion=0.3, k_provisional=40, context_share=0.3, curve="normal"
 )
-pytestmark = pytest.mark.parametrize("model", [*arpad.presets(), EVERYTHING], ids=lambda model: str(model)[:18])
+RESTLESS = arpad.Adaptive(growth=100, rust=60, drift_by_level=0.5, company=0.02, draw_shape=0.2)
+FIXED_PRESETS = [name for name in arpad.presets() if not arpad.model(name).auto]
+pytestmark = pytest.mark.parametrize("model", [*FIXED_PRESETS, EVERYTHING, RESTLESS], ids=lambda model: str(model)[:18])
 few = settings(max_examples=8)
 
 

@@ -92,7 +92,7 @@ def test_college_basketball_gains_from_tuning(data):
     for model in (arpad.model("college-basketball", autocorrelation=1), "college-basketball"):
         untuned, tuned, _ = arpad.tune(matches, model, test_from="2021-08-01").held_out["log_loss"]
         assert round(untuned, 3) == 0.549
-        assert round(tuned, 3) <= 0.531
+        assert tuned <= 0.531
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from .evaluation.tune import Tuning as Tuning
 from .evaluation.tune import tune as tune
 from .matches.doubts import check as check
 from .matches.table import Matches as Matches
+from .models.adaptive import Adaptive as Adaptive
 from .models.catalogue import model as model
 from .models.catalogue import presets as presets
 from .models.catalogue import save_model as save_model

@@ -49,6 +49,11 @@ def draw_chance(expected: Real, draw_rate: Real, usual_closeness: Real) -> Real:
 
 
 @inlined
+def win_chances(expected: Real, p_draw: Real) -> tuple[Real, Real]:
+    return maximum(expected - 0.5 * p_draw, 0.0), maximum(1.0 - expected - 0.5 * p_draw, 0.0)
+
+
+@inlined
 def decayed_k(k: Real, games: Real, offset: Real, decay: Real) -> Real:
     """`k / (games + offset) ^ decay`."""
     return k * exp(-decay * log(games + offset))

@@ -4,6 +4,7 @@ import sys
 
 import arpad
 from arpad.cli import views
+from arpad.cli.quality import SCORES
 from arpad.cli.terminal import show, show_table
 
 
@@ -23,8 +24,11 @@ def demo() -> None:
     changes = ratings.history(leader)
     show_table(changes.tail(4).to_dicts(), views.explanation(changes))
 
-    _step("The next matches", "predict league.csv")
-    show_table(ratings.forecast().head(6).to_dicts(), views.FORECASTS)
+    _step("The next matches, under the adaptive model tuned on the spot", "predict league.csv")
+    show_table(arpad.rate(matches, "auto").forecast().head(6).to_dicts(), views.FORECASTS)
+
+    _step("How good such forecasts have been; lower log loss is better", "evaluate league.csv -m auto -m classic")
+    show_table(arpad.evaluate(matches, ["auto", "classic"]).table().to_dicts(), SCORES)
 
     show("\nNow try your own results: arpad rate FILE")
 

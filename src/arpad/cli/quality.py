@@ -59,7 +59,7 @@ def evaluate(
 
     if by_season and calibration:
         raise ArpadError("Choose one of --by-season and --calibration.")
-    chosen = [chosen_model(name, settings) for name in models or ["classic"]]
+    chosen = [chosen_model(name, settings) for name in models or ["auto"]]
     scored = arpad.evaluate(results.read(), chosen, test_from=test_from, common=common, devig=devig, initial=initial)
     say(f"Scored {described(scored.matches, scored.start)} on. Each forecast uses only earlier matches.")
     if calibration:
@@ -75,7 +75,7 @@ def evaluate(
 def tune(
     results: Results,
     output: Output,
-    model: ModelName = "classic",
+    model: ModelName = "auto",
     settings: Settings = None,
     initial: Initial = None,
     grid: Annotated[

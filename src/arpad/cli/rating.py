@@ -57,7 +57,9 @@ def predict(
     neutral: Annotated[bool, Option("--neutral", help="Nobody is at home.")] = False,
     date: Annotated[str | None, Option("--date", metavar="DATE", help="The day of the match.")] = None,
     context: Annotated[str | None, Option(metavar="NAME", help="A surface, map or time control.")] = None,
-    model: ModelName = "classic",
+    best_of: Annotated[int | None, Option(metavar="N", help="The length of the match, in sets or games.")] = None,
+    spread: Annotated[float | None, Option(help="The home handicap to cover: -6.5 if home is favoured.")] = None,
+    model: ModelName = "auto",
     settings: Settings = None,
     initial: Initial = None,
 ) -> None:
@@ -65,7 +67,7 @@ def predict(
     if (match is not None) + (fixtures is not None) + all_pairs > 1:
         raise ArpadError("Choose one of --match, --fixtures and --all-pairs.")
     ratings = rated(results, model, settings, initial)
-    terms = {"neutral": neutral or None, "date": date, "context": context}
+    terms = {"neutral": neutral or None, "date": date, "context": context, "best_of": best_of, "spread": spread}
     if all_pairs:
         rows = ratings.forecast_all_pairs(**terms)
     elif match is not None:

@@ -47,6 +47,8 @@ FORECASTS = [
     Column("Away", side("away")),
     *CHANCES,
     Column("Margin", "expected_margin", "+.1f", optional=True),
+    Column("Spread", "spread", "+g", optional=True),
+    Column("Covers", "p_cover", ".1%", optional=True),
     Column(
         "Fair odds",
         lambda row: " ".join(f"{odds:5.2f}" for each in ("home", "draw", "away") if (odds := row[f"fair_{each}"])),
@@ -81,6 +83,13 @@ def leaderboard(table: "pl.DataFrame") -> list[Column]:
     ]
 
 
+def _other(row: Row) -> float | None:
+    """The part of a change that does not come from the surprise."""
+    surprise = row["surprise"] if row["side"] == "home" else -row["surprise"]
+    rest = row["change"] - row["k"] * row["weight"] * row.get("margin_factor", 1) * surprise
+    return rest if abs(rest) >= 0.005 else None
+
+
 def explanation(rows: "pl.DataFrame") -> list[Column]:
     """One competitor's matches, from that competitor's side."""
 
@@ -105,6 +114,7 @@ def explanation(rows: "pl.DataFrame") -> list[Column]:
         Column("Weight", unless_always("weight", 1), "g"),
         Column("Margin", unless_always("margin_factor", 1), ".2f"),
         Column("Surprise", own(lambda row: row["surprise"], lambda row: -row["surprise"]), "+.3f"),
+        Column("Other", _other, "+.2f"),
         Column("Change", "change", "+.2f"),
         Column("New", "new_rating", ".1f", optional=True),
     ]
@@ -113,16 +123,17 @@ def explanation(rows: "pl.DataFrame") -> list[Column]:
 def model_line(ratings: "arpad.Ratings") -> str:
     """The model, and each of its terms that these matches give nothing to work on."""
     model, matches = ratings.model, ratings.matches
-    idle = {}
+    remarks = [f"Model: {model.label}."]
     if matches is not None:
-        idle = {
+        lacking = {
             "season": ("There are no seasons, so nothing reverts (see --season-start).", matches.has("season")),
             "scores": ("There are no scores, so margins play no part.", matches.has("home_score")),
             "neutral": ("No side is at home, so there is no home advantage (see --venue).", matches.has_home_side),
         }
-    return " ".join(
-        [f"Model: {model.label}.", *(text for term, (text, has) in idle.items() if model.uses(term) and not has)]
-    )
+        remarks += [text for term, (text, has) in lacking.items() if model.uses(term) and not has]
+        if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
+            remarks.append(f"It was tuned through {model.fitted_through}, so it has hindsight of matches up to then.")
+    return " ".join(remarks)
 
 
 def account(matches: "arpad.Matches") -> Iterator[str]:

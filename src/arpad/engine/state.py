@@ -51,6 +51,11 @@ class Match(NamedTuple):
     day: int = UNDATED
     season: int = 0
     context: int = NO_CONTEXT
+    best_of: float = np.nan
+    market_odds: float = np.nan
+    """The log odds of the home side's expected score by the last price before the match."""
+    market_margin: float = np.nan
+    """The margin that the last spread expects."""
 
 
 class Columns(NamedTuple):
@@ -66,6 +71,9 @@ class Columns(NamedTuple):
     day: Array
     season: Array
     context: Array
+    best_of: Array
+    market_odds: Array
+    market_margin: Array
 
 
 class State(NamedTuple):
@@ -137,6 +145,9 @@ def match_at(columns: Columns, row: int) -> Match:
         columns.day[row],
         columns.season[row],
         columns.context[row],
+        columns.best_of[row],
+        columns.market_odds[row],
+        columns.market_margin[row],
     )
 
 

@@ -82,7 +82,7 @@ class Evaluation:
 
 def evaluate(
     results: Any,
-    models: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] = ("classic",),
+    models: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] = ("auto",),
     *,
     test_from: periods.TestFrom = None,
     common: bool = False,

@@ -83,7 +83,7 @@ class Tuning:
 
 def tune(
     results: Any,
-    model: ModelLike = "classic",
+    model: ModelLike = "auto",
     grid: Mapping[str, Axis] | None = None,
     *,
     test_from: periods.TestFrom = None,

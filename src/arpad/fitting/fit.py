@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from arpad.engine.state import Array
+from arpad.engine.state import Array, blank_state
 from arpad.fitting.descent import descend
 from arpad.fitting.trial import Trial
 from arpad.matches.table import Matches, columns_of
@@ -23,7 +23,10 @@ def fit(model: Model, matches: Matches, careers: Array, start: Model | None = No
     ends = np.unique(np.linspace(0, len(matches), MOST_STRETCHES + 1).round().astype(np.int64))[1:]
     switched_on = dataclasses.replace(model, **{name: span.high for name, span in spans.items()})  # type: ignore[arg-type]
     trial = Trial(switched_on, columns, careers, len(matches.contexts), ends)
-    return fitted(model, descend(trial, spans, np.ones(len(ends)), start), matches)
+    best = fitted(model, descend(trial, spans, np.exp(model.recency * (ends / ends[-1] - 1)), start), matches)
+    state = blank_state(len(careers), best.own_width(trial.contexts), best.shared_width)
+    state.careers[:] = careers
+    return best.centred(columns, state)
 
 
 def fitted(model: Model, values: dict[str, Any], matches: Matches) -> Model:

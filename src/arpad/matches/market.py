@@ -40,3 +40,18 @@ def market_chances(rows: pl.DataFrame, markets: tuple[str, ...] = LATEST_FIRST, 
             chances[found] = 0.0
             chances[found[:, None], outcomes] = devig(odds[found[:, None], outcomes], method)
     return chances
+
+
+def with_last_word(rows: pl.DataFrame) -> pl.DataFrame:
+    """Adds `market_odds` and `market_margin`, as a `Match` holds them, where a row has prices."""
+    views = {}
+    if any(f"{market}_home" in rows.columns for market in LATEST_FIRST):
+        views["market_odds"] = log_odds(market_chances(rows))
+    if {"close_spread", "spread"} & set(rows.columns):
+        views["market_margin"] = -column(rows, "close_spread", "spread")
+    return rows.with_columns(pl.Series(name, view, nan_to_null=True) for name, view in views.items())
+
+
+def log_odds(chances: Array) -> Array:
+    """Of the home side's expected score."""
+    return np.log((chances[..., 0] + chances[..., 1] / 2) / (chances[..., 2] + chances[..., 1] / 2))

@@ -4,6 +4,7 @@ import dataclasses
 import datetime as dt
 import re
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +18,8 @@ from arpad.matches.calendar import Calendar, DateLike, as_date
 SIDES = ("home", "away")
 SCORE_LIMIT = 1e9
 WEIGHT_LIMIT = 1e6
-UNKNOWN_BEFOREHAND = "^(result|home_score|away_score|shootout|close_.*)$"
+BEST_OF_LIMIT = 1000
+UNKNOWN_BEFOREHAND = "^(result|home_score|away_score|shootout|close_.*|market_.*)$"
 KINDS: dict[type, Any] = {float: pl.Float64, bool: pl.Boolean, int: pl.Int32}
 _NUMPY_KINDS = {float: np.float64, bool: np.bool_, int: np.int32}
 
@@ -93,7 +95,7 @@ class Matches:
 
     def table(self) -> pl.DataFrame:
         """The played matches, with names."""
-        return self.named(self.played).drop("file", "line", strict=False)
+        return self.named(self.played).select(pl.exclude("file", "line", "^market_.*$"))
 
     def named(self, frame: pl.DataFrame) -> pl.DataFrame:
         labels = dict.fromkeys(seats(frame), self.names)
@@ -131,6 +133,12 @@ class Matches:
             why = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
             parts.append(f"{counted(sum(reasons.values()), 'row')} left out ({why})")
         return "; ".join(parts)
+
+
+def within(value: Any, name: str, high: float, low: float = 0) -> float:
+    if (type(value) is int or isinstance(value, float | Real)) and low <= value <= high:  # type: ignore[operator]
+        return float(value)
+    raise DataError(f"{name} is {value!r}; it must be a number from {low:,.0f} to {high:,.0f}.")
 
 
 def counted(count: int, one: str, many: str = "") -> str:

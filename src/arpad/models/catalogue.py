@@ -11,11 +11,13 @@ from typing import Any
 
 from arpad import disk
 from arpad.errors import ModelError, suggest
+from arpad.models.adaptive import Adaptive
 from arpad.models.elo import Elo
 from arpad.models.model import Model
 
 FORMAT = 1
-KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Elo,)}
+KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Elo, Adaptive)}
+_ABOUT_FIT = ("auto", "fitted_through", "fitted_matches")
 PRESETS = Path(__file__).with_name("presets")
 
 ModelLike = Model | disk.PathLike
@@ -43,8 +45,8 @@ def model(given: ModelLike, **changes: Any) -> Model:
 
 
 def as_document(model: Model) -> dict[str, Any]:
-    fitted = {"fitted_through": model.fitted_through, "fitted_matches": model.fitted_matches}
-    return {"model": model.kind, **{name: value for name, value in fitted.items() if value}, **model.parameters()}
+    about_fit = {name: value for name in _ABOUT_FIT if (value := getattr(model, name))}
+    return {"model": model.kind, **about_fit, **model.parameters()}
 
 
 def from_document(document: Mapping[str, Any], name: str) -> Model:
@@ -52,7 +54,7 @@ def from_document(document: Mapping[str, Any], name: str) -> Model:
     kind = values.pop("model", "elo")
     if not isinstance(kind, str) or kind not in KINDS:
         raise ModelError(f"model is {kind!r}; it must be {' or '.join(KINDS)}.")
-    fitted = {field: values.pop(field) for field in ("fitted_through", "fitted_matches") if field in values}
+    fitted = {field: values.pop(field) for field in _ABOUT_FIT if field in values}
     return dataclasses.replace(KINDS[kind]().changed(**values), name=name, pinned=frozenset(), **fitted)
 
 

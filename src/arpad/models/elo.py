@@ -8,7 +8,7 @@ import numpy as np
 
 from arpad.engine.state import Array, Columns, State
 from arpad.formulas import CURVES, MARGINS
-from arpad.models import elo_rule
+from arpad.models import elo_rule, field
 from arpad.models.model import Model, Span, parameter
 
 K_LIMIT = 1e6
@@ -21,7 +21,7 @@ class Elo(Model):
     kind = "elo"
     forecast_fields = elo_rule.Forecast._fields
     factor_fields = elo_rule.Factors._fields
-    shared_width = elo_rule.SHARED_WIDTH
+    shared_width = field.WIDTH
 
     k: float = parameter(20.0, "Points at stake in a match", 0, K_LIMIT)
     initial: float = parameter(1500.0, "A newcomer's rating")

@@ -1,22 +1,17 @@
 """How Elo forecasts a match and learns from it."""
 
 from collections.abc import Sequence
-from math import isnan, nan
+from math import isnan
 from typing import NamedTuple
 
 from arpad import formulas
-from arpad.engine.arithmetic import Real, anywhere, in_lanes, maximum, sqrt, where
+from arpad.engine.arithmetic import Real, anywhere, where
 from arpad.engine.compiler import inlined
-from arpad.engine.state import NO_CONTEXT, Array, Match, State, settle, side_mean
+from arpad.engine.state import NO_CONTEXT, Match, State, settle, side_mean
+from arpad.models import field
 
 RATING = 0
 """A competitor's numbers: this, then a count of matches and a rating for each context."""
-
-SHARED_WIDTH = 7
-SEEN, DRAWS, CLOSENESS, SCORED, GAP_SQUARED, GAP_BY_MARGIN, MARGIN_SQUARED = range(SHARED_WIDTH)
-"""Fading sums over the field's matches, from which the draw rate and the expected margin come."""
-FADE = 1.0 - 1.0 / 2000.0
-PRIOR_MATCHES = 5.0
 
 
 class Forecast(NamedTuple):
@@ -94,22 +89,12 @@ class EloRule(NamedTuple):
             in_context = _lead(state, match, context_slot(match.context)) + advantage
             expected = formulas.expected_score(gap + self.context_share * (in_context - gap), self.scale, self.curve)
         p_home, p_draw, p_away = expected, 0.0, 1.0 - expected
-        draws = state.shared[DRAWS] + PRIOR_MATCHES * self.draw_rate
-        if anywhere(draws > 0.0):
-            share = 1.0 / (state.shared[SEEN] + PRIOR_MATCHES)
-            usual_closeness = (state.shared[CLOSENESS] + PRIOR_MATCHES * 0.25) * share
-            p_draw = formulas.draw_chance(expected, draws * share, usual_closeness)
-            p_home, p_away = maximum(p_home - 0.5 * p_draw, 0.0), maximum(p_away - 0.5 * p_draw, 0.0)
-        margin, deviation = self.margin_forecast(state, gap)
+        if anywhere(field.draws_so_far(state.shared, self.draw_rate) > 0.0):
+            rate, closeness = field.usual(state.shared, self.draw_rate)
+            p_draw = formulas.draw_chance(expected, rate, closeness)
+            p_home, p_away = formulas.win_chances(expected, p_draw)
+        margin, deviation = field.margin_forecast(state.shared, gap, self.scale)
         return Forecast(expected, p_home, p_draw, p_away, margin, deviation, advantage, gap, overall)
-
-    def margin_forecast(self, state: State, gap: Real) -> tuple[Real, Real]:
-        """A regression of earlier margins on their gaps. It is NaN until there are scores to go by."""
-        shared = state.shared
-        slope = shared[GAP_BY_MARGIN] / (shared[GAP_SQUARED] + PRIOR_MATCHES * self.scale * self.scale / 16.0)
-        variance = (shared[MARGIN_SQUARED] - slope * shared[GAP_BY_MARGIN]) / maximum(shared[SCORED], 1.0)
-        known = shared[SCORED] > 0.0
-        return where(known, slope * gap, nan), where(known, sqrt(maximum(variance, 0.0)), nan)
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Factors:
         if _has_context(state, match):
@@ -118,7 +103,7 @@ class EloRule(NamedTuple):
         step = formulas.rating_change(match.weight * factor, match.result, forecast.working_expected)
         self.move(state, match, match.home, match.result, step)
         self.move(state, match, match.away, 1.0 - match.result, -step)
-        _observe_field(state.shared, match, forecast)
+        field.observe(state.shared, match, forecast.working_gap, forecast.expected)
         return Factors(match.result - forecast.working_expected, factor)
 
     def move(self, state: State, match: Match, side: Sequence[int], score: float, step: Real) -> None:
@@ -150,19 +135,6 @@ class EloRule(NamedTuple):
     def margin_factor(self, match: Match, gap: Real) -> Real:
         margin = match.home_score - match.away_score
         return formulas.margin_multiplier(self.margin, match.result, margin, gap, self.autocorrelation)
-
-
-@inlined
-def _observe_field(shared: Array, match: Match, forecast: Forecast) -> None:
-    shared[SEEN] = FADE * shared[SEEN] + 1.0
-    shared[DRAWS] = FADE * shared[DRAWS] + (1.0 if match.result == 0.5 else 0.0)
-    shared[CLOSENESS] = FADE * shared[CLOSENESS] + forecast.expected * (1.0 - forecast.expected)
-    gap, margin = forecast.working_gap, match.home_score - match.away_score
-    if not in_lanes(gap) and not isnan(margin):
-        shared[SCORED] = FADE * shared[SCORED] + 1.0
-        shared[GAP_SQUARED] = FADE * shared[GAP_SQUARED] + gap * gap
-        shared[GAP_BY_MARGIN] = FADE * shared[GAP_BY_MARGIN] + gap * margin
-        shared[MARGIN_SQUARED] = FADE * shared[MARGIN_SQUARED] + margin * margin
 
 
 @inlined

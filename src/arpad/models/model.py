@@ -19,28 +19,12 @@ RATING_LIMIT = 1e9
 THIN = 10
 ESTABLISHED = 100
 _WITHOUT = {
+    "best_of": "ignores the length of a match. Try --model auto",
     "scores": "ignores the margin. Add --set margin=log, or choose another model",
     "neutral": "has no home advantage. Add --set home_advantage=POINTS, or choose another model",
     "games": "has the same K whatever the number of games. Try --model chess",
     "context": "keeps no rating per context. Add --set context_share=0.3, or choose another model",
 }
-
-
-@dataclass(frozen=True)
-class Parameter:
-    about: str
-    low: float = -RATING_LIMIT
-    high: float = RATING_LIMIT
-    choices: tuple[object, ...] = ()
-
-    def checked(self, name: str, value: object) -> object:
-        if self.choices:
-            if not any(value == choice and type(value) is type(choice) for choice in self.choices):
-                raise ModelError(f"{name} is {value!r}; it must be {' or '.join(map(str, self.choices)).lower()}.")
-            return value
-        if isinstance(value, bool) or not isinstance(value, Real) or not self.low <= float(value) <= self.high:
-            raise ModelError(f"{name} is {value!r}; it must be a number from {self.low:,.10g} to {self.high:,.10g}.")
-        return float(value)
 
 
 @dataclass(frozen=True)
@@ -65,6 +49,26 @@ class Span:
         return self.searched(self.low), self.searched(self.high), self.searched(self.centre), self.pull
 
 
+@dataclass(frozen=True)
+class Parameter:
+    about: str
+    low: float = -RATING_LIMIT
+    high: float = RATING_LIMIT
+    choices: tuple[object, ...] = ()
+    span: Span | None = None
+    needs: str = ""
+    """What matches must have before they can inform it."""
+
+    def checked(self, name: str, value: object) -> object:
+        if self.choices:
+            if not any(value == choice and type(value) is type(choice) for choice in self.choices):
+                raise ModelError(f"{name} is {value!r}; it must be {' or '.join(map(str, self.choices)).lower()}.")
+            return value
+        if isinstance(value, bool) or not isinstance(value, Real) or not self.low <= float(value) <= self.high:
+            raise ModelError(f"{name} is {value!r}; it must be a number from {self.low:,.10g} to {self.high:,.10g}.")
+        return float(value)
+
+
 def parameter(default: object, *description: Any, **more: Any) -> Any:
     return field(default=default, metadata={"parameter": Parameter(*description, **more)})
 
@@ -77,6 +81,8 @@ class Model(ABC):
     """The fields of the rule's forecast. Those that start with `working` are not shown."""
     factor_fields: ClassVar[tuple[str, ...]]
     shared_width: ClassVar[int]
+    recency: ClassVar[float] = 0.0
+    """In a fit, the last match counts `e` to this power times as much as the first."""
 
     name: str = field(default="", compare=False)
     fitted_through: dt.date | None = None
@@ -94,6 +100,8 @@ class Model(ABC):
                 object.__setattr__(self, "fitted_through", dt.date.fromisoformat(self.fitted_through))
         if type(self.fitted_through) not in (dt.date, type(None)):
             raise ModelError(f"fitted_through is {self.fitted_through!r}; it must be a date such as 2024-05-31.")
+        if type(self.auto) is not bool:
+            raise ModelError(f"auto is {self.auto!r}; it must be true or false.")
         if type(self.fitted_matches) is not int or self.fitted_matches < 0:
             raise ModelError(f"fitted_matches is {self.fitted_matches!r}; it must be a count.")
         for name, described in self.described().items():
@@ -149,6 +157,10 @@ class Model(ABC):
     def established(self) -> int:
         """The number of matches taken to stand behind a rating that is given without a count."""
         return max(ESTABLISHED, self.thin_below)
+
+    def centred(self, columns: Columns, state: State) -> Self:
+        """After a fit: the same forecasts, with ratings round their usual level. `state` is a blank one to work in."""
+        return self
 
     @abstractmethod
     def rule(self, **varied: Array) -> Rule:

@@ -11,8 +11,9 @@ import polars as pl
 from arpad.engine.state import NOBODY, UNDATED, Array, State
 from arpad.errors import DataError, UnknownNameError
 from arpad.matches.calendar import DateLike, date_of, day_of
-from arpad.matches.table import SIDES, Matches, columns_of, counted, seats
+from arpad.matches.table import BEST_OF_LIMIT, SCORE_LIMIT, SIDES, Matches, columns_of, counted, seats, within
 from arpad.ratings.history import forecast_columns, logged, with_names
+from arpad.ratings.spreads import cover_chances
 from arpad.ratings.standing import Standing, start_at_tags
 
 logger = logging.getLogger("arpad")
@@ -35,6 +36,8 @@ class Prediction:
     """Home minus away; None if the results had no scores."""
     home_rating: float
     away_rating: float
+    p_cover: float | None
+    p_push: float | None
 
 
 def forecast(standing: Standing, rows: pl.DataFrame) -> pl.DataFrame:
@@ -49,6 +52,9 @@ def forecast(standing: Standing, rows: pl.DataFrame) -> pl.DataFrame:
     copies.flags.writeable = False
     log = logged(model, state, columns._replace(home=copies[0], away=copies[1]), learn=False)
     table = with_names(standing, rows).with_columns(**forecast_columns(model, log))
+    if "spread" in rows.columns:
+        covers = cover_chances(table, rows["spread"].to_numpy())
+        table = table.with_columns(rows["spread"], p_cover=covers[:, 0], p_push=covers[:, 1]).fill_nan(None)
     fair = {f"fair_{each}": pl.when(pl.col(f"p_{each}") > 0).then(1 / pl.col(f"p_{each}")) for each in (*SIDES, "draw")}
     return table.with_columns(**fair).select(*_FIRST, pl.exclude(_FIRST))
 
@@ -66,8 +72,10 @@ def on_terms(
     date: DateLike | None = None,
     season: object = None,
     context: str | None = None,
+    best_of: int | None = None,
+    spread: float | None = None,
 ) -> pl.DataFrame:
-    """Sets the venue, date, season or context of every row."""
+    """Sets the venue, date, season, context, length or spread of every row."""
     if neutral is not None:
         rows = rows.with_columns(neutral=bool(neutral))
     if date is not None:
@@ -84,6 +92,11 @@ def on_terms(
     if context is not None:
         standing.model.refuse_unused("context", True, "--context")
         rows = rows.with_columns(context=pl.lit(standing.contexts.code(context), pl.Int32))
+    if best_of is not None:
+        standing.model.refuse_unused("best_of", True, "--best-of")
+        rows = rows.with_columns(best_of=pl.lit(within(best_of, "best_of", BEST_OF_LIMIT, 1)))
+    if spread is not None:
+        rows = rows.with_columns(spread=pl.lit(within(spread, "spread", SCORE_LIMIT, -SCORE_LIMIT)))
     return rows
 
 

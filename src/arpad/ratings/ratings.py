@@ -9,6 +9,7 @@ from arpad import disk
 from arpad.engine.replay import replay
 from arpad.engine.state import State, blank_state, resized
 from arpad.errors import DataError
+from arpad.fitting.fit import fit
 from arpad.matches.calendar import DateLike, date_of, day_of
 from arpad.matches.table import Matches, columns_of, counted
 from arpad.models import catalogue
@@ -78,17 +79,21 @@ class Ratings(Recorder):
         date: DateLike | None = None,
         season: object = None,
         context: str | None = None,
+        best_of: int | None = None,
+        spread: float | None = None,
     ) -> Prediction:
-        """The chances in one match. A later `date` or `season` applies the reversion that is due by then."""
-        row = self.forecast([(home, away)], neutral=neutral, date=date, season=season, context=context).row(
-            0, named=True
-        )
-        return Prediction(**{field.name: row[field.name] for field in dataclasses.fields(Prediction)})
+        """The chances in one match. A later `date` or `season` applies the reversion that is due by then.
+
+        With the home side's `spread`, it also gives the chances of covering it and of a push.
+        """
+        terms = {"neutral": neutral, "date": date, "season": season, "context": context, "best_of": best_of}
+        row = self.forecast([(home, away)], spread=spread, **terms).row(0, named=True)
+        return Prediction(**{field.name: row.get(field.name) for field in dataclasses.fields(Prediction)})  # type: ignore[arg-type]
 
     def forecast(self, fixtures: Any = None, **terms: Any) -> pl.DataFrame:
         """The chances in many matches: those of a file or table, of (home, away) pairs, or the results' own fixtures.
 
-        `neutral`, `date`, `season` and `context` apply to them all.
+        `neutral`, `date`, `season`, `context`, `best_of` and `spread` apply to them all.
         """
         with self.lock:
             return forecasts.forecast(self.standing, self.coded(fixtures, **terms))
@@ -127,6 +132,9 @@ def rate(results: Any, model: ModelLike = "classic", *, initial: Any = None, **r
     chosen = catalogue.model(model)
     matches = read(results, **reading)
     standing = before_any_match(chosen, matches, initial)
+    if chosen.auto:
+        chosen = standing.model = fit(chosen, matches, standing.state.careers)
+        standing.state = standing.copy_of_state()
     replay.for_job(len(matches))(chosen.rule(), standing.state, columns_of(matches.played))
     if matches.has("date"):
         standing.day = day_of(matches.played["date"][-1])

@@ -1,9 +1,8 @@
 """One result at a time, with the same numbers as a full replay."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import nan
-from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,13 +12,16 @@ from arpad.engine.replay import replay_one
 from arpad.engine.state import NO_CONTEXT, UNDATED, Match, resized
 from arpad.errors import DataError
 from arpad.matches.calendar import DateLike, date_of, day_of
+from arpad.matches.market import OUTCOMES, with_last_word
 from arpad.matches.names import NAME_LIMIT, fold
-from arpad.matches.table import KINDS, SCORE_LIMIT, SIDES, WEIGHT_LIMIT
+from arpad.matches.table import BEST_OF_LIMIT, KINDS, SCORE_LIMIT, SIDES, WEIGHT_LIMIT, within
+from arpad.odds.notation import decimal_odds
 from arpad.ratings.forecasts import Side
 from arpad.ratings.standing import Standing
 
 _RESULTS: dict[object, float] = {1: 1.0, 0.5: 0.5, 0: 0.0, "win": 1.0, "draw": 0.5, "loss": 0.0}
 _RESULTS |= {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0, "H": 1.0, "D": 0.5, "A": 0.0}
+_UNSAID = (nan, nan, nan)
 
 
 class Recorder:
@@ -48,17 +50,21 @@ class Recorder:
         weight: float = 1.0,
         season: object = None,
         context: str | None = None,
+        best_of: int | None = None,
+        odds: Sequence[float] | None = None,
+        spread: float | None = None,
     ) -> dict[str, float]:
         """Add one result, by its scores or by `result` for the home side. Returns each competitor's change.
 
-        A side is a name, or a list of teammates. Newcomers are created. Bad input changes nothing.
+        A side is a name, or a list of teammates. Newcomers are created. Bad input changes nothing. `odds` (home,
+        draw if there is one, away) and the home `spread` are the last before the match.
         """
         if home_score is None and away_score is None:
             first = second = nan
         else:
             first, second = (
-                _within(home_score, "home_score", SCORE_LIMIT),
-                _within(away_score, "away_score", SCORE_LIMIT),
+                within(home_score, "home_score", SCORE_LIMIT),
+                within(away_score, "away_score", SCORE_LIMIT),
             )
             if result is None:
                 result = 1 if first > second else 0 if first < second else 0.5
@@ -66,7 +72,8 @@ class Recorder:
         if outcome is None:
             raise DataError(f"result is {result!r}. Give both scores, or a result of 1, 0.5 or 0.")
         if weight != 1.0:
-            weight = _within(weight, "weight", WEIGHT_LIMIT)
+            weight = within(weight, "weight", WEIGHT_LIMIT)
+        extras = _UNSAID if best_of is None and odds is None and spread is None else _extras(best_of, odds, spread)
         standing = self.standing
         with self.lock:
             day = standing.day if date is None else self._day(date)
@@ -86,7 +93,7 @@ class Recorder:
             standing.day = day
             venue = not standing.has_home_side if neutral is None else bool(neutral)
             place = NO_CONTEXT if context is None else self._context(context)
-            terms = (outcome, first, second, venue, float(weight), day, standing.season, place)
+            terms = (outcome, first, second, venue, float(weight), day, standing.season, place) + extras  # noqa: RUF005 (quicker)
             if sides is not None:
                 return self._play_teams(sides, terms)
             match: Any = ((one[0],), (other[0],), *terms)
@@ -154,14 +161,24 @@ class Recorder:
         return NO_CONTEXT if found is None else found[0]
 
 
+def _extras(best_of: int | None, odds: Sequence[float] | None, spread: float | None) -> tuple[float, float, float]:
+    """The fields of a `Match` that follow its context."""
+    view = None
+    if odds is not None:
+        if len(odds) not in (2, 3):
+            raise DataError(f"odds is {odds!r}. Give the prices of home and away, with any draw between them.")
+        outcomes = OUTCOMES if len(odds) == 3 else SIDES
+        prices = {f"close_{outcome}": decimal_odds(price) for outcome, price in zip(outcomes, odds, strict=True)}
+        view = with_last_word(pl.DataFrame(prices))["market_odds"].item()
+    return (
+        nan if best_of is None else within(best_of, "best_of", BEST_OF_LIMIT, 1),
+        nan if view is None else view,
+        nan if spread is None else -within(spread, "spread", SCORE_LIMIT, -SCORE_LIMIT),
+    )
+
+
 def _new_key(name: object) -> str:
     key = fold(str(name))
     if not isinstance(name, str | int | np.integer) or not 0 < len(key) <= NAME_LIMIT:
         raise DataError(f"{str(name)[:40]!r} is not a name of 1 to {NAME_LIMIT} characters.")
     return key
-
-
-def _within(value: Any, name: str, limit: float) -> float:
-    if (type(value) is int or isinstance(value, float | Real)) and 0 <= value <= limit:  # type: ignore[operator]
-        return float(value)
-    raise DataError(f"{name} is {value!r}; it must be a number from 0 to {limit:,.0f}.")

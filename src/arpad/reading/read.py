@@ -9,6 +9,7 @@ import polars as pl
 
 from arpad.errors import DataError
 from arpad.matches.account import Account, FileAccount
+from arpad.matches.market import with_last_word
 from arpad.matches.table import Matches, counted
 from arpad.reading import dates, mapping, sifting
 from arpad.reading.cells import Cells
@@ -70,6 +71,7 @@ def _read(sources: list[Any], options: Options) -> Matches:
     if options.season_start is None and len({layout.season_start for layout in layouts}) == 1:
         calendar.season_start = layouts[0].season_start
     rows, contexts = with_contexts(sifting.set_aside(sifting.mark_stale_fixtures(rows), account))
+    rows = with_last_word(rows)
     unplayed = rows["result"].is_null()
     played, fixtures = (rows.filter(~unplayed), rows.filter(unplayed)) if unplayed.any() else (rows, rows.clear())
     return Matches(played, fixtures, roster.names, roster.ids, calendar, contexts, account)

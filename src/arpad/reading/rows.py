@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from arpad.matches.table import SIDES, WEIGHT_LIMIT
+from arpad.matches.table import BEST_OF_LIMIT, SIDES, WEIGHT_LIMIT
 from arpad.reading import dates, values
 from arpad.reading.cells import Cells
 from arpad.reading.options import Options
@@ -97,7 +97,7 @@ def _details(cells: Cells) -> dict[str, pl.Series]:
         cells.reject(~found["weight"].is_between(0, WEIGHT_LIMIT), "weight", f"is not from 0 to {WEIGHT_LIMIT:,.0f}")
     if "best_of" in cells:
         found["best_of"] = values.per_value(cells["best_of"], lambda each: values.numbers(each.str.extract(r"(\d+)")))
-        cells.reject(~found["best_of"].is_between(1, 1000), "best_of", "is not from 1 to 1,000")
+        cells.reject(~found["best_of"].is_between(1, BEST_OF_LIMIT), "best_of", f"is not from 1 to {BEST_OF_LIMIT:,}")
     for role in ("home_rating", "away_rating", "home_points", "away_points"):
         if role in cells:
             number = values.numbers(cells[role], ",." if cells.sheet.decimal_comma else ",")
