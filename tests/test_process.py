@@ -34,7 +34,7 @@ def installed(tmp_path):
     ("arguments", "unwanted"),
     [
         (["--help"], {"numba", "polars"}),
-        (["calc", 1613, 1609, "--format", "json"], {"numba", "polars"}),
+        (["calc", 1613, 1609, "--odds", 2, 2, "--format", "json"], {"numba", "polars"}),
         (["rate", arpad.SAMPLE], {"numba"}),
     ],
 )

@@ -1,3 +1,9 @@
+from .betting.backtest import Backtest as Backtest
+from .betting.backtest import backtest as backtest
+from .betting.bet import Bets as Bets
+from .betting.bet import bet as bet
+from .betting.kelly import kelly as kelly
+from .betting.policy import Policy as Policy
 from .calculator import calc as calc
 from .calculator import expected_score as expected_score
 from .calculator import update as update

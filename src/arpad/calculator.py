@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arpad import formulas
+from arpad.betting.kelly import advise
 from arpad.engine.replay import bring
 from arpad.engine.state import Match, blank_state
 from arpad.errors import ArpadError
@@ -57,11 +58,13 @@ def calc(
     games: Sequence[int] | None = None,
     margin: float | None = None,
     home: bool = False,
+    odds: Sequence[float | str] | None = None,
 ) -> list[dict[str, Any]]:
     """A row for each side after A's `result` (win, draw or loss), or after each of the three.
 
     `k` replaces the model's schedule with a constant, `games` counts each side's earlier games, `margin` is the
-    winner's lead in score, and `home` puts A at home.
+    winner's lead in score, and `home` puts A at home. `odds` are the prices of A; of A and B; or of A, a draw and
+    B. They add the model's own edge and Kelly fraction, and a last row for the draw.
     """
     chosen = with_constant_k(catalogue.model(model), k)
     _check(chosen, (a, b), result, games, margin, home)
@@ -93,7 +96,19 @@ def calc(
                     "why_k": chosen.why_k(rating, experience[side]),
                 }
             )
-    return rows
+    return rows if odds is None else _with_stakes(rows, forecast, odds)
+
+
+def _with_stakes(rows: list[dict[str, Any]], forecast: Any, odds: Sequence[float | str]) -> list[dict[str, Any]]:
+    """Without a price for the draw, the match is taken to have none, and a side's chance is its expected score."""
+    chances = {"A": forecast.expected, "B": 1.0 - forecast.expected}
+    if len(odds) == 3:
+        chances = {"A": forecast.p_home, "draw": forecast.p_draw, "B": forecast.p_away}
+        rows.append(dict.fromkeys(rows[0]) | {"side": "draw"})
+    elif len(odds) not in (1, 2):
+        raise ArpadError("--odds takes one, two or three prices.")
+    stakes = dict(zip(chances, advise(list(chances.values())[: len(odds)], odds).rows(), strict=False))
+    return [row | stakes.get(row["side"], dict.fromkeys(stakes["A"])) for row in rows]
 
 
 def with_constant_k(model: Model, k: float | None) -> Model:

@@ -11,8 +11,8 @@ import typer
 
 import arpad
 from arpad import disk, progress
-from arpad.cli import calculators, demo, quality, rating
-from arpad.cli.groups import with_groups
+from arpad.cli import betting, calculators, demo, quality, rating
+from arpad.cli.groups import one_value_each, with_groups
 from arpad.cli.progress_bar import ProgressBar
 from arpad.cli.terminal import say
 from arpad.engine.compiler import small_jobs_interpreted
@@ -24,6 +24,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Start here": [demo.demo, demo.sample, calculators.calc, calculators.models],
     "Ratings": [rating.rate, rating.history, rating.predict, rating.check],
     "Forecast quality": [quality.evaluate, quality.tune],
+    "Betting": [betting.bet, betting.backtest, calculators.kelly],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -56,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     logger.addHandler(notices)
     try:
         with disk.protecting_inputs(), small_jobs_interpreted(), progress.watched_by(ProgressBar()):
-            app(arguments, prog_name="arpad")
+            app(list(one_value_each(sys.argv[1:] if arguments is None else arguments)), prog_name="arpad")
     except ArpadError as error:
         _fail(str(error))
     except BrokenPipeError:

@@ -7,7 +7,17 @@ from typer import Argument, Option
 import arpad
 from arpad.cli.inputs import ModelName, Settings, chosen_model
 from arpad.cli.output import Output
-from arpad.cli.terminal import Column, say
+from arpad.cli.terminal import Column, say, show, show_table
+from arpad.errors import ArpadError
+
+OddsFormat = Annotated[Literal["decimal", "fractional", "american"] | None, Option(help="How the odds are written.")]
+STAKES = [
+    Column("Odds", "odds", ".3f"),
+    Column("Chance", "probability", ".1%"),
+    Column("Fair odds", lambda row: 1 / row["probability"] if row["probability"] else None, ".3f"),
+    Column("Edge", "edge", "+.1%"),
+    Column("Kelly", "fraction", ".2%"),
+]
 
 
 def calc(
@@ -21,6 +31,10 @@ def calc(
     ] = None,
     margin: Annotated[float | None, Option(help="The winner's lead in score.")] = None,
     home: Annotated[bool, Option("--home", help="A is at home.")] = False,
+    odds: Annotated[
+        list[str] | None, Option(metavar="O...", help="Prices of A; of A and B; or of A, a draw and B.")
+    ] = None,
+    odds_format: OddsFormat = None,
     model: ModelName = "classic",
     settings: Settings = None,
 ) -> None:
@@ -28,7 +42,8 @@ def calc(
     from arpad.calculator import with_constant_k
 
     chosen = with_constant_k(chosen_model(model, settings), k)
-    rows = arpad.calc(a, b, result, model=chosen, games=games, margin=margin, home=home)
+    prices = [arpad.decimal_odds(price, odds_format) for price in odds] if odds else None
+    rows = arpad.calc(a, b, result, model=chosen, games=games, margin=margin, home=home, odds=prices)
     first = rows[0]
     say(
         f"Model: {chosen.label}. A's expected score is {first['expected']:.1%}: "
@@ -39,7 +54,7 @@ def calc(
     if chosen.uses("games") and games is None:
         say(f"Without --games, both count as established, with {chosen.established} games.")
     output.rows(
-        rows,
+        [row for row in rows if row["side"] != "draw" or not output.is_table],
         [
             Column("Side", "side"),
             Column("Result", "result"),
@@ -53,6 +68,51 @@ def calc(
             Column("Why this K", "why_k"),
         ],
     )
+    if prices:
+        bets = {row["side"]: row for row in rows if row["odds"]}
+        if output.is_table:
+            show()
+            show_table(list(bets.values()), [Column("Bet on", "side"), *STAKES])
+        say(
+            "The edge and the full Kelly fraction are the model's alone. 'arpad bet' weighs a model against the market."
+        )
+
+
+def kelly(
+    output: Output,
+    probability: Annotated[list[str], Option(metavar="P...", help="Your chance of each outcome: 0.55 or 55%.")],
+    odds: Annotated[list[str], Option(metavar="O...", help="The price of each: 2.1, 11/10 or +110.")],
+    odds_format: OddsFormat = None,
+    simultaneous: Annotated[bool, Option("--simultaneous", help="Each is a separate match, played at once.")] = False,
+    fraction: Annotated[float, Option(help="The share of full Kelly.")] = 1.0,
+    cap: Annotated[float, Option(help="The most on one match, as a share of the bankroll.")] = 1.0,
+    commission: Annotated[float, Option(help="The share of winnings that the book keeps.")] = 0.0,
+    push: Annotated[float, Option(help="The chance that the stake is returned.")] = 0.0,
+) -> None:
+    """Kelly stakes for your own probabilities."""
+    from arpad.betting.kelly import advise
+
+    prices = [arpad.decimal_odds(price, odds_format) for price in odds]
+    terms = {"fraction": fraction, "cap": cap, "commission": commission, "push": push}
+    advice = advise(list(map(_chance, probability)), prices, simultaneous=simultaneous, **terms)
+    output.rows(
+        [{"outcome": number} | row for number, row in enumerate(advice.rows(), 1)],
+        [Column("Outcome", "outcome", "d"), *STAKES],
+    )
+    if advice.fraction.any():
+        say(
+            f"If your chances are right, the bankroll grows by {advice.growth:.3%} each time, "
+            f"and the risk that it ever halves is about {advice.risk_of_halving:.0%}."
+        )
+    else:
+        say("No outcome has an edge, so stake nothing.")
+
+
+def _chance(text: str) -> float:
+    try:
+        return float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise ArpadError(f"{text!r} is not a probability. Write it as 0.55 or 55%.") from None
 
 
 def models(

@@ -4,6 +4,7 @@ import sys
 
 import arpad
 from arpad.cli import views
+from arpad.cli.betting import BETS
 from arpad.cli.quality import SCORES
 from arpad.cli.terminal import show, show_table
 
@@ -29,6 +30,9 @@ def demo() -> None:
 
     _step("How good such forecasts have been; lower log loss is better", "evaluate league.csv -m auto -m classic")
     show_table(arpad.evaluate(matches, ["auto", "classic"]).table().to_dicts(), SCORES)
+
+    _step("Value bets, with a bankroll of 1,000", "bet league.csv --bankroll 1000")
+    show_table(arpad.bet(matches, bankroll=1000).table().to_dicts(), BETS)
 
     show("\nNow try your own results: arpad rate FILE")
 

@@ -1,13 +1,17 @@
-"""Lets commands share options: a parameter that is a dataclass becomes one option per field."""
+"""What Typer lacks: groups of options that commands share, and options that take any number of values."""
 
 import dataclasses
 import inspect
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from typing import Any
 
+LISTS = ("--odds", "--probability")
+
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """A parameter that is a dataclass becomes one option per field."""
     groups: dict[str, Any] = {}
     flat: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(command).parameters.items():
@@ -29,3 +33,16 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in flat])  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in flat}
     return run
+
+
+def one_value_each(arguments: Iterable[str]) -> Iterator[str]:
+    """Turns `--odds 2.1 -110` into `--odds=2.1 --odds=-110`, which Typer can parse."""
+    option = None
+    for argument in arguments:
+        if argument in LISTS:
+            option = argument
+        elif option and not re.match(r"--|-[a-z]", argument):
+            yield f"{option}={argument}"
+        else:
+            option = None
+            yield argument

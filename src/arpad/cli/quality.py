@@ -105,7 +105,8 @@ def tune(
         losses = [Column(name, name, ".6f") for name in ("log_loss", "train_log_loss", "test_log_loss")]
         output.rows(tuning.table().sort("log_loss") if output.is_table else tuning.table(), parameters + losses)
     elif output.is_table:
-        _show_upright(output, tuning)
+        lines = [*parameters, Column("Held-out log loss", "log_loss", ".4f"), *SCORES[-2:]]
+        output.upright({fit["model"]: fit for fit in tuning.held_out.to_dicts()}, lines)
     else:
         output.rows(tuning.held_out, [])
     for name in tuning.on_edge:
@@ -113,12 +114,3 @@ def tune(
     if save is not None:
         tuning.save(save)
         say(f"Saved the model refitted to all the matches as {save}. Use it with --model {save}.")
-
-
-def _show_upright(output: Output, tuning: "arpad.Tuning") -> None:
-    """A column per model, since there can be many parameters."""
-    fits = tuning.held_out.to_dicts()
-    lines = [Column(name, name, ".4g") for name in tuning.parameters]
-    lines += [Column("Held-out log loss", "log_loss", ".4f"), *SCORES[-2:]]
-    rows = [{"": line.title} | {fit["model"]: line.cell(fit) for fit in fits} for line in lines]
-    output.rows(rows, [Column("", ""), *(Column(fit["model"], fit["model"], "s") for fit in fits)])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from arpad.engine.compiler import Kernel, inlined
-from arpad.engine.state import Array, Columns, Match, Rule, State, match_at, prefetch, sides_at
+from arpad.engine.state import UNDATED, Array, Columns, Match, Rule, State, match_at, prefetch, sides_at
 
 CROWD = 4_000
 """From this many competitors, waiting for memory would take longer than the formulas do."""
@@ -20,6 +20,8 @@ class Log(NamedTuple):
     """By side, then by teammate, as are `k` and `changes`."""
     k: Array
     changes: Array
+    experience: Array
+    """The number of earlier matches of whoever has fewest."""
 
 
 @inlined
@@ -72,17 +74,30 @@ def replay_logged(rule: Rule, state: State, columns: Columns, log: Log, learn: b
     """Keeps every forecast. Without `learn`, the matches are fixtures."""
     for row in range(len(columns.result)):
         match = next_match(rule, state, columns, row)
-        for side, competitors in enumerate((match.home, match.away)):
-            for seat, competitor in enumerate(competitors):
-                log.ratings[side, seat, row] = rule.rating(state, competitor)
-        forecast = rule.forecast(state, match)
-        _write(forecast, log.forecasts, row)
+        forecast = _logged_forecast(rule, state, match, log, row)
         if learn:
             _write(rule.update(state, match, forecast), log.factors, row)
             for side, competitors in enumerate((match.home, match.away)):
                 for seat, competitor in enumerate(competitors):
                     log.k[side, seat, row] = state.careers[competitor]["k"]
                     log.changes[side, seat, row] = state.careers[competitor]["change"]
+
+
+@Kernel
+def replay_by_day(rule: Rule, state: State, columns: Columns, log: Log) -> None:
+    """Forecasts all of a day's matches before it learns any of their results."""
+    first, count = 0, len(columns.result)
+    while first < count:
+        stop = first + 1
+        while stop < count and columns.day[stop] == columns.day[first] != UNDATED:
+            stop += 1
+        for row in range(first, stop):
+            match = next_match(rule, state, columns, row)
+            _logged_forecast(rule, state, match, log, row)
+        for row in range(first, stop):
+            match = next_match(rule, state, columns, row) if stop > first + 1 else match_at(columns, row)
+            rule.update(state, match, rule.forecast(state, match))
+        first = stop
 
 
 @Kernel
@@ -97,6 +112,18 @@ def _prefetch(state: State, side: Sequence[int]) -> None:
     for competitor in side:
         prefetch(state.careers, competitor)
         prefetch(state.own, competitor)
+
+
+@inlined
+def _logged_forecast(rule: Rule, state: State, match: Match, log: Log, row: int) -> Any:
+    for side, competitors in enumerate((match.home, match.away)):
+        for seat, competitor in enumerate(competitors):
+            career = state.careers[competitor]
+            log.ratings[side, seat, row] = rule.rating(state, competitor)
+            log.experience[row] = min(log.experience[row], career["played"] + career["experience"])
+    forecast = rule.forecast(state, match)
+    _write(forecast, log.forecasts, row)
+    return forecast
 
 
 @inlined

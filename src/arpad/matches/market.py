@@ -55,3 +55,10 @@ def with_last_word(rows: pl.DataFrame) -> pl.DataFrame:
 def log_odds(chances: Array) -> Array:
     """Of the home side's expected score."""
     return np.log((chances[..., 0] + chances[..., 1] / 2) / (chances[..., 2] + chances[..., 1] / 2))
+
+
+def with_offers_from(rows: pl.DataFrame, market: str) -> pl.DataFrame:
+    """The `close` or the `sharp` prices become the offer."""
+    offers = {f"odds_{outcome}": f"{market}_{outcome}" for outcome in OUTCOMES} | {"spread": f"{market}_spread"}
+    replaced = "^(odds_|sharp_|spread).*$" if market == "close" else "^odds_.*$"
+    return rows.select(pl.exclude(replaced), **{offer: name for offer, name in offers.items() if name in rows.columns})

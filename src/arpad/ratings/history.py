@@ -13,22 +13,24 @@ _FIRST = ("date", "home", "away", "result", "home_rating", "away_rating", "expec
 _FIRST += ("home_change", "away_change", "home_score", "away_score", "neutral")  # type: ignore[assignment]
 
 
+def empty_log(model: Model, columns: Columns) -> Log:
+    count = len(columns.result)
+    ratings, k, changes = np.full((3, 2, 1 if columns.home.ndim == 1 else columns.home.shape[1], count), np.nan)
+    forecasts, factors = (np.empty((len(fields), count)) for fields in (model.forecast_fields, model.factor_fields))
+    return Log(forecasts, factors, ratings, k, changes, np.full(count, np.iinfo(np.int64).max))
+
+
 def logged(model: Model, state: State, columns: Columns, learn: bool) -> Log:
     """Runs through matches, changing `state`, and keeps what the engine saw."""
-    count = len(columns.result)
-    width = 1 if columns.home.ndim == 1 else columns.home.shape[1]
-    log = Log(
-        np.empty((len(model.forecast_fields), count)),
-        np.empty((len(model.factor_fields), count)),
-        *(np.full((2, width, count), np.nan) for _ in range(3)),
-    )
-    replay_logged.for_job(count)(model.rule(), state, columns, log, learn)
+    log = empty_log(model, columns)
+    replay_logged.for_job(len(columns.result))(model.rule(), state, columns, log, learn)
     return log
 
 
 def forecast_columns(model: Model, log: Log) -> dict[str, pl.Series]:
     shown = {name: row for name, row in zip(model.forecast_fields, log.forecasts, strict=True) if "working" not in name}
     shown |= {f"{side}_rating": _side_mean(log.ratings[index]) for index, side in enumerate(SIDES)}
+    shown["experience"] = log.experience
     return {name: pl.Series(row, nan_to_null=True) for name, row in shown.items()}
 
 

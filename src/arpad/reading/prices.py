@@ -23,9 +23,7 @@ def read_prices(cells: Cells, options: Options) -> dict[str, pl.Series]:
     for role in ("spread", "close_spread"):
         if role in cells:
             prices[role] = _spread(cells, cells[role])
-    if options.book in ("close", "sharp"):
-        return _with_offer(prices, options.book)
-    if options.book and not cells.layout.price_suffixes:
+    if options.book not in (None, "close", "sharp") and not cells.layout.price_suffixes:
         raise DataError(f"{cells.sheet.name}: it lists no bookmakers, so --book can only be close or sharp.")
     return prices
 
@@ -37,16 +35,6 @@ def _spread(cells: Cells, raw: pl.Series) -> pl.Series:
         spread = spread.set(level.fill_null(False), 0.0)
         cells.doubt(values.unread(raw, spread), raw, "is no spread")
     return spread
-
-
-def _with_offer(prices: dict[str, pl.Series], market: str) -> dict[str, pl.Series]:
-    """The closing or the sharp prices become the offer."""
-    replaced = ("odds_", "sharp_", "spread") if market == "close" else ("odds_",)
-    kept = {role: column for role, column in prices.items() if not role.startswith(replaced)}
-    offer = {f"odds_{each}": prices[role] for each in OUTCOMES if (role := f"{market}_{each}") in prices}
-    if market == "close" and "close_spread" in prices:
-        offer["spread"] = prices["close_spread"]
-    return kept | offer
 
 
 def _from_books(cells: Cells, book: str | None, notation: str | None) -> dict[str, pl.Series]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from arpad.errors import DataError
 from arpad.matches.account import Account, FileAccount
-from arpad.matches.market import with_last_word
+from arpad.matches.market import with_last_word, with_offers_from
 from arpad.matches.table import Matches, counted
 from arpad.reading import dates, mapping, sifting
 from arpad.reading.cells import Cells
@@ -58,6 +58,8 @@ def _read(sources: list[Any], options: Options) -> Matches:
     sheets = list(_recognised(sources, options, account))
     layouts = [cells.layout for cells in sheets]
     rows = _joined(sheets, options, account)
+    if options.book in ("close", "sharp"):
+        rows = with_offers_from(rows, options.book)
     if options.book and not {"odds_home", "spread"} & set(rows.columns):
         raise unknown_book(options.book)
     aliases = {old: new for layout in layouts for old, new in layout.aliases.items()} | read_aliases(options.aliases)

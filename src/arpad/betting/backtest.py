@@ -1,0 +1,161 @@
+"""`arpad.backtest`: what `bet` would have done, day by day."""
+
+import dataclasses
+import datetime as dt
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from arpad.betting import decision
+from arpad.betting.kelly import after_commission
+from arpad.betting.past import OFFERS, Past, relive
+from arpad.betting.policy import Policy, check_bankroll
+from arpad.errors import DataError
+from arpad.evaluation import periods
+from arpad.evaluation.scores import block_interval
+from arpad.matches.market import column, market_chances, quotes
+from arpad.matches.table import Matches, counted
+from arpad.models import catalogue
+from arpad.models.catalogue import ModelLike
+from arpad.models.model import Model
+from arpad.progress import track
+from arpad.reading.read import read
+
+FEWEST_BETS = 30
+_LEDGER = ("date", "home", "away", "outcome", "odds", "stake", "profit", "bankroll")
+
+
+@dataclass(frozen=True, repr=False)
+class Backtest:
+    model: Model
+    matches: Matches
+    start: int
+    """The first row that could be bet on."""
+    bankroll: float
+    policy: Policy
+    _past: Past
+
+    def __repr__(self) -> str:
+        return f"{self.table()}\n{self.verdict()}"
+
+    @cached_property
+    def ledger(self) -> pl.DataFrame:
+        """Each bet, with its `stake`, its `profit`, and the `bankroll` at the end of its day."""
+        past, policy, rows = self._past, self.policy, self.matches.played[self._past.first :]
+        appraisals = [
+            decision.appraise(*each, policy) for each in zip(past.markets, past.trusts, past.objections, strict=True)
+        ]
+        valued = decision.rows_with_value(appraisals)
+        valued = valued[valued >= self.start - past.first]
+        days = np.split(valued, np.flatnonzero(np.diff(past.day_starts[valued])) + 1) if len(valued) else []
+        bets = decision.stakes_by_day(appraisals, track(days, "Staking", len(days)), policy)
+        named = self.matches.named(rows).with_columns(date=pl.coalesce("^date$", pl.lit(None, pl.Date)))
+        table = decision.described(bets, appraisals, rows, named)
+        day, row, which, pick, fraction = (each.to_numpy() for each in bets)
+        won = np.array([market.won for market in past.markets])[which, row, pick]
+        returned = np.array([market.returned for market in past.markets])[which, row]
+        gain = won * after_commission(table["odds"].to_numpy(), policy.commission) + returned - 1
+        bankrolls = self.bankroll * np.cumprod(np.concatenate([[1], 1 + np.bincount(day, fraction * gain)]))
+        stakes, is_spread = fraction * bankrolls[day], pl.col("market") == "spread"
+        line_moved = (column(rows, "spread") - column(rows, "close_spread"))[row] * (1 - pick)
+        table = table.with_columns(
+            stake=stakes,
+            profit=stakes * gain,
+            bankroll=bankrolls[day + 1],
+            clv=pl.when(~is_spread).then(pl.col("odds") / quotes(rows, "close")[row, pick] - 1),
+            clv_fair=pl.when(~is_spread).then(
+                pl.col("odds") * market_chances(rows, ("close",), policy.devig)[row, pick] - 1
+            ),
+            clv_points=pl.when(is_spread).then(pl.Series(line_moved)),
+        )
+        return table.select(*_LEDGER, pl.exclude(_LEDGER)).fill_nan(None)
+
+    @cached_property
+    def model_alone(self) -> "Backtest":
+        """The same test, trusting the model and ignoring the market."""
+        return (
+            self
+            if self.policy.weight == 1
+            else dataclasses.replace(self, policy=dataclasses.replace(self.policy, weight=1))
+        )
+
+    def table(self) -> pl.DataFrame:
+        """One row. `flat_` figures are for one unit on each of the same bets."""
+        alone = self.model_alone.summary
+        beside = {f"model_alone_{name}": alone[name] for name in ("bets", "roi", "final_bankroll", "lowest_bankroll")}
+        return pl.DataFrame([self.summary | beside]).cast({pl.Null: pl.Float64}).fill_nan(None)
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        ledger = self.ledger
+        stakes, profits = ledger["stake"].to_numpy(), ledger["profit"].to_numpy()
+        path = np.concatenate([[self.bankroll], ledger["bankroll"]])
+        low, high = block_interval(profits, stakes) if len(ledger) >= FEWEST_BETS else (None, None)
+        return {
+            "bets": len(ledger),
+            "turnover": stakes.sum(),
+            "profit": profits.sum(),
+            "roi": profits.sum() / stakes.sum() if len(ledger) else None,
+            "final_bankroll": path[-1],
+            "max_drawdown": (1 - path / np.maximum.accumulate(path)).max(),
+            **{name: ledger[name].mean() for name in ("clv", "clv_fair", "clv_points")},
+            "roi_low": low,
+            "roi_high": high,
+            "lowest_bankroll": path.min(),
+            "flat_profit": (profits / stakes).sum(),
+            "flat_roi": (profits / stakes).mean() if len(ledger) else None,
+            "matches": len(self.matches) - self.start,
+        }
+
+    @property
+    def weights(self) -> dict[str, tuple[float, int]]:
+        """For each market, the weight that the model ended with, and the number of priced matches behind it."""
+        return {
+            market.name: (
+                float(trust.weight[-1]) if self.policy.weight is None else self.policy.weight,
+                int(trust.evidence[-1]),
+            )
+            for market, trust in zip(self._past.markets, self._past.trusts, strict=True)
+        }
+
+    @property
+    def first_date(self) -> dt.date | None:
+        return self.matches.played["date"][self.start] if self.matches.has("date") else None
+
+    def verdict(self) -> str:
+        """Whether the result could be luck."""
+        bets, low, high = (self.summary[name] for name in ("bets", "roi_low", "roi_high"))
+        if not bets:
+            return "No bet had enough of an edge, so nothing was staked."
+        if low is None:
+            return f"With only {counted(bets, 'bet')}, the result could easily be luck."
+        kind = "profit" if self.summary["profit"] > 0 else "loss"
+        could = "could well be luck" if low <= 0 <= high else "is unlikely to be luck alone"
+        return f"This {kind} {could}: the return on turnover is from {low:+.1%} to {high:+.1%}, with 95% confidence."
+
+
+def backtest(
+    results: Any,
+    model: ModelLike = "auto",
+    *,
+    test_from: periods.TestFrom = None,
+    bankroll: float = 1000.0,
+    policy: Policy | None = None,
+    initial: Any = None,
+    **reading: Any,
+) -> Backtest:
+    """Bet through the results, from `test_from` or the first price. A stake uses nothing from its own date or later."""
+    check_bankroll(bankroll)
+    chosen, matches, policy = catalogue.model(model), read(results, **reading), policy or Policy()
+    if not any(map(matches.has, OFFERS)):
+        closing = matches.has("close_home") or matches.has("close_spread")
+        hint = "To bet at their closing prices, use --book close." if closing else "They need odds or spreads."
+        raise DataError(f"The results have no prices on offer. {hint}")
+    start = periods.first_scored(matches, test_from, 0.0, [chosen])
+    past = relive(chosen, matches, matches.played, policy, initial)
+    if past is None or start == len(matches):
+        raise DataError("No priced match is left to bet on, after those that the model has to learn from.")
+    return Backtest(chosen, matches, max(start, past.first), bankroll, policy, past)

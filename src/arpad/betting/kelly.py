@@ -1,0 +1,177 @@
+"""Kelly stakes: the shares of a bankroll that make it grow fastest in the long run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arpad.engine.state import Array
+from arpad.errors import ArpadError
+from arpad.odds.notation import decimal_odds
+
+JOINT_LIMIT = 1000
+RESERVE = 1e-9
+"""The least that simultaneous bets leave unstaked."""
+
+# ln W is the integral over t of (exp(-t) - exp(-t W)) / t. Inside it, independent matches multiply, so the joint
+# growth costs a sum over these nodes in place of a sum over every combination of outcomes.
+_STEP = 0.45
+_NODES = np.exp(np.arange(-28, 25, _STEP))
+
+
+@dataclass(frozen=True)
+class Wager:
+    """Outcomes of one match that can be backed. In any other outcome the stakes are lost."""
+
+    chances: Array
+    odds: Array
+    """After commission."""
+    push: float = 0.0
+    """The chance that the stakes are returned."""
+
+    def stakes(self) -> Array:
+        """Exactly, by the method of Smoczynski and Tomkins (2010)."""
+        chances = self.chances / (1 - self.push)  # A push changes nothing, so only the other outcomes matter.
+        reserve, won, covered = 1.0, 0.0, 0.0
+        for outcome in np.argsort(-chances * self.odds):
+            if chances[outcome] * self.odds[outcome] <= reserve * (1 + 1e-12):
+                break
+            won, covered = won + chances[outcome], covered + 1 / self.odds[outcome]
+            reserve = max(1 - won, 0.0) / (1 - covered)
+        stakes = chances - reserve / self.odds
+        return np.where(stakes > 1e-12, stakes, 0.0)
+
+
+def after_commission(odds: Any, commission: float) -> Any:
+    return 1 + (odds - 1) * (1 - commission)
+
+
+def growth(wagers: Sequence[Wager], stakes: Sequence[Array]) -> float:
+    """The expected logarithm of the bankroll after these stakes, as a multiple of what it was."""
+    return _Joint(wagers).growth(np.concatenate(stakes))
+
+
+def joint_stakes(wagers: Sequence[Wager]) -> list[Array]:
+    """For matches that are played at the same time. Together the stakes are less than the bankroll."""
+    if len(wagers) > JOINT_LIMIT:
+        raise ArpadError(f"{len(wagers):,} matches at once are more than the limit of {JOINT_LIMIT:,}.")
+    alone = [wager.stakes() for wager in wagers]
+    backed = [index for index, stakes in enumerate(alone) if stakes.any()]
+    if len(backed) > 1:
+        together = _Joint([wagers[index] for index in backed]).best(np.concatenate([alone[index] for index in backed]))
+        for index in backed:
+            alone[index], together = np.split(together, [len(alone[index])])
+    return alone
+
+
+class _Joint:
+    def __init__(self, wagers: Sequence[Wager]) -> None:
+        self.chances = np.concatenate([wager.chances for wager in wagers])
+        self.odds = np.concatenate([wager.odds for wager in wagers])
+        self.match = np.repeat(np.arange(len(wagers)), [len(wager.odds) for wager in wagers])
+        self.firsts = np.searchsorted(self.match, np.arange(len(wagers)))
+        self.push = np.array([[wager.push] for wager in wagers])
+        self.lose = np.maximum(1 - self.push - np.add.reduceat(self.chances, self.firsts)[:, None], 0.0)
+
+    def _terms(self, cash: float, stakes: Array) -> tuple[Array, Array, Array]:
+        """At each node: the mean of exp(-t W), and the shares of it in which each bet wins and is pushed."""
+        wins = self.chances[:, None] * np.exp(-np.outer(stakes * self.odds, _NODES))
+        pushes = self.push * np.exp(-np.outer(np.add.reduceat(stakes, self.firsts), _NODES))
+        matches = np.add.reduceat(wins, self.firsts) + pushes + self.lose + 1e-300
+        return np.exp(-cash * _NODES) * matches.prod(axis=0), wins / matches[self.match], (pushes / matches)[self.match]
+
+    def growth(self, stakes: Array) -> float:
+        return _STEP * float((np.exp(-_NODES) - self._terms(max(1 - stakes.sum(), 0.0), stakes)[0]).sum())
+
+    def _slopes(self, holdings: Array) -> tuple[Array, Array]:
+        """The growth's gradient and curvature. Cash is the first holding."""
+        whole, wins, pushes = self._terms(holdings[0], holdings[1:])
+        first, second = _STEP * _NODES * whole, _STEP * _NODES**2 * whole
+        payouts = np.vstack([np.ones(len(_NODES)), self.odds[:, None] * wins + pushes])
+        curvature = (payouts * second) @ payouts.T
+        within_match = np.diag(self.odds**2 * (wins @ second)) + (pushes @ second)[:, None]
+        np.copyto(curvature[1:, 1:], within_match, where=self.match[:, None] == self.match)
+        return payouts @ first, curvature
+
+    def best(self, alone: Array) -> Array:
+        """An interior-point Newton method. Growth minus the sum of the holdings peaks where that sum is 1."""
+        stakes = (alone + 1e-4) * min(1.0, 0.8 / (alone + 1e-4).sum())
+        holdings = np.append(1 - stakes.sum(), stakes)
+        slack = 1e-4 / holdings
+        for _ in range(100):
+            gradient, curvature = self._slopes(holdings)
+            gap, imbalance = (holdings * slack).mean(), np.abs(holdings * (gradient - 1 + slack)).max()
+            if max(gap, imbalance / 100) < 1e-13:
+                break
+            barrier = 0.05 * max(gap, imbalance / 100) / holdings
+            step = np.linalg.solve(curvature + np.diag(slack / holdings), gradient - 1 + barrier)
+            slack_step = barrier - slack - slack * step / holdings
+            holdings = holdings + step / max(1.0, (-step / holdings).max() / 0.95)
+            slack = slack + slack_step / max(1.0, (-slack_step / slack).max() / 0.95)
+        stakes = np.where(holdings[1:] > 1e-7, holdings[1:], 0.0)
+        return stakes * min(1.0, (1 - RESERVE) / max(stakes.sum(), RESERVE))
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Kelly for a user's own probabilities."""
+
+    odds: Array
+    probability: Array
+    edge: Array
+    fraction: Array
+    growth: float
+    """Of the logarithm of the bankroll, each time."""
+    risk_of_halving: float
+    """The chance of ever falling to half the bankroll, if such bets are repeated for ever."""
+
+    def rows(self) -> list[dict[str, float]]:
+        columns = {name: getattr(self, name).tolist() for name in ("odds", "probability", "edge", "fraction")}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def advise(
+    probability: Any,
+    odds: Any,
+    *,
+    simultaneous: bool = False,
+    commission: float = 0.0,
+    push: float = 0.0,
+    fraction: float = 1.0,
+    cap: float = 1.0,
+) -> Advice:
+    chances = np.atleast_1d(np.asarray(probability, dtype=float))
+    prices = np.array([decimal_odds(price) for price in np.atleast_1d(np.asarray(odds, dtype=object))])
+    for name, share in (("--commission", commission), ("--push", push)):
+        if not 0 <= share < 1:
+            raise ArpadError(f"{name} is {share:g}; it must be from 0 to below 1.")
+    for name, shares in (("A probability", chances), ("--fraction", [fraction]), ("--cap", [cap])):
+        if not all(0 <= share <= 1 for share in shares):
+            raise ArpadError(f"{name} must be from 0 to 1.")
+    if chances.shape != prices.shape or not len(prices):
+        raise ArpadError(f"Give one price for each probability, not {len(prices)} for {chances.size}.")
+    net = after_commission(prices, commission)
+    groups = np.arange(len(net))[:, None] if simultaneous else [np.arange(len(net))]
+    wagers = [Wager(chances[group], net[group], push) for group in groups]
+    if any(wager.chances.sum() + push > 1 + 1e-9 for wager in wagers):
+        raise ArpadError("The chances in one match add up to more than 1. For separate matches, use --simultaneous.")
+    full = joint_stakes(wagers)
+    stakes = [capped(fraction * each, cap) for each in full]
+    boldness = sum(map(np.sum, stakes)) / max(sum(map(np.sum, full)), RESERVE)
+    risk = 0.5 ** (2 / boldness - 1) if boldness > 0 else 0.0
+    return Advice(prices, chances, chances * net + push - 1, np.concatenate(stakes), growth(wagers, stakes), risk)
+
+
+def kelly(probability: Any, odds: Any, **terms: Any) -> Any:
+    """The share of the bankroll to stake on one bet, or on each outcome of one match.
+
+    With `simultaneous=True`, each is a separate match and all are played at once. The other terms are `commission`
+    on winnings, the chance of a `push`, the `fraction` of full Kelly, and a `cap` per match.
+    """
+    stakes = advise(probability, odds, **terms).fraction
+    return stakes if np.ndim(probability) else float(stakes[0])
+
+
+def capped(stakes: Array, cap: float) -> Array:
+    return stakes * (cap / stakes.sum()) if stakes.sum() > cap else stakes

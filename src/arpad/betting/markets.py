@@ -1,0 +1,86 @@
+"""What can be bet on in some matches, as arrays with a row per match and a column for home, draw and away."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from arpad.betting.policy import Policy
+from arpad.engine.state import Array
+from arpad.matches.market import SOUND_BOOK, column, market_chances, quotes
+from arpad.odds.notation import from_american
+from arpad.ratings.spreads import cover_chances
+
+USUAL_SPREAD_ODDS = from_american(-110)
+COMMON_DRAWS = 0.02
+TOO_GOOD = 1.3
+"""An offer that pays this many times what the sharp price makes fair is taken for a mistake."""
+DECIDED = np.array([1.0, 0.0, 1.0])
+
+
+@dataclass(frozen=True)
+class Market:
+    name: str
+    odds: Array
+    """NaN where nothing is offered."""
+    sharp: Array
+    model: Array
+    """Both are chances given that the bet is not pushed."""
+    push: Array
+    objections: dict[str, Array]
+    """Reasons to leave a match alone, each with the rows it holds for. The first that holds is the one given."""
+    won: Array
+    """The share of a stake that won, where the match is played; `returned` is the share given back."""
+    returned: Array
+
+
+def markets(rows: pl.DataFrame, forecasts: pl.DataFrame, draw_share: Array, policy: Policy) -> list[Market]:
+    """`draw_share` is the share of draws before each match."""
+    found = []
+    if {"odds_home", "odds_away"} & set(rows.columns):
+        found.append(_result_market(rows, forecasts, draw_share, policy))
+    if "spread" in rows.columns:
+        found.append(_spread_market(rows, forecasts, policy))
+    return found
+
+
+def _result_market(rows: pl.DataFrame, forecasts: pl.DataFrame, draw_share: Array, policy: Policy) -> Market:
+    odds, sharp = quotes(rows, "odds"), market_chances(rows, ("sharp", "odds"), policy.devig)
+    two_way = np.isnan(odds[:, 1]) & ((sharp[:, 1] == 0) | np.isnan(sharp[:, 1]) | policy.draw_no_bet)
+    model = forecasts.select("p_home", "p_draw", "p_away").to_numpy()
+    book = np.nansum(1 / odds, axis=1)
+    complete = ~np.isnan(odds).any(axis=1) | two_way & ~np.isnan(odds[:, ::2]).any(axis=1)
+    sharp, push = np.where(two_way[:, None], _given_no_push(sharp), sharp), np.where(two_way, model[:, 1], 0.0)
+    unsound = (book > SOUND_BOOK[1]) | complete & (book < SOUND_BOOK[0])
+    objections = {
+        "no price": np.isnan(odds).all(axis=1),
+        "a two-way price in a sport with draws": two_way & (draw_share > COMMON_DRAWS) & (not policy.draw_no_bet),
+        "stray odds": unsound | (odds * sharp > TOO_GOOD).any(axis=1),
+        "the prices do not make a whole market": np.isnan(sharp[:, 0]) | ~two_way & (sharp[:, 1] == 0),
+    }
+    happened = column(rows, "result")[:, None] == [1.0, 0.5, 0.0]
+    model = np.where(two_way[:, None], _given_no_push(model), model)
+    return Market("result", odds, sharp, model, push, objections, happened * 1.0, two_way * happened[:, 1] * 1.0)
+
+
+def _spread_market(rows: pl.DataFrame, forecasts: pl.DataFrame, policy: Policy) -> Market:
+    spread, odds = column(rows, "spread"), quotes(rows, "spread_odds")
+    odds[np.isnan(odds).all(axis=1), ::2] = USUAL_SPREAD_ODDS
+    odds[np.isnan(spread)] = np.nan
+    sharp = market_chances(pl.DataFrame({"odds_home": odds[:, 0], "odds_away": odds[:, 2]}), ("odds",), policy.devig)
+    model = cover_chances(forecasts, spread)
+    objections = {
+        "no price": np.isnan(spread),
+        "no scores to forecast a margin from": np.isnan(model[:, 0]),
+        "the prices do not make a whole market": np.isnan(sharp[:, 0]),
+    }
+    # A quarter line is half a stake on each neighbouring line. A match without scores is void.
+    quarter = np.where(spread % 0.5 == 0.25, 0.25, 0.0)
+    covered_by = column(rows, "home_score") - column(rows, "away_score") + spread + np.array([-quarter, quarter])
+    won = np.column_stack([(covered_by > 0).mean(axis=0), np.zeros(len(rows)), (covered_by < 0).mean(axis=0)])
+    return Market("spread", odds, sharp, _given_no_push(model), model[:, 1], objections, won, 1 - won.sum(axis=1))
+
+
+def _given_no_push(chances: Array) -> Array:
+    decided = np.maximum(chances, 1e-12) * DECIDED
+    return decided / decided.sum(axis=1, keepdims=True)

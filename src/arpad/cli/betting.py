@@ -1,0 +1,146 @@
+"""Commands that stake on forecasts."""
+
+import dataclasses
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import arpad
+from arpad.cli import views
+from arpad.cli.inputs import Devig, Initial, ModelName, Results, Settings, TestFrom, chosen_model
+from arpad.cli.output import Output, write_file
+from arpad.cli.terminal import Column, Row, say
+from arpad.errors import ArpadError
+
+
+def _staking(help: str, *names: str, **more: Any) -> Any:
+    return Option(*names, help=help, rich_help_panel="Staking", **more)
+
+
+@dataclass
+class Staking:
+    fraction: Annotated[float, _staking("The share of full Kelly.")] = 0.25
+    match_cap: Annotated[float, _staking("The most on one match, as a share of the bankroll.")] = 0.05
+    day_cap: Annotated[float, _staking("The most in one day.")] = 0.25
+    min_edge: Annotated[float, _staking("The least expected return worth a bet.")] = 0.02
+    commission: Annotated[float, _staking("The share of winnings that the book keeps.")] = 0.0
+    weight: Annotated[float | None, _staking("Fix the model's weight against the market, from 0 to 1.")] = None
+    trust_model: Annotated[bool, _staking("Ignore the market's view. This usually loses.", "--trust-model")] = False
+    min_matches: Annotated[int, _staking("The fewest earlier matches that each side needs.", min=0)] = 10
+    draw_no_bet: Annotated[bool, _staking("Two-way prices return the stake on a draw.", "--draw-no-bet")] = False
+    devig: Devig = "shin"
+
+    def policy(self) -> "arpad.Policy":
+        terms = dataclasses.asdict(self)
+        if terms.pop("trust_model"):
+            if self.weight is not None:
+                raise ArpadError("Choose one of --trust-model and --weight.")
+            terms["weight"] = 1.0
+        return arpad.Policy(**terms)
+
+
+def _pick(row: Row) -> str:
+    if row["outcome"] == "draw":
+        return "draw"
+    line = "" if row["spread"] is None else f" {row['spread'] * (1 if row['outcome'] == 'home' else -1) + 0:+g}"
+    return views.side(row["outcome"])(row) + line
+
+
+BETS = [
+    views.DATE,
+    Column("Match", lambda row: f"{views.side('home')(row)} v {views.side('away')(row)}"),
+    Column("Bet", _pick),
+    Column("Odds", "odds", ".2f"),
+    Column("Blend", "probability", ".1%"),
+    Column("Edge", "edge", "+.1%"),
+    Column("Stake", "stake", ",.2f"),
+    Column("Model", "model_probability", ".1%", optional=True),
+    Column("Market", "market_probability", ".1%", optional=True),
+    Column("Fair odds", "fair_odds", ".2f", optional=True),
+    Column("Sharp price", "sharp_book", optional=True),
+]
+PASSED = [views.DATE, BETS[1], Column("Best edge", "best_edge", "+.1%"), Column("Why not", "reason")]
+SUMMARY = [
+    Column("Bets", "bets", ",d"),
+    Column("Turnover", "turnover", ",.2f"),
+    Column("Profit", "profit", "+,.2f"),
+    Column("Return on turnover", "roi", "+.1%"),
+    Column("Final bankroll", "final_bankroll", ",.2f"),
+    Column("Lowest bankroll", "lowest_bankroll", ",.2f"),
+    Column("Largest drawdown", "max_drawdown", ".1%"),
+    Column("Closing-line value", "clv", "+.1%"),
+    Column("The same, de-vigged", "clv_fair", "+.1%"),
+    Column("Points better than the close", "clv_points", "+.2f"),
+    Column("Return at flat stakes", "flat_roi", "+.1%"),
+]
+
+
+def bet(
+    results: Results,
+    output: Output,
+    staking: Staking,
+    bankroll: Annotated[float, Option(metavar="N", help="The money set aside for betting.")],
+    fixtures: Annotated[str | None, Option(metavar="FILE", help="Coming matches, with prices.")] = None,
+    passed: Annotated[bool, Option("--passed", help="List the fixtures that were passed over, and why.")] = False,
+    model: ModelName = "auto",
+    settings: Settings = None,
+    initial: Initial = None,
+) -> None:
+    """Value bets among the fixtures, with Kelly stakes."""
+    chosen, policy, matches = chosen_model(model, settings), staking.policy(), results.read()
+    coming = None if fixtures is None else results.read_fixtures(fixtures)
+    bets = arpad.bet(matches, coming, bankroll=bankroll, model=chosen, policy=policy, initial=initial)
+    say(f"Model: {chosen.label}. {_weights(bets.weights, policy)}")
+    if passed:
+        output.rows(bets.passed, PASSED)
+    elif bets.table().height or not output.is_table:
+        output.rows(bets.table(), BETS)
+    count = bets.table().height
+    say(f"{count} bet{'s' * (count != 1)}, staking {bets.table()['stake'].sum():,.2f} of {bankroll:,.2f}.")
+    if bets.passed.height and not passed:
+        reasons = bets.passed["reason"].value_counts().sort("count", "reason", descending=[True, False]).rows()
+        say(f"Passed over (see --passed): {'; '.join(f'{count:,} for {reason!r}' for reason, count in reasons)}.")
+
+
+def backtest(
+    results: Results,
+    output: Output,
+    staking: Staking,
+    test_from: TestFrom = None,
+    bankroll: Annotated[float, Option(metavar="N", help="The money at the start.")] = 1000.0,
+    ledger: Annotated[Path | None, Option(metavar="FILE", help="Write every bet as CSV.")] = None,
+    model: ModelName = "auto",
+    settings: Settings = None,
+    initial: Initial = None,
+) -> None:
+    """What 'bet' would have done on past matches."""
+    chosen, policy = chosen_model(model, settings), staking.policy()
+    if ledger is not None and output.output is not None and ledger.resolve() == output.output.resolve():
+        raise ArpadError("--ledger and --output name the same file.")
+    test = arpad.backtest(
+        results.read(), chosen, test_from=test_from, bankroll=bankroll, policy=policy, initial=initial
+    )
+    since = f" from {test.first_date}" if test.first_date else ""
+    say(f"Model: {chosen.label}, on {test.summary['matches']:,} matches{since}. {_weights(test.weights, policy)}")
+    if results.book == "close":
+        say("The bets are at closing prices, which in life are known only as the match starts.")
+    if output.is_table:
+        output.upright({"These stakes": test.summary, "Model alone": test.model_alone.summary}, SUMMARY)
+    else:
+        output.rows(test.table(), [])
+    say(test.verdict())
+    if ledger is not None:
+        write_file(ledger, test.ledger, "csv")
+
+
+def _weights(weights: dict[str, tuple[float, int]], policy: "arpad.Policy") -> str:
+    if policy.weight is not None:
+        return f"Its weight against the market is fixed at {policy.weight:g}."
+    return " ".join(
+        f"On the {market}, {evidence:,} priced matches earn it a weight of {weight:.2f} against the market."
+        if evidence
+        else f"On the {market}, no earlier match has a price, so it gets a cautious weight of {weight:g}."
+        for market, (weight, evidence) in weights.items()
+    )
