@@ -23,11 +23,16 @@ from .models.catalogue import model as model
 from .models.catalogue import presets as presets
 from .models.catalogue import save_model as save_model
 from .models.elo import Elo as Elo
+from .models.fide import Fide as Fide
+from .models.football import Football as Football
 from .odds.notation import decimal_odds as decimal_odds
 from .odds.notation import format_odds as format_odds
 from .odds.vig import devig as devig
 from .odds.vig import hold as hold
 from .odds.vig import overround as overround
+from .official.fide import fide as fide
+from .official.fide import fide_player as fide_player
+from .official.points import points as points
 from .ratings.forecasts import Prediction as Prediction
 from .ratings.ratings import Ratings as Ratings
 from .ratings.ratings import load as load

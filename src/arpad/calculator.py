@@ -11,14 +11,20 @@ from numpy.typing import ArrayLike
 from arpad import formulas
 from arpad.betting.kelly import advise
 from arpad.engine.replay import bring
-from arpad.engine.state import Match, blank_state
+from arpad.engine.state import UNDATED, Match, blank_state
 from arpad.errors import ArpadError
+from arpad.formulas import RATING_LIMIT
+from arpad.matches.calendar import DateLike, day_of
+from arpad.matches.stages import KNOCKOUT, stage_of
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.elo import Elo
-from arpad.models.model import RATING_LIMIT, Model
+from arpad.models.football import OTHER, Football
+from arpad.models.model import Model
 
 RESULTS = {"win": 1.0, "draw": 0.5, "loss": 0.0}
+_NEEDS = {"home": "neutral", "margin": "scores", "competition": "competition", "date": "date"}
+_NEEDS |= dict.fromkeys(("stage", "shootout"), "shootout")
 
 
 def expected_score(
@@ -56,47 +62,119 @@ def calc(
     model: ModelLike = "classic",
     k: float | None = None,
     games: Sequence[int] | None = None,
-    margin: float | None = None,
-    home: bool = False,
     odds: Sequence[float | str] | None = None,
+    **about: Any,
 ) -> list[dict[str, Any]]:
     """A row for each side after A's `result` (win, draw or loss), or after each of the three.
 
-    `k` replaces the model's schedule with a constant, `games` counts each side's earlier games, `margin` is the
-    winner's lead in score, and `home` puts A at home. `odds` are the prices of A; of A and B; or of A, a draw and
-    B. They add the model's own edge and Kelly fraction, and a last row for the draw.
+    `k` replaces the model's schedule with a constant, and `games` counts each side's earlier games. `odds` are the
+    prices of A; of A and B; or of A, a draw and B. They add the model's own edge and Kelly fraction, and a last row for
+    the draw. `about` holds any of the fields of `Circumstances`.
     """
-    chosen = with_constant_k(catalogue.model(model), k)
-    _check(chosen, (a, b), result, games, margin, home)
-    experience = games or (chosen.established,) * 2
-    rule, rows = chosen.rule(), []
-    for outcome in [result] if result else RESULTS:
-        score = RESULTS[outcome]
+    chosen, circumstances = with_constant_k(catalogue.model(model), k), Circumstances(**about)
+    if not all(abs(rating) <= RATING_LIMIT for rating in (a, b)):
+        raise ArpadError(f"{a if abs(b) <= RATING_LIMIT else b} is not a rating.")
+    if games is not None and not all(0 <= count <= RATING_LIMIT for count in games):
+        raise ArpadError("--games takes each side's number of earlier games, from 0.")
+    chosen.refuse_unused("games", games is not None, "--games")
+    experience, rule, rows = games or (chosen.established,) * 2, chosen.rule(), []
+    for match in circumstances.matches(chosen, result):
         state = blank_state(2, chosen.own_width(0), chosen.shared_width)
         state.careers["given"], state.careers["experience"] = (a, b), experience
-        lead = math.nan if margin is None else margin * (2 * score - 1)
-        match = Match((0,), (1,), score, home_score=lead, away_score=0.0, neutral=not home)
         bring(rule, state, match, (0, 1))
         forecast = rule.forecast(state, match)
         factors = rule.update(state, match, forecast)
-        for side, (rating, expected) in enumerate(((a, forecast.expected), (b, 1.0 - forecast.expected))):
+        if (listed := chosen.listing_day(match.day)) != match.day:
+            bring(rule, state, match._replace(day=listed), (0, 1))
+        expectations = forecast.expected, getattr(forecast, "away_expected", 1.0 - forecast.expected)
+        for side, (rating, expected) in enumerate(zip((a, b), map(float, expectations), strict=True)):
             career = state.careers[side]
             rows.append(
                 {
                     "side": "AB"[side],
                     "rating": float(rating),
-                    "expected": float(expected),
-                    "k": float(career["k"]),
+                    "expected": expected,
+                    "k": float(career["k"]) * match.weight,
                     "change": float(career["change"]) + 0.0,
                     "new_rating": float(rule.rating(state, side)),
-                    "result": list(RESULTS)[int(2 * score) if side else 2 - int(2 * score)],
-                    "balance_of_power": float(expected) / (1.0 - float(expected)) if expected < 1 else math.inf,
+                    "result": list(RESULTS)[int(2 * match.result) if side else 2 - int(2 * match.result)],
+                    "balance_of_power": expected / (1.0 - expected) if expected < 1 else math.inf,
                     "home_advantage": float(forecast.home_advantage) if side == 0 else 0.0,
                     "margin_factor": float(getattr(factors, "margin_factor", 1.0)),
                     "why_k": chosen.why_k(rating, experience[side]),
                 }
             )
     return rows if odds is None else _with_stakes(rows, forecast, odds)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Circumstances:
+    home: bool = False
+    """A is at home."""
+    margin: float | None = None
+    """The winner's lead in score."""
+    score: Sequence[float] | None = None
+    """A's and B's, which settle the result and the margin."""
+    competition: str | None = None
+    stage: str | None = None
+    shootout: str | None = None
+    """A's `win` or `loss`, after a draw."""
+    date: DateLike | None = None
+
+    def matches(self, model: Model, result: str | None) -> list[Match]:
+        """One for each result that is possible."""
+        for name, column in _NEEDS.items():
+            model.refuse_unused(
+                column, getattr(self, name) is not None and getattr(self, name) is not False, f"--{name}"
+            )
+        if self.competition is not None and isinstance(model, Football) and model.unknown([self.competition]):
+            raise ArpadError(
+                f"{model.label} knows no competition {self.competition!r}. Try {', '.join(dict(model.weights))}."
+            )
+        stage = KNOCKOUT if self.shootout and self.stage is None else stage_of(self.stage)
+        weight, category = model.classify(competition=self.competition, stage=stage)
+        shootout = math.nan if self.shootout is None else RESULTS[self.shootout]
+        day = UNDATED if self.date is None else day_of(self.date)
+        return [
+            Match(
+                (0,),
+                (1,),
+                score,
+                *self._scores(score),
+                not self.home,
+                weight,
+                day,
+                shootout=shootout,
+                category=category,
+            )
+            for score in self._results(result)
+        ]
+
+    def _results(self, result: str | None) -> list[float]:
+        if result not in (None, *RESULTS) or self.shootout not in (None, "win", "loss"):
+            raise ArpadError("--result must be win, draw or loss, and --shootout win or loss.")
+        if not all(0 <= each <= RATING_LIMIT for each in (*(self.score or ()), self.margin or 0)):
+            raise ArpadError("A score or a margin cannot be negative.")
+        possible = [RESULTS[result]] if result else list(RESULTS.values())
+        if self.score is not None:
+            lead = self.score[0] - self.score[1]
+            possible = [
+                each for each in possible if each == (np.sign(lead) + 1) / 2 and self.margin in (None, abs(lead))
+            ]
+        elif self.margin is not None and (result or self.margin == 0):
+            possible = [each for each in possible if (each == 0.5) == (self.margin == 0)]
+        possible = [each for each in possible if each == 0.5 or self.shootout is None]
+        if not possible:
+            raise ArpadError(
+                "The result, score, margin and shoot-out disagree. The margin is the winner's lead, and 0 in a draw."
+            )
+        return possible
+
+    def _scores(self, result: float) -> tuple[float, float]:
+        if self.score is not None:
+            return float(self.score[0]), float(self.score[1])
+        lead = math.nan if self.margin is None else self.margin * (2 * result - 1)
+        return (lead, lead) if math.isnan(lead) else (max(lead, 0.0), max(-lead, 0.0))
 
 
 def _with_stakes(rows: list[dict[str, Any]], forecast: Any, odds: Sequence[float | str]) -> list[dict[str, Any]]:
@@ -115,33 +193,11 @@ def with_constant_k(model: Model, k: float | None) -> Model:
     if k is None:
         return model
     changed = model.changed(k=k)
-    return (
-        dataclasses.replace(changed, k_provisional=None, k_top=None, k_decay=0.0)
-        if isinstance(changed, Elo)
-        else changed
-    )
-
-
-def _check(
-    model: Model,
-    ratings: Sequence[float],
-    result: str | None,
-    games: Sequence[int] | None,
-    margin: float | None,
-    home: bool,
-) -> None:
-    for rating in ratings:
-        if not abs(rating) <= RATING_LIMIT:
-            raise ArpadError(f"{rating} is not a rating.")
-    if result not in (None, *RESULTS):
-        raise ArpadError(f"--result is {result!r}; it must be win, draw or loss.")
-    if games is not None and not all(0 <= count <= RATING_LIMIT for count in games):
-        raise ArpadError("--games takes each side's number of earlier games, from 0.")
-    if margin is not None and (not 0 <= margin <= RATING_LIMIT or (result and (margin == 0) != (result == "draw"))):
-        raise ArpadError(f"--margin is {margin:g}; it is the winner's lead in score, and 0 in a draw.")
-    model.refuse_unused("games", games is not None, "--games")
-    model.refuse_unused("scores", margin is not None, "--margin")
-    model.refuse_unused("neutral", home, "--home")
+    if isinstance(changed, Football):
+        changed = dataclasses.replace(changed, weights=((OTHER, (1.0,)),))
+    if isinstance(changed, Elo):
+        changed = dataclasses.replace(changed, k_provisional=None, k_top=None, k_decay=0.0)
+    return changed
 
 
 def _numbers(given: ArrayLike) -> Any:

@@ -12,6 +12,7 @@ MARGINS = ("none", "log", "nba")
 LOGISTIC, NORMAL = range(len(CURVES))
 NO_MARGIN, LOG_MARGIN, NBA_MARGIN = range(len(MARGINS))
 
+RATING_LIMIT = 1e9
 LN_10 = log(10.0)
 _LOGS = np.array([log(max(whole, 1)) for whole in range(128)])
 

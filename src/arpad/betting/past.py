@@ -13,6 +13,7 @@ from arpad.betting.policy import Policy
 from arpad.engine.replay import replay_by_day
 from arpad.engine.state import Array
 from arpad.evaluation.walk import fits
+from arpad.matches.classes import classified
 from arpad.matches.market import column
 from arpad.matches.table import Matches, columns_of
 from arpad.models.model import Model
@@ -57,7 +58,7 @@ def relive(model: Model, matches: Matches, rows: pl.DataFrame, policy: Policy, i
 
 
 def _forecasts(model: Model, matches: Matches, run: range, initial: Any) -> pl.DataFrame:
-    columns = columns_of(matches.played[: run.stop])
+    columns = columns_of(classified(matches, model)[: run.stop])
     log = empty_log(model, columns)
     replay_by_day.for_job(run.stop)(model.rule(), before_any_match(model, matches, initial).state, columns, log)
     return pl.DataFrame(forecast_columns(model, log))[run.start :]

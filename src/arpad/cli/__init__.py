@@ -11,7 +11,7 @@ import typer
 
 import arpad
 from arpad import disk, progress
-from arpad.cli import betting, calculators, demo, quality, rating
+from arpad.cli import betting, calculators, demo, official, quality, rating
 from arpad.cli.groups import one_value_each, with_groups
 from arpad.cli.progress_bar import ProgressBar
 from arpad.cli.terminal import say
@@ -25,6 +25,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Ratings": [rating.rate, rating.history, rating.predict, rating.check],
     "Forecast quality": [quality.evaluate, quality.tune],
     "Betting": [betting.bet, betting.backtest, calculators.kelly],
+    "Official rulebooks": [official.fide, official.points],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

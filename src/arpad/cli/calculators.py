@@ -1,5 +1,6 @@
 """Commands that need no results."""
 
+import re
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -30,6 +31,15 @@ def calc(
         tuple[int, int] | None, Option(metavar="NA NB", help="Each side's number of earlier games.")
     ] = None,
     margin: Annotated[float | None, Option(help="The winner's lead in score.")] = None,
+    score: Annotated[str | None, Option(metavar="A-B", help="The score, such as 2-1.")] = None,
+    competition: Annotated[
+        str | None, Option(metavar="NAME", help="For football: a competition, or its class.")
+    ] = None,
+    stage: Annotated[
+        str | None, Option(metavar="NAME", help="For football: group, knockout, quarter-final, ...")
+    ] = None,
+    shootout: Annotated[Literal["win", "loss"] | None, Option(help="For football: how A did in the shoot-out.")] = None,
+    date: Annotated[str | None, Option("--date", metavar="DATE", help="For FIDE: the day of the game.")] = None,
     home: Annotated[bool, Option("--home", help="A is at home.")] = False,
     odds: Annotated[
         list[str] | None, Option(metavar="O...", help="Prices of A; of A and B; or of A, a draw and B.")
@@ -43,14 +53,24 @@ def calc(
 
     chosen = with_constant_k(chosen_model(model, settings), k)
     prices = [arpad.decimal_odds(price, odds_format) for price in odds] if odds else None
-    rows = arpad.calc(a, b, result, model=chosen, games=games, margin=margin, home=home, odds=prices)
+    about = {
+        "home": home,
+        "margin": margin,
+        "competition": competition,
+        "stage": stage,
+        "shootout": shootout,
+        "date": date,
+    }
+    rows = arpad.calc(a, b, result, model=chosen, games=games, odds=prices, score=_score(score), **about)  # type: ignore[arg-type]
     first = rows[0]
     say(
         f"Model: {chosen.label}. A's expected score is {first['expected']:.1%}: "
         f"a balance of power of {first['balance_of_power']:.3g} to 1."
     )
-    if chosen.uses("scores") and margin is None:
-        say("Without --margin, the margin of victory is left out.")
+    if chosen.uses("scores") and margin is None and score is None:
+        say("Without --margin or --score, the margin of victory is left out.")
+    if chosen.uses("competition") and competition is None and k is None:
+        say(f"Without --competition, the weight is {chosen.classify()[0]:g}.")
     if chosen.uses("games") and games is None:
         say(f"Without --games, both count as established, with {chosen.established} games.")
     output.rows(
@@ -62,7 +82,7 @@ def calc(
             Column("Home", lambda row: row["home_advantage"] or None, "+g"),
             Column("Expected", "expected", ".4f"),
             Column("K", "k", ".4g"),
-            Column("Margin", lambda row: None if margin is None else row["margin_factor"], ".3f"),
+            Column("Margin", lambda row: None if row["margin_factor"] == 1 else row["margin_factor"], ".3f"),
             Column("Change", "change", "+.3f"),
             Column("New rating", "new_rating", ".1f"),
             Column("Why this K", "why_k"),
@@ -106,6 +126,15 @@ def kelly(
         )
     else:
         say("No outcome has an edge, so stake nothing.")
+
+
+def _score(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"\s*(\d+)\s*[-:]\s*(\d+)\s*", text)
+    if found is None:
+        raise ArpadError(f"--score {text}: write A's and B's, as 2-1.")
+    return float(found[1]), float(found[2])
 
 
 def _chance(text: str) -> float:

@@ -37,8 +37,7 @@ Devig = Annotated[
 
 
 @dataclass
-class Results:
-    files: Annotated[list[str], Argument(metavar="FILE...", help="Paths, globs, folders or URLs; - is standard input.")]
+class Reading:
     as_of: Annotated[str | None, _reading("--as-of", "Forget every result from this date on.", "DATE")] = None
     columns: Annotated[
         list[str] | None, _reading("--column", "Which header, or position from 1, holds a column.", "ROLE=HEADER")
@@ -63,9 +62,9 @@ class Results:
         options = {name: value for name, value in dataclasses.asdict(self).items() if name != "files"}
         return options | {"columns": assignments(self.columns, "--column", "ROLE=HEADER")}
 
-    def read(self, quiet: bool = False, tolerant: bool = False) -> "arpad.Matches":
+    def read_files(self, files: list[str], quiet: bool = False, tolerant: bool = False) -> "arpad.Matches":
         """Reads the files and says, in a line, how that went."""
-        matches = arpad.read(*self.files, **self.options() | {"skip_bad_rows": self.skip_bad_rows or tolerant})
+        matches = arpad.read(*files, **self.options() | {"skip_bad_rows": self.skip_bad_rows or tolerant})
         if not quiet:
             doubtful = int(arpad.check(matches)["used"].sum()) if len(matches) <= QUICK_CHECK_MATCHES else 0
             say(f"Read {matches.summary()}" + (f"; {doubtful:,} doubtful (see 'arpad check')." if doubtful else "."))
@@ -86,13 +85,21 @@ class Results:
             return arpad.read(file, **options | {"columns": {}})
 
 
+@dataclass(kw_only=True)
+class Results(Reading):
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Paths, globs, folders or URLs; - is standard input.")]
+
+    def read(self) -> "arpad.Matches":
+        return self.read_files(self.files)
+
+
 def chosen_model(name: str, settings: Iterable[str] | None) -> "Model":
     return arpad.model(name).changed(**parameter_values(settings))
 
 
 def parameter_values(settings: Iterable[str] | None) -> dict[str, Any]:
     written = assignments(settings, "--set", "NAME=VALUE")
-    return {name.replace("-", "_"): _value(text) for name, text in written.items()}
+    return {name if "." in name else name.replace("-", "_"): _value(text) for name, text in written.items()}
 
 
 def assignments(items: Iterable[str] | None, option: str, shape: str) -> dict[str, str]:

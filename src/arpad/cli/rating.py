@@ -79,13 +79,19 @@ def predict(
     output.rows(rows, views.FORECASTS)
 
 
-def check(results: Results, output: Output) -> None:
+def check(
+    results: Results,
+    output: Output,
+    model: Annotated[
+        str | None, Option("--model", "-m", metavar="NAME|FILE", help="Also list what a rulebook does not know.")
+    ] = None,
+) -> None:
     """How a file is read, and each doubtful row."""
-    matches = results.read(quiet=True, tolerant=True)
+    matches = results.read_files(results.files, quiet=True, tolerant=True)
     tell = show if output.is_table else say
     for line in views.account(matches):
         tell(line)
-    rows = arpad.check(matches)
+    rows = arpad.check(matches, _football_if_it_is(matches) if model is None else arpad.model(model))
     if rows.height or not output.is_table:
         tell("")
         columns = [Column("Line", "line", "d"), Column("Rated", lambda row: "yes" if row["used"] else "no")]
@@ -110,6 +116,12 @@ def rated(results: Results, model: str, settings: list[str] | None, initial: str
     ratings = arpad.rate(matches, chosen, initial=initial)
     say(views.model_line(ratings))
     return ratings
+
+
+def _football_if_it_is(matches: "arpad.Matches") -> "arpad.Football | None":
+    names = matches.played["competition"].unique().drop_nulls().to_list() if matches.has("competition") else []
+    rulebook = arpad.Football(weights=(("other", (1.0,)),))
+    return rulebook if {rulebook.class_of(name) for name in names} - {None, "other"} else None
 
 
 def _team(ratings: "arpad.Ratings", side: str) -> str | list[str]:

@@ -58,12 +58,16 @@ FORECASTS = [
 ]
 
 
+def _marked_rating(row: Row) -> str:
+    return "unrated" if row.get("unrated") else f"{row['rating']:.0f}{'?' if row['provisional'] else ' '}"
+
+
 def leaderboard(table: "pl.DataFrame") -> list[Column]:
     draws = bool(table["draws"].sum())
     return [
         Column("Rank", "rank", "d"),
         Column("Name", "name"),
-        Column("Rating", lambda row: f"{row['rating']:.0f}{'?' if row['provisional'] else ' '}", "s"),
+        Column("Rating", _marked_rating, "s"),
         Column("+/-", "uncertainty", ".0f"),
         Column("Matches", "matches", ",d"),
         Column(
@@ -83,10 +87,13 @@ def leaderboard(table: "pl.DataFrame") -> list[Column]:
     ]
 
 
+def _surprise(row: Row) -> float:
+    return row["surprise"] if row["side"] == "home" else row.get("away_surprise", -row["surprise"])
+
+
 def _other(row: Row) -> float | None:
     """The part of a change that does not come from the surprise."""
-    surprise = row["surprise"] if row["side"] == "home" else -row["surprise"]
-    rest = row["change"] - row["k"] * row["weight"] * row.get("margin_factor", 1) * surprise
+    rest = row["change"] - row["k"] * row["weight"] * row.get("margin_factor", 1) * _surprise(row)
     return rest if abs(rest) >= 0.005 else None
 
 
@@ -105,15 +112,22 @@ def explanation(rows: "pl.DataFrame") -> list[Column]:
         DATE,
         Column("Opponent", own(side("away"), side("home"))),
         Column("Score", own(_score, lambda row: _score(row, flipped=True)), "s"),
-        Column("Carried", lambda row: row["carried"] if abs(row["carried"]) > 0.05 else None, "+.1f", optional=True),
+        Column(
+            "Carried", lambda row: row["carried"] if abs(row["carried"] or 0) > 0.05 else None, "+.1f", optional=True
+        ),
         Column("Rating", "rating", ".1f"),
         Column("Against", own(lambda row: row["away_rating"], lambda row: row["home_rating"]), ".1f"),
         Column("Venue", own(advantage, lambda row: advantage(row) and -advantage(row)), "+.0f"),
-        Column("Expected", own(lambda row: row["expected"], lambda row: 1 - row["expected"]), ".3f", optional=True),
+        Column(
+            "Expected",
+            own(lambda row: row["expected"], lambda row: row.get("away_expected", 1 - row["expected"])),
+            ".3f",
+            optional=True,
+        ),
         Column("K", "k", ".1f"),
         Column("Weight", unless_always("weight", 1), "g"),
         Column("Margin", unless_always("margin_factor", 1), ".2f"),
-        Column("Surprise", own(lambda row: row["surprise"], lambda row: -row["surprise"]), "+.3f"),
+        Column("Surprise", _surprise, "+.3f"),
         Column("Other", _other, "+.2f"),
         Column("Change", "change", "+.2f"),
         Column("New", "new_rating", ".1f", optional=True),
@@ -133,7 +147,7 @@ def model_line(ratings: "arpad.Ratings") -> str:
         remarks += [text for term, (text, has) in lacking.items() if model.uses(term) and not has]
         if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
             remarks.append(f"It was tuned through {model.fitted_through}, so it has hindsight of matches up to then.")
-    return " ".join(remarks)
+    return " ".join(remarks + ratings.remarks())
 
 
 def account(matches: "arpad.Matches") -> Iterator[str]:

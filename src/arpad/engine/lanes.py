@@ -4,6 +4,7 @@ A replay is sequential, but parameter sets are independent. A rule that is given
 in one pass, from the same source as a single replay.
 """
 
+import itertools
 import math
 import operator
 from collections.abc import Callable
@@ -191,16 +192,25 @@ def _align_stack(builder: Any) -> None:
 
 @intrinsic
 def widened(_: Any, rule: Any, values: Any) -> Any:
-    """A rule whose floats are replaced by lanes: field `i` by the row `values[i]`."""
-    result = types.NamedTuple([lanes if kind == types.float64 else kind for kind in rule], rule.instance_class)
+    """A rule whose floats are replaced by lanes. `values` has a row for each field, those of inner rules included."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         _align_stack(builder)
         rows = builder.bitcast(context.make_array(values)(context, builder, arguments[1]).data, FLOATS.as_pointer())
-        fields = [
-            builder.load(cgutils.gep(builder, rows, index), align=8) if kind == lanes else field
-            for index, (kind, field) in enumerate(zip(result, cgutils.unpack_tuple(builder, arguments[0]), strict=True))
-        ]
-        return context.make_tuple(builder, result, fields)
+        places = itertools.count()
 
-    return result(rule, values), generate
+        def filled(kind: Any, value: Any) -> Any:
+            if isinstance(kind, types.BaseNamedTuple):
+                return context.make_tuple(builder, kind, list(map(filled, kind, cgutils.unpack_tuple(builder, value))))
+            row = cgutils.gep(builder, rows, next(places))
+            return builder.load(row, align=8) if kind == lanes else value
+
+        return filled(signature.return_type, arguments[0])
+
+    return _with_lanes(rule)(rule, values), generate
+
+
+def _with_lanes(kind: Any) -> Any:
+    if isinstance(kind, types.BaseNamedTuple):
+        return types.NamedTuple(list(map(_with_lanes, kind)), kind.instance_class)
+    return lanes if kind == types.float64 else kind

@@ -121,7 +121,8 @@ def _request_row(_: Any, array_type: Any, row_type: Any) -> Any:
         flags = [cgutils.int32_t(flag) for flag in (1, 3, 1)]  # For writing, into every level, as data.
         kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
         request = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for offset in range(0, context.get_abi_sizeof(context.get_data_type(array_type.dtype)), state.CACHE_LINE):
+        size = context.get_abi_sizeof(context.get_data_type(array_type.dtype))
+        for offset in range(0, size, state.CACHE_LINE):
             builder.call(request, [cgutils.gep(builder, address, offset), *flags])
 
     return types.none(array_type, row_type), generate

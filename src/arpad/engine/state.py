@@ -56,6 +56,10 @@ class Match(NamedTuple):
     """The log odds of the home side's expected score by the last price before the match."""
     market_margin: float = np.nan
     """The margin that the last spread expects."""
+    shootout: float = np.nan
+    """1 if the home side won one, 0 if it lost one."""
+    category: int = 0
+    """What kind of match it is, in a rulebook's own terms."""
 
 
 class Columns(NamedTuple):
@@ -74,6 +78,8 @@ class Columns(NamedTuple):
     best_of: Array
     market_odds: Array
     market_margin: Array
+    shootout: Array
+    category: Array
 
 
 class State(NamedTuple):
@@ -148,6 +154,8 @@ def match_at(columns: Columns, row: int) -> Match:
         columns.best_of[row],
         columns.market_odds[row],
         columns.market_margin[row],
+        columns.shootout[row],
+        columns.category[row],
     )
 
 

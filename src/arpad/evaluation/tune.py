@@ -16,7 +16,8 @@ from arpad.evaluation.walk import walk_forward
 from arpad.fitting.fit import fit, fitted
 from arpad.fitting.grid import Axis, Grid
 from arpad.fitting.trial import Trial
-from arpad.matches.table import Matches, columns_of
+from arpad.matches.classes import engine_columns
+from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
@@ -111,10 +112,10 @@ def tune(
     if points is None:
         checked = fit(given, earlier, careers) if can_check else None
         best, surface, on_edge = fit(given, matches, careers), None, []
-        names = [name for name in given.spans(columns_of(matches.played)) if name not in given.pinned]
+        names = [name for name in given.spans(engine_columns(matches, given)) if name not in given.pinned]
     else:
         ends = np.array([start, len(matches)])
-        trial = Trial(points.switched_on(given), columns_of(matches.played), careers, len(matches.contexts), ends)
+        trial = Trial(points.switched_on(given), engine_columns(matches, given), careers, len(matches.contexts), ends)
         losses = points.losses(trial, client)
         checked = fitted(given, points.points(losses[0].argmin()), earlier) if can_check else None
         best = fitted(given, points.points(losses.sum(axis=0).argmin()), matches)

@@ -8,6 +8,7 @@ import numpy as np
 from arpad.engine.state import Array
 from arpad.evaluation.periods import folds
 from arpad.fitting.fit import fit
+from arpad.matches.classes import classified
 from arpad.matches.table import Matches, columns_of
 from arpad.models.model import Model
 from arpad.progress import track
@@ -34,6 +35,6 @@ def walk_forward(model: Model, matches: Matches, start: int, initial: Any = None
     parts = []
     for fixed, rows in fits(model, matches, start, initial):
         state = before_any_match(fixed, matches, initial).state
-        log = logged(fixed, state, columns_of(matches.played[: rows.stop]), learn=True)
+        log = logged(fixed, state, columns_of(classified(matches, fixed)[: rows.stop]), learn=True)
         parts.append(log.forecasts[[fixed.forecast_fields.index(name) for name in CHANCES], rows.start :].T)
     return np.vstack(parts)

@@ -8,7 +8,8 @@ import numpy as np
 from arpad.engine.state import Array, blank_state
 from arpad.fitting.descent import descend
 from arpad.fitting.trial import Trial
-from arpad.matches.table import Matches, columns_of
+from arpad.matches.classes import engine_columns
+from arpad.matches.table import Matches
 from arpad.models.model import Model
 
 MOST_STRETCHES = 2048
@@ -16,7 +17,7 @@ MOST_STRETCHES = 2048
 
 def fit(model: Model, matches: Matches, careers: Array, start: Model | None = None) -> Model:
     """Tunes whatever the matches can inform. `start` is an earlier fit, which only saves steps."""
-    columns = columns_of(matches.played)
+    columns = engine_columns(matches, model)
     spans = {name: span for name, span in model.spans(columns).items() if name not in model.pinned}
     if not spans or not len(matches):
         return fitted(model, {}, matches)

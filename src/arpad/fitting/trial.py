@@ -28,7 +28,7 @@ class Trial:
 
         count = len(next(iter(varied.values())))
         template: Any = self.model.rule()
-        fields: Any = self.model.rule(**varied)
+        fields = _flat(self.model.rule(**varied))
         values = np.empty((len(fields), -(-count // LANES) * LANES))
         for row, field in zip(values, fields, strict=True):
             row[:count] = field
@@ -43,3 +43,7 @@ class Trial:
                 own[:] = 0.0
             score_lanes(template, values[:, block * LANES :][:, :LANES].copy(), state, self.columns, self.ends, totals)
         return np.nan_to_num(np.hstack(list(losses))[:, :count], nan=np.inf)
+
+
+def _flat(rule: Any) -> list[Any]:
+    return [field for part in rule for field in _flat(part)] if isinstance(rule, tuple) else [rule]

@@ -1,6 +1,7 @@
 """Rows that were used but look wrong. Nothing here changes a rating."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
@@ -15,10 +16,14 @@ STRAY_GAP = 0.2
 """How far apart two quotes for one outcome may be, as probabilities."""
 
 
-def doubts(matches: Matches) -> pl.DataFrame:
+def doubts(matches: Matches, model: Any) -> pl.DataFrame:
     """`file`, `line`, `kind` and `detail` of each doubtful row."""
     rows = pl.concat([matches.played, matches.fixtures], how="diagonal_relaxed")
     found = [_misspellings(matches, rows)]
+    if "competition" in rows.columns and model is not None and model.uses("competition"):
+        firsts = rows.select("file", "line", pl.col("competition").cast(pl.String)).unique("competition", keep="first")
+        unknown = firsts.filter(pl.col("competition").is_in(model.unknown(firsts["competition"].to_list())))
+        found.append(unknown.select("file", "line", kind=pl.lit("unknown competition"), detail="competition"))
     for kind, is_doubtful, detail in _checks(matches, rows):
         marked = rows.select("file", "line", kind=pl.lit(kind), detail=detail, is_doubtful=is_doubtful)
         found.append(marked.filter("is_doubtful").drop("is_doubtful"))
@@ -101,9 +106,9 @@ def _misspellings(matches: Matches, rows: pl.DataFrame) -> pl.DataFrame:
     return pairs.filter(rarer).select("file", "line", kind=pl.lit("similar names"), detail=detail).sort("detail")
 
 
-def check(matches: Matches) -> pl.DataFrame:
-    """Each row that was left out, and each that was used but is doubtful."""
-    found = doubts(matches).with_columns(used=True)
+def check(matches: Matches, model: Any = None) -> pl.DataFrame:
+    """Each row that was left out, and each that was used but is doubtful or unknown to `model`."""
+    found = doubts(matches, model).with_columns(used=True)
     left_out = matches.account.left_out
     if left_out.height:
         detail = pl.coalesce(

@@ -42,7 +42,7 @@ def columns_of(frame: pl.DataFrame) -> Columns:
             arrays[name] = np.broadcast_to(_NUMPY_KINDS[type(default)](default), frame.height)
         else:
             arrays[name] = column.cast(KINDS[type(default)]).fill_null(default).to_numpy()
-    return Columns(**{name: _read_only(array) for name, array in arrays.items()})
+    return Columns(**{name: read_only(array) for name, array in arrays.items()})
 
 
 def _members(frame: pl.DataFrame, side: str, width: int) -> Array:
@@ -54,7 +54,8 @@ def _members(frame: pl.DataFrame, side: str, width: int) -> Array:
     return packed
 
 
-def _read_only(array: Array) -> Array:
+def read_only(array: Array) -> Array:
+    """So that a kernel is compiled once, whether or not Polars had to copy a column."""
     view = array.view()
     view.flags.writeable = False
     return view
@@ -101,7 +102,7 @@ class Matches:
         labels = dict.fromkeys(seats(frame), self.names)
         labels |= {"season": pl.Series(self.calendar.labels, dtype=pl.String)}
         labels |= {"context": pl.Series(self.contexts, dtype=pl.String)}
-        return frame.with_columns(
+        return frame.with_columns(pl.col("^competition$").cast(pl.String)).with_columns(
             labels[name].gather(frame[name]).alias(name) for name in frame.columns if name in labels
         )
 

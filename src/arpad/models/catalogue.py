@@ -13,10 +13,12 @@ from arpad import disk
 from arpad.errors import ModelError, suggest
 from arpad.models.adaptive import Adaptive
 from arpad.models.elo import Elo
+from arpad.models.fide import Fide
+from arpad.models.football import Football
 from arpad.models.model import Model
 
 FORMAT = 1
-KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Elo, Adaptive)}
+KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Elo, Adaptive, Fide, Football)}
 _ABOUT_FIT = ("auto", "fitted_through", "fitted_matches")
 PRESETS = Path(__file__).with_name("presets")
 
@@ -63,10 +65,17 @@ def save_model(model: Model, path: disk.PathLike) -> None:
     described = model.described()
     lines = [f"format = {FORMAT}"]
     for name, value in as_document(model).items():
-        line = f"{name} = {value if isinstance(value, dt.date) else json.dumps(value, ensure_ascii=False)}"
-        lines.append(f"{line:<40} # {described[name].about}" if name in described else line)
+        about = f" # {described[name].about}" if name in described else ""
+        if isinstance(value, dict):  # A table is a model's last parameter, as TOML needs it to be.
+            lines += [f"\n[{name}]{about}", *(f"{_toml(key)} = {_toml(each)}" for key, each in value.items())]
+        else:
+            lines.append(f"{f'{name} = {_toml(value)}':<40}{about}".rstrip())
     with disk.writing(path) as file:
         file.write("\n".join([*lines, ""]).encode())
+
+
+def _toml(value: Any) -> str:
+    return str(value) if isinstance(value, dt.date) else json.dumps(value, ensure_ascii=False)
 
 
 @cache

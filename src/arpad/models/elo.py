@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, inf
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class Elo(Model):
 
     kind = "elo"
     forecast_fields = elo_rule.Forecast._fields
-    factor_fields = elo_rule.Factors._fields
+    factor_fields: ClassVar[tuple[str, ...]] = elo_rule.Factors._fields
     shared_width = field.WIDTH
 
     k: float = parameter(20.0, "Points at stake in a match", 0, K_LIMIT)

@@ -139,7 +139,7 @@ class EloRule(NamedTuple):
 
 @inlined
 def _has_context(state: State, match: Match) -> bool:
-    return state.own.shape[1] > 1 and match.context != NO_CONTEXT
+    return state.own.shape[1] > context_slot(0) and match.context != NO_CONTEXT
 
 
 @inlined

@@ -14,17 +14,21 @@ import numpy as np
 
 from arpad.engine.state import Array, Columns, Rule, State
 from arpad.errors import ModelError, suggest
+from arpad.formulas import RATING_LIMIT
 
-RATING_LIMIT = 1e9
 THIN = 10
 ESTABLISHED = 100
 _WITHOUT = {
+    "competition": "weighs all competitions alike. Try --model world-football",
+    "shootout": "has no rule for shoot-outs or stages. Try --model fifa-men",
+    "date": "has the same rules on every date",
     "best_of": "ignores the length of a match. Try --model auto",
     "scores": "ignores the margin. Add --set margin=log, or choose another model",
     "neutral": "has no home advantage. Add --set home_advantage=POINTS, or choose another model",
     "games": "has the same K whatever the number of games. Try --model chess",
     "context": "keeps no rating per context. Add --set context_share=0.3, or choose another model",
 }
+Table = tuple[tuple[str, tuple[float, ...]], ...]
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,17 @@ class Parameter:
     span: Span | None = None
     needs: str = ""
     """What matches must have before they can inform it."""
+    table: bool = False
 
-    def checked(self, name: str, value: object) -> object:
+    def checked(self, name: str, value: Any) -> object:
+        if self.table:
+            if not isinstance(value, Mapping | tuple):
+                raise ModelError(f"{name} is a table. Change one line of it as {name}.NAME=VALUE.")
+            number, lines = Parameter("", self.low, self.high), dict(value).items()
+            listed = {key: each if each and isinstance(each, list | tuple) else [each] for key, each in lines}
+            return tuple(
+                (key, tuple(number.checked(f"{name}.{key}", one) for one in each)) for key, each in listed.items()
+            )
         if self.choices:
             if not any(value == choice and type(value) is type(choice) for choice in self.choices):
                 raise ModelError(f"{name} is {value!r}; it must be {' or '.join(map(str, self.choices)).lower()}.")
@@ -81,6 +94,8 @@ class Model(ABC):
     """The fields of the rule's forecast. Those that start with `working` are not shown."""
     factor_fields: ClassVar[tuple[str, ...]]
     shared_width: ClassVar[int]
+    classified_by: ClassVar[tuple[str, ...]] = ()
+    """The columns that `classify` goes by."""
     recency: ClassVar[float] = 0.0
     """In a fit, the last match counts `e` to this power times as much as the first."""
 
@@ -123,17 +138,23 @@ class Model(ABC):
     def parameters(self) -> dict[str, Any]:
         """The parameters that have an effect."""
         values = {name: getattr(self, name) for name in self.described() if not self.why_ignored(name)}
-        return {name: value for name, value in values.items() if value is not None}
+        return {name: _plain(value) for name, value in values.items() if value not in (None, ())}
 
     def changed(self, **values: Any) -> Self:
         """A copy with other values, named so that the difference shows."""
+        shown = _listed(values)
+        for dotted in [name for name in values if "." in name]:  # One line of a table.
+            table, _, key = dotted.partition(".")
+            self.check_names({table: None})
+            if not self.described()[table].table:
+                raise ModelError(f"{table} is not a table, so it has no line {key!r}.")
+            values[table] = dict(values.get(table, getattr(self, table))) | {key: values.pop(dotted)}
         self.check_names(values)
         copy = dataclasses.replace(self, **values, pinned=self.pinned | values.keys())
         for name in values:
             if reason := copy.why_ignored(name):
                 raise ModelError(f"{name} would have no effect: {reason}.")
-        name = f"{self.name} ({_listed({name: getattr(copy, name) for name in values})})"
-        return dataclasses.replace(copy, name=name) if self.name and values else copy
+        return dataclasses.replace(copy, name=f"{self.name} ({shown})") if self.name and values else copy
 
     def refuse_unused(self, column: str, is_given: bool, option: str) -> None:
         if is_given and not self.uses(column):
@@ -157,6 +178,22 @@ class Model(ABC):
     def established(self) -> int:
         """The number of matches taken to stand behind a rating that is given without a count."""
         return max(ESTABLISHED, self.thin_below)
+
+    def classify(self, **about: Any) -> tuple[float, int]:
+        """The weight and the category of a match, from its `competition`, `stage` or `context`."""
+        return 1.0, 0
+
+    def remarks(self, found: Mapping[str, Sequence[Any]]) -> list[str]:
+        """What has to be assumed, given the values found in each column of `classified_by`."""
+        return []
+
+    def seed(self, state: State, codes: Sequence[int], given: Mapping[str, Array]) -> None:
+        """Takes what else a file of starting ratings says."""
+        return
+
+    def listing_day(self, day: int) -> int:
+        """When the results up to a day show in the ratings."""
+        return day
 
     def centred(self, columns: Columns, state: State) -> Self:
         """After a fit: the same forecasts, with ratings round their usual level. `state` is a blank one to work in."""
@@ -189,6 +226,13 @@ class Model(ABC):
     @abstractmethod
     def why_k(self, rating: float, games: int) -> str:
         """In words, where a competitor's K comes from."""
+
+
+def _plain(value: Any) -> Any:
+    """A table as a dictionary."""
+    return (
+        {key: each[0] if len(each) == 1 else list(each) for key, each in value} if isinstance(value, tuple) else value
+    )
 
 
 def _listed(values: Mapping[str, object]) -> str:

@@ -42,7 +42,7 @@ def with_names(standing: Standing, rows: pl.DataFrame) -> pl.DataFrame:
         later = rows.select(pl.col("season").max()).item() or 0
         labels["season"] = pl.Series(standing.calendar.labels).extend_constant("later", later)
     named = {name: known.gather(rows[name]) for name, known in labels.items() if name in rows.columns and len(known)}
-    plain = {name: rows[name] for name in ("competition",) if name in rows.columns}
+    plain = {name: rows[name].cast(pl.String) for name in ("competition",) if name in rows.columns}
     return pl.DataFrame(
         {
             "date": _or(rows, "date", None, pl.Date),
@@ -80,15 +80,17 @@ def history(standing: Standing, start: State, rows: pl.DataFrame, competitor: in
     return table.select(*_FIRST, pl.exclude(_FIRST))
 
 
-def _as_seen_by(rating: Array, change: Array, k: Array, side: Array) -> dict[str, Array | pl.Series]:
+def _as_seen_by(rating: Array, change: Array, k: Array, side: Array) -> dict[str, pl.Series]:
     after = rating + change
-    return {
-        "side": pl.Series(SIDES).gather(side),
+    columns = {
         "carried": rating - np.concatenate([rating[:1], after[:-1]]),
         "rating": rating,
         "k": k,
         "change": change + 0.0,
         "new_rating": after,
+    }
+    return {"side": pl.Series(SIDES).gather(side)} | {
+        name: pl.Series(each, nan_to_null=True) for name, each in columns.items()
     }
 
 

@@ -22,7 +22,7 @@ def leaderboard(standing: Standing, top: int | None, min_matches: int, active_si
     table = pl.DataFrame(
         {
             "name": standing.competitors.names,
-            "rating": ratings,
+            "rating": pl.Series(ratings, nan_to_null=True),
             "matches": played.astype(np.int64),
             "wins": careers["wins"].astype(np.int64),
             "draws": careers["draws"].astype(np.int64),
@@ -48,5 +48,5 @@ def leaderboard(standing: Standing, top: int | None, min_matches: int, active_si
         if standing.day == UNDATED:
             raise DataError("--active-since needs dates, and these matches have none.")
         table = table.filter(pl.col("last_played") >= as_date(active_since))
-    table = table.sort("rating", "name", descending=[True, False])
+    table = table.sort("rating", "name", descending=[True, False], nulls_last=True)
     return table.select(pl.col("rating").rank("min", descending=True).cast(pl.Int64).alias("rank"), pl.all())[:top]

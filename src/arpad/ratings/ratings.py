@@ -7,11 +7,12 @@ import polars as pl
 
 from arpad import disk
 from arpad.engine.replay import replay
-from arpad.engine.state import State, blank_state, resized
+from arpad.engine.state import State, resized
 from arpad.errors import DataError
 from arpad.fitting.fit import fit
 from arpad.matches.calendar import DateLike, date_of, day_of
-from arpad.matches.table import Matches, columns_of, counted
+from arpad.matches.classes import classified, engine_columns, remarks
+from arpad.matches.table import Matches, counted
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
@@ -21,6 +22,7 @@ from arpad.ratings.history import history
 from arpad.ratings.leaderboard import leaderboard
 from arpad.ratings.recording import Recorder
 from arpad.ratings.standing import Standing, before_any_match
+from arpad.reading.lists import read_initial
 from arpad.reading.read import read
 
 
@@ -30,10 +32,11 @@ class Ratings(Recorder):
     def __init__(self, model: ModelLike = "classic", initial: Any = None) -> None:
         self._begin(before_any_match(catalogue.model(model), None, initial))
 
-    def _begin(self, standing: Standing, matches: Matches | None = None) -> "Ratings":
+    def _begin(self, standing: Standing, matches: Matches | None = None, initial: Any = None) -> "Ratings":
         super().__init__(standing)
         self.matches = matches
         """What `rate` read."""
+        self._initial = initial
         self._loaded: State | None = standing.copy_of_state() if matches is None else None
         return self
 
@@ -52,6 +55,10 @@ class Ratings(Recorder):
         through = f", through {date}" if (date := date_of(self.standing.day)) else ""
         return f"<Ratings: {counted(len(self.standing.competitors), 'competitor')}, {self.model.label}{through}>"
 
+    def remarks(self) -> list[str]:
+        """What a rulebook had to assume about the matches."""
+        return [] if self.matches is None else remarks(self.matches, self.model)
+
     def table(self, top: int | None = None, min_matches: int = 0, active_since: DateLike | None = None) -> pl.DataFrame:
         """The leaderboard. The filters hide rows and change no rating."""
         with self.lock:
@@ -61,11 +68,9 @@ class Ratings(Recorder):
         """Each match with its forecast and changes, or only those of `name`. Loaded ratings have no earlier matches."""
         with self.lock:
             standing, recorded = self.standing, self.recorded_rows()
-            start = self._loaded or blank_state(0, 0, self.model.shared_width)
+            start = self._loaded or before_any_match(self.model, self.matches, self._initial).state
             start = resized(start, len(standing.competitors), standing.own_width())
-            for field in ("given", "experience"):
-                start.careers[field] = standing.state.careers[field][: len(start.careers)]
-        rows = recorded if self.matches is None else self.matches.played
+        rows = recorded if self.matches is None else classified(self.matches, self.model)
         if self.matches is not None and recorded.height:
             rows = pl.concat([rows, recorded], how="diagonal_relaxed")
         return history(standing, start, rows, None if name is None else standing.competitors.code(name))
@@ -131,16 +136,17 @@ def rate(results: Any, model: ModelLike = "classic", *, initial: Any = None, **r
     """
     chosen = catalogue.model(model)
     matches = read(results, **reading)
+    initial = None if initial is None else read_initial(initial)
     standing = before_any_match(chosen, matches, initial)
     if chosen.auto:
         chosen = standing.model = fit(chosen, matches, standing.state.careers)
         standing.state = standing.copy_of_state()
-    replay.for_job(len(matches))(chosen.rule(), standing.state, columns_of(matches.played))
+    replay.for_job(len(matches))(chosen.rule(), standing.state, engine_columns(matches, chosen))
     if matches.has("date"):
         standing.day = day_of(matches.played["date"][-1])
     if matches.has("season"):
         standing.season = matches.played["season"][-1]
-    return Ratings.__new__(Ratings)._begin(standing, matches)
+    return Ratings.__new__(Ratings)._begin(standing, matches, initial)
 
 
 def load(path: disk.PathLike) -> Ratings:

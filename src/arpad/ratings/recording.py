@@ -12,8 +12,10 @@ from arpad.engine.replay import replay_one
 from arpad.engine.state import NO_CONTEXT, UNDATED, Match, resized
 from arpad.errors import DataError
 from arpad.matches.calendar import DateLike, date_of, day_of
+from arpad.matches.classes import refuse_teams
 from arpad.matches.market import OUTCOMES, with_last_word
 from arpad.matches.names import NAME_LIMIT, fold
+from arpad.matches.stages import KNOCKOUT, stage_of
 from arpad.matches.table import BEST_OF_LIMIT, KINDS, SCORE_LIMIT, SIDES, WEIGHT_LIMIT, within
 from arpad.odds.notation import decimal_odds
 from arpad.ratings.forecasts import Side
@@ -21,7 +23,7 @@ from arpad.ratings.standing import Standing
 
 _RESULTS: dict[object, float] = {1: 1.0, 0.5: 0.5, 0: 0.0, "win": 1.0, "draw": 0.5, "loss": 0.0}
 _RESULTS |= {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0, "H": 1.0, "D": 0.5, "A": 0.0}
-_UNSAID = (nan, nan, nan)
+_UNSAID = (nan, nan, nan, nan, 0)
 
 
 class Recorder:
@@ -53,11 +55,15 @@ class Recorder:
         best_of: int | None = None,
         odds: Sequence[float] | None = None,
         spread: float | None = None,
+        competition: str | None = None,
+        stage: str | None = None,
+        shootout_winner: str | None = None,
     ) -> dict[str, float]:
         """Add one result, by its scores or by `result` for the home side. Returns each competitor's change.
 
         A side is a name, or a list of teammates. Newcomers are created. Bad input changes nothing. `odds` (home,
-        draw if there is one, away) and the home `spread` are the last before the match.
+        draw if there is one, away) and the home `spread` are the last before the match. `competition`, `stage` and
+        `shootout_winner` are for football's rulebooks.
         """
         if home_score is None and away_score is None:
             first = second = nan
@@ -75,6 +81,11 @@ class Recorder:
             weight = within(weight, "weight", WEIGHT_LIMIT)
         extras = _UNSAID if best_of is None and odds is None and spread is None else _extras(best_of, odds, spread)
         standing = self.standing
+        if standing.model.classified_by:
+            shootout = _shootout(shootout_winner, home, away)
+            known_stage = KNOCKOUT if stage is None and shootout_winner else stage_of(stage)
+            importance, category = standing.model.classify(competition=competition, stage=known_stage, context=context)
+            weight, extras = weight * importance, (*extras[:-2], shootout, category)
         with self.lock:
             day = standing.day if date is None else self._day(date)
             met = standing.competitors.met
@@ -147,6 +158,8 @@ class Recorder:
         identities = {competitors.find(name) or _new_key(name) for name in everyone}
         if not all(sides) or len(identities) < len(everyone):
             raise DataError(f"Each side needs somebody, and nobody can be in a match twice: {home!r} against {away!r}.")
+        if len(everyone) > 2:
+            refuse_teams(self.standing.model)
         admitted = [[competitors.find(name) or competitors.add(name) for name in side] for side in sides]
         if len(competitors) > len(self.standing.state.careers):
             self.standing.state = resized(self.standing.state, 2 * len(competitors), self.standing.own_width())
@@ -161,7 +174,7 @@ class Recorder:
         return NO_CONTEXT if found is None else found[0]
 
 
-def _extras(best_of: int | None, odds: Sequence[float] | None, spread: float | None) -> tuple[float, float, float]:
+def _extras(best_of: int | None, odds: Sequence[float] | None, spread: float | None) -> tuple[float, ...]:
     """The fields of a `Match` that follow its context."""
     view = None
     if odds is not None:
@@ -174,7 +187,14 @@ def _extras(best_of: int | None, odds: Sequence[float] | None, spread: float | N
         nan if best_of is None else within(best_of, "best_of", BEST_OF_LIMIT, 1),
         nan if view is None else view,
         nan if spread is None else -within(spread, "spread", SCORE_LIMIT, -SCORE_LIMIT),
+        *_UNSAID[-2:],
     )
+
+
+def _shootout(winner: str | None, home: Side, away: Side) -> float:
+    if winner not in (None, home, away):
+        raise DataError(f"shootout_winner is {winner!r}, which is neither side.")
+    return nan if winner is None else float(winner == home)
 
 
 def _new_key(name: object) -> str:

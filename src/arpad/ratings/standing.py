@@ -1,15 +1,18 @@
 """Where things stand after some matches: all that a forecast, a leaderboard or a saved file needs."""
 
 from dataclasses import dataclass, field
+from math import isnan
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from arpad.engine.state import UNDATED, Match, State, blank_state, resized
+from arpad.engine.compiler import Kernel
+from arpad.engine.state import UNDATED, Array, Match, State, blank_state, resized
 from arpad.errors import DataError
 from arpad.matches.calendar import Calendar
-from arpad.matches.table import SIDES, Matches
+from arpad.matches.market import column
+from arpad.matches.table import SIDES, Matches, read_only
 from arpad.models.model import Model
 from arpad.ratings.directory import Directory
 from arpad.reading.lists import read_initial
@@ -32,7 +35,8 @@ class Standing:
 
     @property
     def today(self) -> Match:
-        return Match((0,), (0,), np.nan, day=self.day, season=self.season)
+        """The day and season of the leaderboard."""
+        return Match((0,), (0,), np.nan, day=self.model.listing_day(self.day), season=self.season)
 
     def own_width(self) -> int:
         width = self.model.own_width(len(self.contexts))
@@ -65,20 +69,29 @@ def before_any_match(model: Model, matches: Matches | None, initial: Any = None)
     if given is not None:
         careers["given"][codes] = given["rating"].to_numpy()
         careers["experience"][codes] = given["matches"].fill_null(model.established).to_numpy()
+        model.seed(standing.state, codes, {each.name: each.to_numpy() for each in given})
     return standing
 
 
-def start_at_tags(careers: Any, rows: pl.DataFrame, model: Model) -> None:
+def start_at_tags(careers: Array, rows: pl.DataFrame, model: Model) -> None:
     """Newcomers start at the official rating of their first match, and count as established."""
-    none = pl.lit(None, pl.Float64)
-    tags = [
-        rows.select(code=side, rating=f"{side}_rating" if f"{side}_rating" in rows.columns else none).with_row_index()
-        for side in SIDES
-    ]
-    first = pl.concat(tags).group_by("code").agg(pl.col("rating").get(pl.col("index").arg_min())).drop_nulls()
-    codes, ratings = first["code"].to_numpy(), first["rating"].to_numpy()
-    new = (careers["played"][codes] == 0) & np.isnan(careers["given"][codes])
-    careers["given"][codes[new]], careers["experience"][codes[new]] = ratings[new], model.established
+    if {"home_rating", "away_rating"} & set(rows.columns):
+        sides = tuple(read_only(rows[side].to_numpy()) for side in SIDES)
+        tags = tuple(read_only(column(rows, f"{side}_rating")) for side in SIDES)
+        _take_first_tags.for_job(len(rows))(careers, sides, tags, model.established, np.zeros(len(careers), bool))
+
+
+@Kernel
+def _take_first_tags(
+    careers: Array, sides: tuple[Array, ...], tags: tuple[Array, ...], experience: int, seen: Array
+) -> None:
+    for row in range(len(sides[0])):
+        for side in range(2):
+            competitor = sides[side][row]
+            if not seen[competitor]:
+                seen[competitor], career = True, careers[competitor]
+                if career["played"] == 0 and isnan(career["given"]) and not isnan(tags[side][row]):
+                    career["given"], career["experience"] = tags[side][row], experience
 
 
 def _entered(competitors: Directory, names: pl.Series) -> list[int]:

@@ -4,6 +4,7 @@ import datetime as dt
 
 import polars as pl
 
+from arpad.errors import DataError
 from arpad.reading import values
 from arpad.reading.coding import coded
 
@@ -59,6 +60,14 @@ def _may_start_with_year(plain: pl.Series) -> bool:
     """In 24-03-05, the year is likely to be the part that varies least."""
     first, _, last = plain.str.split_exact("-", 2).struct.unnest().get_columns()
     return bool((last.str.len_bytes() == 2).all()) and first.n_unique() < last.n_unique()
+
+
+def ambiguity(place: str, orders: set[str], example: str) -> DataError:
+    choices = " or ".join(f"--date-order {order}" for order in sorted(orders))
+    return DataError(
+        f"{place}: nothing shows which part of a date such as {example!r} is the day and which the month. "
+        f"Say so with {choices}."
+    )
 
 
 def time_of_day(column: pl.Series) -> pl.Series:

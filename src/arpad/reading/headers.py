@@ -60,6 +60,7 @@ PER_MATCH = {
     "neutral": ("neutral", "neutralsite", "neutralvenue", "neutralground", "isneutral"),
     "venue": ("venue", "location", "loc", "site", "ha", "homeaway"),
     "round": ("round", "roundnumber", "rd"),
+    "stage": ("stage", "phase"),
     "status": ("status", "termination", "matchstatus"),
     "shootout_winner": ("shootoutwinner", "penaltywinner", "penaltieswinner"),
     "weight": ("weight",),

@@ -17,7 +17,12 @@ _ALIASES = {
     "new": ("name", "new", "newname", "to", "current", "currentname", "canonical", "correct", "right"),
 }
 _INITIAL = {"name": NAME, "rating": ("rating", "elo", "points", "score")}
-_INITIAL_EXTRAS = {"matches": ("matches", "games", "played", "gamesplayed")}
+_INITIAL_EXTRAS = {
+    "matches": (("matches", "games", "played", "gamesplayed"), 1e9),
+    "birth_year": (("birthyear", "born", "yearofbirth", "bday"), 9999),
+    "k": (("k", "kfactor"), 1e6),
+    "peak": (("peak", "peakrating", "highestrating"), 1e9),
+}
 
 
 class Listing:
@@ -78,12 +83,16 @@ def read_aliases(given: Any) -> dict[str, str]:
 
 
 def read_initial(given: Any) -> pl.DataFrame:
-    """`name`, `rating` and `matches`, from a file, a table, or a mapping from name to rating."""
+    """`name`, `rating`, `matches` and any extras, from a file, a table, or a mapping from name to rating."""
     if isinstance(given, Mapping) and not any(isinstance(value, list) for value in given.values()):
         given = {"name": [str(name) for name in given], "rating": list(given.values())}
-    listing = Listing(given, _INITIAL, **_INITIAL_EXTRAS)
+    listing = Listing(given, _INITIAL, **{role: spellings for role, (spellings, _) in _INITIAL_EXTRAS.items()})
     names = listing.names("name")
     listing.refuse(~tidy_and_fold(names)[1].is_first_distinct(), "name", "is listed twice")
     rating = listing.numbers("rating", -1e9, 1e9, required=True)
-    matches = listing.numbers("matches", 0, 1e9) if "matches" in listing else rating.clear(len(rating))
-    return pl.DataFrame({"name": names, "rating": rating, "matches": matches})
+    extras = {
+        role: listing.numbers(role, -most if role == "peak" else 0, most)
+        for role, (_, most) in _INITIAL_EXTRAS.items()
+        if role in listing
+    }
+    return pl.DataFrame({"name": names, "rating": rating, "matches": rating.clear(len(rating))} | extras)

@@ -74,6 +74,8 @@ def _read(sources: list[Any], options: Options) -> Matches:
         calendar.season_start = layouts[0].season_start
     rows, contexts = with_contexts(sifting.set_aside(sifting.mark_stale_fixtures(rows), account))
     rows = with_last_word(rows)
+    if "competition" in rows.columns:
+        rows = rows.with_columns(pl.col("competition").cast(pl.Enum(rows["competition"].drop_nulls().unique().sort())))
     unplayed = rows["result"].is_null()
     played, fixtures = (rows.filter(~unplayed), rows.filter(unplayed)) if unplayed.any() else (rows, rows.clear())
     return Matches(played, fixtures, roster.names, roster.ids, calendar, contexts, account)
@@ -142,10 +144,6 @@ def _date_orders(sheets: list[Cells], options: Options) -> list[str | None]:
             orders = orders & settled
             cells.notes.append(f"The dates in {cells.sheet.name} are read as {min(orders)}, like those beside it.")
         if len(orders) > 1 and example:
-            choices = " or ".join(f"--date-order {order}" for order in sorted(orders))
-            raise DataError(
-                f"{cells.sheet.name}, column {cells.roles['date']}: nothing shows which part of a date such as "
-                f"{example!r} is the day and which the month. Say so with {choices}."
-            )
+            raise dates.ambiguity(f"{cells.sheet.name}, column {cells.roles['date']}", orders, example)
         chosen.append(min(orders, default=None))
     return chosen

@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from arpad.matches.stages import STAGES
 from arpad.matches.table import BEST_OF_LIMIT, SIDES, WEIGHT_LIMIT
 from arpad.reading import dates, values
 from arpad.reading.cells import Cells
@@ -92,6 +93,8 @@ def _details(cells: Cells) -> dict[str, pl.Series]:
         found["sequence"] = cells["sequence"]
     if "round" in cells:
         found["round"] = values.per_value(cells["round"], round_numbers)
+    if "stage" in cells or "round" in cells:
+        found["stage"] = values.per_value(cells["stage" if "stage" in cells else "round"], _stages)
     if "weight" in cells:
         found["weight"] = cells.number("weight")
         cells.reject(~found["weight"].is_between(0, WEIGHT_LIMIT), "weight", f"is not from 0 to {WEIGHT_LIMIT:,.0f}")
@@ -104,6 +107,13 @@ def _details(cells: Cells) -> dict[str, pl.Series]:
             found[role] = number.set((~number.is_between(1e-9, 1e9)).fill_null(False), None)  # 0 stands for unrated.
             cells.doubt(values.unread(cells[role], number), cells[role], "is not a number")
     return found
+
+
+def _stages(distinct: pl.Series) -> pl.Series:
+    said = distinct.str.to_lowercase().str.strip_chars()
+    return pl.select(
+        pl.coalesce(pl.when(said.str.contains(each)).then(pl.lit(stage, pl.UInt8)) for stage, each in STAGES.items())
+    ).to_series()
 
 
 def _context(distinct: pl.Series) -> pl.Series:

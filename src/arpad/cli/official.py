@@ -1,0 +1,128 @@
+"""Commands for the numbers that federations publish."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import arpad
+from arpad.cli import views
+from arpad.cli.inputs import Reading
+from arpad.cli.output import TABLE_ROWS, Output
+from arpad.cli.terminal import Column, say, show, show_table
+from arpad.errors import ArpadError
+
+UNRATED = ("unrated", "u", "0")
+PLAYERS = [
+    Column("Name", "name"),
+    Column("Rating", "rating", "g"),
+    Column("Games", "games", "d"),
+    Column("Score", "score", "g"),
+    Column("Expected", "expected", ".2f", optional=True),
+    Column("K", "k", "g"),
+    Column("Change", "change", "+.2f"),
+    Column("New rating", lambda row: "unrated" if row["unrated"] else row["new_rating"], "g"),
+    Column("Performance", "performance", "g"),
+    Column("Why this K", "why_k", optional=True),
+]
+GAMES = [
+    Column("Opponent", "opponent"),
+    Column("Rating", lambda row: row["opponent_rating"] or "unrated", "g"),
+    Column("Score", "score", "g"),
+    Column("Expected", "expected", ".2f"),
+    Column("K", "k", "g"),
+    Column("Change", lambda row: row["change"] if row["counted"] else "not counted", "+.2f"),
+]
+
+
+def fide(
+    what: Annotated[
+        list[str],
+        Argument(
+            metavar="RATING OPPONENT:SCORE... | FILE...", help="Such as 1613 1609:0 1477:0.5 unrated:1; or files."
+        ),
+    ],
+    reading: Reading,
+    output: Output,
+    k: Annotated[float | None, Option("--k", help="K, in place of the regulations'.")] = None,
+    rating_list: Annotated[
+        Literal["standard", "rapid", "blitz"] | None, Option("--list", help="The rating list.")
+    ] = None,
+    games: Annotated[int | None, Option(min=0, help="Your number of earlier rated games.")] = None,
+    birth_year: Annotated[int | None, Option(help="Your year of birth.")] = None,
+    peak: Annotated[float | None, Option(help="Your highest rating so far.")] = None,
+    date: Annotated[str | None, Option("--date", metavar="DATE", help="When you played; by default, today.")] = None,
+    initial: Annotated[
+        str | None, Option(metavar="FILE", help="For files: name, rating, and any of games, birth_year, peak and k.")
+    ] = None,
+    name: Annotated[str | None, Option(help="For files: show this player's games.")] = None,
+    by_game: Annotated[bool, Option("--by-game", help="A row for each game, and not for each player.")] = False,
+) -> None:
+    """FIDE's rating change for one player's games, or for a tournament."""
+    about_you: dict[str, Any] = {"earlier_games": games, "birth_year": birth_year, "peak": peak, "date": date}
+    is_one_player = what[0].isdigit() or what[0].lower() in UNRATED
+    if is_one_player:
+        if initial or name or reading != Reading():
+            raise ArpadError("--initial, --name and the reading options are for files.")
+        change = arpad.fide_player(
+            _rating(what[0]), list(map(_game, what[1:])), k=k, rating_list=rating_list, **about_you
+        )
+    else:
+        if any(value is not None for value in about_you.values()):
+            raise ArpadError("--games, --birth-year, --peak and --date are for one player. For files, use --initial.")
+        change = arpad.fide(reading.read_files(what), initial=initial, rating_list=rating_list, k=k)
+        change = change if name is None else change.of(name)
+    say(" ".join(["Model: fide.", *change.remarks]))
+    if output.is_table and (is_one_player or name):
+        show_table(change.games.to_dicts(), GAMES)
+        show()
+        output.rows(change.players, PLAYERS[1:])
+    elif by_game:
+        output.rows(change.games, [views.DATE, Column("Name", "name"), *GAMES])
+    else:
+        output.rows(change.players, PLAYERS, limit=10 * TABLE_ROWS)
+
+
+def points(
+    file: Annotated[str, Argument(metavar="FILE", help="Rows of date, name, event, points, and optionally mandatory.")],
+    output: Output,
+    date: Annotated[str | None, Option("--date", "--as-of", metavar="DATE", help="The day of the ranking.")] = None,
+    best: Annotated[int | None, Option(metavar="N", help="How many results count: 18, or 19 in 2024-25.")] = None,
+    weeks: Annotated[int, Option(help="How long points last.")] = 52,
+    mandatory: Annotated[list[str] | None, Option(metavar="EVENT", help="An event that always counts.")] = None,
+    name: Annotated[str | None, Option(help="List this player's results.")] = None,
+    date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read 03/04/24.")] = None,
+) -> None:
+    """A rolling ranking by points, and what each player is about to drop."""
+    ranking = arpad.points(file, date, best=best, weeks=weeks, mandatory=mandatory, date_order=date_order)
+    results = ranking.results()
+    always = results.filter(results["kind"] != "other")["event"].unique().sort()
+    say(f"The best {ranking.best} in {weeks} weeks, on {ranking.date}. Mandatory: {', '.join(always) or 'none'}.")
+    if name is None:
+        columns = [Column("Rank", "rank", "d"), Column("Name", "name"), Column("Points", "points", ",.10g")]
+        columns += [
+            Column("Results", "results", "d"),
+            Column("Next drop", "next_drop"),
+            Column("Event", "dropping_event"),
+        ]
+        output.rows(
+            ranking.table(),
+            [*columns, Column("Dropping", "dropping", ",.10g"), Column("Leaves", "points_after", ",.10g")],
+        )
+    else:
+        columns = [views.DATE, Column("Event", "event"), Column("Kind", "kind"), Column("Points", "points", ",.10g")]
+        counts = Column("Counts", lambda row: "yes" if row["counted"] else "no")
+        output.rows(ranking.results(name), [*columns, counts, Column("Drops", "drops")])
+
+
+def _rating(text: str) -> float | None:
+    return None if text.lower() in UNRATED else float(text)
+
+
+def _game(text: str) -> tuple[float | None, str]:
+    found = re.fullmatch(r"(\d+|unrated|u)[:=](1|0|0?[.,]5|1/2|\u00bd|=|w|d|l|win|draw|loss)", text.lower())
+    if found is None:
+        raise ArpadError(
+            f"{text!r} is not a game. Write the opponent's rating and your score: 1609:1, 1609:0.5 or 1609:0."
+        )
+    return _rating(found[1]), found[2]

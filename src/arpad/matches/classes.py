@@ -1,0 +1,63 @@
+"""Gives each match the weight and the category that a rulebook has for its competition, stage or time control."""
+
+import itertools
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import Array, Columns
+from arpad.errors import ModelError
+from arpad.matches.table import Matches, columns_of, seats
+
+if TYPE_CHECKING:
+    from arpad.models.model import Model
+
+
+def engine_columns(matches: Matches, model: "Model") -> Columns:
+    return columns_of(classified(matches, model))
+
+
+def classified(matches: Matches, model: "Model") -> pl.DataFrame:
+    """The played matches, ready for a model."""
+    rows = matches.played
+    if len(seats(rows)) > 2:
+        refuse_teams(model)
+    if not model.classified_by or rows.is_empty():
+        return rows
+    coded = {name: _coded(matches, name) for name in model.classified_by}
+    model.remarks({name: labels for name, (_, labels) in coded.items()})
+    cases = itertools.product(*(labels for _, labels in coded.values()))
+    weights, categories = np.array([model.classify(**dict(zip(coded, case, strict=True))) for case in cases]).T
+    case: Any = 0
+    for codes, labels in coded.values():
+        case = case * len(labels) + codes
+    weight = pl.lit(weights[case]) * (pl.col("weight").fill_null(1.0) if "weight" in rows.columns else 1.0)
+    return rows.with_columns(weight=weight, category=pl.lit(categories.astype(np.int32)[case]))
+
+
+def remarks(matches: Matches, model: "Model") -> list[str]:
+    """What the model had to assume."""
+    return (
+        model.remarks({name: _coded(matches, name)[1] for name in model.classified_by}) if model.classified_by else []
+    )
+
+
+def refuse_teams(model: "Model") -> None:
+    if model.kind == "fide":
+        raise ModelError("FIDE rates games between two players, and these sides have teammates.")
+
+
+def _coded(matches: Matches, name: str) -> tuple[Array | int, list[Any]]:
+    """A column as places in a list of labels, which ends in None if some rows have none."""
+    rows = matches.played
+    column = rows.get_column(name, default=None)
+    if name == "stage" and "shootout" in rows.columns:
+        column = rows.select(pl.coalesce("^stage$", pl.when(pl.col("shootout").is_not_null()).then(1))).to_series()
+    if column is None or column.null_count() == len(column):
+        return 0, [None]
+    labels: list[Any] = [0, 1, 2] if name == "stage" else matches.contexts
+    if isinstance(column.dtype, pl.Enum):
+        labels = column.dtype.categories.to_list()
+    codes = column.to_physical().cast(pl.UInt32).fill_null(len(labels)).to_numpy()
+    return codes, [*labels, None] if column.has_nulls() else labels

@@ -1,0 +1,21 @@
+"""How far into a tournament a match is."""
+
+import re
+
+from arpad.errors import DataError
+
+GROUP, KNOCKOUT, LAST_EIGHT = range(3)
+STAGES = {
+    GROUP: r"group|robin|^rr$|league",
+    KNOCKOUT: r"round of (16|32|64)|last (16|32|64)|^r(16|32|64)$|1/(8|16)|eighth|knock.?out|play.?off",
+    LAST_EIGHT: r"^(qf|sf|f|br)$|quarter|semi|final|bronze|(third|3rd).place",
+}
+
+
+def stage_of(name: str | None) -> int | None:
+    if name is None:
+        return None
+    for stage, pattern in STAGES.items():
+        if re.search(pattern, name.strip().lower()):
+            return stage
+    raise DataError(f"The stage is {name!r}; write group, knockout, quarter-final, semi-final or final.")

@@ -1,0 +1,1 @@
+"""Calculators for numbers that federations publish. The rulebooks that forecast are in `models`."""

@@ -1,0 +1,185 @@
+"""`arpad.fide`: a rating period, game by game."""
+
+import dataclasses
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from arpad.errors import DataError
+from arpad.matches.calendar import DateLike, as_date
+from arpad.matches.classes import remarks
+from arpad.matches.table import SIDES, Matches
+from arpad.models import fide_rule
+from arpad.models.fide import Fide, why_k
+from arpad.models.fide_tables import performance
+from arpad.ratings.directory import Directory
+from arpad.ratings.ratings import Ratings, rate
+from arpad.ratings.standing import before_any_match
+from arpad.reading.lists import read_initial
+from arpad.reading.read import read
+
+ONE_EVENT_DAYS = 30
+"""Games that all fall within so many days are one event, which is rated in the period in which it ends."""
+PLAYER = "You"
+
+
+@dataclass(frozen=True, repr=False)
+class FideChange:
+    players: pl.DataFrame
+    """Each player's `rating`, `games`, `score`, `expected`, `k`, `change`, `new_rating` and `performance`."""
+    games: pl.DataFrame
+    """Each game, once from each side."""
+    remarks: list[str]
+
+    def __repr__(self) -> str:
+        return repr(self.players)
+
+    def table(self) -> pl.DataFrame:
+        return self.players
+
+    def of(self, name: str) -> "FideChange":
+        name = self.players["name"][Directory(self.players["name"]).code(name)]
+        return FideChange(self.players.filter(name=name), self.games.filter(name=name), self.remarks)
+
+
+def fide(
+    results: Any, *, initial: Any = None, rating_list: str | None = None, k: float | None = None, **reading: Any
+) -> FideChange:
+    """FIDE's changes for the games in a PGN or results file. Ratings come from its tags or from `initial`."""
+    matches, model = read(results, **reading), Fide(name="fide", rating_list=rating_list, k=k)
+    if not len(matches):
+        raise DataError("No game has a result.")
+    said, initial = remarks(matches, model), None if initial is None else read_initial(initial)
+    rated = _as_one_period(matches, said)
+    ratings = rate(rated, model, initial=initial)
+    games = _games(ratings, matches)
+    if games["rating"].null_count() == games.height:
+        raise DataError(
+            "Nobody has a rating. Give rating tags, home_rating and away_rating columns, or --initial FILE."
+        )
+    if k is None:
+        said.append(
+            "Unless told otherwise, each player is taken to be an adult with 30 games who has never been rated higher."
+        )
+    return FideChange(_players(ratings, games, initial), games.drop("period"), said)
+
+
+def fide_player(
+    rating: float | None,
+    games: Sequence[tuple[float | None, float | str]],
+    *,
+    k: float | None = None,
+    earlier_games: int | None = None,
+    birth_year: int | None = None,
+    peak: float | None = None,
+    date: DateLike | None = None,
+    rating_list: str | None = None,
+) -> FideChange:
+    """One player's period. Each game is the opponent's rating and the player's score; None is unrated."""
+    if not games:
+        raise DataError("Give at least one game, as the opponent's rating and your score: 1609:0.5")
+    opponents = [f"Opponent {number}" for number in range(1, len(games) + 1)]
+    played = pl.DataFrame({"home": PLAYER, "away": opponents, "result": [str(score) for _, score in games]})
+    played = played.with_columns(date=as_date(date or dt.date.today()))
+    about = {"matches": earlier_games, "birth_year": birth_year, "peak": peak}
+    rated = [{"name": name, "rating": each} for name, (each, _) in zip(opponents, games, strict=True) if each]
+    initial = [{"name": PLAYER, "rating": rating, **about}] * bool(rating) + rated
+    return fide(played, initial=initial or None, rating_list=rating_list, k=k).of(PLAYER)
+
+
+def _as_one_period(matches: Matches, said: list[str]) -> Matches:
+    last = matches.last_date
+    if last is None or (last - matches.played["date"][0]).days <= ONE_EVENT_DAYS:
+        said.append("The games are one period" + (f", {last:%B %Y}." if last else ", under today's rules."))
+        return dataclasses.replace(matches, played=matches.played.with_columns(date=last or dt.date.today()))
+    said.append("Each calendar month is a period.")
+    return matches
+
+
+def _games(ratings: Ratings, matches: Matches) -> pl.DataFrame:
+    history = ratings.history().with_columns(period=pl.col("date").dt.truncate("1mo"))
+    history = history.with_columns(matches.played.select("^date$")).with_row_index()
+    sides = [
+        history.select(
+            "index", "period", "date", "weight",
+            name=own, opponent=other, rating=f"{own}_rating", opponent_rating=f"{other}_rating",
+            score=pl.col("result") if own == "home" else 1 - pl.col("result"),
+            expected="expected" if own == "home" else "away_expected",
+            k=f"{own}_k", surprise="surprise" if own == "home" else "away_surprise",
+        )
+        for own, other in (SIDES, SIDES[::-1])
+    ]  # fmt: skip
+    # Someone who has fallen below the floor keeps a number, but is unrated from the next period on.
+    fallen = (pl.col("rating") < fide_rule.FLOOR) & pl.col("period").ne_missing(pl.col("period").min().over("name"))
+    games = pl.concat(sides).sort("index", maintain_order=True).with_columns(rating=pl.when(~fallen).then("rating"))
+    games = games.with_columns(opponent_rating=pl.col("rating").reverse().over("index"))
+    games = games.with_columns(counted=pl.col("opponent_rating").is_not_null() & (pl.col("weight") > 0))
+    counts = games.select(pl.col("counted").sum().over("name", "period")).to_series()
+    capped = pl.Series(np.vectorize(fide_rule.capped_k, otypes=[float])(games["k"].to_numpy(), counts.to_numpy()))
+    rated = pl.col("counted") & pl.col("rating").is_not_null()
+    return games.with_columns(
+        expected=pl.when(rated).then("expected"),
+        k=pl.when(rated).then(capped),
+        change=pl.when(rated).then((capped * pl.col("surprise")).round(2)),
+    ).drop("index", "weight", "surprise")
+
+
+def _players(ratings: Ratings, games: pl.DataFrame, initial: Any) -> pl.DataFrame:
+    counted = pl.col("counted")
+    players = games.group_by("name", maintain_order=True).agg(
+        pl.col("rating").first(),
+        games=counted.sum().cast(pl.Int64),
+        score=pl.col("score").filter(counted).sum(),
+        expected=pl.when(pl.col("expected").count() > 0).then(pl.col("expected").sum().round(2)),
+        k=pl.col("k").drop_nulls().first(),
+        change=pl.when(pl.col("change").count() > 0).then(pl.col("change").sum().round(2)),
+        opponents=pl.col("opponent_rating").filter(counted).sum(),
+    )
+    after = ratings.table().select("name", "unrated", new_rating="rating")
+    performances = [
+        performance(total, 2 * score, count) if count else None
+        for total, score, count in players.select("opponents", "score", "games").rows()
+    ]
+    players = players.join(after, on="name", maintain_order="left").with_columns(
+        performance=pl.Series(performances, dtype=pl.Float64), why_k=_why_k(ratings, players, initial)
+    )
+    columns = (
+        "name",
+        "rating",
+        "games",
+        "score",
+        "expected",
+        "k",
+        "change",
+        "new_rating",
+        "performance",
+        "unrated",
+        "why_k",
+    )
+    return players.select(columns).sort("new_rating", "name", descending=[True, False], nulls_last=True)
+
+
+def _why_k(ratings: Ratings, players: pl.DataFrame, initial: Any) -> pl.Series:
+    assert ratings.matches is not None
+    start = before_any_match(ratings.model, ratings.matches, initial)
+    year, reasons = ratings.matches.played["date"][0].year, []
+    for name, rating, k in players.select("name", "rating", "k").rows():
+        code = start.competitors.code(name)
+        own, given = (
+            start.state.own[code],
+            getattr(ratings.model, "k", None) or start.state.own[code, fide_rule.GIVEN_K],
+        )
+        terms = (
+            max(own[fide_rule.PEAK], rating or 0),
+            start.state.careers[code]["experience"],
+            year - own[fide_rule.BIRTH_YEAR],
+        )
+        reason = "given" if given else why_k(*terms)
+        reasons.append(
+            None if k is None else reason + ", cut to 700 / games" * (k < (given or fide_rule.k_for(*terms)))
+        )
+    return pl.Series(reasons, dtype=pl.String)

@@ -1,0 +1,143 @@
+import csv
+import datetime as dt
+import re
+from collections import defaultdict
+from decimal import ROUND_HALF_UP, Decimal
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from pytest import approx
+
+import arpad
+
+BEFORE, AFTER = "2025-09-30", "2025-10-01"
+
+
+def player(rating, games, **terms):
+    return arpad.fide_player(rating, games, **{"date": AFTER} | terms).players.row(0, named=True)
+
+
+@pytest.mark.parametrize(
+    ("own", "opponent", "score", "k", "date", "change"),
+    [
+        (2003, 2000, 1, 10, AFTER, 5.0), (2004, 2000, 1, 10, AFTER, 4.9), (2391, 2000, 1, 10, AFTER, 0.9),
+        (2392, 2000, 1, 10, AFTER, 0.8), (1500, 2000, 0.5, 20, AFTER, 8.4), (2649, 2149, 1, 10, AFTER, 0.8),
+        (2650, 2150, 1, 10, AFTER, 0.4), (2650, 2150, 1, 10, BEFORE, 0.8), (2700, 1900, 0, 10, AFTER, -10.0),
+        (2700, 1900, 0, 10, BEFORE, -9.2),
+    ],
+)  # fmt: skip
+def test_single_games(own, opponent, score, k, date, change):
+    assert player(own, [(opponent, score)], k=k, date=date)["change"] == change
+    result = {1: "win", 0.5: "draw", 0: "loss"}[score]
+    assert arpad.calc(own, opponent, result, model="fide", k=k, date=date)[0]["change"] == approx(change)
+
+
+def test_only_the_standard_list_and_only_the_stronger_player_are_exempt():
+    assert player(2650, [(2150, 1)], rating_list="blitz")["change"] == 0.8
+    assert [row["change"] for row in arpad.calc(2700, 1900, "loss", model="fide")] == approx([-10, 20 * 0.92])
+
+
+def test_a_period_is_rounded_once_with_halves_away_from_zero():
+    five_games = [(1609, 0), (1477, 0.5), (1408, 1), (1586, 1), (1720, 0)]
+    assert [player(1613, five_games)[name] for name in ("k", "change", "new_rating")] == [20, -6.8, 1606]
+    assert [player(2813, [(2620, 0.5)])[name] for name in ("change", "new_rating")] == [-2.5, 2810]
+    assert player(2620, [(2813, 0.5)])["new_rating"] == 2623
+
+
+@pytest.mark.parametrize(
+    ("rating", "terms", "k"),
+    [
+        (2399, {}, 20), (2400, {"earlier_games": 5}, 10), (2350, {"peak": 2400}, 10), (1800, {"earlier_games": 29}, 40),
+        (1800, {"earlier_games": 30}, 20), (1800, {"birth_year": 2007}, 40), (1800, {"birth_year": 2006}, 20),
+        (2250, {"birth_year": 2010, "peak": 2300}, 20),
+    ],
+)  # fmt: skip
+def test_k(rating, terms, k):
+    assert player(rating, [(2000, 1)], **terms)["k"] == k
+
+
+def test_k_times_games_is_at_most_700():
+    assert [player(2000, [(2000, 1)] * count)[name] for count in (35, 39) for name in ("k", "new_rating")] == [
+        20,
+        2350,
+        17,
+        2332,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("opponents", "score", "first"),
+    [
+        ([1900, 1900, 1900, 1900, 1907], 3, 1922),
+        ([2000] * 5, 3, 1993),
+        ([2400] * 5, 3, 2200),
+        ([1400] * 5, 0.5, None),
+        ([2000] * 4, 3, None),
+    ],
+)
+def test_first_ratings(opponents, score, first):
+    games = [(opponent, min(max(score - index, 0), 1)) for index, opponent in enumerate(opponents)]
+    assert player(None, [*games, (None, 1)])["new_rating"] == first
+
+
+def test_unrated_opponents_and_forfeits_do_not_count_and_the_floor_does_not_clamp(write):
+    games = write("white,black,result\nA,B,0-1\nA,New,1-0\nA,B,+/-\n")
+    row = arpad.fide(games, initial={"A": 1405, "B": 1405}).of("a").players.row(0, named=True)
+    assert [row[name] for name in ("games", "new_rating", "unrated")] == [1, 1395, True]
+
+
+def test_ratings_are_fixed_within_a_month_and_a_saved_state_keeps_the_month_open(tmp_path):
+    dates = [
+        dt.date(2024, 1, 31),
+        dt.date(2024, 2, 1),
+        dt.date(2024, 2, 29),
+        dt.date(2024, 3, 1),
+        dt.date(2024, 12, 31),
+        dt.date(2025, 1, 1),
+    ]
+    games = pl.DataFrame({"date": dates, "home": "A", "away": "B", "result": 1})
+    initial = pl.DataFrame({"name": ["A", "B"], "rating": 2000, "birth_year": [None, 2006], "k": [10, None]})
+    whole = arpad.rate(games, "fide", initial=initial)
+    history = whole.history()
+    assert history["home_rating"].to_list()[:4] == [2000, 2005, 2005, 2014]  # 5, then twice 10 x (1 - 0.53)
+    assert history["away_k"].to_list() == [40] * 5 + [20]
+    arpad.rate(games[:2], "fide", initial=initial).save(tmp_path / "state.json")
+    continued = arpad.load(tmp_path / "state.json")
+    for date in dates[2:]:
+        continued.record("A", "B", result=1, date=date)
+    assert_frame_equal(continued.table(), whole.table())
+
+
+def test_lists_are_kept_apart():
+    games = pl.DataFrame({"home": "A", "away": "B", "result": [1, 0], "context": ["Rapid", "Blitz"]})
+    with pytest.raises(arpad.ModelError, match="rating_list=blitz"):
+        arpad.rate(games, "fide")
+    assert arpad.rate(games, arpad.model("fide", rating_list="rapid"), initial={"A": 2000, "B": 2000})["A"] == 2010
+
+
+def test_the_command_says_what_it_assumed(run):
+    done = run("fide", 1613, "1609:0", "1477:0.5", "1408:1", "1586:win", "1720:0", "unrated:1")
+    assert done.out.splitlines()[-1].split()[:8] == ["1613", "5", "2.5", "2.84", "20", "-6.80", "1606", "1560"]
+    assert ("standard list is assumed" in done.err, "not counted" in done.out) == (True, True)
+    assert [run("fide", *bad).status for bad in ([1613], [1613, "1609"], [arpad.SAMPLE])] == [2, 2, 2]
+
+
+@pytest.mark.parametrize("name", ["FWWRC", "linares_2002"])
+def test_real_tournaments_against_a_calculation_from_the_tables(run, data, name):
+    with (data / "fide-tables.csv").open() as file:
+        table = [(int(row["smallest_gap"]), Decimal(row["score"])) for row in csv.DictReader(file)]
+    ratings, totals = {}, defaultdict(Decimal)
+    for block in (data / f"raw/pgn/{name}.pgn").read_text(encoding="utf-8", errors="replace").split("[Event ")[1:]:
+        tags = dict(re.findall(r'\[(\w+) "(.*)"\]', block))
+        white = {"1-0": 1, "0-1": 0}.get(tags["Result"], Decimal("0.5"))
+        for own, other, score in (("White", "Black", white), ("Black", "White", 1 - white)):
+            rating = ratings.setdefault(tags[own], int(tags[f"{own}Elo"]))
+            gap = rating - int(tags[f"{other}Elo"])
+            higher = max(chance for smallest, chance in table if smallest <= min(abs(gap), 400))
+            totals[tags[own]] += (score - (higher if gap >= 0 else 1 - higher)) * (10 if rating >= 2400 else 20)
+    expected = {each: ratings[each] + totals[each].quantize(1, ROUND_HALF_UP) for each in ratings}
+    done = run("fide", data / f"raw/pgn/{name}.pgn", "--format", "csv")
+    assert {row["name"]: float(row["new_rating"]) for row in done.rows} == expected
+    assert ("rapid list" in done.err) == (name == "FWWRC")
+    assert run("evaluate", data / f"raw/pgn/{name}.pgn", "--model", "fide").status == 0
