@@ -33,6 +33,16 @@ def data():
     return REAL_DATA
 
 
+@pytest.fixture
+def client():
+    """Of a real Dask cluster, with two workers on loopback."""
+    from distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+        yield client
+
+
 @dataclass
 class Run:
     status: int

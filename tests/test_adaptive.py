@@ -106,6 +106,14 @@ def test_past_prices_help_and_a_matchs_own_price_is_not_used():
     assert by_name(whole) == approx(by_name(ratings))
 
 
+def test_one_given_rating_does_not_set_the_level_of_the_others_and_tags_are_starting_ratings():
+    games = pl.DataFrame({"home": ["Star", "A"], "away": ["B", "C"], "result": 1, "home_rating": [2400, None]})
+    assert arpad.rate(games, "adaptive").history().select("home_rating", "away_rating").rows() == [
+        (2400, 1500),
+        (1500, 1500),
+    ]
+
+
 def test_contexts_and_match_length_count():
     ratings = arpad.Ratings("adaptive")
     for _ in range(30):

@@ -143,7 +143,7 @@ def fixtures(*rows):
 
 def bets_on(coming, results=(1, 0, 1), **options):
     history = pl.DataFrame({"home": "Strong", "away": ["Weak", "Other", "New"], "result": results}, strict=False)
-    return arpad.bet(history, coming, bankroll=1000, model=FROZEN, initial=STARTS, **options)
+    return arpad.bet(history, coming, bankroll=1000, model=FROZEN, **{"initial": STARTS} | options)
 
 
 def test_without_past_prices_the_weight_is_cautious_and_the_stake_is_a_quarter_of_kelly():
@@ -186,11 +186,22 @@ def test_an_offer_above_the_sharp_price_is_value_without_any_model():
 
 
 def test_fixtures_on_many_days_never_stake_more_than_the_bankroll():
-    coming = fixtures(*[("Strong", "Weak", 2.4, None, 1.6)] * 200).with_columns(
-        date=pl.date(2030, 1, 1 + pl.int_range(200) // 10)
-    )
-    stakes = bets_on(coming, policy=ALONE).table().group_by("date").agg(pl.col("stake").sum())["stake"]
+    coming = fixtures(*[("Strong", f"W{number % 10}", 2.4, None, 1.6) for number in range(200)])
+    coming = coming.with_columns(date=pl.date(2030, 1, 1 + pl.int_range(200) // 10))
+    bets = bets_on(coming, policy=ALONE, initial=STARTS | {f"W{number}": 1500 for number in range(10)})
+    stakes = bets.table().group_by("date").agg(pl.col("stake").sum())["stake"]
     assert (stakes.max(), stakes.sum() < 1000) == (approx(250, abs=0.1), True)
+
+
+def test_a_fixture_that_is_listed_twice_is_staked_once():
+    bets = bets_on(fixtures(*[("Strong", "Weak", 1.98, None, 1.98)] * 3))
+    assert (bets.table().height, bets.passed["reason"].to_list()) == (1, ["it is listed twice"] * 2)
+
+
+def test_a_saved_model_earns_no_weight_from_the_matches_it_was_fitted_to():
+    league = pl.read_csv(arpad.SAMPLE).select(pl.exclude("^(sharp|close).*$"))
+    live, saved = (arpad.bet(league, bankroll=1, model=model).weights for model in ("auto", arpad.tune(league).model))
+    assert saved["result"] == approx(live["result"], abs=0.005)
 
 
 def test_the_commands(run, tmp_path):

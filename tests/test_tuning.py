@@ -8,7 +8,6 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
-from distributed import Client, LocalCluster
 from hypothesis import given, settings
 from leagues import frame, league, leagues
 from polars.testing import assert_frame_equal
@@ -114,7 +113,7 @@ def test_a_bad_grid_is_refused_before_anything_is_read(run, grid, message):
 
 
 def test_the_command_gives_the_surface_and_names_the_edge(run):
-    done = run("tune", arpad.SAMPLE, "-m", "classic", "--grid", "k=1:3", "--surface", "-f", "csv")
+    done = run("tune", arpad.SAMPLE, "--grid", "k=1:3", "--surface", "-f", "csv")
     assert ([row["k"] for row in done.rows], "edge of the grid" in done.err) == (["1.0", "2.0", "3.0"], True)
 
 
@@ -136,23 +135,21 @@ def test_long_work_shows_progress_and_stops_cleanly_on_ctrl_c():
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_a_cluster_gives_the_same_table_even_when_a_worker_is_killed(run):
+def test_a_cluster_gives_the_same_table_even_when_a_worker_is_killed(run, client):
     grid = {"k": range(1, 61), "home_advantage": range(0, 120, 2)}
     local = arpad.tune(arpad.SAMPLE, "nfl", grid).table()
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
-        arguments = ("--grid", "k=1:60", "--grid", "home_advantage=0:118:2", "--scheduler", cluster.scheduler_address)
-        rows = run("tune", arpad.SAMPLE, "-m", "nfl", *arguments, "--surface", "-f", "csv").rows
-        assert np.array([float(row["log_loss"]) for row in rows]).tolist() == local["log_loss"].to_list()
-        victim, killed_at = next(iter(client.run(os.getpid).values())), []
+    arguments = ("--grid", "k=1:60", "--grid", "home_advantage=0:118:2", "--scheduler", client.scheduler.address)
+    rows = run("tune", arpad.SAMPLE, "-m", "nfl", *arguments, "--surface", "-f", "csv").rows
+    assert np.array([float(row["log_loss"]) for row in rows]).tolist() == local["log_loss"].to_list()
+    victim, killed_at = next(iter(client.run(os.getpid).values())), []
 
-        def kill_a_worker_early(steps, label, total):
-            for index, step in enumerate(steps):
-                if index == 2:
-                    os.kill(victim, signal.SIGKILL)
-                    killed_at.append(index / total)
-                yield step
+    def kill_a_worker_early(steps, label, total):
+        for index, step in enumerate(steps):
+            if index == 2:
+                os.kill(victim, signal.SIGKILL)
+                killed_at.append(index / total)
+            yield step
 
-        with progress.watched_by(kill_a_worker_early):
-            assert_frame_equal(arpad.tune(arpad.SAMPLE, "nfl", grid, client=client).table(), local, check_exact=True)
-        assert 0 < killed_at[0] < 0.5
+    with progress.watched_by(kill_a_worker_early):
+        assert_frame_equal(arpad.tune(arpad.SAMPLE, "nfl", grid, client=client).table(), local, check_exact=True)
+    assert 0 < killed_at[0] < 0.5

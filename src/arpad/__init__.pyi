@@ -39,5 +39,8 @@ from .ratings.ratings import load as load
 from .ratings.ratings import rate as rate
 from .reading.read import read as read
 from .sample import SAMPLE as SAMPLE
+from .simulation.season import LeagueRules as LeagueRules
+from .simulation.simulate import Simulation as Simulation
+from .simulation.simulate import simulate as simulate
 
 __version__: str

@@ -15,7 +15,7 @@ from arpad.betting.past import OFFERS, Past, relive
 from arpad.betting.policy import Policy, check_bankroll
 from arpad.errors import DataError
 from arpad.evaluation import periods
-from arpad.evaluation.scores import block_interval
+from arpad.evaluation.scores import FEWEST_FOR_INTERVAL, block_interval
 from arpad.matches.market import column, market_chances, quotes
 from arpad.matches.table import Matches, counted
 from arpad.models import catalogue
@@ -24,7 +24,6 @@ from arpad.models.model import Model
 from arpad.progress import track
 from arpad.reading.read import read
 
-FEWEST_BETS = 30
 _LEDGER = ("date", "home", "away", "outcome", "odds", "stake", "profit", "bankroll")
 
 
@@ -93,7 +92,7 @@ class Backtest:
         ledger = self.ledger
         stakes, profits = ledger["stake"].to_numpy(), ledger["profit"].to_numpy()
         path = np.concatenate([[self.bankroll], ledger["bankroll"]])
-        low, high = block_interval(profits, stakes) if len(ledger) >= FEWEST_BETS else (None, None)
+        low, high = block_interval(profits, stakes) if len(ledger) >= FEWEST_FOR_INTERVAL else (None, None)
         return {
             "bets": len(ledger),
             "turnover": stakes.sum(),

@@ -1,5 +1,6 @@
 """`arpad.bet`: the value bets among some fixtures."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,16 +11,18 @@ from arpad.betting import blend, decision
 from arpad.betting.markets import markets
 from arpad.betting.past import OFFERS, relive
 from arpad.betting.policy import Policy, check_bankroll
-from arpad.engine.state import UNDATED
+from arpad.engine.state import UNDATED, Array
 from arpad.errors import DataError
 from arpad.matches.market import column, with_offers_from
-from arpad.matches.table import columns_of
+from arpad.matches.table import columns_of, seats
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings.forecasts import forecast
 from arpad.ratings.ratings import Ratings, rate
 from arpad.reading.read import read
+
+logger = logging.getLogger("arpad")
 
 HORIZON_DAYS = 31
 """Fixtures this long after the first one with a price are left until more is known."""
@@ -68,22 +71,16 @@ def value_bets(ratings: Ratings, model: Model, fixtures: Any, bankroll: float, p
     # Where the history has only closing prices, those are what the model has to prove itself against.
     history = matches.played if any(map(matches.has, OFFERS)) else with_offers_from(matches.played, "close")
     past = relive(model, matches, history, policy, initial)
-    trusts = (
-        {}
-        if past is None
-        else {market.name: trust.latest() for market, trust in zip(past.markets, past.trusts, strict=True)}
-    )
+    trusts = {} if past is None else past.latest_trusts()
+    if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
+        logger.warning(f"{model.label} was tuned through {model.fitted_through}, so it has hindsight up to then.")
     forecasts = forecast(ratings.standing, rows)
     draw_share = np.full(len(rows), (column(matches.played, "result") == 0.5).sum() / max(len(matches), 1))
     appraisals, weights, days = [], {}, columns_of(rows).day
-    first_day = days[~np.isnan(column(rows, *OFFERS)) & (days >= ratings.standing.day)].min(initial=-UNDATED)
-    timing = {
-        "its date has passed": (days != UNDATED) & (days < ratings.standing.day),
-        "too far ahead": days > first_day + HORIZON_DAYS,
-    }
+    untimely = _untimely(rows, days, ratings.standing.day)
     for market in markets(rows, forecasts, draw_share, policy):
-        trust = trusts.get(market.name, blend.Trust.untested())
-        reasons = decision.objections(market, forecasts["experience"].to_numpy(), policy) | timing
+        trust = trusts.get(market.name) or blend.Trust.untested(trusts.values())
+        reasons = decision.objections(market, forecasts["experience"].to_numpy(), policy) | untimely
         appraisals.append(decision.appraise(market, trust, reasons, policy))
         weights[market.name] = float(appraisals[-1].weight[0]), int(trust.evidence[0])
     valued = decision.rows_with_value(appraisals)
@@ -97,10 +94,24 @@ def value_bets(ratings: Ratings, model: Model, fixtures: Any, bankroll: float, p
     return Bets(ratings.model, weights, _passed(appraisals, forecasts, bets["row"]), table)
 
 
+def _untimely(rows: pl.DataFrame, days: Array, latest: int) -> dict[str, Array]:
+    priced = ~np.isnan(column(rows, *OFFERS))
+    first_day = days[priced & (days >= latest)].min(initial=-UNDATED)
+    meeting = pl.DataFrame(
+        {"day": days, "priced": priced, "who": rows.select(pl.concat_list(seats(rows)).list.sort()).to_series()}
+    )
+    return {
+        "it is dated before the latest result": (days != UNDATED) & (days < latest),
+        "too far ahead": days > first_day + HORIZON_DAYS,
+        "it is listed twice": ~meeting.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy(),
+    }
+
+
 def _passed(appraisals: list[decision.Appraisal], forecasts: pl.DataFrame, backed: pl.Series) -> pl.DataFrame:
     reasons = np.full(len(forecasts), "no price", dtype=object)
     for each in reversed(appraisals):
         why = np.select(list(each.objections.values()), list(each.objections), "no edge above the minimum")
+        why = np.where(each.has_value.any(axis=1), "the limits leave no stake", why)
         reasons = np.where(why == "no price", reasons, why)
     best_edge = np.fmax.reduce(np.hstack([each.edge for each in appraisals]), axis=1)
     passed = forecasts.select(

@@ -4,6 +4,7 @@ Most of a model's edges are its own errors. The blend is `market^(1 - weight) * 
 and the weight is the one that earlier matches support, less a standard error.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,8 +31,10 @@ class Trust:
     stray_beyond: Array
 
     @classmethod
-    def untested(cls) -> "Trust":
-        return cls(np.array([CAUTIOUS_WEIGHT]), np.array([0]), np.array([STRAY_MULTIPLE * USUAL_DISTANCE]))
+    def untested(cls, tested: Iterable["Trust"]) -> "Trust":
+        """No more than the model has earned in any other market."""
+        weight = min([CAUTIOUS_WEIGHT, *(each.weight[0] for each in tested)])
+        return cls(np.array([weight]), np.array([0]), np.array([STRAY_MULTIPLE * USUAL_DISTANCE]))
 
     def latest(self) -> "Trust":
         return Trust(self.weight[-1:], self.evidence[-1:], self.stray_beyond[-1:])

@@ -86,6 +86,7 @@ def described(
     sharp_book = (
         rows["sharp_book"] if "sharp_book" in rows.columns else pl.Series(["sharp"] * len(rows), dtype=pl.String)
     )
+    is_assumed = pl.Series(np.isnan(column(rows, "spread_odds_home", "spread_odds_away")[row])) & (market == "spread")
     is_sharp = pl.Series(~np.isnan(column(rows, "sharp_home")[row])) & (market == "result")
     return (
         named[row]
@@ -105,7 +106,11 @@ def described(
             push_probability=push,
             fair_odds=(1 - push) / probability,
             weight=np.array([each.weight for each in appraisals])[which, row],
-            sharp_book=pl.when(is_sharp).then(sharp_book.gather(row)).otherwise(pl.lit("the offer")),
+            sharp_book=pl.when(is_sharp)
+            .then(sharp_book.gather(row))
+            .when(is_assumed)
+            .then(pl.lit("assumed -110"))
+            .otherwise(pl.lit("the offer")),
         )
         .with_columns(named[row].select(r"^(home|away)_\d+$"))
     )

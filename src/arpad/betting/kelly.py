@@ -159,7 +159,12 @@ def advise(
     full = joint_stakes(wagers)
     stakes = [capped(fraction * each, cap) for each in full]
     boldness = sum(map(np.sum, stakes)) / max(sum(map(np.sum, full)), RESERVE)
-    risk = 0.5 ** (2 / boldness - 1) if boldness > 0 else 0.0
+    can_lose = any(
+        wager.chances[each > 0].sum() + push < 1 - 1e-9
+        for wager, each in zip(wagers, stakes, strict=True)
+        if each.any()
+    )
+    risk = 0.5 ** (2 / boldness - 1) if can_lose else 0.0
     return Advice(prices, chances, chances * net + push - 1, np.concatenate(stakes), growth(wagers, stakes), risk)
 
 

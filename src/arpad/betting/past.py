@@ -34,6 +34,11 @@ class Past:
     objections: list[dict[str, Array]]
     trusts: list[blend.Trust]
 
+    def latest_trusts(self) -> dict[str, blend.Trust]:
+        """For each market that some match has tested."""
+        latest = {market.name: trust.latest() for market, trust in zip(self.markets, self.trusts, strict=True)}
+        return {name: trust for name, trust in latest.items() if trust.evidence[0]}
+
 
 def relive(model: Model, matches: Matches, rows: pl.DataFrame, policy: Policy, initial: Any) -> Past | None:
     """`rows` are the played matches, with the offers to consider. None if no match after the warm-up has one."""

@@ -93,6 +93,7 @@ def bet(
     coming = None if fixtures is None else results.read_fixtures(fixtures)
     bets = arpad.bet(matches, coming, bankroll=bankroll, model=chosen, policy=policy, initial=initial)
     say(f"Model: {chosen.label}. {_weights(bets.weights, policy)}")
+    _note_closing_prices(results)
     if passed:
         output.rows(bets.passed, PASSED)
     elif bets.table().height or not output.is_table:
@@ -124,8 +125,7 @@ def backtest(
     )
     since = f" from {test.first_date}" if test.first_date else ""
     say(f"Model: {chosen.label}, on {test.summary['matches']:,} matches{since}. {_weights(test.weights, policy)}")
-    if results.book == "close":
-        say("The bets are at closing prices, which in life are known only as the match starts.")
+    _note_closing_prices(results)
     if output.is_table:
         output.upright({"These stakes": test.summary, "Model alone": test.model_alone.summary}, SUMMARY)
     else:
@@ -133,6 +133,11 @@ def backtest(
     say(test.verdict())
     if ledger is not None:
         write_file(ledger, test.ledger, "csv")
+
+
+def _note_closing_prices(results: Results) -> None:
+    if results.book == "close":
+        say("The bets are at closing prices, which in life are known only as the match starts.")
 
 
 def _weights(weights: dict[str, tuple[float, int]], policy: "arpad.Policy") -> str:

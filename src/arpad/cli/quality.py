@@ -7,7 +7,7 @@ from typer import Option
 
 import arpad
 from arpad.cli.cluster import Scheduler, connected
-from arpad.cli.inputs import Devig, Initial, ModelName, Results, Settings, TestFrom, assignments, chosen_model
+from arpad.cli.inputs import Devig, Initial, Results, Settings, TestFrom, assignments, chosen_model, parameter_values
 from arpad.cli.output import Output
 from arpad.cli.terminal import Column, Row, say
 from arpad.errors import ArpadError
@@ -75,7 +75,10 @@ def evaluate(
 def tune(
     results: Results,
     output: Output,
-    model: ModelName = "auto",
+    model: Annotated[
+        str | None,
+        Option("--model", "-m", metavar="NAME|FILE", help="By default auto, or classic for a grid of Elo's."),
+    ] = None,
     settings: Settings = None,
     initial: Initial = None,
     grid: Annotated[
@@ -88,10 +91,11 @@ def tune(
 ) -> None:
     """Choose a model's parameters, and score the choice on later matches."""
     from arpad.evaluation.periods import described
+    from arpad.evaluation.tune import model_to_tune
     from arpad.fitting.grid import Grid
 
-    chosen = chosen_model(model, settings)
     axes = {name.replace("-", "_"): axis for name, axis in assignments(grid, "--grid", "NAME=FROM:TO:STEP").items()}
+    chosen = model_to_tune(model, axes).changed(**parameter_values(settings))
     Grid.of(axes, chosen)  # Refused before a long read.
     with connected(scheduler) as client:
         tuning = arpad.tune(results.read(), chosen, axes, test_from=test_from, initial=initial, client=client)

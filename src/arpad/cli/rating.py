@@ -1,6 +1,6 @@
 """Commands that rate a file of results."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -54,6 +54,8 @@ def predict(
     match: Annotated[tuple[str, str] | None, Option(metavar="HOME AWAY", help="Forecast one match.")] = None,
     fixtures: Annotated[str | None, Option(metavar="FILE", help="Forecast the matches in this file.")] = None,
     all_pairs: Annotated[bool, Option("--all-pairs", help="Forecast every pairing in the latest season.")] = False,
+    kaggle: Annotated[bool, Option("--kaggle", help="With --all-pairs: March Mania's ID,Pred form.")] = False,
+    season: Annotated[str | None, Option(help="The season of the match.")] = None,
     neutral: Annotated[bool, Option("--neutral", help="Nobody is at home.")] = False,
     date: Annotated[str | None, Option("--date", metavar="DATE", help="The day of the match.")] = None,
     context: Annotated[str | None, Option(metavar="NAME", help="A surface, map or time control.")] = None,
@@ -66,8 +68,14 @@ def predict(
     """The chances in coming matches: by default, the file's own fixtures."""
     if (match is not None) + (fixtures is not None) + all_pairs > 1:
         raise ArpadError("Choose one of --match, --fixtures and --all-pairs.")
+    if kaggle and (not all_pairs or (date, context, best_of, spread) != (None,) * 4):
+        raise ArpadError("--kaggle goes with --all-pairs, and takes only --season.")
     ratings = rated(results, model, settings, initial)
-    terms = {"neutral": neutral or None, "date": date, "context": context, "best_of": best_of, "spread": spread}
+    terms: dict[str, Any] = {"neutral": neutral or None, "date": date, "season": season}
+    terms |= {"context": context, "best_of": best_of, "spread": spread}
+    if kaggle:
+        output.rows(ratings.kaggle_submission(season), [Column("ID", "ID"), Column("Pred", "Pred", ".4f")])
+        return
     if all_pairs:
         rows = ratings.forecast_all_pairs(**terms)
     elif match is not None:

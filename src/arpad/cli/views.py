@@ -10,6 +10,10 @@ if TYPE_CHECKING:
 
     import arpad
 
+SHOWN_CONTEXTS = 4
+NEGLIGIBLE = 0.001
+"""A chance of a draw below this is not worth a column."""
+
 
 def side(name: str) -> Callable[[Row], str]:
     """A side's name, with any teammates."""
@@ -28,7 +32,7 @@ def _score(row: Row, flipped: bool = False) -> str:
 DATE = Column("Date", lambda row: row["date"] and str(row["date"]))
 CHANCES = [
     Column("Home win", "p_home", ".1%"),
-    Column("Draw", lambda row: row["p_draw"] or None, ".1%"),
+    Column("Draw", lambda row: row["p_draw"] if row["p_draw"] >= NEGLIGIBLE else None, ".1%"),
     Column("Away win", "p_away", ".1%"),
 ]
 HISTORY = [
@@ -51,7 +55,11 @@ FORECASTS = [
     Column("Covers", "p_cover", ".1%", optional=True),
     Column(
         "Fair odds",
-        lambda row: " ".join(f"{odds:5.2f}" for each in ("home", "draw", "away") if (odds := row[f"fair_{each}"])),
+        lambda row: " ".join(
+            f"{row[f'fair_{each}'] or 0:5.2f}"
+            for each in ("home", "draw", "away")
+            if each != "draw" or row["p_draw"] >= NEGLIGIBLE
+        ),
         "s",
         optional=True,
     ),
@@ -64,6 +72,9 @@ def _marked_rating(row: Row) -> str:
 
 def leaderboard(table: "pl.DataFrame") -> list[Column]:
     draws = bool(table["draws"].sum())
+    contexts = sorted(
+        (name for name in table.columns if name.startswith("rating_")), key=lambda name: table[name].null_count()
+    )
     return [
         Column("Rank", "rank", "d"),
         Column("Name", "name"),
@@ -79,11 +90,7 @@ def leaderboard(table: "pl.DataFrame") -> list[Column]:
         Column("Change", "last_change", "+.1f", optional=True),
         Column("Peak", "peak", ".0f", optional=True),
         Column("Last played", lambda row: row["last_played"] and str(row["last_played"]), optional=True),
-        *(
-            Column(name.removeprefix("rating_"), name, ".0f", optional=True)
-            for name in table.columns
-            if name.startswith("rating_")
-        ),
+        *(Column(name.removeprefix("rating_"), name, ".0f", optional=True) for name in contexts[:SHOWN_CONTEXTS]),
     ]
 
 
@@ -131,6 +138,38 @@ def explanation(rows: "pl.DataFrame") -> list[Column]:
         Column("Other", _other, "+.2f"),
         Column("Change", "change", "+.2f"),
         Column("New", "new_rating", ".1f", optional=True),
+    ]
+
+
+def _chance(field: str) -> Callable[[Row], str]:
+    """Rounding must not make the unlikely look impossible, or the likely certain."""
+
+    def shown(row: Row) -> str:
+        chance = row[field]
+        return {0: "-", 1: "100%"}.get(chance) or (
+            "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+        )
+
+    return shown
+
+
+def simulated(table: "pl.DataFrame") -> list[Column]:
+    chances = [
+        Column(name.replace("_", " ").capitalize(), _chance(name), "s")
+        for name in table.columns
+        if not name.startswith(("name", "pla", "points", "expected"))
+    ]
+    if "champion" in table.columns:
+        return [Column("Name", "name"), *chances]
+    last = f"place_{table.height}"
+    return [
+        Column("Name", "name"),
+        Column("Played", "played", "d"),
+        Column("Points", "points", "g"),
+        Column("Expected", "expected_points", ".1f"),
+        Column("90% range", lambda row: f"{row['points_low']:g} to {row['points_high']:g}", "s", optional=True),
+        *chances,
+        Column("Last", _chance(last), "s", optional=True),
     ]
 
 

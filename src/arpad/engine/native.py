@@ -124,6 +124,9 @@ def _request_row(_: Any, array_type: Any, row_type: Any) -> Any:
         size = context.get_abi_sizeof(context.get_data_type(array_type.dtype))
         for offset in range(0, size, state.CACHE_LINE):
             builder.call(request, [cgutils.gep(builder, address, offset), *flags])
+        if array_type.ndim > 1:  # The row's end may lie in another cache line.
+            last = builder.sub(builder.extract_value(array.strides, 0), row.type(1))
+            builder.call(request, [builder.gep(address, [last]), *flags])
 
     return types.none(array_type, row_type), generate
 

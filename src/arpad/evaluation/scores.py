@@ -8,6 +8,7 @@ from arpad.evaluation.regression import fit_logistic, logit
 
 RESULTS = np.array([1.0, 0.5, 0.0])
 RESAMPLES, MOST_BLOCKS = 2000, 400
+FEWEST_FOR_INTERVAL = 30
 BINS = 10
 
 
@@ -62,7 +63,7 @@ def block_interval(amounts: Array, sizes: Array | None = None) -> tuple[float, f
     Neighbouring matches share their errors, so whole blocks of them are resampled.
     """
     blocks = min(MOST_BLOCKS, len(amounts), max(20, int(len(amounts) ** 0.6)))
-    if blocks < 2:
+    if len(amounts) < FEWEST_FOR_INTERVAL:
         return np.nan, np.nan
     starts = np.linspace(0, len(amounts), blocks, endpoint=False).astype(int)
     totals, counts = (

@@ -1,6 +1,7 @@
 """`arpad.tune`: the best parameters, and an honest estimate of how good they are."""
 
-from collections.abc import Mapping
+import dataclasses
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,7 @@ from arpad.fitting.trial import Trial
 from arpad.matches.classes import engine_columns
 from arpad.matches.table import Matches
 from arpad.models import catalogue
+from arpad.models.adaptive import Adaptive
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings.standing import before_any_match
@@ -78,13 +80,14 @@ class Tuning:
         return {name: getattr(model, name) for name in self.parameters}
 
     def _losses(self, model: Model, start: int) -> Array:
-        chances = walk_forward(model, self.matches, start, self._initial)
+        as_it_is = dataclasses.replace(model, fitted_through=None, fitted_matches=0)
+        chances = walk_forward(as_it_is, self.matches, start, self._initial)
         return scores.log_losses(chances, self.matches.played["result"][start:].to_numpy())
 
 
 def tune(
     results: Any,
-    model: ModelLike = "auto",
+    model: ModelLike | None = None,
     grid: Mapping[str, Axis] | None = None,
     *,
     test_from: periods.TestFrom = None,
@@ -95,9 +98,9 @@ def tune(
     """Minimise log loss over a `grid`, or without one over every parameter that the matches can inform.
 
     The matches from `test_from` on, by default the last fifth, are held out to score the choice. A Dask `client`
-    spreads the grid over a cluster.
+    spreads the grid over a cluster. The model is by default `auto`, or `classic` for a grid of Elo's parameters.
     """
-    given = catalogue.model(model)
+    given = model_to_tune(model, grid or ())
     points = Grid.of(grid, given) if grid else None
     if client is not None and points is None:
         raise ModelError("A cluster would have no effect: only a grid is spread over it.")
@@ -123,6 +126,17 @@ def tune(
         names, on_edge = list(points.axes), points.edges(best)
     untuned = fitted(given, {}, matches.first(0))
     return Tuning(best, checked, untuned, matches, start, names, on_edge, initial, surface)
+
+
+def model_to_tune(model: ModelLike | None, axes: Collection[str]) -> Model:
+    """A grid changes only its own parameters, so with one `auto` is just `adaptive`."""
+    default = "auto" if set(axes) <= Adaptive.described().keys() else "classic"
+    chosen = catalogue.model(model or default)
+    return (
+        dataclasses.replace(chosen, auto=False, name=chosen.name.replace("auto", "adaptive"))
+        if axes and chosen.auto
+        else chosen
+    )
 
 
 def _surface(values: Mapping[str, Any], losses: Array, start: int, count: int) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from arpad.engine.state import Array
-from arpad.evaluation.periods import folds
+from arpad.evaluation.periods import folds, rows_seen
 from arpad.fitting.fit import fit
 from arpad.matches.classes import classified
 from arpad.matches.table import Matches, columns_of
@@ -19,15 +19,16 @@ CHANCES = ("p_home", "p_draw", "p_away")
 
 
 def fits(model: Model, matches: Matches, start: int, initial: Any) -> Iterator[tuple[Model, range]]:
-    """The model to use on each run of rows from `start` on."""
-    if not model.auto:
-        yield model, range(start, len(matches))
-        return
-    careers, latest = before_any_match(model, matches, initial).state.careers, None
-    runs = list(folds(matches, start))
-    for rows in track(runs, "Walking forward", len(runs)):
-        latest = fit(model, matches.first(rows.start), careers, latest)
-        yield latest, rows
+    """The model to use on each run of rows from `start` on. Where a saved model has seen a run, it is fitted afresh."""
+    seen = len(matches) if model.auto else rows_seen(model, matches)
+    if start < seen:
+        careers, latest = before_any_match(model, matches, initial).state.careers, None
+        runs = [range(run.start, min(run.stop, seen)) for run in folds(matches, start) if run.start < seen]
+        for rows in track(runs, "Walking forward", len(runs)):
+            latest = fit(model, matches.first(rows.start), careers, latest)
+            yield latest, rows
+    if seen < len(matches):
+        yield model, range(max(start, seen), len(matches))
 
 
 def walk_forward(model: Model, matches: Matches, start: int, initial: Any = None) -> Array:

@@ -56,7 +56,7 @@ def descend(trial: Trial, spans: Mapping[str, Span], weights: Array, start: Mode
             point, last_step = fan[totals.argmin()], fan[totals.argmin()] - point
         if not gain > enough:
             break
-    return {name: float(f"{values[0]:.6g}") for name, values in natural(point[None]).items()}
+    return {name: float(f"{values[0]:.6g}") for name, values in natural(point[None].round(5)).items()}
 
 
 def _fan(gradient: Array, curvature: Array, free: Array, last_step: Array) -> Array:

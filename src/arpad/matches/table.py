@@ -75,6 +75,8 @@ class Matches:
     calendar: Calendar
     contexts: list[str]
     account: Account
+    cut_at: dt.date | None = None
+    """The date from which results were forgotten, if any were asked to be."""
 
     def __len__(self) -> int:
         return self.played.height
@@ -113,7 +115,7 @@ class Matches:
 
     def before(self, date: DateLike) -> Self:
         """As things stood on the morning of a date: later matches become fixtures."""
-        return self.first(self.rows_before(date))
+        return dataclasses.replace(self.first(self.rows_before(date)), cut_at=as_date(date))
 
     def first(self, count: int) -> Self:
         forgotten = self.played[count:].select(pl.exclude(UNKNOWN_BEFOREHAND))

@@ -14,6 +14,7 @@ from arpad.models.model import Model, Span, parameter
 
 PULL = 1.5
 """The prior's precision: a parameter is expected within about 0.8 of its unit, or a factor of 2.3, of its default."""
+_USED = ("scores", "neutral", "season", "context", "games", "best_of")
 
 
 def _fitted(
@@ -63,6 +64,7 @@ class Adaptive(Model):
     length_power: float = _fitted(0.4, "Log odds grow with best_of to this power", -0.2, 1, 0.25, "best_of")
     draw_shape: float = _fitted(0.0, "How much more draws gather in close matches", -0.5, 1, 0.15, "draws")
     draw_rate: float = parameter(0.1, "The share of draws expected before any match is seen", 0, 0.95)
+    rating_tags: bool = parameter(True, "Start each competitor at the file's official rating", choices=(False, True))
 
     def rule(self, **varied: Array) -> adaptive_rule.AdaptiveRule:
         values = vars(self) | varied
@@ -101,8 +103,12 @@ class Adaptive(Model):
         }
         return {"uncertainty": np.sqrt(adaptive_rule.rating_variance(own, everyone)), **in_context}  # type: ignore[arg-type]
 
+    def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
+        deviation = np.sqrt(adaptive_rule.rating_variance(state.own, codes))  # type: ignore[arg-type]
+        return deviation * adaptive_rule.LOG_ODDS_PER_POINT, np.zeros(len(codes))
+
     def uses(self, column: str) -> bool:
-        return column in ("scores", "neutral", "season", "context", "games", "best_of")
+        return self.rating_tags if column == "rating_tags" else column in _USED
 
     def why_ignored(self, name: str) -> str:
         return ""

@@ -170,14 +170,13 @@ class AdaptiveRule(NamedTuple):
         gain = 1.0 / (1.0 + forecast.working_variance * information * match.weight)
         weighed = Evidence(pull * gain * match.weight, information * gain * match.weight)
         home, away = side_mean(state.own, match.home, LEVEL), side_mean(state.own, match.away, LEVEL)
-        maturity = self.move_side(state, match, match.home, 1.0, weighed, gain, away)
-        maturity += self.move_side(state, match, match.away, -1.0, weighed, gain, home)
+        shared[LEVELS], shared[MATURITY] = field.FADE * shared[LEVELS], field.FADE * shared[MATURITY]
+        self.move_side(state, match, match.home, 1.0, weighed, gain, away)
+        self.move_side(state, match, match.away, -1.0, weighed, gain, home)
         if not match.neutral:
             shared[HOME], shared[HOME + 1] = _learn(
                 shared[HOME], shared[HOME + 1], HOME_DEVIATION, self.home_fade, weighed
             )
-        shared[LEVELS] = field.FADE * shared[LEVELS] + 0.5 * (home + away)
-        shared[MATURITY] = field.FADE * shared[MATURITY] + 0.5 * maturity
         field.observe(shared, match, forecast.working_gap, forecast.expected)
         return Factors(pull / LOG_ODDS_PER_POINT)
 
@@ -214,18 +213,16 @@ class AdaptiveRule(NamedTuple):
         weighed: Evidence,
         gain: Real,
         opponent: Real,
-    ) -> float:
-        """Each item moves by its own variance times the evidence. Returns the side's maturity, from 0 to 1."""
-        own, share, maturity = state.own, 1.0 / len(side), 0.0
+    ) -> None:
+        """Each item moves by its own variance times the evidence."""
+        own, share = state.own, 1.0 / len(side)
         for_ground = Evidence(weighed.pull * share, weighed.information * share * share)
         evidence = Evidence(sign * for_ground.pull, for_ground.information)
         for competitor in side:
             matches = float(state.careers[competitor]["played"] + state.careers[competitor]["experience"])
-            maturity += share * matches / (matches + MATURE_MATCHES)
-            rating, k = (
-                self.rating(state, competitor),
-                rating_variance(own, competitor) * gain * share * LOG_ODDS_PER_POINT,
-            )
+            self.count_in_field(state, competitor, 0.5 * share)
+            rating = self.rating(state, competitor)
+            k = rating_variance(own, competitor) * gain * share * LOG_ODDS_PER_POINT
             nudge = self.nudge(own, competitor, matches, opponent) * min(match.weight, 1.0)
             own[competitor, LEVEL] += nudge
             change = _learn_rating(own, competitor, evidence) + nudge
@@ -236,7 +233,13 @@ class AdaptiveRule(NamedTuple):
             if not match.neutral:
                 _learn_own(own, competitor, OWN_GROUND, self.ground_deviation, 0.0, for_ground)
             settle(state, competitor, 0.5 + sign * (match.result - 0.5), rating, change, k)
-        return maturity
+
+    def count_in_field(self, state: State, competitor: int, share: float) -> None:
+        """A given rating says nothing of those who have none, so only how far it has moved since counts."""
+        career = state.careers[competitor]
+        head_start = where(isnan(career["given"]), 0.0, career["given"] - self.initial)
+        state.shared[LEVELS] += share * (state.own[competitor, LEVEL] - head_start)
+        state.shared[MATURITY] += share * career["played"] / (career["played"] + MATURE_MATCHES)
 
     def nudge(self, own: Array, competitor: int, matches: float, opponent: Real) -> Real:
         """What a match says whatever its result: newcomers improve, and like tends to be drawn against like."""

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from arpad.engine.state import Array, Columns, State
-from arpad.formulas import CURVES, MARGINS
+from arpad.formulas import CURVES, LN_10, MARGINS, margin_multiplier
 from arpad.models import elo_rule, field
 from arpad.models.model import Model, Span, parameter
 
@@ -87,6 +87,14 @@ class Elo(Model):
             f"rating_{context}": np.where(state.own[:, slot - 1] > 0, state.own[:, slot], np.nan)
             for context, slot in slots
         }
+
+    def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
+        rule, careers = Elo.rule(self), state.careers[codes]
+        k = np.array(
+            list(map(rule.k_for, state.own[codes, elo_rule.RATING], careers["played"] + careers["experience"]))
+        )
+        factor = margin_multiplier(rule.margin, 1.0, field.usual_margin(state.shared), 0.0, 0.0) * self.classify()[0]
+        return np.zeros(len(codes)), k * factor * LN_10 / self.scale
 
     def uses(self, column: str) -> bool:
         return {

@@ -8,6 +8,7 @@ import numpy as np
 
 from arpad.engine.state import UNDATED, Array, Columns, State
 from arpad.errors import ModelError
+from arpad.formulas import LN_10
 from arpad.models import fide_rule
 from arpad.models.model import Model, Span, parameter
 
@@ -69,6 +70,9 @@ class Fide(Model):
         own = state.own
         peak = np.where(own[:, fide_rule.HAS_NUMBER] > 0, own[:, fide_rule.PEAK], np.nan)
         return {"peak": peak, "unrated": own[:, fide_rule.IS_RATED] == 0}
+
+    def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
+        return np.zeros(len(codes)), state.own[codes, fide_rule.K] * LN_10 / 400
 
     def uses(self, column: str) -> bool:
         return column in ("rating_tags", "date", "birth_year") or (column == "games" and self.k is None)

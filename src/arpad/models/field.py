@@ -1,6 +1,6 @@
 """What any rule learns about the field as a whole: how often matches are drawn, and how gaps turn into margins."""
 
-from math import isnan, nan
+from math import isnan, nan, pi
 
 from arpad.engine.arithmetic import Real, in_lanes, maximum, sqrt, where
 from arpad.engine.compiler import inlined
@@ -28,10 +28,15 @@ def usual(shared: Array, prior_rate: Real) -> tuple[Real, Real]:
 @inlined
 def margin_forecast(shared: Array, gap: Real, scale: Real) -> tuple[Real, Real]:
     """The mean and deviation, by a regression of earlier margins on their gaps. NaN until there are scores."""
-    slope = shared[GAP_BY_MARGIN] / (shared[GAP_SQUARED] + PRIOR_MATCHES * scale * scale / 16.0)
+    slope = maximum(shared[GAP_BY_MARGIN], 0.0) / (shared[GAP_SQUARED] + PRIOR_MATCHES * scale * scale / 16.0)
     variance = (shared[MARGIN_SQUARED] - slope * shared[GAP_BY_MARGIN]) / maximum(shared[SCORED], 1.0)
     known = shared[SCORED] > 0.0
-    return where(known, slope * gap, nan), where(known, sqrt(maximum(variance, 0.0)), nan)
+    return where(known, slope * gap + 0.0, nan), where(known, sqrt(maximum(variance, 0.0)), nan)
+
+
+def usual_margin(shared: Array) -> float:
+    """The mean size of a margin, if margins are about normal. NaN until there are scores."""
+    return sqrt(2 / pi * shared[MARGIN_SQUARED] / shared[SCORED]) if shared[SCORED] else nan
 
 
 @inlined

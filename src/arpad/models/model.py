@@ -132,7 +132,9 @@ class Model(ABC):
     def check_names(cls, values: Mapping[str, object]) -> None:
         known = cls.described()
         for name in values.keys() - known.keys():
-            hint = suggest(name, known) or f" It has {', '.join(known)}."
+            hint = suggest(name, known) or " 'arpad models NAME' lists those it has."
+            if name in ("k", "home_advantage", "reversion", "margin", "scale"):
+                hint = " That is a parameter of Elo: add --model classic."
             raise ModelError(f"The {cls.kind} model has no parameter {name!r}.{hint}")
 
     def parameters(self) -> dict[str, Any]:
@@ -214,6 +216,10 @@ class Model(ABC):
     @abstractmethod
     def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
         """The model's own columns on a leaderboard."""
+
+    @abstractmethod
+    def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
+        """In log odds: the deviation of these competitors' ratings, and how far a surprise moves them."""
 
     @abstractmethod
     def uses(self, column: str) -> bool:

@@ -12,6 +12,7 @@ from arpad.engine.state import NOBODY, UNDATED, Array, State
 from arpad.errors import DataError, UnknownNameError
 from arpad.matches.calendar import DateLike, date_of, day_of
 from arpad.matches.table import BEST_OF_LIMIT, SCORE_LIMIT, SIDES, Matches, columns_of, counted, seats, within
+from arpad.models import field
 from arpad.ratings.history import forecast_columns, logged, with_names
 from arpad.ratings.spreads import cover_chances
 from arpad.ratings.standing import Standing, start_at_tags
@@ -88,6 +89,8 @@ def on_terms(
         due = standing.calendar.season_on(day, standing.season, standing.day)
         rows = rows.with_columns(date=date_of(day), season=pl.lit(due, pl.Int32))
     if season is not None:
+        if str(season) in standing.calendar.labels[: standing.season] and any(map(str.isdigit, str(season))):
+            raise DataError(f"The ratings hold results from after season {season}. Use --as-of to forget them.")
         rows = rows.with_columns(season=pl.lit(standing.calendar.season_named(str(season), standing.season), pl.Int32))
     if context is not None:
         standing.model.refuse_unused("context", True, "--context")
@@ -96,6 +99,8 @@ def on_terms(
         standing.model.refuse_unused("best_of", True, "--best-of")
         rows = rows.with_columns(best_of=pl.lit(within(best_of, "best_of", BEST_OF_LIMIT, 1)))
     if spread is not None:
+        if not standing.state.shared[field.SCORED]:
+            raise DataError("--spread needs results with scores, to forecast a margin from.")
         rows = rows.with_columns(spread=pl.lit(within(spread, "spread", SCORE_LIMIT, -SCORE_LIMIT)))
     return rows
 
@@ -103,6 +108,8 @@ def on_terms(
 def between(standing: Standing, pairs: Sequence[tuple[Side, Side]]) -> pl.DataFrame:
     rows = []
     for pair in pairs:
+        if len(pair) != 2:
+            raise DataError(f"{pair!r} is not a pair of home and away.")
         teams = [list(side) if isinstance(side, list | tuple) else [side] for side in pair]
         row = {
             side if seat == 1 else f"{side}_{seat}": standing.competitors.code(name)
@@ -130,6 +137,24 @@ def every_pair(standing: Standing, neutral: bool | None = None, **terms: Any) ->
     return on_terms(
         standing, pl.DataFrame({"home": codes.gather(first), "away": codes.gather(second)}), neutral, **terms
     )
+
+
+def kaggle_submission(standing: Standing, season: object) -> pl.DataFrame:
+    ids, labels = standing.competitors.ids, standing.calendar.labels
+    numbers = None if ids is None else ids.cast(pl.Int64, strict=False)
+    if numbers is None or numbers.has_nulls() or not labels:
+        raise DataError("Kaggle's form needs its files, with their seasons and team ids.")
+    rows = every_pair(standing, neutral=True, season=season)
+    home, away, expected = (
+        numbers.gather(rows["home"]),
+        numbers.gather(rows["away"]),
+        forecast(standing, rows)["expected"],
+    )
+    label = pl.lit(labels[standing.season] if season is None else str(season))
+    return pl.select(
+        ID=pl.format("{}_{}_{}", label, pl.min_horizontal(home, away), pl.max_horizontal(home, away)),
+        Pred=pl.when(home < away).then(expected).otherwise(1 - expected),
+    ).sort("ID")
 
 
 def recoded(standing: Standing, listed: Matches) -> pl.DataFrame:

@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 
-from arpad.engine.replay import bring_all
 from arpad.engine.state import FORM_MATCHES, UNDATED
 from arpad.errors import DataError
 from arpad.matches.calendar import DateLike, as_date
@@ -15,9 +14,10 @@ _FORMS = pl.Series(
 
 
 def leaderboard(standing: Standing, top: int | None, min_matches: int, active_since: DateLike | None) -> pl.DataFrame:
-    model, state = standing.model, standing.copy_of_state()
-    careers, ratings = state.careers, np.empty(len(state.careers))
-    bring_all.for_job(len(ratings))(model.rule(), state, standing.today, ratings)
+    if top is not None and top < 0:
+        raise DataError(f"top is {top}; it cannot be negative.")
+    state, ratings = standing.brought_to(standing.today)
+    model, careers = standing.model, state.careers
     played, matches = careers["played"], pl.col("matches")
     table = pl.DataFrame(
         {

@@ -108,13 +108,18 @@ class Ratings(Recorder):
         with self.lock:
             return forecasts.forecast(self.standing, forecasts.every_pair(self.standing, **terms))
 
+    def kaggle_submission(self, season: object = None) -> pl.DataFrame:
+        """March Mania's form: `ID` is `SEASON_LOW_HIGH`, and `Pred` the lower id's chance on neutral ground."""
+        with self.lock:
+            return forecasts.kaggle_submission(self.standing, season)
+
     def coded(self, fixtures: Any = None, **terms: Any) -> pl.DataFrame:
         """Fixtures as the engine takes them."""
         if fixtures is None:
             if self.matches is None:
                 raise DataError("These ratings were not made from a file, so they have no fixtures of their own.")
             rows = self.matches.fixtures
-        elif isinstance(fixtures, list) and fixtures and isinstance(fixtures[0], tuple):
+        elif isinstance(fixtures, list) and fixtures and isinstance(fixtures[0], tuple | list):
             rows = forecasts.between(self.standing, fixtures)
         else:
             rows = forecasts.recoded(self.standing, read(fixtures))

@@ -178,7 +178,7 @@ def _extras(best_of: int | None, odds: Sequence[float] | None, spread: float | N
     """The fields of a `Match` that follow its context."""
     view = None
     if odds is not None:
-        if len(odds) not in (2, 3):
+        if np.ndim(odds) != 1 or len(odds) not in (2, 3):
             raise DataError(f"odds is {odds!r}. Give the prices of home and away, with any draw between them.")
         outcomes = OUTCOMES if len(odds) == 3 else SIDES
         prices = {f"close_{outcome}": decimal_odds(price) for outcome, price in zip(outcomes, odds, strict=True)}

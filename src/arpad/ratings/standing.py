@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.compiler import Kernel
+from arpad.engine.replay import bring_all
 from arpad.engine.state import UNDATED, Array, Match, State, blank_state, resized
 from arpad.errors import DataError
 from arpad.matches.calendar import Calendar
@@ -17,6 +18,8 @@ from arpad.models.model import Model
 from arpad.ratings.directory import Directory
 from arpad.reading.lists import read_initial
 
+LOWEST_TAG = 100
+"""A "rating" below this is on some other scale than Elo's."""
 NUMBER_LIMIT = 250_000_000
 """The most numbers that a model may keep, over all competitors and contexts."""
 
@@ -49,6 +52,12 @@ class Standing:
 
     def copy_of_state(self) -> State:
         return resized(self.state, len(self.competitors), self.own_width())
+
+    def brought_to(self, today: Match) -> tuple[State, Array]:
+        """A copy of the state after the time until a day and season has passed, and the ratings then."""
+        state, ratings = self.copy_of_state(), np.empty(len(self.competitors))
+        bring_all.for_job(len(ratings))(self.model.rule(), state, today, ratings)
+        return state, ratings
 
 
 def before_any_match(model: Model, matches: Matches | None, initial: Any = None) -> Standing:
@@ -90,7 +99,7 @@ def _take_first_tags(
             competitor = sides[side][row]
             if not seen[competitor]:
                 seen[competitor], career = True, careers[competitor]
-                if career["played"] == 0 and isnan(career["given"]) and not isnan(tags[side][row]):
+                if career["played"] == 0 and isnan(career["given"]) and tags[side][row] >= LOWEST_TAG:
                     career["given"], career["experience"] = tags[side][row], experience
 
 

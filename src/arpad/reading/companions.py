@@ -8,6 +8,7 @@ from arpad.reading.formats import sheets_of
 from arpad.reading.sheet import Sheet, key
 
 FIRST_WOMENS_TEAM = 3000
+FIRST_TOURNAMENT_DAY = 134
 SIGNATURES = ({"teamid", "teamname"}, {"season", "dayzero"}, {"winner", "firstshooter"}, {"current", "former"})
 
 
@@ -32,7 +33,12 @@ def kaggle_names_and_dates(sheet: Sheet, account: Account) -> pl.DataFrame:
         values.text(sheet.cells[sheet.find(header) or ""]) for header in ("Season", "DayNum", "WTeamID", "LTeamID")
     )
     prefix = "W" if (values.numbers(winner) >= FIRST_WOMENS_TEAM).any() else "M"
-    cells = sheet.cells
+    is_tournament = values.numbers(day) >= FIRST_TOURNAMENT_DAY
+    cells = (
+        sheet.cells.with_columns(stage=pl.when(is_tournament).then(pl.lit("knockout")))
+        if is_tournament.any()
+        else sheet.cells
+    )
     if (teams := beside(sheet, f"{prefix}Teams.csv", "TeamID", "TeamName")) is not None:
         names = dict(teams.drop_nulls().rows())
         cells = cells.with_columns(home=winner.replace(names), away=loser.replace(names))

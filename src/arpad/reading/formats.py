@@ -47,7 +47,7 @@ def sheets_of(source: Source, is_header: HeaderTest, headerless: bool = False) -
     return sheets
 
 
-def _as_utf8(name: str, data: bytes) -> bytes:
+def as_utf8(name: str, data: bytes) -> bytes:
     # Judging how natural the text looks garbles short files of names, so it is given nothing to judge.
     match = from_bytes(data, 1, 1, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
     if match is None or str(match).count("\0", 0, 40) > 1:
@@ -56,7 +56,7 @@ def _as_utf8(name: str, data: bytes) -> bytes:
 
 
 def _text(source: Source, is_header: HeaderTest, headerless: bool) -> Sheet:
-    data = source.data = _as_utf8(source.name, source.data)
+    data = source.data = as_utf8(source.name, source.data)
     if re.fullmatch(rb"\s*", data):
         raise DataError(f"{source.name}: the file is empty.")
     if data.find(b"\n") in (-1, len(data) - 1):  # Lines end in a carriage return alone.

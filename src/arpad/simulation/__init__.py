@@ -1,0 +1,1 @@
+"""Plays out the rest of a season, or a bracket, many times."""

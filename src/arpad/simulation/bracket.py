@@ -1,0 +1,124 @@
+"""A knock-out bracket, with the games that have been played settled."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import Array
+from arpad.errors import ArpadError, DataError
+from arpad.matches.table import counted
+from arpad.ratings.forecasts import forecast, on_terms
+from arpad.ratings.standing import Standing
+from arpad.simulation.draw import Tree
+from arpad.simulation.kernels import Doubt, Knockout, play_brackets
+from arpad.simulation.runs import Plan, doubt_about, sharpened_odds
+
+_ROUNDS = ("champion", "final", "semi_final", "quarter_final")
+
+
+@dataclass
+class Game:
+    depth: int
+    """0 for the final."""
+    halves: tuple[list[int], list[int]]
+    """The entrants who can reach it from either side."""
+    slots: tuple[int, int]
+    needs: list[int]
+    """The wins that the upper and the lower side still need."""
+
+
+@dataclass
+class Bracket:
+    codes: list[int] = field(default_factory=list)
+    depths: list[int] = field(default_factory=list)
+    """For each entrant, one more than the depth of its first game."""
+    games: list[Game] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, tree: Tree, standing: Standing, series: int) -> "Bracket":
+        if series < 1 or series % 2 == 0 or series > 99:
+            raise ArpadError(f"--best-of is {series}; it must be an odd number from 1 to 99.")
+        bracket = cls()
+        bracket._add(tree, 0, standing, series // 2 + 1)
+        if len(bracket.codes) < 2:
+            raise DataError("A bracket needs at least two entrants.")
+        return bracket
+
+    def _add(self, tree: Tree, depth: int, standing: Standing, wins: int) -> tuple[int, list[int]]:
+        """The slot of a tree's winner, and its entrants. A game's slot is negative until the entrants are counted."""
+        if isinstance(tree, str):
+            code = standing.competitors.code(tree)
+            if code in self.codes:
+                raise DataError(f"{tree!r} is in the bracket twice.")
+            self.codes.append(code)
+            self.depths.append(depth)
+            return len(self.codes) - 1, [len(self.codes) - 1]
+        parts = [self._add(part, depth + 1, standing, wins) for part in tree or () if part is not None]
+        if len(parts) < 2:  # A bye is a game that the one side has already won.
+            if not parts:
+                return 0, []
+            self.games.append(Game(depth, (parts[0][1], []), (parts[0][0], parts[0][0]), [0, wins]))
+        else:
+            self.games.append(Game(depth, (parts[0][1], parts[1][1]), (parts[0][0], parts[1][0]), [wins, wins]))
+        return -len(self.games), [entrant for half in self.games[-1].halves for entrant in half]
+
+    def settle(self, home: int, away: int, result: float | None) -> bool:
+        """Enters one of the tournament's games. Both sides must have come through all their earlier ones."""
+        if home not in self.codes or away not in self.codes:
+            return False
+        pair = self.codes.index(home), self.codes.index(away)
+        for game in self.games:
+            halves = [next((index for index, half in enumerate(game.halves) if each in half), None) for each in pair]
+            if None not in halves:
+                if result in (0, 1) and 0 not in game.needs:
+                    game.needs[halves[result == 0]] -= 1  # type: ignore[index]
+                return True
+            for half in (each for each in halves if each is not None):
+                if game.needs[1 - half] == 0:
+                    raise DataError("The tournament's results do not fit the bracket: a side played on after it lost.")
+                game.needs[half] = 0
+        return False
+
+    def meeting(self, home: int, away: int) -> Game | None:
+        if home not in self.codes or away not in self.codes:
+            return None
+        pair = {self.codes.index(home), self.codes.index(away)}
+        return next(game for game in self.games if pair <= {*game.halves[0], *game.halves[1]})
+
+
+def simulate_bracket(
+    standing: Standing, bracket: Bracket, terms: dict[str, object], plan: Plan
+) -> tuple[pl.DataFrame, str]:
+    count, codes = len(bracket.codes), np.array(bracket.codes, np.uint32)
+    upper, lower = np.triu_indices(count, 1)
+    rows = on_terms(standing, pl.DataFrame({"home": codes[upper], "away": codes[lower]}), **terms)  # type: ignore[arg-type]
+    forecasts = forecast(standing, rows)
+    season = rows["season"][0] if "season" in rows.columns else standing.season
+    doubt, deviation = doubt_about(standing, codes, {"season": season}, plan.fixed)
+    odds, advances = np.ones((count, count)), forecasts.select(pl.col("p_home") + pl.col("p_draw") / 2).to_series()
+    odds[upper, lower] = sharpened_odds(advances.to_numpy(), deviation[upper], deviation[lower])
+    games = np.array(
+        [[slot if slot >= 0 else count - slot - 1 for slot in game.slots] + game.needs for game in bracket.games]
+    )
+    (wins,) = plan.totals(_play, (Knockout(odds, games), doubt, plan.seed), int(games[:, 2:].sum()) + count)
+    reached = (np.arange(max(bracket.depths))[:, None] >= bracket.depths) * 1.0
+    for game, row in zip(bracket.games, wins, strict=True):
+        reached[game.depth] += row / plan.runs
+    columns = {
+        _ROUNDS[depth] if depth < len(_ROUNDS) else f"round_of_{2**depth}": reached[depth]
+        for depth in reversed(range(len(reached)))
+    }
+    table = pl.DataFrame({"name": standing.competitors.names.gather(codes), **columns})
+    left = sum(0 not in game.needs for game in bracket.games)
+    return table.sort(
+        *reversed(columns), "name", descending=[True] * len(columns) + [False]
+    ), f"a bracket of {count}, with {counted(left, 'tie')} to play"
+
+
+def _play(job: tuple[Knockout, Doubt, int], runs: range) -> tuple[Array]:
+    bracket, doubt, seed = job
+    entrants, games = len(bracket.odds), len(bracket.games)
+    wins, slots = np.zeros((games, entrants), np.int64), np.arange(entrants + games, dtype=np.uint32)
+    play_brackets(bracket, doubt, seed, runs.start, runs.stop, slots, np.empty(entrants), wins)
+    return (wins,)

@@ -1,0 +1,99 @@
+"""Who meets whom in a bracket, from a list of names or from Kaggle's seeds and slots."""
+
+import csv
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import polars as pl
+
+from arpad.errors import DataError
+from arpad.matches.names import fold, tidy, unguarded
+from arpad.reading import values
+from arpad.reading.companions import beside
+from arpad.reading.formats import as_utf8, sheets_of
+from arpad.reading.sheet import key
+from arpad.reading.sources import Source, open_sources
+
+Tree: TypeAlias = "str | tuple[Tree, Tree] | None"
+"""An entrant's name or id, a game between the winners of two trees, or a bye."""
+
+ENTRANT_LIMIT = 1024
+BYES = ("bye", "(bye)", "-")
+_SEEDS, _SLOTS = ("Season", "Seed", "TeamID"), ("Season", "Slot", "StrongSeed", "WeakSeed")
+
+
+@dataclass(frozen=True)
+class Draw:
+    tree: Tree
+    season: str | None = None
+    """Kaggle's files hold one bracket per season."""
+
+
+def read_draw(given: Any, season: object = None) -> Draw:
+    if not isinstance(given, str | os.PathLike):
+        return Draw(_paired("The bracket", ["bye" if name is None else str(name) for name in given]))
+    source = next(open_sources(given))
+    lines = [
+        line
+        for line in as_utf8(source.name, source.data).decode().splitlines()
+        if tidy(line) and not line.startswith("#")
+    ]
+    if lines and any(all(key(header) in key(lines[0]) for header in headers) for headers in (_SEEDS, _SLOTS)):
+        return _kaggle(source, None if season is None else str(season))
+    if lines and fold(lines[0]) in ("name", "team", "player") and len(lines) % 2:
+        lines = lines[1:]
+    names = [next(csv.reader([line]))[0] if line.startswith('"') else line for line in map(tidy, lines)]
+    return Draw(_paired(source.name, unguarded(pl.Series(names, dtype=pl.String)).to_list()))
+
+
+def _paired(label: str, names: Sequence[str]) -> Tree:
+    count = len(names)
+    if count > ENTRANT_LIMIT:
+        raise DataError(f"{label} has {count:,} lines; the limit is {ENTRANT_LIMIT:,}.")
+    if count < 2 or count & (count - 1):
+        full = max(2, 1 << count.bit_length())
+        raise DataError(
+            f"{label} has {count} names, and a bracket needs 2, 4, 8, 16, ... Fill it to {full} with lines of 'bye'."
+        )
+    trees: list[Tree] = [None if fold(name) in BYES else name for name in names]
+    while len(trees) > 1:
+        trees = [None if pair == (None, None) else pair for pair in zip(trees[::2], trees[1::2], strict=True)]
+    return trees[0]
+
+
+def _kaggle(source: Source, season: str | None) -> Draw:
+    sheet, name = sheets_of(source, lambda _: True)[0], source.name.replace("\\", "/").rpartition("/")[2]
+    tables = []
+    for word, other, headers in (("Seeds", "Slots", _SEEDS), ("Slots", "Seeds", _SLOTS)):
+        found = {header: sheet.find(header) for header in headers}
+        if None in found.values():
+            table = beside(sheet, name.replace(other, word), *headers)
+        else:
+            table = pl.DataFrame({header: values.text(sheet.cells[str(each)]) for header, each in found.items()})
+        if table is None:
+            raise DataError(f"{source.name}: it needs {name.replace(other, word)} beside it.")
+        tables.append(table.drop_nulls())
+    seasons = sorted(set(tables[0]["Season"]) & set(tables[1]["Season"]))
+    if season not in seasons:
+        raise DataError(
+            f"{source.name}: choose its season with --season, from {' to '.join(seasons[:1] + seasons[-1:])}."
+        )
+    seeds, slots = ({row[1]: row[2:] for row in table.filter(Season=season).rows()} for table in tables)
+    finals = slots.keys() - {part for pair in slots.values() for part in pair}
+
+    def tree(slot: str, depth: int) -> Tree:
+        if slot in slots and depth < 10:
+            upper, lower = slots.pop(slot)
+            return tree(upper, depth + 1), tree(lower, depth + 1)
+        if slot not in seeds:
+            raise DataError(f"{source.name}: the bracket of {season} does not add up at {slot!r}.")
+        return seeds.pop(slot)[0]
+
+    whole = tree(min(finals, default=""), 0)
+    if seeds or slots:
+        raise DataError(
+            f"{source.name}: the bracket of {season} does not add up: {min(seeds or slots)!r} is left over."
+        )
+    return Draw(whole, season)

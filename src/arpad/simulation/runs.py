@@ -1,0 +1,58 @@
+"""What seasons and brackets share: the doubt about each side, and sharing out the runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any, TypeVar
+
+import numpy as np
+
+from arpad.engine.state import Array
+from arpad.engine.workers import in_parallel
+from arpad.errors import ArpadError
+from arpad.progress import track
+from arpad.ratings.standing import Standing
+from arpad.simulation.kernels import QUANTILES, Doubt
+
+Job = TypeVar("Job")
+RUN_LIMIT = 10**9
+GAMES_PER_TASK = 4_000_000
+LARGEST_STEP = 1.0
+"""In log odds: a K beyond about 170 points is cut to that."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    runs: int
+    seed: int
+    fixed: bool
+    client: Any
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.runs <= RUN_LIMIT or not 0 <= self.seed < 2**63:
+            raise ArpadError(f"--runs must be from 1 to {RUN_LIMIT:,}, and --seed a whole number from 0.")
+
+    def totals(self, play: Callable[[Job, range], tuple[Array, ...]], job: Job, games: int) -> list[Array]:
+        """Adds up the counts of all the runs."""
+        size = max(1, GAMES_PER_TASK // max(games, 1))
+        tasks = (range(first, min(first + size, self.runs)) for first in range(0, self.runs, size))
+        totals: list[Array] = []
+        for counts in track(in_parallel(play, job, tasks, self.client), "Simulating", -(-self.runs // size)):
+            totals = list(map(np.add, totals, counts) if totals else counts)
+        return totals
+
+
+def doubt_about(standing: Standing, codes: Array, when: dict[str, int], fixed: bool) -> tuple[Doubt, Array]:
+    """Also gives each side's deviation in log odds, on the day and in the season of `when`."""
+    state, _ = standing.brought_to(standing.today._replace(**when))  # type: ignore[arg-type]
+    deviation, k = (np.zeros(len(codes)) if fixed else each for each in standing.model.volatility(state, codes))
+    normal = np.array([NormalDist().inv_cdf((index + 0.5) / QUANTILES) for index in range(QUANTILES)])
+    return Doubt(
+        np.exp(np.outer(deviation, normal)), np.minimum(k, LARGEST_STEP), bool(deviation.any()), bool(k.any())
+    ), deviation
+
+
+def sharpened_odds(chances: Array, one_deviation: Array, other_deviation: Array) -> Array:
+    """A forecast already allows for doubt. That is taken out here, since each run's strengths put it back."""
+    within = np.clip(chances, 1e-15, 1 - 1e-15)
+    return (within / (1 - within)) ** np.sqrt(1 + np.pi / 8 * (one_deviation**2 + other_deviation**2))

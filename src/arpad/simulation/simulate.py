@@ -1,0 +1,130 @@
+"""`arpad.simulate`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from arpad.errors import ArpadError, DataError
+from arpad.matches.calendar import DateLike, as_date, date_of
+from arpad.matches.stages import KNOCKOUT
+from arpad.matches.table import SIDES, Matches, seats
+from arpad.models.catalogue import ModelLike
+from arpad.models.model import Model
+from arpad.ratings.ratings import Ratings, rate
+from arpad.reading.read import read
+from arpad.simulation.bracket import Bracket, simulate_bracket
+from arpad.simulation.draw import read_draw
+from arpad.simulation.runs import Plan
+from arpad.simulation.season import LeagueRules, simulate_season
+
+
+@dataclass(frozen=True, repr=False)
+class Simulation:
+    model: Model
+    runs: int
+    about: str
+    """What was played out."""
+    _table: pl.DataFrame
+
+    def __repr__(self) -> str:
+        return f"{self.runs:,} runs of {self.about}\n{self._table}"
+
+    @property
+    def error(self) -> float:
+        """The Monte Carlo standard error of a chance of a half. That of any other chance is smaller."""
+        return 0.5 / self.runs**0.5
+
+    def table(self) -> pl.DataFrame:
+        return self._table
+
+
+def simulate(
+    results: Any,
+    model: ModelLike = "auto",
+    *,
+    fixtures: Any = None,
+    rules: LeagueRules | None = None,
+    bracket: Any = None,
+    season: object = None,
+    start: DateLike | None = None,
+    best_of: int = 1,
+    neutral: bool = True,
+    context: str | None = None,
+    runs: int = 100_000,
+    seed: int = 0,
+    fixed: bool = False,
+    client: Any = None,
+    initial: Any = None,
+    **reading: Any,
+) -> Simulation:
+    """The chance of each place in the current season or, with a `bracket`, of each round.
+
+    `results` is what `read` takes, or ratings from `rate`. A `bracket` is a file or a list of names in order, with None
+    for a bye. Its games from `start` on are respected. Unless the ratings are `fixed`, each run has its own.
+    """
+    plan, draw = Plan(runs, seed, fixed, client), None if bracket is None else read_draw(bracket, season)
+    matches = results.matches if isinstance(results, Ratings) else read(results, **reading)
+    if draw is None and (season, start, best_of, neutral, context) != (None, None, 1, True, None):
+        raise ArpadError("--season, --start, --best-of, --context and --upper-at-home are for a --bracket.")
+    if draw is not None and (fixtures is not None or rules not in (None, LeagueRules())):
+        raise ArpadError("--fixtures and the league's rules would have no effect on a --bracket.")
+    if draw is not None and draw.season and not isinstance(results, Ratings) and matches is not None:
+        matches = _up_to_tournament(matches, draw.season)
+    ratings = results if isinstance(results, Ratings) else rate(matches, model, initial=initial)
+    if draw is None:
+        if matches is None or len(seats(matches.played)) > 2:
+            raise DataError("A season needs its results, with one competitor on each side.")
+        table, about = simulate_season(ratings.standing, matches, ratings.coded(fixtures), rules or LeagueRules(), plan)
+    else:
+        games = Bracket.of(draw.tree, ratings.standing, best_of)
+        if matches is not None and (draw.season or start):
+            _respect_results(games, matches, draw.season, start)
+        terms = {"neutral": neutral, "context": context, "season": draw.season or season}
+        table, about = simulate_bracket(ratings.standing, games, terms, plan)
+    latest = date_of(ratings.standing.day)
+    return Simulation(ratings.model, runs, about + (f", from the results up to {latest}" if latest else ""), table)
+
+
+def _in_tournament(matches: Matches, season: str | None, start: DateLike | None) -> pl.Expr:
+    if start is not None:
+        matches.rows_before(start)  # Refuses matches that have no dates.
+        return pl.col("date") >= as_date(start)
+    if "stage" not in matches.played.columns or season not in matches.calendar.labels:
+        return pl.lit(False)
+    return (pl.col("season") == matches.calendar.labels.index(season)) & (pl.col("stage") >= KNOCKOUT)
+
+
+def _up_to_tournament(matches: Matches, season: str) -> Matches:
+    """Kaggle's files run past the tournament. It is played from its start, unless they were cut during it."""
+    labels = matches.calendar.labels
+    if season not in labels or not len(matches):
+        return matches
+    is_game, index = _in_tournament(matches, season, None), labels.index(season)
+    later = pl.col("season") > index
+    if matches.cut_at is None or matches.played["season"][-1] > index:
+        later |= is_game
+    return matches.first(matches.played.select(pl.arg_where(later).first().fill_null(len(matches))).item())
+
+
+def _respect_results(bracket: Bracket, matches: Matches, season: str | None, start: DateLike | None) -> None:
+    is_game = _in_tournament(matches, season, start)
+    played = matches.played.filter(is_game)
+    winner = pl.when(pl.col("result") == 0.5).then(pl.coalesce("^shootout$", 0.5)).otherwise("result")
+    for row in played.select("home", "away", winner).iter_rows():
+        bracket.settle(*row)
+    coming = matches.fixtures.filter(is_game).select(SIDES).rows()
+    aside = matches.account.left_out
+    if start is not None and {"date", "result"} <= set(aside.columns):
+        awarded = aside.filter(is_game, pl.col("left_out").is_in(["walkover", "forfeit"]), pl.col("result") != 0.5)
+        for home, away, result, date in awarded.select(*SIDES, "result", "date").iter_rows():
+            if matches.cut_at is not None and date >= matches.cut_at:
+                coming.append((home, away))
+            elif tie := bracket.meeting(home, away):
+                for _ in range(max(tie.needs)):
+                    bracket.settle(home, away, result)
+    # A walkover may have no row at all. It shows once its round is over, and its winner is listed for the next one.
+    depths = {pair: tie.depth for pair in coming if (tie := bracket.meeting(*pair))}
+    for (home, away), depth in depths.items() if played.height else ():
+        if depth == max(depths.values()):
+            bracket.settle(home, away, None)
