@@ -13,7 +13,7 @@ from pathlib import Path
 import arpad
 
 HEADER = "| Work | arpad | Against | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|--:|"
-SECTIONS = ("rating", "startup", "reading", "tuning", "adaptive", "betting", "rulebooks", "simulation")
+SECTIONS = ("rating", "startup", "reading", "tuning", "adaptive", "betting", "rulebooks", "simulation", "web")
 
 
 def main(sections):

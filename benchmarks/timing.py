@@ -1,6 +1,7 @@
 """Measures calls and whole processes, and sets the results out as rows."""
 
 import gc
+import math
 import os
 import subprocess
 import sys
@@ -26,13 +27,13 @@ class Row:
 
     def __str__(self):
         target = "" if self.target is None else f"{self.target:.3g}x{' MISSED' * self.missed}"
-        ratio = self.theirs / self.ours
+        ratio = self.theirs / (self.ours or math.nan)
         cells = [
             self.work,
             self.shown(self.ours),
             self.against,
             self.shown(self.theirs),
-            f"{ratio:.{3 if ratio < 1000 else 6}g}x",
+            "" if math.isnan(ratio) else f"{ratio:.3g}x" if ratio < 1000 else f"{ratio:,.0f}x",
             target,
         ]
         return f"| {' | '.join(cells)} |"

@@ -119,3 +119,18 @@ def test_a_copy_goes_its_own_way(model):
     before, twin = by_name(ratings), copy.deepcopy(ratings)
     twin.record("A", "B", 0, 3)
     assert by_name(ratings) == before != by_name(twin)
+
+
+@few
+@given(rows=leagues())
+def test_one_forecast_is_a_row_of_many_and_one_history_a_part_of_all(model, rows):
+    ratings = arpad.rate(frame(rows), model)
+    everyone = ratings.table()["name"].to_list()
+    for pair in (everyone[:2], (everyone[:2], everyone[2])):
+        terms = {"date": "2040-01-01", "spread": -1.5}
+        one, row = vars(ratings.predict(*pair, **terms)), ratings.forecast([pair], **terms).row(0, named=True)
+        assert one == approx({name: row[name] for name in one})
+    own = ratings.history(everyone[:2])
+    assert_frame_equal(own[ratings.history().columns], ratings.history()[own["number"] - 1])
+    assert_frame_equal(own.filter(name=everyone[1]), ratings.history(everyone[1]))
+    assert own.height == ratings.table()["matches"][:2].sum()

@@ -1,3 +1,4 @@
+from . import charts as charts
 from .betting.backtest import Backtest as Backtest
 from .betting.backtest import backtest as backtest
 from .betting.bet import Bets as Bets
@@ -33,7 +34,8 @@ from .odds.vig import overround as overround
 from .official.fide import fide as fide
 from .official.fide import fide_player as fide_player
 from .official.points import points as points
-from .ratings.forecasts import Prediction as Prediction
+from .pages.report import report as report
+from .ratings.prediction import Prediction as Prediction
 from .ratings.ratings import Ratings as Ratings
 from .ratings.ratings import load as load
 from .ratings.ratings import rate as rate

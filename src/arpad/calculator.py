@@ -21,6 +21,8 @@ from arpad.models.catalogue import ModelLike
 from arpad.models.elo import Elo
 from arpad.models.football import OTHER, Football
 from arpad.models.model import Model
+from arpad.odds.notation import NOTATIONS, decimal_odds, format_odds
+from arpad.odds.vig import devig, overround
 
 RESULTS = {"win": 1.0, "draw": 0.5, "loss": 0.0}
 _NEEDS = {"home": "neutral", "margin": "scores", "competition": "competition", "date": "date"}
@@ -187,6 +189,23 @@ def _with_stakes(rows: list[dict[str, Any]], forecast: Any, odds: Sequence[float
         raise ArpadError("--odds takes one, two or three prices.")
     stakes = dict(zip(chances, advise(list(chances.values())[: len(odds)], odds).rows(), strict=False))
     return [row | stakes.get(row["side"], dict.fromkeys(stakes["A"])) for row in rows]
+
+
+def described_prices(prices: Sequence[float | str], method: str = "shin") -> list[dict[str, Any]]:
+    """Each price in every notation, with its implied chance. If they make a whole market, the fair chance too."""
+    odds = [decimal_odds(price) for price in prices]
+    if not odds:
+        raise ArpadError("Give at least one price.")
+    is_whole = len(odds) > 1 and overround(odds) > -0.1
+    return [
+        {
+            "odds": price,
+            **{name: format_odds(price, name) for name in NOTATIONS[1:]},
+            "implied_probability": 1 / price,
+            "fair_probability": fair,
+        }
+        for price, fair in zip(odds, devig(odds, method).tolist() if is_whole else [None] * len(odds), strict=True)
+    ]
 
 
 def with_constant_k(model: Model, k: float | None) -> Model:

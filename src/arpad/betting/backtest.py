@@ -23,12 +23,14 @@ from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.progress import track
 from arpad.reading.read import read
+from arpad.views.betting import backtested
+from arpad.views.shown import Shown, View
 
 _LEDGER = ("date", "home", "away", "outcome", "odds", "stake", "profit", "bankroll")
 
 
 @dataclass(frozen=True, repr=False)
-class Backtest:
+class Backtest(Shown):
     model: Model
     matches: Matches
     start: int
@@ -37,8 +39,8 @@ class Backtest:
     policy: Policy
     _past: Past
 
-    def __repr__(self) -> str:
-        return f"{self.table()}\n{self.verdict()}"
+    def view(self) -> View:
+        return View(self.verdict(), *backtested(self))
 
     @cached_property
     def ledger(self) -> pl.DataFrame:
@@ -87,23 +89,36 @@ class Backtest:
         beside = {f"model_alone_{name}": alone[name] for name in ("bets", "roi", "final_bankroll", "lowest_bankroll")}
         return pl.DataFrame([self.summary | beside]).cast({pl.Null: pl.Float64}).fill_nan(None)
 
+    def path(self) -> pl.DataFrame:
+        """The `bankroll` and its `drawdown` at the start, after each day's bets, and at the end.
+
+        The first column is the `date` or, without dates, the number of the `bet`.
+        """
+        values = np.concatenate([[self.bankroll], self.ledger["bankroll"]])
+        values = np.append(values, values[-1])
+        when = pl.Series("bet", [*range(len(values) - 1), len(values) - 2])
+        if self.first_date:
+            when = pl.Series("date", [self.first_date, *self.ledger["date"], self.matches.last_date])
+        columns = {"bankroll": values, "drawdown": 1 - values / np.maximum.accumulate(values)}
+        return when.to_frame().with_columns(**columns).unique([when.name, "bankroll"], maintain_order=True)
+
     @cached_property
     def summary(self) -> dict[str, Any]:
         ledger = self.ledger
         stakes, profits = ledger["stake"].to_numpy(), ledger["profit"].to_numpy()
-        path = np.concatenate([[self.bankroll], ledger["bankroll"]])
+        path = self.path()
         low, high = block_interval(profits, stakes) if len(ledger) >= FEWEST_FOR_INTERVAL else (None, None)
         return {
             "bets": len(ledger),
             "turnover": stakes.sum(),
             "profit": profits.sum(),
             "roi": profits.sum() / stakes.sum() if len(ledger) else None,
-            "final_bankroll": path[-1],
-            "max_drawdown": (1 - path / np.maximum.accumulate(path)).max(),
+            "final_bankroll": path["bankroll"][-1],
+            "max_drawdown": path["drawdown"].max(),
             **{name: ledger[name].mean() for name in ("clv", "clv_fair", "clv_points")},
             "roi_low": low,
             "roi_high": high,
-            "lowest_bankroll": path.min(),
+            "lowest_bankroll": path["bankroll"].min(),
             "flat_profit": (profits / stakes).sum(),
             "flat_roi": (profits / stakes).mean() if len(ledger) else None,
             "matches": len(self.matches) - self.start,

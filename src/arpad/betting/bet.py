@@ -1,7 +1,7 @@
 """`arpad.bet`: the value bets among some fixtures."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,15 @@ from arpad.betting.policy import Policy, check_bankroll
 from arpad.engine.state import UNDATED, Array
 from arpad.errors import DataError
 from arpad.matches.market import column, with_offers_from
-from arpad.matches.table import columns_of, seats
+from arpad.matches.table import columns_of, counted, seats
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings.forecasts import forecast
 from arpad.ratings.ratings import Ratings, rate
 from arpad.reading.read import read
+from arpad.views.betting import BETS
+from arpad.views.shown import Shown, View
 
 logger = logging.getLogger("arpad")
 
@@ -29,16 +31,25 @@ HORIZON_DAYS = 31
 
 
 @dataclass(frozen=True, repr=False)
-class Bets:
+class Bets(Shown):
     model: Model
+    bankroll: float
+    policy: Policy
     weights: dict[str, tuple[float, int]]
     """For each market, the model's weight and the number of earlier priced matches behind it."""
     passed: pl.DataFrame
     """Each fixture without a bet, and the `reason`."""
     _table: pl.DataFrame
 
-    def __repr__(self) -> str:
-        return repr(self._table)
+    def view(self) -> View:
+        count, total = counted(self._table.height, "bet"), self._table["stake"].sum()
+        return View(f"{count}, staking {total:,.2f} of {self.bankroll:,.2f}.", self._table, BETS)
+
+    def with_bankroll(self, bankroll: float) -> "Bets":
+        check_bankroll(bankroll)
+        return replace(
+            self, bankroll=bankroll, _table=self._table.with_columns(pl.col("stake") * (bankroll / self.bankroll))
+        )
 
     def table(self) -> pl.DataFrame:
         return self._table
@@ -91,7 +102,7 @@ def value_bets(ratings: Ratings, model: Model, fixtures: Any, bankroll: float, p
     table.insert_column(
         table.get_column_index("fraction"), (bankroll * table["fraction"] * left[bets["day"].to_numpy()]).alias("stake")
     )
-    return Bets(ratings.model, weights, _passed(appraisals, forecasts, bets["row"]), table)
+    return Bets(ratings.model, bankroll, policy, weights, _passed(appraisals, forecasts, bets["row"]), table)
 
 
 def _untimely(rows: pl.DataFrame, days: Array, latest: int) -> dict[str, Array]:

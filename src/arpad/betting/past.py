@@ -64,6 +64,6 @@ def relive(model: Model, matches: Matches, rows: pl.DataFrame, policy: Policy, i
 
 def _forecasts(model: Model, matches: Matches, run: range, initial: Any) -> pl.DataFrame:
     columns = columns_of(classified(matches, model)[: run.stop])
-    log = empty_log(model, columns)
+    log = empty_log(model, columns, np.arange(run.start, run.stop))
     replay_by_day.for_job(run.stop)(model.rule(), before_any_match(model, matches, initial).state, columns, log)
-    return pl.DataFrame(forecast_columns(model, log))[run.start :]
+    return pl.DataFrame(forecast_columns(model, log))

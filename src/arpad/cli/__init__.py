@@ -11,7 +11,7 @@ import typer
 
 import arpad
 from arpad import disk, progress
-from arpad.cli import betting, calculators, demo, official, quality, rating, simulating
+from arpad.cli import betting, calculators, demo, official, pages, quality, rating, simulating
 from arpad.cli.groups import one_value_each, with_groups
 from arpad.cli.progress_bar import ProgressBar
 from arpad.cli.terminal import say
@@ -23,6 +23,7 @@ BAD_INPUT, CLOSED_PIPE = 2, 141
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Start here": [demo.demo, demo.sample, calculators.calc, calculators.models],
     "Ratings": [rating.rate, rating.history, rating.predict, simulating.simulate, rating.check],
+    "Pages": [pages.report, pages.serve],
     "Forecast quality": [quality.evaluate, quality.tune],
     "Betting": [betting.bet, betting.backtest, calculators.kelly],
     "Official rulebooks": [official.fide, official.points],

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 from typer import Option
 
 import arpad
-from arpad.cli import views
 from arpad.cli.inputs import Devig, Initial, ModelName, Results, Settings, TestFrom, chosen_model
 from arpad.cli.output import Output, write_file
-from arpad.cli.terminal import Column, Row, say
+from arpad.cli.terminal import say, show_table
 from arpad.errors import ArpadError
+from arpad.views.betting import BETS, PASSED, backtested, trust, why_passed
 
 
 def _staking(help: str, *names: str, **more: Any) -> Any:
@@ -41,42 +41,6 @@ class Staking:
         return arpad.Policy(**terms)
 
 
-def _pick(row: Row) -> str:
-    if row["outcome"] == "draw":
-        return "draw"
-    line = "" if row["spread"] is None else f" {row['spread'] * (1 if row['outcome'] == 'home' else -1) + 0:+g}"
-    return views.side(row["outcome"])(row) + line
-
-
-BETS = [
-    views.DATE,
-    Column("Match", lambda row: f"{views.side('home')(row)} v {views.side('away')(row)}"),
-    Column("Bet", _pick),
-    Column("Odds", "odds", ".2f"),
-    Column("Blend", "probability", ".1%"),
-    Column("Edge", "edge", "+.1%"),
-    Column("Stake", "stake", ",.2f"),
-    Column("Model", "model_probability", ".1%", optional=True),
-    Column("Market", "market_probability", ".1%", optional=True),
-    Column("Fair odds", "fair_odds", ".2f", optional=True),
-    Column("Sharp price", "sharp_book", optional=True),
-]
-PASSED = [views.DATE, BETS[1], Column("Best edge", "best_edge", "+.1%"), Column("Why not", "reason")]
-SUMMARY = [
-    Column("Bets", "bets", ",d"),
-    Column("Turnover", "turnover", ",.2f"),
-    Column("Profit", "profit", "+,.2f"),
-    Column("Return on turnover", "roi", "+.1%"),
-    Column("Final bankroll", "final_bankroll", ",.2f"),
-    Column("Lowest bankroll", "lowest_bankroll", ",.2f"),
-    Column("Largest drawdown", "max_drawdown", ".1%"),
-    Column("Closing-line value", "clv", "+.1%"),
-    Column("The same, de-vigged", "clv_fair", "+.1%"),
-    Column("Points better than the close", "clv_points", "+.2f"),
-    Column("Return at flat stakes", "flat_roi", "+.1%"),
-]
-
-
 def bet(
     results: Results,
     output: Output,
@@ -92,17 +56,15 @@ def bet(
     chosen, policy, matches = chosen_model(model, settings), staking.policy(), results.read()
     coming = None if fixtures is None else results.read_fixtures(fixtures)
     bets = arpad.bet(matches, coming, bankroll=bankroll, model=chosen, policy=policy, initial=initial)
-    say(f"Model: {chosen.label}. {_weights(bets.weights, policy)}")
+    say(f"Model: {chosen.label}. {trust(bets.weights, policy)}")
     _note_closing_prices(results)
     if passed:
         output.rows(bets.passed, PASSED)
     elif bets.table().height or not output.is_table:
         output.rows(bets.table(), BETS)
-    count = bets.table().height
-    say(f"{count} bet{'s' * (count != 1)}, staking {bets.table()['stake'].sum():,.2f} of {bankroll:,.2f}.")
+    say(bets.view().caption)
     if bets.passed.height and not passed:
-        reasons = bets.passed["reason"].value_counts().sort("count", "reason", descending=[True, False]).rows()
-        say(f"Passed over (see --passed): {'; '.join(f'{count:,} for {reason!r}' for reason, count in reasons)}.")
+        say(f"Passed over (see --passed): {why_passed(bets)}.")
 
 
 def backtest(
@@ -124,10 +86,10 @@ def backtest(
         results.read(), chosen, test_from=test_from, bankroll=bankroll, policy=policy, initial=initial
     )
     since = f" from {test.first_date}" if test.first_date else ""
-    say(f"Model: {chosen.label}, on {test.summary['matches']:,} matches{since}. {_weights(test.weights, policy)}")
+    say(f"Model: {chosen.label}, on {test.summary['matches']:,} matches{since}. {trust(test.weights, policy)}")
     _note_closing_prices(results)
     if output.is_table:
-        output.upright({"These stakes": test.summary, "Model alone": test.model_alone.summary}, SUMMARY)
+        show_table(*backtested(test))
     else:
         output.rows(test.table(), [])
     say(test.verdict())
@@ -138,14 +100,3 @@ def backtest(
 def _note_closing_prices(results: Results) -> None:
     if results.book == "close":
         say("The bets are at closing prices, which in life are known only as the match starts.")
-
-
-def _weights(weights: dict[str, tuple[float, int]], policy: "arpad.Policy") -> str:
-    if policy.weight is not None:
-        return f"Its weight against the market is fixed at {policy.weight:g}."
-    return " ".join(
-        f"On the {market}, {evidence:,} priced matches earn it a weight of {weight:.2f} against the market."
-        if evidence
-        else f"On the {market}, no earlier match has a price, so it gets a cautious weight of {weight:g}."
-        for market, (weight, evidence) in weights.items()
-    )

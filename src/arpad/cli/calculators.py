@@ -8,17 +8,12 @@ from typer import Argument, Option
 import arpad
 from arpad.cli.inputs import ModelName, Settings, chosen_model
 from arpad.cli.output import Output
-from arpad.cli.terminal import Column, say, show, show_table
+from arpad.cli.terminal import say, show, show_table
 from arpad.errors import ArpadError
+from arpad.views.calculators import CHANGES, STAKES, assumed, outlook
+from arpad.views.tables import Column
 
 OddsFormat = Annotated[Literal["decimal", "fractional", "american"] | None, Option(help="How the odds are written.")]
-STAKES = [
-    Column("Odds", "odds", ".3f"),
-    Column("Chance", "probability", ".1%"),
-    Column("Fair odds", lambda row: 1 / row["probability"] if row["probability"] else None, ".3f"),
-    Column("Edge", "edge", "+.1%"),
-    Column("Kelly", "fraction", ".2%"),
-]
 
 
 def calc(
@@ -67,27 +62,9 @@ def calc(
         f"Model: {chosen.label}. A's expected score is {first['expected']:.1%}: "
         f"a balance of power of {first['balance_of_power']:.3g} to 1."
     )
-    if chosen.uses("scores") and margin is None and score is None:
-        say("Without --margin or --score, the margin of victory is left out.")
-    if chosen.uses("competition") and competition is None and k is None:
-        say(f"Without --competition, the weight is {chosen.classify()[0]:g}.")
-    if chosen.uses("games") and games is None:
-        say(f"Without --games, both count as established, with {chosen.established} games.")
-    output.rows(
-        [row for row in rows if row["side"] != "draw" or not output.is_table],
-        [
-            Column("Side", "side"),
-            Column("Result", "result"),
-            Column("Rating", "rating", "g"),
-            Column("Home", lambda row: row["home_advantage"] or None, "+g"),
-            Column("Expected", "expected", ".4f"),
-            Column("K", "k", ".4g"),
-            Column("Margin", lambda row: None if row["margin_factor"] == 1 else row["margin_factor"], ".3f"),
-            Column("Change", "change", "+.3f"),
-            Column("New rating", "new_rating", ".1f"),
-            Column("Why this K", "why_k"),
-        ],
-    )
+    for remark in assumed(chosen, margin if score is None else score, competition or k, games):
+        say(remark)
+    output.rows([row for row in rows if row["side"] != "draw" or not output.is_table], CHANGES)
     if prices:
         bets = {row["side"]: row for row in rows if row["odds"]}
         if output.is_table:
@@ -111,21 +88,16 @@ def kelly(
 ) -> None:
     """Kelly stakes for your own probabilities."""
     from arpad.betting.kelly import advise
+    from arpad.odds.notation import as_chance
 
     prices = [arpad.decimal_odds(price, odds_format) for price in odds]
     terms = {"fraction": fraction, "cap": cap, "commission": commission, "push": push}
-    advice = advise(list(map(_chance, probability)), prices, simultaneous=simultaneous, **terms)
+    advice = advise(list(map(as_chance, probability)), prices, simultaneous=simultaneous, **terms)
     output.rows(
         [{"outcome": number} | row for number, row in enumerate(advice.rows(), 1)],
         [Column("Outcome", "outcome", "d"), *STAKES],
     )
-    if advice.fraction.any():
-        say(
-            f"If your chances are right, the bankroll grows by {advice.growth:.3%} each time, "
-            f"and the risk that it ever halves is about {advice.risk_of_halving:.0%}."
-        )
-    else:
-        say("No outcome has an edge, so stake nothing.")
+    say(outlook(advice))
 
 
 def _score(text: str | None) -> tuple[float, float] | None:
@@ -135,13 +107,6 @@ def _score(text: str | None) -> tuple[float, float] | None:
     if found is None:
         raise ArpadError(f"--score {text}: write A's and B's, as 2-1.")
     return float(found[1]), float(found[2])
-
-
-def _chance(text: str) -> float:
-    try:
-        return float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise ArpadError(f"{text!r} is not a probability. Write it as 0.55 or 55%.") from None
 
 
 def models(

@@ -1,12 +1,14 @@
 """A tour of the commands, on the synthetic league."""
 
 import sys
+import tempfile
+from pathlib import Path
 
 import arpad
-from arpad.cli import views
-from arpad.cli.betting import BETS
-from arpad.cli.quality import SCORES
 from arpad.cli.terminal import show, show_table
+from arpad.views import ratings as views
+from arpad.views.betting import BETS
+from arpad.views.quality import SCORES
 
 
 def demo() -> None:
@@ -33,6 +35,11 @@ def demo() -> None:
 
     _step("Value bets, with a bankroll of 1,000", "bet league.csv --bankroll 1000")
     show_table(arpad.bet(matches, bankroll=1000).table().to_dicts(), BETS)
+
+    _step("All that and more, as a page with charts", "report league.csv")
+    page = Path(tempfile.mkdtemp(prefix="arpad-demo-")) / "report.html"
+    arpad.report(matches, page, title="A synthetic league")
+    show(f"Open {page.as_uri()}")
 
     show("\nNow try your own results: arpad rate FILE")
 

@@ -6,33 +6,14 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 import arpad
-from arpad.cli import views
 from arpad.cli.inputs import Reading
 from arpad.cli.output import TABLE_ROWS, Output
-from arpad.cli.terminal import Column, say, show, show_table
+from arpad.cli.terminal import say, show, show_table
 from arpad.errors import ArpadError
+from arpad.views.official import AWARDS, GAMES, PLAYERS, RANKING
+from arpad.views.ratings import DATE, NAME
 
 UNRATED = ("unrated", "u", "0")
-PLAYERS = [
-    Column("Name", "name"),
-    Column("Rating", "rating", "g"),
-    Column("Games", "games", "d"),
-    Column("Score", "score", "g"),
-    Column("Expected", "expected", ".2f", optional=True),
-    Column("K", "k", "g"),
-    Column("Change", "change", "+.2f"),
-    Column("New rating", lambda row: "unrated" if row["unrated"] else row["new_rating"], "g"),
-    Column("Performance", "performance", "g"),
-    Column("Why this K", "why_k", optional=True),
-]
-GAMES = [
-    Column("Opponent", "opponent"),
-    Column("Rating", lambda row: row["opponent_rating"] or "unrated", "g"),
-    Column("Score", "score", "g"),
-    Column("Expected", "expected", ".2f"),
-    Column("K", "k", "g"),
-    Column("Change", lambda row: row["change"] if row["counted"] else "not counted", "+.2f"),
-]
 
 
 def fide(
@@ -78,7 +59,7 @@ def fide(
         show()
         output.rows(change.players, PLAYERS[1:])
     elif by_game:
-        output.rows(change.games, [views.DATE, Column("Name", "name"), *GAMES])
+        output.rows(change.games, [DATE, NAME, *GAMES])
     else:
         output.rows(change.players, PLAYERS, limit=10 * TABLE_ROWS)
 
@@ -99,20 +80,9 @@ def points(
     always = results.filter(results["kind"] != "other")["event"].unique().sort()
     say(f"The best {ranking.best} in {weeks} weeks, on {ranking.date}. Mandatory: {', '.join(always) or 'none'}.")
     if name is None:
-        columns = [Column("Rank", "rank", "d"), Column("Name", "name"), Column("Points", "points", ",.10g")]
-        columns += [
-            Column("Results", "results", "d"),
-            Column("Next drop", "next_drop"),
-            Column("Event", "dropping_event"),
-        ]
-        output.rows(
-            ranking.table(),
-            [*columns, Column("Dropping", "dropping", ",.10g"), Column("Leaves", "points_after", ",.10g")],
-        )
+        output.rows(ranking.table(), RANKING)
     else:
-        columns = [views.DATE, Column("Event", "event"), Column("Kind", "kind"), Column("Points", "points", ",.10g")]
-        counts = Column("Counts", lambda row: "yes" if row["counted"] else "no")
-        output.rows(ranking.results(name), [*columns, counts, Column("Drops", "drops")])
+        output.rows(ranking.results(name), AWARDS)
 
 
 def _rating(text: str) -> float | None:

@@ -3,7 +3,7 @@
 import csv
 import io
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 from typer import Option
 
 from arpad import disk
-from arpad.cli.terminal import Column, Row, harmless, say, show, show_table
+from arpad.cli.terminal import say, show, show_table
 from arpad.errors import ArpadError
+from arpad.views.tables import Column, harmless
 
 if TYPE_CHECKING:
     import polars as pl
@@ -50,12 +51,6 @@ class Output:
     @property
     def is_table(self) -> bool:
         return self.kind == "table"
-
-    def upright(self, rows: Mapping[str, Row], lines: Sequence[Column]) -> None:
-        """A table with a column for each row, for a few rows with many fields."""
-        turned = [{title: line.cell(row) for title, row in rows.items()} | {"": line.title} for line in lines]
-        filled = [line for line in turned if any(line[title] for title in rows)]
-        show_table(filled, [Column("", ""), *(Column(title, title, "s") for title in rows)])
 
     def rows(self, rows: Rows, columns: Sequence[Column], limit: int = TABLE_ROWS, latest: bool = False) -> None:
         """A table shows the first `limit` rows, or the `latest`."""

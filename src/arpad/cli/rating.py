@@ -1,15 +1,17 @@
 """Commands that rate a file of results."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from typer import Option
 
 import arpad
-from arpad.cli import views
 from arpad.cli.inputs import Initial, ModelName, Results, Settings, chosen_model
 from arpad.cli.output import TABLE_ROWS, Output
-from arpad.cli.terminal import Column, say, show
+from arpad.cli.terminal import say, show
 from arpad.errors import ArpadError
+from arpad.views import ratings as views
+from arpad.views.tables import Column, harmless
 
 
 def rate(
@@ -43,7 +45,7 @@ def history(
     rows = ratings.history(name)
     output.rows(rows, views.HISTORY if name is None else views.explanation(rows), latest=True)
     if output.is_table and name is not None:
-        say("Change = K x weight x margin x surprise, where the surprise is the score minus the expected score.")
+        say(views.how_changes_are_made(ratings.model))
     if "in_sample" in rows.columns and rows["in_sample"].any():
         say(f"The model was tuned on {rows['in_sample'].sum():,} of these matches: they are marked in_sample.")
 
@@ -97,7 +99,7 @@ def check(
     """How a file is read, and each doubtful row."""
     matches = results.read_files(results.files, quiet=True, tolerant=True)
     tell = show if output.is_table else say
-    for line in views.account(matches):
+    for line in _account(matches):
         tell(line)
     rows = arpad.check(matches, _football_if_it_is(matches) if model is None else arpad.model(model))
     if rows.height or not output.is_table:
@@ -124,6 +126,21 @@ def rated(results: Results, model: str, settings: list[str] | None, initial: str
     ratings = arpad.rate(matches, chosen, initial=initial)
     say(views.model_line(ratings))
     return ratings
+
+
+def _account(matches: "arpad.Matches") -> Iterator[str]:
+    """How the files were read. Files that were read alike are described together."""
+    alike: dict[str, list[str]] = {}
+    for file in matches.account.files:
+        columns = ", ".join(role if role == header else f"{role} = {header}" for role, header in file.headers.items())
+        venue = "the home side is known" if file.has_home_side else "no side is at home"
+        alike.setdefault(f"  Layout: {file.layout}; {venue}\n  Columns: {columns}", []).append(file.name)
+    for description, names in alike.items():
+        yield harmless(names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "") + "\n" + description)
+    yield f"Read {matches.summary()}."
+    if labels := matches.calendar.labels:
+        yield harmless(f"Seasons: {', '.join(labels) if len(labels) <= 6 else f'{labels[0]} to {labels[-1]}'}.")
+    yield from map(harmless, matches.account.notes)
 
 
 def _football_if_it_is(matches: "arpad.Matches") -> "arpad.Football | None":

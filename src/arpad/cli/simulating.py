@@ -9,7 +9,6 @@ from arpad.cli.cluster import Scheduler, connected
 from arpad.cli.inputs import Initial, ModelName, Results, Settings, chosen_model
 from arpad.cli.output import Output
 from arpad.cli.terminal import say
-from arpad.cli.views import simulated
 
 
 def _season(help: str, *names: str, **more: Any) -> Any:
@@ -59,6 +58,6 @@ def simulate(
     matches, coming = results.read(), None if fixtures is None else results.read_fixtures(fixtures)
     with connected(scheduler) as client:
         found = arpad.simulate(matches, chosen, fixtures=coming, client=client, **terms)
-    say(f"Model: {found.model.label}. {runs:,} runs of {found.about}.")
-    output.rows(found.table(), simulated(found.table()))
-    say(f"The Monte Carlo error of each chance is at most {found.error:.2%}.")
+    view = found.view()
+    say(view.caption)
+    output.rows(view.table, view.columns)

@@ -14,6 +14,8 @@ LOOK_AHEAD = 12
 class Log(NamedTuple):
     """Where a replay writes what it saw. Matches run along the last axis."""
 
+    rows: Array
+    """The matches to keep, in order."""
     forecasts: Array
     factors: Array
     ratings: Array
@@ -70,22 +72,32 @@ def replay_one(rule: Rule, state: State, match: Match) -> tuple[float, float]:
 
 
 @Kernel
+def forecast_one(rule: Rule, state: State, match: Match) -> tuple[Any, float, float]:
+    """Also gives each side's mean rating. Time passes in `state`, so it should be a copy."""
+    bring(rule, state, match, match.home)
+    bring(rule, state, match, match.away)
+    return rule.forecast(state, match), _mean_rating(rule, state, match.home), _mean_rating(rule, state, match.away)
+
+
+@Kernel
 def replay_logged(rule: Rule, state: State, columns: Columns, log: Log, learn: bool) -> None:
-    """Keeps every forecast. Without `learn`, the matches are fixtures."""
-    for row in range(len(columns.result)):
-        match = next_match(rule, state, columns, row)
-        forecast = _logged_forecast(rule, state, match, log, row)
+    """Goes as far as the log's last row. Without `learn`, the matches are fixtures."""
+    row = place = 0
+    while place < len(log.rows):
+        match, is_kept = next_match(rule, state, columns, row), row == log.rows[place]
+        forecast = rule.forecast(state, match)
+        if is_kept:
+            _keep_forecast(rule, state, match, forecast, log, place)
         if learn:
-            _write(rule.update(state, match, forecast), log.factors, row)
-            for side, competitors in enumerate((match.home, match.away)):
-                for seat, competitor in enumerate(competitors):
-                    log.k[side, seat, row] = state.careers[competitor]["k"]
-                    log.changes[side, seat, row] = state.careers[competitor]["change"]
+            factors = rule.update(state, match, forecast)
+            if is_kept:
+                _keep_changes(state, match, factors, log, place)
+        row, place = row + 1, place + is_kept
 
 
 @Kernel
 def replay_by_day(rule: Rule, state: State, columns: Columns, log: Log) -> None:
-    """Forecasts all of a day's matches before it learns any of their results."""
+    """Forecasts all of a day's matches before it learns any of their results. The log's rows are the last ones."""
     first, count = 0, len(columns.result)
     while first < count:
         stop = first + 1
@@ -93,7 +105,8 @@ def replay_by_day(rule: Rule, state: State, columns: Columns, log: Log) -> None:
             stop += 1
         for row in range(first, stop):
             match = next_match(rule, state, columns, row)
-            _logged_forecast(rule, state, match, log, row)
+            if row >= log.rows[0]:
+                _keep_forecast(rule, state, match, rule.forecast(state, match), log, row - log.rows[0])
         for row in range(first, stop):
             match = next_match(rule, state, columns, row) if stop > first + 1 else match_at(columns, row)
             rule.update(state, match, rule.forecast(state, match))
@@ -115,15 +128,30 @@ def _prefetch(state: State, side: Sequence[int]) -> None:
 
 
 @inlined
-def _logged_forecast(rule: Rule, state: State, match: Match, log: Log, row: int) -> Any:
+def _mean_rating(rule: Rule, state: State, side: Sequence[int]) -> float:
+    total = 0.0
+    for competitor in side:
+        total += rule.rating(state, competitor)
+    return total / len(side)
+
+
+@inlined
+def _keep_forecast(rule: Rule, state: State, match: Match, forecast: Any, log: Log, place: int) -> None:
     for side, competitors in enumerate((match.home, match.away)):
         for seat, competitor in enumerate(competitors):
             career = state.careers[competitor]
-            log.ratings[side, seat, row] = rule.rating(state, competitor)
-            log.experience[row] = min(log.experience[row], career["played"] + career["experience"])
-    forecast = rule.forecast(state, match)
-    _write(forecast, log.forecasts, row)
-    return forecast
+            log.ratings[side, seat, place] = rule.rating(state, competitor)
+            log.experience[place] = min(log.experience[place], career["played"] + career["experience"])
+    _write(forecast, log.forecasts, place)
+
+
+@inlined
+def _keep_changes(state: State, match: Match, factors: Any, log: Log, place: int) -> None:
+    for side, competitors in enumerate((match.home, match.away)):
+        for seat, competitor in enumerate(competitors):
+            log.k[side, seat, place] = state.careers[competitor]["k"]
+            log.changes[side, seat, place] = state.careers[competitor]["change"]
+    _write(factors, log.factors, place)
 
 
 @inlined

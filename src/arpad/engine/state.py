@@ -195,6 +195,11 @@ def blank_state(competitors: int, own: int, shared: int) -> State:
     return State(careers, aligned_zeros((competitors, own)), np.zeros(shared))
 
 
+def copies_of(state: State, competitors: Array | list[int]) -> State:
+    """A state of just these competitors, in this order."""
+    return State(state.careers.take(competitors), state.own.take(competitors, axis=0), state.shared.copy())
+
+
 def resized(state: State, competitors: int, own: int) -> State:
     """A copy with room for so many competitors, and for at least as many numbers each as before."""
     copy = blank_state(competitors, own, len(state.shared))

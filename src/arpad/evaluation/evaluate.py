@@ -16,20 +16,23 @@ from arpad.matches.table import Matches, columns_of
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.reading.read import read
+from arpad.views.quality import SCORES
+from arpad.views.shown import Shown, View
 
 WARM_UP = 0.3
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation:
+class Evaluation(Shown):
     matches: Matches
     start: int
     """The first row that is scored."""
     chances: dict[str, Array]
     """Each forecaster's chances of home, draw and away; NaN where a baseline has nothing to go by."""
 
-    def __repr__(self) -> str:
-        return f"Scores {periods.described(self.matches, self.start)}\n{self.table()}"
+    def view(self) -> View:
+        caption = f"Scored {periods.described(self.matches, self.start)} on. Each forecast uses only earlier matches."
+        return View(caption, self.table(), SCORES)
 
     def table(self) -> pl.DataFrame:
         """One row per forecaster. `difference` is its log loss minus the first model's, on the matches both cover."""

@@ -25,12 +25,14 @@ from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings.standing import before_any_match
 from arpad.reading.read import read
+from arpad.views.quality import held_out
+from arpad.views.shown import Shown, View
 
 SHARE_FOR_CHOOSING = 0.8
 
 
 @dataclass(frozen=True, repr=False)
-class Tuning:
+class Tuning(Shown):
     model: Model
     """The best on all the matches: the one to use."""
     checked: Model | None
@@ -44,8 +46,13 @@ class Tuning:
     _initial: Any
     _surface: pl.DataFrame | None
 
-    def __repr__(self) -> str:
-        return f"{self.model!r}\n{self.held_out}"
+    def view(self) -> View:
+        caption = "No match is later than the model's last fit, so none could be held out for a score."
+        if self.checked is not None:
+            caption = (
+                f"The matches {periods.described(self.matches, self.start)} on were held out of 'tuned', to score it."
+            )
+        return View(caption, *held_out(self.held_out.to_dicts(), self.parameters))
 
     def table(self) -> pl.DataFrame:
         """One row per grid point: its `log_loss` on all the matches, and on those before and from `start`."""

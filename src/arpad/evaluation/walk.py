@@ -36,6 +36,8 @@ def walk_forward(model: Model, matches: Matches, start: int, initial: Any = None
     parts = []
     for fixed, rows in fits(model, matches, start, initial):
         state = before_any_match(fixed, matches, initial).state
-        log = logged(fixed, state, columns_of(classified(matches, fixed)[: rows.stop]), learn=True)
-        parts.append(log.forecasts[[fixed.forecast_fields.index(name) for name in CHANCES], rows.start :].T)
+        log = logged(
+            fixed, state, columns_of(classified(matches, fixed)[: rows.stop]), True, np.arange(rows.start, rows.stop)
+        )
+        parts.append(log.forecasts[[fixed.forecast_fields.index(name) for name in CHANCES]].T)
     return np.vstack(parts)

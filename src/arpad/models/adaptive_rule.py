@@ -39,6 +39,8 @@ class Forecast(NamedTuple):
     expected_margin: Real
     margin_deviation: Real
     home_advantage: Real
+    home_uncertainty: Real
+    away_uncertainty: Real
     working_gap: Real
     working_variance: Real
     working_slope: Real
@@ -142,7 +144,8 @@ class AdaptiveRule(NamedTuple):
         p_draw = formulas.draw_chance(expected, minimum(rate, 0.95), closeness)
         p_home, p_away = formulas.win_chances(expected, p_draw)
         margin, deviation = field.margin_forecast(state.shared, gap, SCALE)
-        return Forecast(expected, p_home, p_draw, p_away, margin, deviation, advantage, gap, variance, slope)
+        unsure = _uncertainty(state.own, match.home), _uncertainty(state.own, match.away)
+        return Forecast(expected, p_home, p_draw, p_away, margin, deviation, advantage, *unsure, gap, variance, slope)
 
     def side_view(self, state: State, match: Match, side: Sequence[int]) -> tuple[Real, Real, Real]:
         """A side's strength, the variance that it adds to the gap, and how much more than most it minds the venue."""
@@ -256,6 +259,15 @@ def context_slot(context: int) -> int:
 @inlined
 def rating_variance(own: Array, competitor: int) -> Real:
     return own[competitor, LEVEL_VARIANCE] + 2.0 * own[competitor, COVARIANCE] + own[competitor, FORM_VARIANCE]
+
+
+@inlined
+def _uncertainty(own: Array, side: Sequence[int]) -> Real:
+    """The deviation of a typical member's rating."""
+    total = -0.0
+    for competitor in side:
+        total += rating_variance(own, competitor)
+    return sqrt(total / len(side))
 
 
 @inlined

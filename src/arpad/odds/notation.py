@@ -54,6 +54,13 @@ def format_odds(odds: float, notation: str = "decimal") -> str:
     return f"{odds:.7g}"
 
 
+def as_chance(text: str) -> float:
+    try:
+        return float(text.strip().replace(",", ".").removesuffix("%")) / (100 if "%" in text else 1)
+    except ValueError:
+        raise ArpadError(f"{text!r} is not a probability. Write it as 0.55 or 55%.") from None
+
+
 def _check(notation: str | None) -> None:
     if notation not in (None, *NOTATIONS):
         raise ArpadError(f"The notation is {notation!r}; it must be {' or '.join(NOTATIONS)}.")

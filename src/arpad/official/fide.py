@@ -21,6 +21,8 @@ from arpad.ratings.ratings import Ratings, rate
 from arpad.ratings.standing import before_any_match
 from arpad.reading.lists import read_initial
 from arpad.reading.read import read
+from arpad.views.official import PLAYERS
+from arpad.views.shown import Shown, View
 
 ONE_EVENT_DAYS = 30
 """Games that all fall within so many days are one event, which is rated in the period in which it ends."""
@@ -28,15 +30,15 @@ PLAYER = "You"
 
 
 @dataclass(frozen=True, repr=False)
-class FideChange:
+class FideChange(Shown):
     players: pl.DataFrame
     """Each player's `rating`, `games`, `score`, `expected`, `k`, `change`, `new_rating` and `performance`."""
     games: pl.DataFrame
     """Each game, once from each side."""
     remarks: list[str]
 
-    def __repr__(self) -> str:
-        return repr(self.players)
+    def view(self) -> View:
+        return View(" ".join(self.remarks), self.players, PLAYERS)
 
     def table(self) -> pl.DataFrame:
         return self.players

@@ -11,6 +11,8 @@ from arpad.errors import DataError, UnknownNameError, suggest
 from arpad.matches.calendar import DateLike, as_date
 from arpad.matches.names import fold
 from arpad.reading.awards import read_awards
+from arpad.views.official import RANKING
+from arpad.views.shown import Shown, View
 
 MANDATORY = (
     "Australian Open", "Roland Garros", "French Open", "Wimbledon", "US Open", "Indian Wells", "Miami", "Madrid",
@@ -20,13 +22,13 @@ FINALS = ("ATP Finals", "Tour Finals", "ATP World Tour Finals", "Masters Cup", "
 
 
 @dataclass(frozen=True, repr=False)
-class PointsRanking:
+class PointsRanking(Shown):
     date: dt.date
     best: int
     _results: pl.DataFrame
 
-    def __repr__(self) -> str:
-        return f"Ranking on {self.date}\n{self.table()}"
+    def view(self) -> View:
+        return View(f"The ranking on {self.date}.", self.table(), RANKING)
 
     def results(self, name: str | None = None) -> pl.DataFrame:
         """Each result that is alive, whether it is `counted`, and the day on which it `drops`."""

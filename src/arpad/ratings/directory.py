@@ -6,7 +6,10 @@ from functools import cached_property
 import polars as pl
 
 from arpad.errors import UnknownNameError, suggest
-from arpad.matches.names import fold, tidy, tidy_and_fold
+from arpad.matches.names import NAME_LIMIT, fold, tidy, tidy_and_fold
+
+CLOSELY_COMPARED = 300
+"""Among more names, a misspelling is compared only with those that share most runs of three letters with it."""
 
 
 class Directory:
@@ -32,9 +35,13 @@ class Directory:
         return None if self._ids is None else self._ids.extend_constant(None, len(self._added))
 
     @cached_property
+    def _folded(self) -> pl.Series:
+        return tidy_and_fold(self._names)[1]
+
+    @cached_property
     def _keys(self) -> dict[str, int]:
         by_id = {} if self._ids is None else {each: code for code, each in enumerate(self._ids) if each is not None}
-        return by_id | dict(zip(tidy_and_fold(self._names)[1].to_list(), range(len(self._names)), strict=True))
+        return by_id | dict(zip(self._folded.to_list(), range(len(self._names)), strict=True))
 
     def find(self, name: object) -> tuple[int, str] | None:
         """The code and the shown name. An id serves as a name too."""
@@ -49,10 +56,13 @@ class Directory:
         return self.met[name]
 
     def code(self, name: object) -> int:
+        return self.entry(name)[0]
+
+    def entry(self, name: object) -> tuple[int, str]:
         found = self.find(name)
         if found is None:
             raise UnknownNameError(f"There is no {self._kind} {str(name)!r}.{self.hint(str(name))}")
-        return found[0]
+        return found
 
     def codes(self, names: pl.Series) -> pl.Series:
         """Null where a name is unknown."""
@@ -61,12 +71,16 @@ class Directory:
 
     def hint(self, name: str, strict: bool = False) -> str:
         """With `strict`, only a near miss is suggested."""
-        names = self.names
-        containing = names.filter(tidy_and_fold(names)[1].str.contains(fold(name), literal=True)).sort().head(3)
+        names, key = self.names, fold(name)[:NAME_LIMIT]
+        keys = pl.concat([self._folded, pl.Series(list(self._added_keys), dtype=pl.String)])
+        containing = names.filter(keys.str.contains(key, literal=True)).sort().head(3)
         if name.strip() and len(containing) and not strict:
             return f" Did you mean {' or '.join(map(repr, containing))}?"
-        alike = names.filter((names.str.len_chars().cast(pl.Int64) - len(name)).abs() <= 4)
-        return suggest(name, alike.to_list(), 0.85 if strict else 0.7)
+        if len(names) > CLOSELY_COMPARED:
+            pieces = list({key[start : start + 3] for start in range(len(key) - 2)})
+            shared = keys.str.extract_many(pieces, overlapping=True).list.len()
+            names = names.gather(shared.arg_sort(descending=True).head(CLOSELY_COMPARED))
+        return suggest(key, names.to_list(), 0.85 if strict else 0.7)
 
     def add(self, name: object) -> tuple[int, str]:
         code, shown = len(self), tidy(str(name))

@@ -1,5 +1,7 @@
 """Every match with its forecast, and the factors behind its rating changes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
@@ -13,16 +15,17 @@ _FIRST = ("date", "home", "away", "result", "home_rating", "away_rating", "expec
 _FIRST += ("home_change", "away_change", "home_score", "away_score", "neutral")  # type: ignore[assignment]
 
 
-def empty_log(model: Model, columns: Columns) -> Log:
-    count = len(columns.result)
+def empty_log(model: Model, columns: Columns, rows: Array) -> Log:
+    kept = rows.astype(np.int64)
+    count = len(kept)
     ratings, k, changes = np.full((3, 2, 1 if columns.home.ndim == 1 else columns.home.shape[1], count), np.nan)
     forecasts, factors = (np.empty((len(fields), count)) for fields in (model.forecast_fields, model.factor_fields))
-    return Log(forecasts, factors, ratings, k, changes, np.full(count, np.iinfo(np.int64).max))
+    return Log(kept, forecasts, factors, ratings, k, changes, np.full(count, np.iinfo(np.int64).max))
 
 
-def logged(model: Model, state: State, columns: Columns, learn: bool) -> Log:
-    """Runs through matches, changing `state`, and keeps what the engine saw."""
-    log = empty_log(model, columns)
+def logged(model: Model, state: State, columns: Columns, learn: bool, rows: Array | None = None) -> Log:
+    """Runs through matches, changing `state`, and keeps what the engine saw in all the rows, or in those given."""
+    log = empty_log(model, columns, np.arange(len(columns.result)) if rows is None else rows)
     replay_logged.for_job(len(columns.result))(model.rule(), state, columns, log, learn)
     return log
 
@@ -54,16 +57,40 @@ def with_names(standing: Standing, rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def history(standing: Standing, start: State, rows: pl.DataFrame, competitor: int | None) -> pl.DataFrame:
-    model, columns = standing.model, columns_of(rows)
-    log = logged(model, start, columns, learn=True)
-    rows = rows.with_row_index()
-    own = {}
-    if competitor is not None:
-        members = np.stack([columns.home, columns.away], axis=1).reshape(rows.height, 2, log.k.shape[1])
-        row, side, seat = np.nonzero(members == competitor)
-        own = _as_seen_by(log.ratings[side, seat, row], log.changes[side, seat, row], log.k[side, seat, row], side)
-        rows, log = rows[row], Log(*(table[..., row] for table in log))
+def history(standing: Standing, start: State, rows: pl.DataFrame) -> pl.DataFrame:
+    return _table(standing, rows, logged(standing.model, start, columns_of(rows), learn=True))
+
+
+def own_histories(standing: Standing, start: State, rows: pl.DataFrame, competitors: Sequence[int]) -> pl.DataFrame:
+    """Each competitor's matches in turn, from one replay that keeps only those."""
+    columns, found = columns_of(rows), pl.any_horizontal(pl.col(seats(rows)).is_in(competitors))
+    log = logged(standing.model, start, columns, True, rows.select(pl.arg_where(found)).to_series().to_numpy())
+    members = np.stack([columns.home[log.rows], columns.away[log.rows]], axis=1).reshape(
+        len(log.rows), *log.k.shape[:2]
+    )
+    places = [np.nonzero(members == competitor) for competitor in competitors]
+    place, side, seat = np.hstack(places)
+    own = pl.DataFrame(
+        {
+            "name": standing.competitors.names.gather(members[place, side, seat]),
+            "number": log.rows[place] + 1,
+            "side": pl.Series(SIDES).gather(side),
+            **{
+                name: each[side, seat, place] + 0.0
+                for name, each in (("rating", log.ratings), ("k", log.k), ("change", log.changes))
+            },
+        }
+    ).fill_nan(None)
+    after = pl.col("rating") + pl.col("change")
+    own = own.with_columns(new_rating=after, carried=(pl.col("rating") - after.shift().over("name")).fill_null(0.0))
+    table = _table(standing, rows[log.rows[place]], Log(*(each[..., place] for each in log))).hstack(own)
+    if "home_uncertainty" not in table.columns:
+        return table
+    return table.with_columns(uncertainty=pl.when(side="home").then("home_uncertainty").otherwise("away_uncertainty"))
+
+
+def _table(standing: Standing, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
+    model = standing.model
     table = with_names(standing, rows).with_columns(
         result=rows["result"],
         **{name: _or(rows, name, None, pl.Float64) for name in ("home_score", "away_score")},
@@ -72,26 +99,11 @@ def history(standing: Standing, start: State, rows: pl.DataFrame, competitor: in
         weight=_or(rows, "weight", 1.0, pl.Float64),
         **dict(zip(model.factor_fields, log.factors, strict=True)),
         **{f"{side}_change": _side_mean(log.changes[index]) + 0.0 for index, side in enumerate(SIDES)},
-        **own,
     )
     if model.fitted_through or model.fitted_matches:
         by_date = pl.col("date") <= model.fitted_through if model.fitted_through else None
-        table = table.with_columns(in_sample=pl.coalesce(by_date, rows["index"] < model.fitted_matches))
+        table = table.with_columns(in_sample=pl.coalesce(by_date, pl.Series(log.rows < model.fitted_matches)))
     return table.select(*_FIRST, pl.exclude(_FIRST))
-
-
-def _as_seen_by(rating: Array, change: Array, k: Array, side: Array) -> dict[str, pl.Series]:
-    after = rating + change
-    columns = {
-        "carried": rating - np.concatenate([rating[:1], after[:-1]]),
-        "rating": rating,
-        "k": k,
-        "change": change + 0.0,
-        "new_rating": after,
-    }
-    return {"side": pl.Series(SIDES).gather(side)} | {
-        name: pl.Series(each, nan_to_null=True) for name, each in columns.items()
-    }
 
 
 def _side_mean(by_seat: Array) -> Array:

@@ -1,6 +1,6 @@
 """`Ratings`, and `rate`, which makes them."""
 
-import dataclasses
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -12,21 +12,25 @@ from arpad.errors import DataError
 from arpad.fitting.fit import fit
 from arpad.matches.calendar import DateLike, date_of, day_of
 from arpad.matches.classes import classified, engine_columns, remarks
-from arpad.matches.table import Matches, counted
+from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings import forecasts, storage
-from arpad.ratings.forecasts import Prediction, Side
-from arpad.ratings.history import history
+from arpad.ratings.fixtures import every_pair, fixtures_between, recoded
+from arpad.ratings.history import history, own_histories
 from arpad.ratings.leaderboard import leaderboard
+from arpad.ratings.prediction import Prediction, Predictor, rating_of
 from arpad.ratings.recording import Recorder
 from arpad.ratings.standing import Standing, before_any_match
+from arpad.ratings.terms import Side, members, on_terms, terms_of
 from arpad.reading.lists import read_initial
 from arpad.reading.read import read
+from arpad.views import ratings as views
+from arpad.views.shown import Shown, View
 
 
-class Ratings(Recorder):
+class Ratings(Recorder, Shown):
     """The ratings after some matches. `Ratings(model)` starts before the first; `rate` and `load` start later."""
 
     def __init__(self, model: ModelLike = "classic", initial: Any = None) -> None:
@@ -36,7 +40,7 @@ class Ratings(Recorder):
         super().__init__(standing)
         self.matches = matches
         """What `rate` read."""
-        self._initial = initial
+        self._initial, self._predictor = initial, Predictor(standing.model)
         self._loaded: State | None = standing.copy_of_state() if matches is None else None
         return self
 
@@ -46,14 +50,14 @@ class Ratings(Recorder):
 
     def __getitem__(self, name: str) -> float:
         """One competitor's rating."""
-        return forecasts.rating_of(self.standing, self.standing.competitors.code(name))
+        return rating_of(self.standing, self.standing.competitors.code(name))
 
     def __contains__(self, name: str) -> bool:
         return self.standing.competitors.find(name) is not None
 
-    def __repr__(self) -> str:
-        through = f", through {date}" if (date := date_of(self.standing.day)) else ""
-        return f"<Ratings: {counted(len(self.standing.competitors), 'competitor')}, {self.model.label}{through}>"
+    def view(self) -> View:
+        table, through = self.table(), f", through {date}" if (date := date_of(self.standing.day)) else ""
+        return View(f"Ratings under {self.model.label}{through}.", table, views.leaderboard(table))
 
     def remarks(self) -> list[str]:
         """What a rulebook had to assume about the matches."""
@@ -64,8 +68,11 @@ class Ratings(Recorder):
         with self.lock:
             return leaderboard(self.standing, top, min_matches, active_since)
 
-    def history(self, name: str | None = None) -> pl.DataFrame:
-        """Each match with its forecast and changes, or only those of `name`. Loaded ratings have no earlier matches."""
+    def history(self, name: str | Sequence[str] | None = None) -> pl.DataFrame:
+        """Each match with its forecast and changes; or those of a `name`, or of several, from their own side.
+
+        Loaded ratings have no earlier matches.
+        """
         with self.lock:
             standing, recorded = self.standing, self.recorded_rows()
             start = self._loaded or before_any_match(self.model, self.matches, self._initial).state
@@ -73,7 +80,12 @@ class Ratings(Recorder):
         rows = recorded if self.matches is None else classified(self.matches, self.model)
         if self.matches is not None and recorded.height:
             rows = pl.concat([rows, recorded], how="diagonal_relaxed")
-        return history(standing, start, rows, None if name is None else standing.competitors.code(name))
+        if name is None:
+            return history(standing, start, rows)
+        codes = dict.fromkeys(map(standing.competitors.code, members(name)))
+        if not codes:
+            raise DataError("No name was given.")
+        return own_histories(standing, start, rows, list(codes))
 
     def predict(
         self,
@@ -91,9 +103,9 @@ class Ratings(Recorder):
 
         With the home side's `spread`, it also gives the chances of covering it and of a push.
         """
-        terms = {"neutral": neutral, "date": date, "season": season, "context": context, "best_of": best_of}
-        row = self.forecast([(home, away)], spread=spread, **terms).row(0, named=True)
-        return Prediction(**{field.name: row.get(field.name) for field in dataclasses.fields(Prediction)})  # type: ignore[arg-type]
+        with self.lock:
+            terms = terms_of(self.standing, neutral, date, season, context, best_of, spread)
+            return self._predictor.predict(self.standing, home, away, terms)
 
     def forecast(self, fixtures: Any = None, **terms: Any) -> pl.DataFrame:
         """The chances in many matches: those of a file or table, of (home, away) pairs, or the results' own fixtures.
@@ -106,7 +118,7 @@ class Ratings(Recorder):
     def forecast_all_pairs(self, **terms: Any) -> pl.DataFrame:
         """Every pairing of those who played in the latest season, both ways round unless the ground is neutral."""
         with self.lock:
-            return forecasts.forecast(self.standing, forecasts.every_pair(self.standing, **terms))
+            return forecasts.forecast(self.standing, every_pair(self.standing, **terms))
 
     def kaggle_submission(self, season: object = None) -> pl.DataFrame:
         """March Mania's form: `ID` is `SEASON_LOW_HIGH`, and `Pred` the lower id's chance on neutral ground."""
@@ -120,10 +132,10 @@ class Ratings(Recorder):
                 raise DataError("These ratings were not made from a file, so they have no fixtures of their own.")
             rows = self.matches.fixtures
         elif isinstance(fixtures, list) and fixtures and isinstance(fixtures[0], tuple | list):
-            rows = forecasts.between(self.standing, fixtures)
+            rows = fixtures_between(self.standing, fixtures)
         else:
-            rows = forecasts.recoded(self.standing, read(fixtures))
-        return forecasts.on_terms(self.standing, rows, **terms)
+            rows = recoded(self.standing, read(fixtures))
+        return on_terms(self.standing, rows, **terms)
 
     def save(self, path: disk.PathLike) -> None:
         """Write the state as JSON. It grows with competitors, not with matches."""

@@ -12,14 +12,13 @@ from arpad.engine.replay import replay_one
 from arpad.engine.state import NO_CONTEXT, UNDATED, Match, resized
 from arpad.errors import DataError
 from arpad.matches.calendar import DateLike, date_of, day_of
-from arpad.matches.classes import refuse_teams
 from arpad.matches.market import OUTCOMES, with_last_word
 from arpad.matches.names import NAME_LIMIT, fold
 from arpad.matches.stages import KNOCKOUT, stage_of
 from arpad.matches.table import BEST_OF_LIMIT, KINDS, SCORE_LIMIT, SIDES, WEIGHT_LIMIT, within
 from arpad.odds.notation import decimal_odds
-from arpad.ratings.forecasts import Side
 from arpad.ratings.standing import Standing
+from arpad.ratings.terms import Side, check_sides, members
 
 _RESULTS: dict[object, float] = {1: 1.0, 0.5: 0.5, 0: 0.0, "win": 1.0, "draw": 0.5, "loss": 0.0}
 _RESULTS |= {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0, "H": 1.0, "D": 0.5, "A": 0.0}
@@ -153,13 +152,9 @@ class Recorder:
     def _admit(self, home: Side, away: Side) -> list[list[tuple[int, str]]]:
         """Each side's codes and names. Newcomers are created only when all the names are sound."""
         competitors = self.standing.competitors
-        sides = [list(side) if isinstance(side, list | tuple) else [side] for side in (home, away)]
-        everyone = [*sides[0], *sides[1]]
-        identities = {competitors.find(name) or _new_key(name) for name in everyone}
-        if not all(sides) or len(identities) < len(everyone):
-            raise DataError(f"Each side needs somebody, and nobody can be in a match twice: {home!r} against {away!r}.")
-        if len(everyone) > 2:
-            refuse_teams(self.standing.model)
+        sides = members(home), members(away)
+        identities = {competitors.find(name) or _new_key(name) for side in sides for name in side}
+        check_sides(self.standing, home, away, len(identities))
         admitted = [[competitors.find(name) or competitors.add(name) for name in side] for side in sides]
         if len(competitors) > len(self.standing.state.careers):
             self.standing.state = resized(self.standing.state, 2 * len(competitors), self.standing.own_width())

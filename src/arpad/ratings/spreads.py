@@ -1,15 +1,18 @@
 """The chance of covering a point spread."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import polars as pl
 
 from arpad import formulas
 from arpad.engine.state import Array
 
+Forecasts = pl.DataFrame | Mapping[str, float]
 SMALLEST_DEVIATION = 0.5
 
 
-def cover_chances(forecasts: pl.DataFrame, spread: Array) -> Array:
+def cover_chances(forecasts: Forecasts, spread: Array) -> Array:
     """Rows of home covers, push and away covers. A quarter line is half a stake on each neighbouring line."""
     quarter = np.where(spread % 0.5 == 0.25, 0.25, 0.0)
     lines = (spread - quarter, spread + quarter)
@@ -18,10 +21,10 @@ def cover_chances(forecasts: pl.DataFrame, spread: Array) -> Array:
     return np.column_stack([covers, at_least_pushes - covers, 1 - at_least_pushes])
 
 
-def _at_least(forecasts: pl.DataFrame, margin: Array) -> Array:
+def _at_least(forecasts: Forecasts, margin: Array) -> Array:
     """Margins are a normal curve cut into whole points, with wins and losses scaled to their own chances."""
     p_home, p_away, mean, deviation = (
-        forecasts.select("p_home", "p_away", "expected_margin", "margin_deviation").to_numpy().T
+        np.asarray(forecasts[name]) for name in ("p_home", "p_away", "expected_margin", "margin_deviation")
     )
     side = np.where(margin > 0, 1, -1)
 

@@ -8,8 +8,9 @@ import polars as pl
 from arpad.engine.state import Array
 from arpad.errors import ArpadError, DataError
 from arpad.matches.table import counted
-from arpad.ratings.forecasts import forecast, on_terms
+from arpad.ratings.forecasts import forecast
 from arpad.ratings.standing import Standing
+from arpad.ratings.terms import on_terms
 from arpad.simulation.draw import Tree
 from arpad.simulation.kernels import Doubt, Knockout, play_brackets
 from arpad.simulation.runs import Plan, doubt_about, sharpened_odds
@@ -92,7 +93,7 @@ def simulate_bracket(
 ) -> tuple[pl.DataFrame, str]:
     count, codes = len(bracket.codes), np.array(bracket.codes, np.uint32)
     upper, lower = np.triu_indices(count, 1)
-    rows = on_terms(standing, pl.DataFrame({"home": codes[upper], "away": codes[lower]}), **terms)  # type: ignore[arg-type]
+    rows = on_terms(standing, pl.DataFrame({"home": codes[upper], "away": codes[lower]}), **terms)
     forecasts = forecast(standing, rows)
     season = rows["season"][0] if "season" in rows.columns else standing.season
     doubt, deviation = doubt_about(standing, codes, {"season": season}, plan.fixed)

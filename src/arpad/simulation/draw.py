@@ -35,17 +35,19 @@ def read_draw(given: Any, season: object = None) -> Draw:
     if not isinstance(given, str | os.PathLike):
         return Draw(_paired("The bracket", ["bye" if name is None else str(name) for name in given]))
     source = next(open_sources(given))
-    lines = [
-        line
-        for line in as_utf8(source.name, source.data).decode().splitlines()
-        if tidy(line) and not line.startswith("#")
-    ]
-    if lines and any(all(key(header) in key(lines[0]) for header in headers) for headers in (_SEEDS, _SLOTS)):
+    text = as_utf8(source.name, source.data).decode()
+    if any(all(key(header) in key(text[:100]) for header in headers) for headers in (_SEEDS, _SLOTS)):
         return _kaggle(source, None if season is None else str(season))
+    return Draw(_paired(source.name, listed_names(text)))
+
+
+def listed_names(text: str) -> list[str]:
+    """One to a line, perhaps under a header and in quotes, as a spreadsheet saves a column."""
+    lines = [line for line in map(tidy, text.splitlines()) if line and not line.startswith("# ")]
     if lines and fold(lines[0]) in ("name", "team", "player") and len(lines) % 2:
         lines = lines[1:]
-    names = [next(csv.reader([line]))[0] if line.startswith('"') else line for line in map(tidy, lines)]
-    return Draw(_paired(source.name, unguarded(pl.Series(names, dtype=pl.String)).to_list()))
+    names = [next(csv.reader([line]))[0] if line.startswith('"') else line for line in lines]
+    return unguarded(pl.Series(names, dtype=pl.String)).to_list()
 
 
 def _paired(label: str, names: Sequence[str]) -> Tree:

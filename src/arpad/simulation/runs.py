@@ -27,6 +27,7 @@ class Plan:
     seed: int
     fixed: bool
     client: Any
+    most_games: float
 
     def __post_init__(self) -> None:
         if not 1 <= self.runs <= RUN_LIMIT or not 0 <= self.seed < 2**63:
@@ -34,6 +35,8 @@ class Plan:
 
     def totals(self, play: Callable[[Job, range], tuple[Array, ...]], job: Job, games: int) -> list[Array]:
         """Adds up the counts of all the runs."""
+        if games * self.runs > self.most_games:
+            raise ArpadError(f"That is too much work at once. Ask for at most {self.most_games // games:,.0f} runs.")
         size = max(1, GAMES_PER_TASK // max(games, 1))
         tasks = (range(first, min(first + size, self.runs)) for first in range(0, self.runs, size))
         totals: list[Array] = []

@@ -71,11 +71,11 @@ def simulate_season(
     )
     places, gains = plan.totals(_play, (league, doubt, plan.seed), len(sides) + len(codes) ** 2 // 8)
     result = _summary(names.gather(codes), games, table[:, 0], places / plan.runs, gains / plan.runs, step, rules)
-    added = f", {fixtures.height - listed:,} of them to complete a double round robin" * (fixtures.height > listed)
-    return (
-        result,
-        f"{counted(fixtures.height, 'fixture')}{added}, at {rules.win:g} points a win and {rules.draw:g} a draw",
-    )
+    added = f" ({fixtures.height - listed:,} added to make a double round robin)" * (fixtures.height > listed)
+    totals = games + np.bincount(sides.ravel(), minlength=len(codes))
+    each = " to ".join(map(str, sorted({totals.min(), totals.max()})))
+    scoring = f"at {rules.win:g} points a win and {rules.draw:g} a draw"
+    return result, f"{counted(fixtures.height, 'fixture')}{added}, which make {each} matches a side, {scoring}"
 
 
 def _play(job: tuple[League, Doubt, int], runs: range) -> tuple[Array, Array]:

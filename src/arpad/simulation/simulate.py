@@ -1,5 +1,6 @@
 """`arpad.simulate`."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,18 +18,22 @@ from arpad.simulation.bracket import Bracket, simulate_bracket
 from arpad.simulation.draw import read_draw
 from arpad.simulation.runs import Plan
 from arpad.simulation.season import LeagueRules, simulate_season
+from arpad.views.shown import Shown, View
+from arpad.views.simulation import simulated
 
 
 @dataclass(frozen=True, repr=False)
-class Simulation:
+class Simulation(Shown):
     model: Model
     runs: int
     about: str
     """What was played out."""
     _table: pl.DataFrame
 
-    def __repr__(self) -> str:
-        return f"{self.runs:,} runs of {self.about}\n{self._table}"
+    def view(self) -> View:
+        caption = f"Model: {self.model.label}. {self.runs:,} runs of {self.about}."
+        error = f" The Monte Carlo error of each chance is at most {self.error:.2%}."
+        return View(caption + error, self._table, simulated(self._table))
 
     @property
     def error(self) -> float:
@@ -55,6 +60,7 @@ def simulate(
     seed: int = 0,
     fixed: bool = False,
     client: Any = None,
+    most_games: float = math.inf,
     initial: Any = None,
     **reading: Any,
 ) -> Simulation:
@@ -62,8 +68,9 @@ def simulate(
 
     `results` is what `read` takes, or ratings from `rate`. A `bracket` is a file or a list of names in order, with None
     for a bye. Its games from `start` on are respected. Unless the ratings are `fixed`, each run has its own.
+    Work beyond about `most_games` games in all is refused.
     """
-    plan, draw = Plan(runs, seed, fixed, client), None if bracket is None else read_draw(bracket, season)
+    plan, draw = Plan(runs, seed, fixed, client, most_games), None if bracket is None else read_draw(bracket, season)
     matches = results.matches if isinstance(results, Ratings) else read(results, **reading)
     if draw is None and (season, start, best_of, neutral, context) != (None, None, 1, True, None):
         raise ArpadError("--season, --start, --best-of, --context and --upper-at-home are for a --bracket.")

@@ -1,25 +1,26 @@
-"""What the tables show of each kind of row."""
+"""Leaderboards, histories and forecasts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from arpad.cli.terminal import Column, Row, harmless
+from arpad.views.tables import Column, Row
 
 if TYPE_CHECKING:
     import polars as pl
 
     import arpad
+    from arpad.models.model import Model
 
 SHOWN_CONTEXTS = 4
 NEGLIGIBLE = 0.001
 """A chance of a draw below this is not worth a column."""
 
 
-def side(name: str) -> Callable[[Row], str]:
+def side(name: str) -> Callable[[Row], list[str]]:
     """A side's name, with any teammates."""
-    return lambda row: " + ".join(
+    return lambda row: [
         value for field, value in row.items() if value and (field == name or field.removeprefix(f"{name}_").isdigit())
-    )
+    ]
 
 
 def _score(row: Row, flipped: bool = False) -> str:
@@ -29,16 +30,21 @@ def _score(row: Row, flipped: bool = False) -> str:
     return "-".join("1/2" if each == 0.5 else f"{each:g}" for each in (pair[::-1] if flipped else pair))
 
 
+def _if_draws_matter(field: str) -> Callable[[Row], float | None]:
+    return lambda row: row[field] if row["p_draw"] >= NEGLIGIBLE else None
+
+
 DATE = Column("Date", lambda row: row["date"] and str(row["date"]))
+NAME, HOME, AWAY = (Column(each.capitalize(), side(each)) for each in ("name", "home", "away"))
 CHANCES = [
     Column("Home win", "p_home", ".1%"),
-    Column("Draw", lambda row: row["p_draw"] if row["p_draw"] >= NEGLIGIBLE else None, ".1%"),
+    Column("Draw", _if_draws_matter("p_draw"), ".1%"),
     Column("Away win", "p_away", ".1%"),
 ]
 HISTORY = [
     DATE,
-    Column("Home", side("home")),
-    Column("Away", side("away")),
+    HOME,
+    AWAY,
     Column("Result", _score, "s"),
     Column("Home rating", "home_rating", ".0f", optional=True),
     Column("Away rating", "away_rating", ".0f", optional=True),
@@ -47,22 +53,15 @@ HISTORY = [
 ]
 FORECASTS = [
     DATE,
-    Column("Home", side("home")),
-    Column("Away", side("away")),
+    HOME,
+    AWAY,
     *CHANCES,
     Column("Margin", "expected_margin", "+.1f", optional=True),
     Column("Spread", "spread", "+g", optional=True),
     Column("Covers", "p_cover", ".1%", optional=True),
-    Column(
-        "Fair odds",
-        lambda row: " ".join(
-            f"{row[f'fair_{each}'] or 0:5.2f}"
-            for each in ("home", "draw", "away")
-            if each != "draw" or row["p_draw"] >= NEGLIGIBLE
-        ),
-        "s",
-        optional=True,
-    ),
+    Column("Fair home", "fair_home", ".2f", optional=True),
+    Column("Fair draw", _if_draws_matter("fair_draw"), ".2f", optional=True),
+    Column("Fair away", "fair_away", ".2f", optional=True),
 ]
 
 
@@ -77,10 +76,10 @@ def leaderboard(table: "pl.DataFrame") -> list[Column]:
     )
     return [
         Column("Rank", "rank", "d"),
-        Column("Name", "name"),
+        NAME,
         Column("Rating", _marked_rating, "s"),
         Column("+/-", "uncertainty", ".0f"),
-        Column("Matches", "matches", ",d"),
+        Column("Matches", "matches", ",d", optional=True),
         Column(
             "W-D-L" if draws else "W-L",
             lambda row: "-".join(str(row[each]) for each in ("wins", "draws", "losses") if draws or each != "draws"),
@@ -122,9 +121,9 @@ def explanation(rows: "pl.DataFrame") -> list[Column]:
         Column(
             "Carried", lambda row: row["carried"] if abs(row["carried"] or 0) > 0.05 else None, "+.1f", optional=True
         ),
-        Column("Rating", "rating", ".1f"),
-        Column("Against", own(lambda row: row["away_rating"], lambda row: row["home_rating"]), ".1f"),
-        Column("Venue", own(advantage, lambda row: advantage(row) and -advantage(row)), "+.0f"),
+        Column("Rating", "rating", ".1f", optional=True),
+        Column("Against", own(lambda row: row["away_rating"], lambda row: row["home_rating"]), ".1f", optional=True),
+        Column("Venue", own(advantage, lambda row: advantage(row) and -advantage(row)), "+.0f", optional=True),
         Column(
             "Expected",
             own(lambda row: row["expected"], lambda row: row.get("away_expected", 1 - row["expected"])),
@@ -141,36 +140,19 @@ def explanation(rows: "pl.DataFrame") -> list[Column]:
     ]
 
 
-def _chance(field: str) -> Callable[[Row], str]:
-    """Rounding must not make the unlikely look impossible, or the likely certain."""
-
-    def shown(row: Row) -> str:
-        chance = row[field]
-        return {0: "-", 1: "100%"}.get(chance) or (
-            "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+def how_changes_are_made(model: "Model") -> str:
+    if model.kind == "adaptive":
+        return (
+            "Change = K x surprise + other. K follows the uncertainty. The surprise is all that the match says: its "
+            "result, its margin and any last price. Other is what comes of experience and of the company kept."
         )
+    return "Change = K x weight x margin x surprise, where the surprise is the score minus the expected score."
 
-    return shown
 
-
-def simulated(table: "pl.DataFrame") -> list[Column]:
-    chances = [
-        Column(name.replace("_", " ").capitalize(), _chance(name), "s")
-        for name in table.columns
-        if not name.startswith(("name", "pla", "points", "expected"))
-    ]
-    if "champion" in table.columns:
-        return [Column("Name", "name"), *chances]
-    last = f"place_{table.height}"
-    return [
-        Column("Name", "name"),
-        Column("Played", "played", "d"),
-        Column("Points", "points", "g"),
-        Column("Expected", "expected_points", ".1f"),
-        Column("90% range", lambda row: f"{row['points_low']:g} to {row['points_high']:g}", "s", optional=True),
-        *chances,
-        Column("Last", _chance(last), "s", optional=True),
-    ]
+def record_in(rows: "pl.DataFrame") -> str:
+    """Of the competitor whose matches these are."""
+    scores = [result if side == "home" else 1 - result for result, side in rows["result", "side"].iter_rows()]
+    return f"{rows['name'][0]} has won {scores.count(1)}, drawn {scores.count(0.5)} and lost {scores.count(0)}."
 
 
 def model_line(ratings: "arpad.Ratings") -> str:
@@ -187,18 +169,3 @@ def model_line(ratings: "arpad.Ratings") -> str:
         if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
             remarks.append(f"It was tuned through {model.fitted_through}, so it has hindsight of matches up to then.")
     return " ".join(remarks + ratings.remarks())
-
-
-def account(matches: "arpad.Matches") -> Iterator[str]:
-    """How the files were read. Files that were read alike are described together."""
-    alike: dict[str, list[str]] = {}
-    for file in matches.account.files:
-        columns = ", ".join(role if role == header else f"{role} = {header}" for role, header in file.headers.items())
-        venue = "the home side is known" if file.has_home_side else "no side is at home"
-        alike.setdefault(f"  Layout: {file.layout}; {venue}\n  Columns: {columns}", []).append(file.name)
-    for description, names in alike.items():
-        yield harmless(names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "") + "\n" + description)
-    yield f"Read {matches.summary()}."
-    if labels := matches.calendar.labels:
-        yield harmless(f"Seasons: {', '.join(labels) if len(labels) <= 6 else f'{labels[0]} to {labels[-1]}'}.")
-    yield from map(harmless, matches.account.notes)

@@ -1,0 +1,195 @@
+"""Plotly figures of arpad's results. They show in a notebook, and the report and the web app use the same ones."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+import polars as pl
+
+from arpad.betting.backtest import Backtest
+from arpad.calculator import calc
+from arpad.errors import ArpadError
+from arpad.evaluation.evaluate import Evaluation
+from arpad.evaluation.tune import Tuning
+from arpad.models.catalogue import ModelLike
+from arpad.ratings.ratings import Ratings
+from arpad.simulation.simulate import Simulation
+
+# Each colour reads on a light page and on a dark one.
+COLOURS = ("#2a8fbd", "#e07b39", "#3aa675", "#c65b9a", "#b39b1f", "#8672d9", "#d65555", "#7d8b97")
+GREY, FAINT, CLEAR = "#7d8b97", "rgba(125,139,151,0.2)", "rgba(0,0,0,0)"
+SHADES = [[0, "rgba(42,143,189,0.03)"], [0.25, "rgba(42,143,189,0.42)"], [1, "rgba(42,143,189,0.9)"]]
+MOST_POINTS, MOST_LINES, MOST_ROWS = 1500, 5, 24
+NINETY_PER_CENT = 1.645
+
+_AXIS: dict[str, Any] = {"gridcolor": FAINT, "zeroline": False, "automargin": True, "ticks": "", "ticklabelstandoff": 6}
+_AXIS |= {"title": {"standoff": 10, "font": {"size": 13}}}
+_TEMPLATE = {
+    "layout": {
+        "colorway": COLOURS,
+        "font": {"family": "system-ui, sans-serif", "size": 13, "color": GREY},
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
+        "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02},
+        "hoverlabel": {"namelength": -1},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+
+def ratings_over_time(
+    ratings: Ratings | pl.DataFrame, names: str | Sequence[str] | None = None, bands: bool = True
+) -> go.Figure:
+    """The rating after each match, in a 90% band if the model has one. By default, of the top five.
+
+    `ratings` may also be what `Ratings.history(names)` gave. Lines after the fifth wait for a click on the legend.
+    """
+    if isinstance(ratings, Ratings):
+        ratings = ratings.history(ratings.table(MOST_LINES)["name"].to_list() if names is None else names)
+    when = "number" if ratings["date"].has_nulls() else "date"
+    lines, traces = ratings.partition_by("name"), []
+    for index, line in enumerate(map(_thinned, lines)):
+        x, y, colour = line[when].to_list(), line["new_rating"].to_numpy(), COLOURS[index % len(COLOURS)]
+        alike = {
+            "name": _as_text(line["name"][0]),
+            "legendgroup": str(index),
+            "visible": index < MOST_LINES or "legendonly",
+        }
+        if bands and "uncertainty" in line.columns:
+            reach = NINETY_PER_CENT * line["uncertainty"].to_numpy()
+            band = {
+                "fill": "toself",
+                "fillcolor": colour,
+                "opacity": 0.2 / len(lines[:MOST_LINES]) ** 0.7,
+                "mode": "none",
+            }
+            edge = np.concatenate([y + reach, (y - reach)[::-1]]).round(1)
+            traces.append(go.Scatter(x=x + x[::-1], y=edge, showlegend=False, hoverinfo="skip", **band, **alike))
+        mode = "lines" if len(x) > 12 else "lines+markers"
+        traces.append(go.Scatter(x=x, y=y.round(1), mode=mode, line={"color": colour, "width": 1.8}, **alike))
+    x_axis = {"title": "Match" if when == "number" else None, "showgrid": False}
+    return _figure(traces, x_axis, {"title": "Rating", "hoverformat": ".0f"}, showlegend=len(lines) > 1)
+
+
+def probability_curve(a: float, b: float, model: ModelLike = "classic", **about: Any) -> go.Figure:
+    """A's expected score at each lead, with this match marked. `about` is what `calc` takes."""
+    reach = max(800.0, 1.2 * abs(a - b))
+    leads = [*np.linspace(-reach, reach, 81), a - b]
+    scores = [calc(b + lead, b, "win", model=model, **about)[0]["expected"] for lead in leads]
+    traces = [
+        go.Scatter(x=leads[:-1], y=scores[:-1], mode="lines", name=""),
+        go.Scatter(x=leads[-1:], y=scores[-1:], mode="markers", marker={"size": 12}, name="This match"),
+    ]
+    y_axis = {"title": "A's expected score", "range": [0, 1.02], "tickformat": ".0%", "hoverformat": ".1%"}
+    return _figure(traces, {"title": "A's lead in rating", "hoverformat": "+.0f"}, y_axis, showlegend=False)
+
+
+def calibration(evaluation: Evaluation) -> go.Figure:
+    """How often each chance came about. Sound forecasts lie on the diagonal; larger points rest on more of them."""
+    traces = [
+        go.Scatter(
+            x=[0, 1],
+            y=[0, 1],
+            mode="lines",
+            line={"color": GREY, "dash": "dot", "width": 1},
+            showlegend=False,
+            hoverinfo="skip",
+        )
+    ]
+    for colour, bands in zip(COLOURS, evaluation.calibration().partition_by("model"), strict=False):
+        counts = bands["forecasts"].to_numpy()
+        traces.append(
+            go.Scatter(
+                x=bands["forecast"].to_numpy(),
+                y=bands["observed"].to_numpy(),
+                name=_as_text(bands["model"][0]),
+                mode="lines+markers",
+                line={"color": colour, "width": 1.2},
+                marker={"size": 4 + 12 * np.sqrt(counts / counts.max()), "line": {"width": 0}},
+                customdata=counts,
+                hovertemplate="%{x:.1%} forecast, %{y:.1%} happened, of %{customdata:,}",
+            )
+        )
+    shares = {"range": [0, 1.02], "tickformat": ".0%"}
+    return _figure(traces, {"title": "Forecast", **shares}, {"title": "Happened", **shares})
+
+
+def tuning_surface(tuning: Tuning, x: str | None = None, y: str | None = None) -> go.Figure:
+    """Log loss over one or two of a grid's parameters, by default its first, with any others at their best."""
+    table = tuning.table()
+    varied = [name for name in tuning.parameters if table[name].n_unique() > 1]
+    axes = [name for name in (x, y) if name is not None] or varied[:2]
+    if not axes or not set(axes) <= set(varied) or x == y is not None:
+        raise ArpadError(
+            f"A surface needs one or two parameters that a grid varied. These were: {', '.join(varied) or 'none'}."
+        )
+    table = table.group_by(axes).agg(pl.col("log_loss").min()).sort(axes)
+    best = table.sort("log_loss").head(1)
+    mark = {"mode": "markers", "name": "Best", "marker": {"size": 11, "color": COLOURS[1]}}
+    across, up = (*axes, "log_loss")[:2]
+    points = {"x": table[across].to_numpy(), "y": table[up].to_numpy()}
+    surface = go.Scatter(**points, mode="lines", name="")
+    if len(axes) == 2:
+        scale = {"colorscale": SHADES, "reversescale": True, "colorbar": {"title": "Log loss", "outlinewidth": 0}}
+        surface = go.Contour(
+            **points, z=table["log_loss"].to_numpy(), ncontours=25, line={"color": FAINT}, name="", **scale
+        )
+    traces = [surface, go.Scatter(x=best[across].to_numpy(), y=best[up].to_numpy(), **mark)]
+    return _figure(traces, {"title": across}, {"title": up}, showlegend=False)
+
+
+def bankroll(backtest: Backtest) -> go.Figure:
+    """The bankroll, over its fall from the latest peak, beside what trusting the model alone would have done."""
+    traces = []
+    for colour, name, test in zip(
+        COLOURS, ("These stakes", "Model alone"), (backtest, backtest.model_alone), strict=False
+    ):
+        path = _thinned(test.path())
+        alike: dict[str, Any] = {"x": path[:, 0].to_list(), "name": name, "legendgroup": name, "mode": "lines"}
+        alike["line"] = {"color": colour, "width": 1.6, "shape": "hv"}
+        traces.append(go.Scatter(y=path["bankroll"].to_numpy(), **alike))
+        traces.append(go.Scatter(y=-path["drawdown"].to_numpy(), yaxis="y2", showlegend=False, **alike))
+    kind = "log" if backtest.path()["bankroll"].to_numpy().max() > 100 * backtest.bankroll else "linear"
+    money = {"title": "Bankroll", "type": kind, "domain": [0.36, 1], "hoverformat": ",.6~r", "tickformat": ",~r"}
+    falls = {"title": "Drawdown", "domain": [0, 0.28], "tickformat": ".0%", "hoverformat": ".1%"}
+    return _figure(traces, {"anchor": "y2", "showgrid": False}, money, yaxis2=falls, height=440)
+
+
+def chances(simulation: Simulation) -> go.Figure:
+    """The leaders' chances of each final place, or of reaching each round."""
+    table = simulation.table().head(MOST_ROWS)
+    is_bracket = "champion" in table.columns
+    cells = table.drop("name") if is_bracket else table.select(r"^place_\d+$")[:, : 2 * MOST_ROWS]
+    labels = [name.removeprefix("place_").replace("_", " ").capitalize() for name in cells.columns]
+    shades = go.Heatmap(
+        z=cells.to_numpy(),
+        x=labels,
+        y=list(map(_as_text, table["name"])),
+        zmin=0,
+        colorscale=SHADES,
+        showscale=False,
+        xgap=2,
+        ygap=2,
+        hovertemplate="%{y}, %{x}: %{z:.1%}<extra></extra>",
+    )
+    plain = {"type": "category", "showgrid": False}
+    across = {"title": None if is_bracket else "Final place", "side": "top", **plain}
+    return _figure([shades], across, {"autorange": "reversed", **plain}, height=80 + 26 * table.height)
+
+
+def _figure(traces: Sequence[Any], x_axis: dict[str, Any], y_axis: dict[str, Any], **layout: Any) -> go.Figure:
+    return go.Figure(traces, {"template": _TEMPLATE, "xaxis": x_axis, "yaxis": y_axis, "height": 360, **layout})
+
+
+def _thinned(rows: pl.DataFrame) -> pl.DataFrame:
+    """Evenly, keeping both ends."""
+    return rows[np.linspace(0, rows.height - 1, min(rows.height, MOST_POINTS)).round().astype(int)]
+
+
+def _as_text(name: str) -> str:
+    """Plotly obeys tags in a label, and a notebook typesets what lies between dollars."""
+    return escape(name, quote=False).replace("$", "&#36;")

@@ -1,0 +1,1 @@
+"""What the report and the web app share: the figures they show, the templates and the stylesheet."""

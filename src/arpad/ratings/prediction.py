@@ -1,0 +1,65 @@
+"""One forecast at a time, without the cost of a table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import isnan, nan
+from typing import Any
+
+import numpy as np
+
+from arpad.engine.replay import forecast_one
+from arpad.engine.state import Match, copies_of
+from arpad.models.model import Model
+from arpad.ratings.spreads import cover_chances
+from arpad.ratings.standing import Standing
+from arpad.ratings.terms import Side, sides_of
+
+
+@dataclass(frozen=True)
+class Prediction:
+    home: str
+    away: str
+    p_home: float
+    p_draw: float
+    p_away: float
+    expected: float
+    """The home side's expected score: `p_home + p_draw / 2`."""
+    expected_margin: float | None
+    """Home minus away; None if the results had no scores."""
+    home_rating: float
+    away_rating: float
+    p_cover: float | None
+    p_push: float | None
+
+
+class Predictor:
+    def __init__(self, model: Model) -> None:
+        self._model, self._rule = model, model.rule()
+        self._singles: Callable[..., Any] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Predictor, (self._model,)
+
+    def predict(self, standing: Standing, home: Side, away: Side, terms: dict[str, Any]) -> Prediction:
+        ours, theirs = sides_of(standing, home, away)
+        state = copies_of(standing.state, [code for code, _ in ours + theirs])
+        spread, seats = terms.pop("spread", None), tuple(range(len(state.careers)))
+        usual = {"neutral": not standing.has_home_side, "day": standing.day, "season": standing.season}
+        match = Match(seats[: len(ours)], seats[len(ours) :], nan, **usual | terms)  # type: ignore[arg-type]
+        if len(seats) > 2:  # Each size of team would need a kernel of its own.
+            forecast, *ratings = forecast_one.python(self._rule, state, match)
+        else:
+            self._singles = self._singles or forecast_one.compiled_for(self._rule, state, match)
+            forecast, *ratings = self._singles(self._rule, state, match)
+        covers = (nan, nan) if spread is None else cover_chances(forecast._asdict(), np.array(spread))[0, :2]
+        chances = forecast.p_home, forecast.p_draw, forecast.p_away, forecast.expected
+        numbers: Any = [
+            None if isnan(each) else float(each) for each in (*chances, forecast.expected_margin, *ratings, *covers)
+        ]
+        return Prediction(ours[0][1], theirs[0][1], *numbers)
+
+
+def rating_of(standing: Standing, competitor: int) -> float:
+    rule, state = standing.model.rule(), copies_of(standing.state, [competitor])
+    rule.arrive(state, 0, standing.today)
+    return float(rule.rating(state, 0))

@@ -1,0 +1,81 @@
+"""What a caller says about a coming match, checked against a standing: who plays, and where and when."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from arpad.errors import DataError
+from arpad.matches.calendar import DateLike, date_of, day_of
+from arpad.matches.classes import refuse_teams
+from arpad.matches.table import BEST_OF_LIMIT, KINDS, SCORE_LIMIT, within
+from arpad.models import field
+from arpad.ratings.standing import Standing
+
+Side = str | Sequence[str]
+
+
+def members(side: Side) -> Sequence[Any]:
+    return side if isinstance(side, list | tuple | pl.Series) else (side,)
+
+
+def check_sides(standing: Standing, home: Side, away: Side, different: int) -> None:
+    """`different` counts the competitors that the names stand for."""
+    sizes = len(members(home)), len(members(away))
+    if 0 in sizes or different < sum(sizes):
+        raise DataError(f"Each side needs somebody, and nobody can be in a match twice: {home!r} against {away!r}.")
+    if different > 2:
+        refuse_teams(standing.model)
+
+
+def sides_of(standing: Standing, home: Side, away: Side) -> list[list[tuple[int, str]]]:
+    """Each side's codes and shown names."""
+    sides = [list(map(standing.competitors.entry, members(side))) for side in (home, away)]
+    check_sides(standing, home, away, len({*sides[0], *sides[1]}))
+    return sides
+
+
+def terms_of(
+    standing: Standing,
+    neutral: bool | None = None,
+    date: DateLike | None = None,
+    season: object = None,
+    context: str | None = None,
+    best_of: int | None = None,
+    spread: float | None = None,
+) -> dict[str, Any]:
+    """Those that are given, as a `Match` holds them, and the `spread`."""
+    terms: dict[str, Any] = {}
+    if neutral is not None:
+        terms["neutral"] = bool(neutral)
+    if date is not None:
+        day = day_of(date)
+        if day < standing.day:
+            raise DataError(
+                f"The ratings hold results up to {date_of(standing.day)}, so they cannot forecast {date_of(day)}. "
+                f"Use --as-of {date_of(day)} to forget the later ones."
+            )
+        terms |= {"day": day, "season": standing.calendar.season_on(day, standing.season, standing.day)}
+    if season is not None:
+        if str(season) in standing.calendar.labels[: standing.season] and any(map(str.isdigit, str(season))):
+            raise DataError(f"The ratings hold results from after season {season}. Use --as-of to forget them.")
+        terms["season"] = standing.calendar.season_named(str(season), standing.season)
+    if context is not None:
+        standing.model.refuse_unused("context", True, "--context")
+        terms["context"] = standing.contexts.code(context)
+    if best_of is not None:
+        standing.model.refuse_unused("best_of", True, "--best-of")
+        terms["best_of"] = within(best_of, "best_of", BEST_OF_LIMIT, 1)
+    if spread is not None:
+        if not standing.state.shared[field.SCORED]:
+            raise DataError("--spread needs results with scores, to forecast a margin from.")
+        terms["spread"] = within(spread, "spread", SCORE_LIMIT, -SCORE_LIMIT)
+    return terms
+
+
+def on_terms(standing: Standing, rows: pl.DataFrame, **given: Any) -> pl.DataFrame:
+    """Sets what `terms_of` takes for every row."""
+    columns = {name: pl.lit(value, KINDS[type(value)]) for name, value in terms_of(standing, **given).items()}
+    if "day" in columns:
+        columns["date"] = columns.pop("day").cast(pl.Date)
+    return rows.with_columns(**columns)

@@ -1,0 +1,120 @@
+"""The JSON API. Rows have the same fields as the commands give."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Query, Response
+
+from arpad.models.catalogue import presets
+from arpad.ratings.prediction import Prediction
+from arpad.views.ratings import model_line
+from arpad.web import questions
+from arpad.web.questions import Page
+from arpad.web.watcher import Watcher
+
+Rows = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Detail:
+    detail: str
+
+
+@dataclass(frozen=True)
+class Status:
+    version: str
+    """It changes whenever the files do."""
+    error: str | None
+    summary: str | None
+    model: str | None
+
+
+REFUSALS: dict[int | str, Any] = {"4XX": {"model": Detail, "description": "Bad input, with the reason"}}
+SLOW: dict[int | str, Any] = {202: {"model": Detail, "description": "Still being worked out; ask again"}}
+
+
+def reply(content: Any, status: int = 200) -> Response:
+    """NaN and infinity become null."""
+    return Response(
+        msgspec.json.encode(content, enc_hook=lambda number: number.item()), status, media_type="application/json"
+    )
+
+
+def routes(watcher: Watcher) -> APIRouter:
+    api = APIRouter(prefix="/api", responses=REFUSALS)
+
+    @api.get("/predict", response_model=Prediction)
+    async def predict(asked: Annotated[questions.Forecast, Query()]) -> Response:
+        """The chances in one match."""
+        return reply(asked.answer(watcher.now.study))  # Far quicker than the hop to a thread would be.
+
+    @api.get("/status", response_model=Status)
+    async def status() -> Response:
+        """What was read, and any error in the files as they now are."""
+        now = watcher.now
+        about = (now.loaded.matches.summary(), model_line(now.loaded.ratings)) if now.loaded else (None, None)
+        return reply(Status(now.version, now.error, *about))
+
+    @api.get("/ratings", response_model=Page)
+    def ratings(asked: Annotated[questions.Leaders, Query()]) -> Response:
+        """The leaderboard."""
+        return reply(asked.of(asked.answer(watcher.now.study)))
+
+    @api.get("/history", response_model=Page)
+    def history(asked: Annotated[questions.Competitor, Query()]) -> Response:
+        """A competitor's matches, the latest first, with the factors behind each change."""
+        return reply(asked.of(watcher.now.study.history(asked.name).reverse()))
+
+    @api.get("/meetings", response_model=Page)
+    def meetings(asked: Annotated[questions.Pair, Query()]) -> Response:
+        """The matches between two competitors at any ground, the latest first."""
+        return reply(asked.of(watcher.now.study.meetings(asked.home, asked.away).reverse()))
+
+    @api.get("/fixtures", response_model=Page, responses=SLOW)
+    def fixtures(asked: Annotated[questions.Paging, Query()]) -> Response:
+        """Forecasts of the coming matches."""
+        return reply(asked.of(watcher.slow(watcher.now, "forecasts")))
+
+    @api.get("/bets", response_model=Page, responses=SLOW)
+    def bets(asked: Annotated[questions.Stakes, Query()]) -> Response:
+        """Value bets among the fixtures, under the default policy."""
+        return reply(asked.of(watcher.slow(watcher.now, "bets").with_bankroll(asked.bankroll).table()))
+
+    @api.get("/evaluation", response_model=Rows, responses=SLOW)
+    def evaluation() -> Response:
+        """Scores on later matches, beside plain Elo and the baselines."""
+        return reply(watcher.slow(watcher.now, "evaluation").table().to_dicts())
+
+    @api.get("/calibration", response_model=Rows, responses=SLOW)
+    def calibration() -> Response:
+        """How often each chance came about."""
+        return reply(watcher.slow(watcher.now, "evaluation").calibration().to_dicts())
+
+    @api.get("/backtest", response_model=Rows, responses=SLOW)
+    def backtest() -> Response:
+        """What the default policy would have done on past matches."""
+        return reply(watcher.slow(watcher.now, "backtest").table().to_dicts())
+
+    @api.get("/simulate", response_model=Rows)
+    def simulate(asked: Annotated[questions.Runs, Query()]) -> Response:
+        """The chance of each place in the season or, with a bracket, of each round."""
+        return reply(asked.answer(watcher.now.study).table().to_dicts())
+
+    @api.get("/calc", response_model=Rows)
+    def calc(asked: Annotated[questions.Change, Query()]) -> Response:
+        """What one match does to two ratings."""
+        return reply(asked.answer())
+
+    @api.get("/kelly", response_model=dict[str, Any])
+    def kelly(asked: Annotated[questions.Prices, Query()]) -> Response:
+        """The `market` behind some prices and, for your own probabilities, the Kelly `stakes` and their `growth`."""
+        advice = asked.advice()
+        return reply({"market": asked.market(), "stakes": advice and advice.rows(), "growth": advice and advice.growth})
+
+    @api.get("/models", response_model=dict[str, str])
+    def models() -> Response:
+        """The presets."""
+        return reply(presets())
+
+    return api

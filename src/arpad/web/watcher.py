@@ -1,0 +1,92 @@
+"""Keeps a study in step with its files, and does its slow parts away from the requests."""
+
+import logging
+import secrets
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from arpad.errors import ArpadError
+from arpad.pages.study import Study
+from arpad.reading.sources import paths_of
+
+LOOK_EVERY = 0.25
+PATIENCE = 2.0
+"""The seconds that a request waits for a slow part, before it is told to come back."""
+
+logger = logging.getLogger("arpad")
+
+
+class NoResultsError(ArpadError):
+    """The server was started without files."""
+
+
+class StillWorkingError(Exception):
+    """Ask again soon."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    loaded: Study | None = None
+    error: str | None = None
+    """Why the files as they now are cannot be read. The study is then the last good one."""
+    version: str = field(default_factory=lambda: secrets.token_hex(4))
+    jobs: dict[str, Future[Any]] = field(default_factory=dict)
+
+    @property
+    def study(self) -> Study:
+        if self.loaded is None:
+            raise NoResultsError("This needs results. Start the server with: arpad serve FILE")
+        return self.loaded
+
+
+class Watcher:
+    def __init__(self, load: Callable[[], Study] | None = None, locations: Sequence[str] = ()) -> None:
+        self._load, self._locations, self._one_job = load, locations, threading.Lock()
+        self._seen = self._look()
+        self.now = Snapshot(load and load())
+
+    def follow(self, stop: threading.Event) -> None:
+        """A file is read once it has stopped changing, or after a few looks if it never does."""
+        last, looks = self._seen, 0
+        while self._load is not None and not stop.wait(LOOK_EVERY):
+            before, last = last, self._look()
+            looks = looks + 1 if last != self._seen else 0
+            if looks and (last == before or looks > 8):
+                self._seen, looks = last, 0
+                self._reload(self._load)
+
+    def slow(self, now: Snapshot, part: str) -> Any:
+        """One of the study's cached properties. However many ask, it is worked out once, and one job runs at a time."""
+        study, mine = now.study, Future[Any]()
+        if (job := now.jobs.setdefault(part, mine)) is mine:
+            threading.Thread(target=self._work, args=(study, part, job), daemon=True).start()
+        if not wait([job], PATIENCE).done:
+            raise StillWorkingError
+        return job.result()
+
+    def _work(self, study: Study, part: str, job: Future[Any]) -> None:
+        with self._one_job:
+            try:
+                if study is not self.now.loaded:
+                    raise StillWorkingError
+                job.set_result(getattr(study, part))
+            except Exception as error:
+                job.set_exception(error)
+
+    def _reload(self, load: Callable[[], Study]) -> None:
+        try:
+            self.now = Snapshot(load())
+            logger.info(f"Read {self.now.study.matches.summary()}.")
+        except Exception as error:  # Whatever went wrong, the next edit must still be followed.
+            self.now = replace(self.now, error=str(error), version=Snapshot().version)
+            logger.warning(f"{error} The last good ratings are kept.")
+
+    def _look(self) -> object:
+        try:
+            found = ((path, path.stat()) for location in self._locations for path in paths_of(location))
+            return [(path, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size) for path, stat in found]
+        except (OSError, ArpadError):
+            return None
