@@ -11,16 +11,16 @@ REAL_DATA = Path(os.environ.get("ARPAD_DATA", Path(__file__).parents[2] / "share
 FIRST_NAMES = ["Ana", "Bartosz", "Chidi", "Dagny", "Émile", "Farah", "Goran", "Hye-jin"]
 
 
-def results(matches, competitors, seed=0):
+def results(matches, competitors, seed=0, days=range(7300)):
     """Matches between sides of different strengths over twenty seasons, with names as long as people's are."""
     rng = np.random.default_rng(seed)
     names = pl.Series([f"{FIRST_NAMES[number % 8]} Player{number}" for number in range(competitors)])
     home = rng.integers(0, competitors, matches)
     away = (home + rng.integers(1, competitors, matches)) % competitors
-    strength = rng.normal(0, 0.3, competitors)
+    strength = np.random.default_rng(competitors).normal(0, 0.3, competitors)
     lead = strength[home] - strength[away] + 0.1
     scores = rng.poisson(1.4 * np.exp([lead, -lead]))
-    day = np.arange(matches) * 7300 // matches
+    day = days.start + np.arange(matches) * len(days) // matches
     frame = pl.DataFrame(
         {
             "date": pl.Series(day + 11_000, dtype=pl.Int32).cast(pl.Date),

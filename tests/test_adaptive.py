@@ -173,3 +173,9 @@ def test_accuracy_on_real_results(data, name, start, most):
     assert scores["log_loss"] <= most
     assert 0.85 <= scores["calibration_slope"] <= 1.15
     assert 1600 < ratings.table()["rating"][0] < 2600
+
+
+def test_a_later_rating_tag_is_no_start_for_someone_who_has_played_as_a_teammate():
+    first = {"home": "Ann", "home_2": "Bo", "away": "Cy", "result": 1, "home_rating": None}
+    later = {"home": "Bo", "home_2": None, "away": "Cy", "result": 1, "home_rating": 2400}
+    assert arpad.rate([first, later], "adaptive").history()["p_home"][0] == approx(0.5)

@@ -29,3 +29,7 @@ def suggest(word: str, known: Iterable[str], likeness: float = 0.7) -> str:
     spellings = {name.casefold(): name for name in known}
     close = difflib.get_close_matches(word.casefold(), spellings, n=3, cutoff=likeness)
     return f" Did you mean {' or '.join(repr(spellings[name]) for name in close)}?" if close else ""
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -13,11 +13,11 @@ from arpad.betting import decision
 from arpad.betting.kelly import after_commission
 from arpad.betting.past import OFFERS, Past, relive
 from arpad.betting.policy import Policy, check_bankroll
-from arpad.errors import DataError
+from arpad.errors import DataError, counted
 from arpad.evaluation import periods
 from arpad.evaluation.scores import FEWEST_FOR_INTERVAL, block_interval
 from arpad.matches.market import column, market_chances, quotes
-from arpad.matches.table import Matches, counted
+from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model

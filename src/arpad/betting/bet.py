@@ -12,9 +12,9 @@ from arpad.betting.markets import markets
 from arpad.betting.past import OFFERS, relive
 from arpad.betting.policy import Policy, check_bankroll
 from arpad.engine.state import UNDATED, Array
-from arpad.errors import DataError
+from arpad.errors import DataError, counted
 from arpad.matches.market import column, with_offers_from
-from arpad.matches.table import columns_of, counted, seats
+from arpad.matches.table import columns_of, seats
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model

@@ -25,7 +25,7 @@ def rate(
     active_since: Annotated[str | None, Option(metavar="DATE", help="Hide those who have not played since.")] = None,
 ) -> None:
     """The leaderboard."""
-    ratings = rated(results, model, settings, initial)
+    ratings = rated(results, model, settings, initial, keep_matches=False)
     table = ratings.table(top, min_matches, active_since)
     output.rows(table, views.leaderboard(table), limit=top or TABLE_ROWS)
     if output.is_table and table["provisional"][: top or TABLE_ROWS].any():
@@ -117,8 +117,19 @@ def check(
         raise ArpadError(f"{first['file']}, {unit} {first['line']}, {first['detail']}. Other commands will stop there.")
 
 
-def rated(results: Results, model: str, settings: list[str] | None, initial: str | None) -> "arpad.Ratings":
+def rated(
+    results: Results, model: str, settings: list[str] | None, initial: str | None, keep_matches: bool = True
+) -> "arpad.Ratings":
+    from arpad.reading.batches import Batches
+    from arpad.reading.options import Options
+
     chosen = chosen_model(model, settings)
+    if not keep_matches and not chosen.auto and Batches.of(results.files, Options(**results.options())):
+        ratings = arpad.rate(results.files, chosen, initial=initial, **results.options())
+        if ratings.matches is not None:
+            say(f"Read {ratings.matches.summary()}.")
+        say(views.model_line(ratings))
+        return ratings
     matches = results.read()
     if not len(matches) and initial is None:
         why = f"before {results.as_of}" if results.as_of else "with an outcome: a result, a winner or both scores"

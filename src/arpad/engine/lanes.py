@@ -76,7 +76,9 @@ for _plain, _in_place, _instruction in (
     (operator.truediv, operator.itruediv, ir.IRBuilder.fdiv),
 ):
     for _operation in (_plain, _in_place):
-        _operator(_operation, lanes, lambda builder, a, b, emit=_instruction: emit(builder, a, b, flags=["contract"]))
+        _operator(
+            _operation, lanes, lambda builder, a, b, emit=_instruction: emit(builder, a, b, flags=["contract", "arcp"])
+        )
 for _operation, _symbol in ((operator.lt, "<"), (operator.le, "<="), (operator.gt, ">"), (operator.ge, ">=")):
     _operator(_operation, mask, lambda builder, a, b, symbol=_symbol: builder.fcmp_ordered(symbol, a, b))
 _operator(operator.neg, lanes, lambda builder, a: builder.fneg(a), operands=1)

@@ -115,7 +115,7 @@ def sides_at(columns: Columns, row: int) -> tuple[Sequence[int], Sequence[int]]:
     return singles_at(columns, row) if columns.home.ndim == 1 else teams_at(columns, row)
 
 
-def prefetch(array: Array, row: int) -> None:
+def prefetch(array: Array, row: Any) -> None:
     """Once compiled, asks the processor for a row that will soon be needed."""
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from arpad.errors import counted
+
 
 @dataclass(frozen=True)
 class FileAccount:
@@ -30,6 +32,12 @@ class Account:
 
     def place(self, file: int, line: int) -> str:
         return f"{self.files[file].name}, {self.files[file].counted_in} {line}"
+
+    def summary(self) -> list[str]:
+        """A phrase on the rows that were left out, if any were."""
+        reasons = self.reasons()
+        why = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
+        return [f"{counted(sum(reasons.values()), 'row')} left out ({why})"] if reasons else []
 
     def reasons(self) -> dict[str, int]:
         if self.left_out.is_empty():

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import NOBODY, Array, Columns, Match
-from arpad.errors import DataError
+from arpad.errors import DataError, counted
 from arpad.matches.account import Account
 from arpad.matches.calendar import Calendar, DateLike, as_date
 
@@ -132,17 +132,10 @@ class Matches:
         parts.append(counted(self.played["season"][-1] + 1, "season") if self.has("season") else "no seasons")
         if self.fixtures.height:
             parts.append(counted(self.fixtures.height, "fixture"))
-        if reasons := self.account.reasons():
-            why = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
-            parts.append(f"{counted(sum(reasons.values()), 'row')} left out ({why})")
-        return "; ".join(parts)
+        return "; ".join(parts + self.account.summary())
 
 
 def within(value: Any, name: str, high: float, low: float = 0) -> float:
     if (type(value) is int or isinstance(value, float | Real)) and low <= value <= high:  # type: ignore[operator]
         return float(value)
     raise DataError(f"{name} is {value!r}; it must be a number from {low:,.0f} to {high:,.0f}.")
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import UNDATED
-from arpad.errors import DataError, UnknownNameError
-from arpad.matches.table import SIDES, Matches, counted, seats
+from arpad.errors import DataError, UnknownNameError, counted
+from arpad.matches.table import SIDES, Matches, seats
 from arpad.ratings.standing import Standing
 from arpad.ratings.terms import Side, on_terms, sides_of
 

@@ -6,17 +6,17 @@ from typing import Any
 import polars as pl
 
 from arpad import disk
-from arpad.engine.replay import replay
 from arpad.engine.state import State, resized
 from arpad.errors import DataError
 from arpad.fitting.fit import fit
-from arpad.matches.calendar import DateLike, date_of, day_of
-from arpad.matches.classes import classified, engine_columns, remarks
+from arpad.matches.calendar import DateLike, date_of
+from arpad.matches.classes import classified, remarks
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings import forecasts, storage
+from arpad.ratings.batched import in_batches
 from arpad.ratings.fixtures import every_pair, fixtures_between, recoded
 from arpad.ratings.history import history, own_histories
 from arpad.ratings.leaderboard import leaderboard
@@ -25,7 +25,8 @@ from arpad.ratings.recording import Recorder
 from arpad.ratings.standing import Standing, before_any_match
 from arpad.ratings.terms import Side, members, on_terms, terms_of
 from arpad.reading.lists import read_initial
-from arpad.reading.read import read
+from arpad.reading.options import Options
+from arpad.reading.read import flat, read
 from arpad.views import ratings as views
 from arpad.views.shown import Shown, View
 
@@ -36,12 +37,14 @@ class Ratings(Recorder, Shown):
     def __init__(self, model: ModelLike = "classic", initial: Any = None) -> None:
         self._begin(before_any_match(catalogue.model(model), None, initial))
 
-    def _begin(self, standing: Standing, matches: Matches | None = None, initial: Any = None) -> "Ratings":
+    def _begin(
+        self, standing: Standing, matches: Matches | None = None, initial: Any = None, has_history: bool = True
+    ) -> "Ratings":
         super().__init__(standing)
         self.matches = matches
         """What `rate` read."""
         self._initial, self._predictor = initial, Predictor(standing.model)
-        self._loaded: State | None = standing.copy_of_state() if matches is None else None
+        self._loaded: State | None = standing.copy_of_state() if matches is None and has_history else None
         return self
 
     @property
@@ -73,6 +76,8 @@ class Ratings(Recorder, Shown):
 
         Loaded ratings have no earlier matches.
         """
+        if self.matches is None and self._loaded is None:
+            raise DataError("These matches were rated in batches, and not kept. Use arpad.rate(arpad.read(...)).")
         with self.lock:
             standing, recorded = self.standing, self.recorded_rows()
             start = self._loaded or before_any_match(self.model, self.matches, self._initial).state
@@ -129,7 +134,7 @@ class Ratings(Recorder, Shown):
         """Fixtures as the engine takes them."""
         if fixtures is None:
             if self.matches is None:
-                raise DataError("These ratings were not made from a file, so they have no fixtures of their own.")
+                raise DataError("These ratings hold no matches, so they have no fixtures of their own.")
             rows = self.matches.fixtures
         elif isinstance(fixtures, list) and fixtures and isinstance(fixtures[0], tuple | list):
             rows = fixtures_between(self.standing, fixtures)
@@ -149,20 +154,18 @@ def rate(results: Any, model: ModelLike = "classic", *, initial: Any = None, **r
     """Replay results under a model. `results` and `reading` are what `read` takes.
 
     `initial` gives starting ratings: a mapping from name to rating, or a file or table of `name`, `rating` and
-    optionally `matches`.
+    optionally `matches`. Large Parquet files are rated in batches, and then have no history or fixtures.
     """
-    chosen = catalogue.model(model)
-    matches = read(results, **reading)
-    initial = None if initial is None else read_initial(initial)
+    chosen, initial = catalogue.model(model), None if initial is None else read_initial(initial)
+    sources = flat([results])
+    if standing := in_batches(sources, chosen, initial, Options(**reading)):
+        return Ratings.__new__(Ratings)._begin(standing, has_history=False)
+    matches = read(*sources, **reading)
     standing = before_any_match(chosen, matches, initial)
     if chosen.auto:
-        chosen = standing.model = fit(chosen, matches, standing.state.careers)
+        standing.model = fit(chosen, matches, standing.state.careers)
         standing.state = standing.copy_of_state()
-    replay.for_job(len(matches))(chosen.rule(), standing.state, engine_columns(matches, chosen))
-    if matches.has("date"):
-        standing.day = day_of(matches.played["date"][-1])
-    if matches.has("season"):
-        standing.season = matches.played["season"][-1]
+    standing.play(matches)
     return Ratings.__new__(Ratings)._begin(standing, matches, initial)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.replay import replay_one
-from arpad.engine.state import NO_CONTEXT, UNDATED, Match, resized
+from arpad.engine.state import NO_CONTEXT, UNDATED, Match
 from arpad.errors import DataError
 from arpad.matches.calendar import DateLike, date_of, day_of
 from arpad.matches.market import OUTCOMES, with_last_word
@@ -156,8 +156,7 @@ class Recorder:
         identities = {competitors.find(name) or _new_key(name) for side in sides for name in side}
         check_sides(self.standing, home, away, len(identities))
         admitted = [[competitors.find(name) or competitors.add(name) for name in side] for side in sides]
-        if len(competitors) > len(self.standing.state.careers):
-            self.standing.state = resized(self.standing.state, 2 * len(competitors), self.standing.own_width())
+        self.standing.make_room(len(competitors))
         return admitted
 
     def _context(self, name: str) -> int:
@@ -165,7 +164,7 @@ class Recorder:
         found = standing.contexts.find(name)
         if found is None and fold(str(name)):
             found = standing.contexts.add(name)
-            standing.state = resized(standing.state, len(standing.state.careers), standing.own_width())
+            standing.make_room(len(standing.competitors))
         return NO_CONTEXT if found is None else found[0]
 
 

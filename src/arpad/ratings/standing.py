@@ -8,12 +8,13 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.compiler import Kernel
-from arpad.engine.replay import bring_all
-from arpad.engine.state import UNDATED, Array, Match, State, blank_state, resized
+from arpad.engine.replay import bring_all, replay
+from arpad.engine.state import UNDATED, Array, Columns, Match, State, blank_state, resized, sides_at
 from arpad.errors import DataError
-from arpad.matches.calendar import Calendar
+from arpad.matches.calendar import Calendar, day_of
+from arpad.matches.classes import engine_columns
 from arpad.matches.market import column
-from arpad.matches.table import SIDES, Matches, read_only
+from arpad.matches.table import SIDES, Matches, columns_of, read_only, seats
 from arpad.models.model import Model
 from arpad.ratings.directory import Directory
 from arpad.reading.lists import read_initial
@@ -41,14 +42,40 @@ class Standing:
         """The day and season of the leaderboard."""
         return Match((0,), (0,), np.nan, day=self.model.listing_day(self.day), season=self.season)
 
-    def own_width(self) -> int:
-        width = self.model.own_width(len(self.contexts))
-        if width * len(self.competitors) > NUMBER_LIMIT:
+    def own_width(self, competitors: int | None = None) -> int:
+        count, width = competitors or len(self.competitors), self.model.own_width(len(self.contexts))
+        if width * count > NUMBER_LIMIT:
             raise DataError(
-                f"{len(self.competitors):,} competitors in {len(self.contexts):,} contexts need more than the limit "
+                f"{count:,} competitors in {len(self.contexts):,} contexts need more than the limit "
                 f"of {NUMBER_LIMIT:,} numbers. Use fewer contexts."
             )
         return width
+
+    def make_room(self, competitors: int) -> None:
+        """For so many, in every context. Spare rows save copying at each newcomer."""
+        rows, width = len(self.state.careers), self.own_width(competitors)
+        if competitors > rows or width > self.state.own.shape[1]:
+            self.state = resized(self.state, max(competitors, rows * 3 // 2) if competitors > rows else rows, width)
+
+    def start_at(self, given: pl.DataFrame) -> None:
+        """Takes what `read_initial` gives, and adds any names that are new."""
+        known = zip(given["name"], self.competitors.codes(given["name"]), strict=True)
+        codes = [self.competitors.add(name)[0] if code is None else code for name, code in known]
+        self.make_room(len(self.competitors))
+        self.seed(codes, given)
+
+    def seed(self, codes: list[int], given: pl.DataFrame) -> None:
+        self.state.careers["given"][codes] = given["rating"].to_numpy()
+        self.state.careers["experience"][codes] = given["matches"].fill_null(self.model.established).to_numpy()
+        self.model.seed(self.state, codes, {each.name: each.to_numpy() for each in given})
+
+    def play(self, matches: Matches) -> None:
+        """Learns matches that are in the standing's own codes."""
+        replay.for_job(len(matches))(self.model.rule(), self.state, engine_columns(matches, self.model))
+        if matches.has("date"):
+            self.day = day_of(matches.played["date"][-1])
+        if matches.has("season"):
+            self.season = matches.played["season"][-1]
 
     def copy_of_state(self) -> State:
         return resized(self.state, len(self.competitors), self.own_width())
@@ -69,40 +96,29 @@ def before_any_match(model: Model, matches: Matches | None, initial: Any = None)
         calendar = matches.calendar
         standing.calendar = Calendar(list(calendar.labels), list(calendar.first_days), calendar.season_start)
         standing.has_home_side = matches.has_home_side
-    given = None if initial is None else read_initial(initial)
-    codes = [] if given is None else _entered(standing.competitors, given["name"])
-    standing.state = standing.copy_of_state()
-    careers = standing.state.careers
+    if initial is not None:
+        standing.start_at(read_initial(initial))
+    standing.make_room(len(standing.competitors))
     if matches is not None and model.uses("rating_tags"):
-        start_at_tags(careers, matches.played, model)
-    if given is not None:
-        careers["given"][codes] = given["rating"].to_numpy()
-        careers["experience"][codes] = given["matches"].fill_null(model.established).to_numpy()
-        model.seed(standing.state, codes, {each.name: each.to_numpy() for each in given})
+        start_at_tags(standing.state.careers, matches.played, model)
     return standing
 
 
 def start_at_tags(careers: Array, rows: pl.DataFrame, model: Model) -> None:
     """Newcomers start at the official rating of their first match, and count as established."""
     if {"home_rating", "away_rating"} & set(rows.columns):
-        sides = tuple(read_only(rows[side].to_numpy()) for side in SIDES)
         tags = tuple(read_only(column(rows, f"{side}_rating")) for side in SIDES)
-        _take_first_tags.for_job(len(rows))(careers, sides, tags, model.established, np.zeros(len(careers), bool))
+        columns, seen = columns_of(rows[seats(rows)].with_columns(result=pl.lit(np.nan))), np.zeros(len(careers), bool)
+        _take_first_tags.for_job(len(rows))(careers, columns, tags, model.established, seen)
 
 
 @Kernel
-def _take_first_tags(
-    careers: Array, sides: tuple[Array, ...], tags: tuple[Array, ...], experience: int, seen: Array
-) -> None:
-    for row in range(len(sides[0])):
-        for side in range(2):
-            competitor = sides[side][row]
-            if not seen[competitor]:
-                seen[competitor], career = True, careers[competitor]
-                if career["played"] == 0 and isnan(career["given"]) and tags[side][row] >= LOWEST_TAG:
-                    career["given"], career["experience"] = tags[side][row], experience
-
-
-def _entered(competitors: Directory, names: pl.Series) -> list[int]:
-    codes = competitors.codes(names).to_list()
-    return [competitors.add(name)[0] if code is None else code for name, code in zip(names, codes, strict=True)]
+def _take_first_tags(careers: Array, columns: Columns, tags: tuple[Array, ...], experience: int, seen: Array) -> None:
+    """A team's rating says nothing of any one member."""
+    for row in range(len(columns.home)):
+        for side, competitors in enumerate(sides_at(columns, row)):
+            for competitor in competitors:
+                if not seen[competitor]:
+                    seen[competitor], career, tag = True, careers[competitor], tags[side][row]
+                    if len(competitors) == 1 and career["played"] == 0 and isnan(career["given"]) and tag >= LOWEST_TAG:
+                        career["given"], career["experience"] = tag, experience

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.compiler import Kernel
-from arpad.engine.state import Array
+from arpad.engine.state import Array, prefetch
+from arpad.matches.table import read_only
 
 MANY_ROWS = 100_000
 """From here on a kernel is used, which is several times quicker than a cast but has to be loaded."""
@@ -15,60 +16,70 @@ MANY_ROWS = 100_000
 _BLOCK = 1 << 17
 """Hashing this many rows at a time reuses one piece of memory."""
 _FULL = -1
+_CROWD, _AHEAD = 30_000, 16
+"""Among so many values, the table is fetched from memory this many rows before it is needed."""
 
 
 def coded(columns: Sequence[pl.Series]) -> tuple[list[pl.Series], pl.Series]:
     """Each column as places in one list of distinct values, and that list. Nulls stay null."""
-    filled = [column.drop_nulls() for column in columns]
-    if len(columns[0]) < MANY_ROWS:
-        distinct = pl.concat(filled).unique(maintain_order=True)
-        kind = pl.Enum(distinct)
-        return [column.cast(kind).to_physical().cast(pl.UInt32) for column in columns], distinct
-    codes, distinct = _by_hash(filled)
-    return [_placed(each, column) for each, column in zip(codes, columns, strict=True)], distinct
+    return Coder(len(columns[0])).coded(columns)
 
 
 def load_kernel() -> None:
-    _by_hash([pl.Series([""])])
+    Coder(MANY_ROWS).coded([pl.Series([""])])
 
 
-def _by_hash(columns: list[pl.Series]) -> tuple[list[Array], pl.Series]:
-    codes = [np.empty(len(column), np.uint32) for column in columns]
-    size = 1 << 12  # A small table stays in the processor's cache, so it grows only when it must.
-    while (distinct := _fill(codes, columns, size)) is None:
-        size *= 8
-    return codes, distinct
+class Coder:
+    """Numbers values in the order it meets them, over any number of calls. `rows` is about how many will come."""
 
+    def __init__(self, rows: int) -> None:
+        self.count, self._few = 0, pl.Series(dtype=pl.String) if rows < MANY_ROWS else None
+        # Among 100,000 values, two share a 64-bit hash once in four billion reads. A fresh seed keeps that a chance.
+        self._seed = secrets.randbits(63)
+        self._slots, self._hashes = np.zeros(1 << 12, np.uint32), np.empty(1 << 11, np.uint64)
 
-def _fill(codes: list[Array], columns: list[pl.Series], size: int) -> pl.Series | None:
-    """Writes the codes and gives the distinct values, or None if a table of this size cannot hold them."""
-    # Among 100,000 values, two share a 64-bit hash once in four billion reads. A fresh seed keeps that a chance.
-    seed = secrets.randbits(63)
-    slots, known, rows = np.zeros(size, np.uint32), np.empty(size // 2, np.uint64), np.empty(size // 2, np.uint32)
-    found, count = [columns[0].clear()], 0
-    for column, out in zip(columns, codes, strict=True):
-        for start in range(0, len(column), _BLOCK):
-            block = column.slice(start, _BLOCK)
-            before, count = count, _number(block.hash(seed).to_numpy(), out[start:], slots, known, rows, count)
-            if count == _FULL:
-                return None
-            if count > before:
-                found.append(block.gather(rows[before:count]))
-    return pl.concat(found).rechunk()
+    def coded(self, columns: Sequence[pl.Series]) -> tuple[list[pl.Series], pl.Series]:
+        """Each column's codes, and the values that are new."""
+        filled = [column.drop_nulls() for column in columns]
+        if self._few is not None:
+            self._few = pl.concat([self._few, *filled]).unique(maintain_order=True)
+            new, self.count, kind = self._few[self.count :], len(self._few), pl.Enum(self._few)
+            return [column.cast(kind).to_physical().cast(pl.UInt32) for column in columns], new
+        codes, found = [np.empty(len(column), np.uint32) for column in filled], [filled[0].clear()]
+        rows = np.empty(_BLOCK, np.uint32)
+        for column, out in zip(filled, codes, strict=True):
+            for start in range(0, len(column), _BLOCK):
+                block, before = column.slice(start, _BLOCK), self.count
+                self._enter(block.hash(self._seed).to_numpy(), out[start:], rows)
+                if self.count > before:
+                    found.append(block.gather(rows[: self.count - before]))
+        return list(map(_placed, codes, columns)), pl.concat(found).rechunk()
+
+    def _enter(self, hashes: Array, codes: Array, rows: Array) -> None:
+        """A small table stays in the processor's cache, so it grows only when it must."""
+        while (count := _number(hashes, codes, self._slots, self._hashes, rows, self.count)) == _FULL:
+            known, size = read_only(self._hashes[: self.count]), 4 * len(self._slots)
+            self._slots, self._hashes = np.zeros(size, np.uint32), np.empty(size // 2, np.uint64)
+            unwanted = np.empty(self.count, np.uint32)
+            _number(known, unwanted, self._slots, self._hashes, unwanted, 0)
+        self.count = count
 
 
 @Kernel
 def _number(hashes: Array, codes: Array, slots: Array, known: Array, rows: Array, count: int) -> int:
-    """A hash table: a slot holds a code plus one, `known` each code's hash, and `rows` its first row."""
-    mask, one = np.uint64(len(slots) - 1), np.uint32(1)
+    """A hash table: a slot holds a code plus one, and `known` each code's hash. `rows` gets each new value's row."""
+    mask, one, before = np.uint64(len(slots) - 1), np.uint32(1), count
     for row in range(len(hashes)):
+        if count > _CROWD and row + 2 * _AHEAD < len(hashes):
+            prefetch(slots, hashes[row + 2 * _AHEAD] & mask)
+            prefetch(known, max(slots[hashes[row + _AHEAD] & mask], one) - one)
         slot = hashes[row] & mask
         while slots[slot] and known[slots[slot] - one] != hashes[row]:
             slot = (slot + one) & mask
         if not slots[slot]:
             if count == len(known):
                 return _FULL
-            known[count], rows[count] = hashes[row], row
+            known[count], rows[count - before] = hashes[row], row
             count += 1
             slots[slot] = count
         codes[row] = slots[slot] - one

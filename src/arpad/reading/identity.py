@@ -1,47 +1,86 @@
 """Who is who: turns the names and ids in the rows into one code per competitor."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from arpad.errors import DataError
-from arpad.matches.names import NAME_LIMIT, fold, tidy, tidy_and_fold, unguarded
-from arpad.matches.table import SIDES, seats
-from arpad.reading.coding import coded
-
-PLACEHOLDERS = {"bye": "bye", "?": "unknown competitor", "tbd": "unknown competitor", "tba": "unknown competitor"}
-
-
-@dataclass(frozen=True)
-class Roster:
-    names: pl.Series
-    ids: pl.Series | None
+from arpad.matches.names import fold, tidy, tidy_and_fold, unguarded
+from arpad.matches.table import seats
+from arpad.reading.bad_names import mark_odd_names, mark_repeats, odd_ones
+from arpad.reading.coding import Coder
 
 
-def identify(rows: pl.DataFrame, aliases: Mapping[str, str]) -> tuple[pl.DataFrame, Roster]:
-    """Adds `faulty_seat` and `fault` to rows whose names are bad, and `left_out` to those with a placeholder."""
-    codes, written = coded([rows[seat] for seat in seats(rows)])
-    rows, written = rows.with_columns(codes), written.alias("name")
+class Register:
+    """The competitors met so far, in one table of rows or in several. `rows` is about how many will come."""
+
+    def __init__(self, aliases: Mapping[str, str], rows: int, in_batches: bool = False) -> None:
+        self._aliases, self._in_batches = _resolved(aliases), in_batches
+        self._written, self._pairs, self._keys = Coder(rows), Coder(rows), Coder(rows)
+        self._spellings, self._odd, self._entries = pl.DataFrame(), pl.DataFrame(), pl.DataFrame()
+        """An entry is a spelling or, where there are ids, a spelling with an id."""
+        self.new_keys = pl.Series(dtype=pl.String)
+        """Of the competitors that the latest rows brought."""
+        self._codes, self._uses = np.zeros(0, np.uint32), np.zeros(0, np.int64)
+        """For each entry, its competitor and its number of rows."""
+
+    def __len__(self) -> int:
+        return self._keys.count
+
+    def identify(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Adds `faulty_seat` and `fault` to rows whose names are bad, and `left_out` to those with a placeholder."""
+        codes, written = self._written.coded([rows[seat] for seat in seats(rows)])
+        entries = _spelt(written.alias("name"), self._aliases)
+        self._odd = self._odd.vstack(odd_ones(entries.with_row_index(offset=self._spellings.height)))
+        self._spellings = self._spellings.vstack(entries := entries.drop("written"))
+        rows = mark_odd_names(rows.with_columns(codes), self._odd)
+        if has_ids(rows):
+            rows, pairs = _split_by_id(rows, self._spellings)
+            before = self._pairs.count
+            (entry,), _ = self._pairs.coded([pairs["key"] + "\0" + pairs["name"]])
+            rows, entries = _recoded(rows, entry), pairs.filter((entry >= before) & entry.is_first_distinct())
+        (codes_of_new,), self.new_keys = self._keys.coded([entries["key"]])
+        self._entries = self._entries.vstack(entries.drop("key"))
+        if entries.height:
+            self._codes = np.concatenate([self._codes, codes_of_new.to_numpy()])
+            self._uses = np.pad(self._uses, (0, entries.height))
+        has_variants = len(self) < len(self._codes)
+        for seat in seats(rows) if has_variants or self._in_batches else ():
+            self._uses += np.bincount(rows[seat].drop_nulls().to_numpy(), minlength=len(self._uses))
+        return mark_repeats(_recoded(rows, pl.Series(self._codes)) if has_variants else rows, self.roster)
+
+    def roster(self) -> tuple[pl.Series, pl.Series | None]:
+        """Each competitor's name and id. Of its spellings, the commonest is shown that is not all in one case."""
+        entries, name = self._entries, pl.col("name")
+        if len(self) < entries.height:
+            one_case = (name == name.str.to_uppercase()) | (name == name.str.to_lowercase())
+            entries = entries.with_columns(code=self._codes, uses=self._uses)
+            ranked = entries.sort("code", one_case, -pl.col("uses").sum().over("code", "name"), "name")
+            entries = ranked.filter(pl.col("code").is_first_distinct())
+        if "id" in entries.columns:  # Namesakes are told apart by their ids.
+            shared = tidy_and_fold(entries["name"])[1].is_duplicated() & pl.col("id").is_not_null()
+            entries = entries.with_columns(
+                name=pl.when(shared).then(pl.format("{} ({})", "name", "id")).otherwise("name")
+            )
+        return entries["name"].rechunk(), entries.get_column("id", default=None)
+
+
+def has_ids(rows: pl.DataFrame) -> bool:
+    return bool({"home_id", "away_id"} & set(rows.columns))
+
+
+def _spelt(written: pl.Series, aliases: Mapping[str, str]) -> pl.DataFrame:
     if written.str.starts_with("'").any():
         written = unguarded(written)
     names, keys = tidy_and_fold(written)
     if aliases:
-        renamed = keys.replace_strict(_resolved(aliases), default=None, return_dtype=pl.String)
-        names, keys = tidy_and_fold(renamed.fill_null(names))
-    spellings = pl.DataFrame({"name": names, "key": keys})
-    rows = _marked(rows, spellings.with_columns(written=written))
-    if {"home_id", "away_id"} & set(rows.columns):
-        rows, spellings = _split_by_id(rows, spellings)
-    if spellings["key"].hash().n_unique() < spellings.height:
-        rows, spellings = _merged(rows, spellings)
-    if "id" in spellings.columns:  # Namesakes are told apart by their ids.
-        shared = tidy_and_fold(spellings["name"])[1].is_duplicated() & pl.col("id").is_not_null()
-        spellings = spellings.with_columns(
-            name=pl.when(shared).then(pl.format("{} ({})", "name", "id")).otherwise("name")
-        )
-    return _mark_repeats(rows, spellings["name"]), Roster(spellings["name"], spellings.get_column("id", default=None))
+        names, keys = tidy_and_fold(keys.replace_strict(aliases, default=None, return_dtype=pl.String).fill_null(names))
+    return pl.DataFrame({"name": names, "key": keys, "written": written})
+
+
+def _recoded(rows: pl.DataFrame, codes: pl.Series) -> pl.DataFrame:
+    return rows.with_columns(codes.gather(rows[seat]).alias(seat) for seat in seats(rows))
 
 
 def _resolved(aliases: Mapping[str, str]) -> dict[str, str]:
@@ -57,43 +96,6 @@ def _resolved(aliases: Mapping[str, str]) -> dict[str, str]:
             new = steps[fold(new)]
         resolved[old] = new
     return resolved
-
-
-def _add(rows: pl.DataFrame, where: pl.Expr, **marks: pl.Expr) -> pl.DataFrame:
-    """Marks rows that have no such mark yet."""
-    new = {name: pl.when(where).then(mark) for name, mark in marks.items()}
-    return rows.with_columns(**{name: pl.coalesce(name, mark) if name in rows else mark for name, mark in new.items()})
-
-
-def _marked(rows: pl.DataFrame, spellings: pl.DataFrame) -> pl.DataFrame:
-    key, written = pl.col("key"), pl.col("written")
-    odd = spellings.with_row_index().filter(
-        (key.str.len_bytes() <= 3) & key.is_in(["", *PLACEHOLDERS])
-        | (key.str.len_bytes() > NAME_LIMIT) & (key.str.len_chars() > NAME_LIMIT)
-    )
-    blank = odd.filter(key == "")["index"].to_list()
-    overlong = odd.filter(key.str.len_chars() > NAME_LIMIT)
-    placeholders = odd.filter(key.is_in(list(PLACEHOLDERS)))
-    for seat in seats(rows):
-        code = pl.col(seat)
-        if blank:
-            rows = rows.with_columns(pl.when(~code.is_in(blank)).then(code))
-        if seat in SIDES and rows[seat].has_nulls():
-            if f"{seat}_id" in rows.columns:
-                code = pl.coalesce(code.cast(pl.String), f"{seat}_id")
-            rows = _add(rows, code.is_null(), faulty_seat=pl.lit(seat), fault=pl.lit("'' is not a name"))
-        if overlong.height:
-            faults = overlong.select(
-                "'" + written.str.head(40) + f"...' is longer than the limit of {NAME_LIMIT} characters"
-            )
-            fault = pl.col(seat).replace_strict(overlong["index"], faults.to_series(), default=None)
-            rows = _add(rows, fault.is_not_null(), faulty_seat=pl.lit(seat), fault=fault)
-        if placeholders.height:
-            reason = pl.col(seat).replace_strict(
-                placeholders["index"], placeholders["key"].replace(PLACEHOLDERS), default=None
-            )
-            rows = _add(rows, reason.is_not_null(), left_out=reason)
-    return rows
 
 
 def _split_by_id(rows: pl.DataFrame, spellings: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -113,33 +115,11 @@ def _split_by_id(rows: pl.DataFrame, spellings: pl.DataFrame) -> tuple[pl.DataFr
     return rows.drop("home_id", "away_id", strict=False), known.select("name", "id", key=key)
 
 
-def _merged(rows: pl.DataFrame, spellings: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each competitor is shown in its most common spelling, preferring one that is not all in one case."""
-    name = pl.col("name")
-    uses = np.bincount(pl.concat(rows.select(seats(rows))).drop_nulls().to_numpy(), minlength=spellings.height)
-    one_case = (name == name.str.to_uppercase()) | (name == name.str.to_lowercase())
-    ranked = spellings.with_columns(uses=pl.Series(uses)).with_columns(pl.col("uses").sum().over("key", "name"))
-    merged = ranked.sort(one_case, -pl.col("uses"), "name").unique("key", keep="first", maintain_order=True)
-    code = spellings["key"].replace_strict(merged["key"], pl.int_range(merged.height, dtype=pl.UInt32, eager=True))
-    return rows.with_columns(code.gather(rows[seat]).alias(seat) for seat in seats(rows)), merged
-
-
-def _mark_repeats(rows: pl.DataFrame, names: pl.Series) -> pl.DataFrame:
-    columns = seats(rows)
-    for index, seat in enumerate(columns[1:], 1):
-        again = pl.any_horizontal(pl.col(seat) == pl.col(other) for other in columns[:index])
-        if rows.select(again.any()).item():
-            why = "plays itself" if len(columns) == 2 else "is in this match twice"
-            fault = "'" + pl.lit(names).gather(pl.col(seat)) + f"' {why}"
-            rows = _add(rows, again, faulty_seat=pl.lit(seat), fault=fault)
-    return rows
-
-
-def with_contexts(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+def with_contexts(rows: pl.DataFrame, earlier: list[str]) -> tuple[pl.DataFrame, list[str]]:
     """Contexts are compared as names are, and numbered in the order they appear."""
     if "context" not in rows.columns:
-        return rows, []
-    written = rows["context"].drop_nulls().unique(maintain_order=True)
+        return rows, earlier
+    written = pl.concat([pl.Series(earlier, dtype=pl.String), rows["context"].drop_nulls()]).unique(maintain_order=True)
     labels, keys = tidy_and_fold(written)
     firsts = keys.is_first_distinct()
     codes = keys.replace_strict(keys.filter(firsts), range(int(firsts.sum())), return_dtype=pl.Int32)

@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from arpad.errors import counted
 from arpad.matches.account import Account
-from arpad.matches.table import counted
 from arpad.reading import values
 from arpad.reading.pgn import TAGS
 from arpad.reading.sheet import Sheet

@@ -15,6 +15,7 @@ from arpad.reading.prices import read_prices
 from arpad.reading.sheet import OVERFLOW
 from arpad.reading.venues import home_side_first, read_venue
 
+BOTTOM_UP = "The newest match comes first, so the rows are read from the bottom up."
 _TOTAL = r"(?i)^ *((grand |sub)?totals?|sum|average):? *$"
 _SYNONYM_LAYOUTS = ("arpad's columns", "usual headers")
 
@@ -32,7 +33,7 @@ def read_rows(cells: Cells, options: Options, date_order: str | None) -> pl.Data
     if "season" not in rows.columns and "date" in rows.columns and cells.layout.season_of and not options.season_start:
         rows = rows.with_columns(season=cells.layout.season_of(pl.col("date").dt.date()).cast(pl.String))
     if newest_first(rows):
-        cells.notes.append("The newest match comes first, so the rows are read from the bottom up.")
+        cells.notes.append(BOTTOM_UP)
         return rows.reverse()
     return rows
 

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from arpad.errors import DataError
+from arpad.errors import DataError, counted
 from arpad.matches.account import Account
-from arpad.matches.table import counted, seats
+from arpad.matches.table import seats
 
 STALE_DAYS = 180
 """Without seasons, an unplayed row this long before the last result is taken never to have been played."""
@@ -39,16 +39,17 @@ def mark_copies(rows: pl.DataFrame) -> pl.DataFrame:
     when = [name for name in ("date", "sequence") if name in rows.columns]
     if not when or rows["file"][0] == rows["file"][-1]:
         return rows
+    shared = rows.select(when[0], "file").unique().drop_nulls()[when[0]]
+    places = rows[when[0]].is_in(shared.filter(shared.is_duplicated()).implode()).arg_true()
     meeting = [pl.col(when[0]), *map(pl.col, seats(rows))]
     outcome = [pl.col(name) for name in ("result", "home_score", "away_score") if name in rows.columns]
-    kept = pl.col("left_out").is_null() if "left_out" in rows.columns else pl.lit(True)
+    some = rows[places].with_columns(kept=pl.col("left_out").is_null() if "left_out" in rows.columns else True)
     # Two such matches within one file are both real, so the nth in one file is a copy of the nth in another.
-    rows = rows.with_columns(kept=kept).with_columns(
-        nth=pl.int_range(pl.len()).over("file", "kept", *meeting, *outcome)
-    )
+    some = some.with_columns(nth=pl.int_range(pl.len()).over("file", "kept", *meeting, *outcome))
     copy = ~pl.struct("nth", "kept", *meeting, *outcome).is_first_distinct()
     overtaken = ~_PLAYED & _PLAYED.any().over(meeting) & ~_PLAYED.any().over("file", *meeting)
-    return _left_out(rows, (copy | overtaken) & pl.col(when[0]).is_not_null(), "repeat").drop("nth", "kept")
+    copies = places.filter(some.select(copy | overtaken).to_series())
+    return _left_out(rows, pl.int_range(pl.len()).is_in(copies.implode()), "repeat") if len(copies) else rows
 
 
 def mark_stale_fixtures(rows: pl.DataFrame) -> pl.DataFrame:

@@ -6,8 +6,7 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import Array
-from arpad.errors import ArpadError, DataError
-from arpad.matches.table import counted
+from arpad.errors import ArpadError, DataError, counted
 from arpad.ratings.forecasts import forecast
 from arpad.ratings.standing import Standing
 from arpad.ratings.terms import on_terms

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import Array
-from arpad.errors import ArpadError, DataError
+from arpad.errors import ArpadError, DataError, counted
 from arpad.matches.market import column
-from arpad.matches.table import SIDES, Matches, columns_of, counted
+from arpad.matches.table import SIDES, Matches, columns_of
 from arpad.ratings.forecasts import forecast
 from arpad.ratings.standing import Standing
 from arpad.simulation.kernels import QUANTILES, Doubt, League, play_seasons
