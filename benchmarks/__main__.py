@@ -13,7 +13,19 @@ from pathlib import Path
 import arpad
 
 HEADER = "| Work | arpad | Against | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|--:|"
-SECTIONS = ("rating", "startup", "reading", "tuning", "adaptive", "betting", "rulebooks", "simulation", "web")
+SECTIONS = (
+    "rating",
+    "startup",
+    "reading",
+    "tuning",
+    "adaptive",
+    "betting",
+    "rulebooks",
+    "simulation",
+    "web",
+    "batches",
+    "scaling",
+)
 
 
 def main(sections):

@@ -47,10 +47,10 @@ class Row:
         return f"{value * scale:.3g} {unit}"
 
 
-def best(call, per=1, repeats=5, patience=3.0):
+def best(call, per=1, repeats=5, patience=3.0, least=2):
     """The shortest of a few runs, in seconds per item, and what the call returned. Slow calls run fewer times."""
     times = []
-    while len(times) < 2 or (len(times) < repeats and sum(times) < patience):
+    while len(times) < least or (len(times) < repeats and sum(times) < patience):
         gc.collect()
         start = time.perf_counter()
         result = call()

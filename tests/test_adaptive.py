@@ -179,3 +179,11 @@ def test_a_later_rating_tag_is_no_start_for_someone_who_has_played_as_a_teammate
     first = {"home": "Ann", "home_2": "Bo", "away": "Cy", "result": 1, "home_rating": None}
     later = {"home": "Bo", "home_2": None, "away": "Cy", "result": 1, "home_rating": 2400}
     assert arpad.rate([first, later], "adaptive").history()["p_home"][0] == approx(0.5)
+
+
+def test_a_fit_to_only_the_latest_matches_is_nearly_as_good(data, monkeypatch):
+    matches = arpad.read(data / "bench/atp.csv")
+    whole = arpad.evaluate(matches, test_from=2022).table()["log_loss"][0]
+    monkeypatch.setattr(arpad.Adaptive, "fit_window", 20_000)
+    windowed = arpad.evaluate(matches, test_from=2022).table()["log_loss"][0]
+    assert 0 < abs(windowed - whole) < 0.002

@@ -15,6 +15,7 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, overload, overload_method, register_jitable
 
 import arpad
@@ -25,6 +26,8 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 INLINE = {**OPTIONS, "forceinline": True}
 
 _methods: dict[str, inspect.Signature] = {}
+_loaded: list[Any] = []
+"""Keeps the machine code alive."""
 
 
 def build(function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
@@ -40,6 +43,11 @@ def build(function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
     kernel = numba.njit(renamed, nogil=True, **OPTIONS)
     with suppress(RuntimeError):  # No folder is writable.
         kernel.enable_caching()
+    # Numba's own way to its cache first imports all that compiling needs, which takes longer than most commands do.
+    with suppress(AttributeError, OSError), global_compiler_lock:
+        if found := kernel._cache._load_overload(signature, kernel.targetctx):
+            _loaded.append(found)
+            return found.entry_point
     with event.install_listener("numba:compile", _Notice()):
         return kernel.compile(signature)
 

@@ -204,6 +204,7 @@ def resized(state: State, competitors: int, own: int) -> State:
     """A copy with room for so many competitors, and for at least as many numbers each as before."""
     copy = blank_state(competitors, own, len(state.shared))
     rows = min(competitors, len(state.careers))
-    copy.careers[:rows], copy.own[:rows, : state.own.shape[1]] = state.careers[:rows], state.own[:rows]
+    copy.careers[:rows].view(np.uint8)[:] = state.careers[:rows].view(np.uint8)  # NumPy would go field by field.
+    copy.own[:rows, : state.own.shape[1]] = state.own[:rows]
     copy.shared[:] = state.shared
     return copy

@@ -14,7 +14,7 @@ from arpad.engine.state import Array
 from arpad.errors import DataError, ModelError
 from arpad.evaluation import periods, scores
 from arpad.evaluation.walk import walk_forward
-from arpad.fitting.fit import fit, fitted
+from arpad.fitting.fit import fit, fitted, starting_state
 from arpad.fitting.grid import Axis, Grid
 from arpad.fitting.trial import Trial
 from arpad.matches.classes import engine_columns
@@ -125,7 +125,10 @@ def tune(
         names = [name for name in given.spans(engine_columns(matches, given)) if name not in given.pinned]
     else:
         ends = np.array([start, len(matches)])
-        trial = Trial(points.switched_on(given), engine_columns(matches, given), careers, len(matches.contexts), ends)
+        varied = points.switched_on(given)
+        trial = Trial(
+            varied, engine_columns(matches, given), starting_state(varied, careers, len(matches.contexts)), ends
+        )
         losses = points.losses(trial, client)
         checked = fitted(given, points.points(losses[0].argmin()), earlier) if can_check else None
         best = fitted(given, points.points(losses.sum(axis=0).argmin()), matches)

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from arpad.engine.state import Array, blank_state
+from arpad.engine.replay import replay
+from arpad.engine.state import Array, Columns, State, blank_state
 from arpad.fitting.descent import descend
 from arpad.fitting.trial import Trial
 from arpad.matches.classes import engine_columns
@@ -21,13 +22,25 @@ def fit(model: Model, matches: Matches, careers: Array, start: Model | None = No
     spans = {name: span for name, span in model.spans(columns).items() if name not in model.pinned}
     if not spans or not len(matches):
         return fitted(model, {}, matches)
-    ends = np.unique(np.linspace(0, len(matches), MOST_STRETCHES + 1).round().astype(np.int64))[1:]
+    first = max(len(matches) - model.fit_window, 0)
+    ends = np.unique(np.linspace(0, len(matches) - first, MOST_STRETCHES + 1).round().astype(np.int64))[1:]
     switched_on = dataclasses.replace(model, **{name: span.high for name, span in spans.items()})  # type: ignore[arg-type]
-    trial = Trial(switched_on, columns, careers, len(matches.contexts), ends)
-    best = fitted(model, descend(trial, spans, np.exp(model.recency * (ends / ends[-1] - 1)), start), matches)
-    state = blank_state(len(careers), best.own_width(trial.contexts), best.shared_width)
+    earlier, latest = (Columns(*(each[rows] for each in columns)) for rows in (slice(first), slice(first, None)))
+    weights, contexts = np.exp(model.recency * (ends / ends[-1] - 1)), len(matches.contexts)
+    # Matches before the window are replayed under one set of values: the first guess, and then what that led to.
+    for _ in range(2 if first and start is None else 1):
+        state = starting_state(switched_on, careers, contexts)
+        if first:
+            replay((start or model).rule(), state, earlier)
+        start = fitted(model, descend(Trial(switched_on, latest, state, ends), spans, weights, start), matches)
+    assert start is not None
+    return start.centred(columns, starting_state(start, careers, contexts))
+
+
+def starting_state(model: Model, careers: Array, contexts: int) -> State:
+    state = blank_state(len(careers), model.own_width(contexts), model.shared_width)
     state.careers[:] = careers
-    return best.centred(columns, state)
+    return state
 
 
 def fitted(model: Model, values: dict[str, Any], matches: Matches) -> Model:

@@ -16,9 +16,8 @@ class Trial:
     model: Model
     """With every term that will be varied switched on."""
     columns: Columns
-    careers: Array
-    """As they are before the first match."""
-    contexts: int
+    start: State
+    """As it is before the first match."""
     ends: Array
     """Where each stretch of matches ends."""
 
@@ -33,14 +32,14 @@ class Trial:
         for row, field in zip(values, fields, strict=True):
             row[:count] = field
             row[count:] = row[0]
-        careers = aligned_zeros(self.careers.shape, self.careers.dtype)
-        own = aligned_zeros((len(careers), self.model.own_width(self.contexts), LANES))
-        state = State(careers, own, aligned_zeros((self.model.shared_width, LANES)))
+        careers, own, shared = self.start
+        state = State(
+            aligned_zeros(careers.shape, careers.dtype),
+            *(aligned_zeros((*each.shape, LANES)) for each in (own, shared)),
+        )
         losses = np.zeros((values.shape[1] // LANES, len(self.ends), LANES))
         for block, totals in enumerate(losses):
-            careers[:], state.shared[:] = self.careers, 0.0
-            if block:
-                own[:] = 0.0
+            state.careers[:], state.own[:], state.shared[:] = careers, own[..., None], shared[:, None]
             score_lanes(template, values[:, block * LANES :][:, :LANES].copy(), state, self.columns, self.ends, totals)
         return np.nan_to_num(np.hstack(list(losses))[:, :count], nan=np.inf)
 

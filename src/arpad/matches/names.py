@@ -21,10 +21,11 @@ def fold(name: str) -> str:
 
 
 def tidy_and_fold(names: pl.Series) -> tuple[pl.Series, pl.Series]:
-    if names.str.contains(_PLAIN).all():
-        return names, names.str.to_lowercase()
-    tidied = _all_at_once(tidy, names)
-    return tidied, _all_at_once(_caseless, tidied)
+    keys, unusual = names.str.to_lowercase(), (~names.str.contains(_PLAIN)).arg_true()
+    if unusual.is_empty():
+        return names, keys
+    tidied = _all_at_once(tidy, names.gather(unusual))
+    return names.clone().scatter(unusual, tidied), keys.scatter(unusual, _all_at_once(_caseless, tidied))
 
 
 def guarded(text: pl.Expr) -> pl.Expr:

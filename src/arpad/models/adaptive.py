@@ -32,6 +32,7 @@ class Adaptive(Model):
     factor_fields = adaptive_rule.Factors._fields
     shared_width = adaptive_rule.SHARED_WIDTH
     recency = 1.0
+    fit_window = 1_000_000
 
     initial: float = parameter(1500.0, "The rating of the first entrants")
     first_deviation: float = _fitted(130.0, "The spread of levels among the first entrants", 5, 800)

@@ -66,7 +66,7 @@ class EloRule(NamedTuple):
         career, own = state.careers[competitor], state.own
         if career["played"] == 0:
             own[competitor, RATING] = self.start(state, competitor)
-        elif career["season"] != match.season:
+        elif anywhere(self.reversion > 0.0) and career["season"] != match.season:
             seasons = match.season - career["season"]
             for slot in range(RATING, own.shape[1], 2):
                 own[competitor, slot] = formulas.revert(own[competitor, slot], self.mean, self.reversion, seasons)

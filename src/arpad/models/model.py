@@ -3,6 +3,7 @@
 import dataclasses
 import datetime as dt
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -98,6 +99,8 @@ class Model(ABC):
     """The columns that `classify` goes by."""
     recency: ClassVar[float] = 0.0
     """In a fit, the last match counts `e` to this power times as much as the first."""
+    fit_window: ClassVar[int] = sys.maxsize
+    """A fit scores no more than this many of the latest matches."""
 
     name: str = field(default="", compare=False)
     fitted_through: dt.date | None = None

@@ -9,11 +9,13 @@ from functools import partial
 import polars as pl
 
 from arpad.errors import DataError
-from arpad.reading.sheet import HEADER_SEARCH_ROWS, OVERFLOW, HeaderTest, Sheet, distinct, numbered_from
+from arpad.reading.sheet import HEADER_SEARCH_ROWS, OVERFLOW, HeaderTest, Sheet, distinct, key, numbered_from
 
 SEPARATORS = ",;\t|"
 LINE_LIMIT = 1_000_000
 COLUMN_LIMIT = 2_000
+LARGE = 10_000_000
+"""From this many bytes, short cuts are worth taking."""
 _OVERFLOW_CELLS = 2
 
 
@@ -37,7 +39,7 @@ def read_delimited(name: str, data: bytes, is_header: HeaderTest, headerless: bo
 
 
 def _cells(data: bytes, separator: str, skipped: int, columns: list[str]) -> pl.DataFrame:
-    """Every cell as text. Whatever a row holds beyond the last header is gathered in `OVERFLOW`."""
+    """The cells as text. Whatever a row holds beyond the last header is gathered in `OVERFLOW`."""
     read = partial(
         pl.read_csv,
         data,
@@ -47,6 +49,10 @@ def _cells(data: bytes, separator: str, skipped: int, columns: list[str]) -> pl.
         missing_columns="insert",
         raise_if_empty=False,
     )
+    if len(data) > LARGE:
+        with suppress(pl.exceptions.PolarsError):
+            top = read(schema=dict.fromkeys(columns, pl.String), n_rows=100)
+            return read(schema={each.name: pl.Int32 if _holds_counts(each) else pl.String for each in top})
     with suppress(pl.exceptions.PolarsError):  # Most files have no such cells, and room for them is costly.
         return read(schema=dict.fromkeys(columns, pl.String))
     spare = [f"{OVERFLOW} {count}" for count in range(_OVERFLOW_CELLS)]
@@ -54,10 +60,18 @@ def _cells(data: bytes, separator: str, skipped: int, columns: list[str]) -> pl.
     return cells.select(pl.exclude(spare), pl.concat_str(spare, ignore_nulls=True).str.strip_chars().alias(OVERFLOW))
 
 
+def _holds_counts(column: pl.Series) -> bool:
+    """Parsing these as numbers at once saves much time and memory. An id must stay text, for its leading zeros."""
+    is_named_so = re.fullmatch(r"(home|away|w|l)(score|goals)|ft[ha]g|season", key(column.name))
+    return bool(is_named_so and column.str.contains(r"^(0|[1-9][0-9]*)$").all())
+
+
 def _lines(data: bytes, cells: pl.DataFrame, skipped: int) -> pl.Series:
     lines = numbered_from(skipped + 1, cells.height)
     if b'"' in data and data.count(b"\n") > skipped + cells.height:  # Some quoted cells span lines.
-        breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).cum_sum().shift(fill_value=0)
+        breaks = (
+            pl.sum_horizontal(pl.col(pl.String).str.count_matches("\n", literal=True)).cum_sum().shift(fill_value=0)
+        )
         lines += cells.select(breaks).to_series()
     return lines
 

@@ -11,14 +11,13 @@ from charset_normalizer import from_bytes
 
 from arpad.errors import DataError
 from arpad.reading.coding import load_kernel
-from arpad.reading.delimited import read_delimited
+from arpad.reading.delimited import LARGE, read_delimited
 from arpad.reading.frames import as_frame
 from arpad.reading.pgn import TAG, read_pgn
 from arpad.reading.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, distinct, numbered_from
 from arpad.reading.sources import Source, open_sources
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_LARGE = 10_000_000
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -67,7 +66,7 @@ def _text(source: Source, is_header: HeaderTest, headerless: bool) -> Sheet:
         return Sheet(source.name, _json(source.name, data))
     if re.match(rb"(?i)\s*<(!doctype|html)", data):
         raise DataError(f"{source.name}: this is a web page, not a table. Use the link to the file itself.")
-    if len(data) < _LARGE:
+    if len(data) < LARGE:
         return read_delimited(source.name, data, is_header, headerless)
     with ThreadPoolExecutor(1) as pool:  # Polars parses without the GIL, so the kernel can load meanwhile.
         sheet = pool.submit(read_delimited, source.name, data, is_header, headerless)

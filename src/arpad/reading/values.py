@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from arpad.reading.coding import coded
+from arpad.reading.coding import MANY_ROWS, coded
 
 MISSING = ["", "-", "--", "\u2013", "\u2014", "?", "??"]
 MISSING += ["na", "n/a", "#n/a", "nan", "null", "none", "tbd", "tba", "tbc"]
@@ -34,10 +34,9 @@ def words(column: pl.Series) -> pl.Series:
 
 def per_value(column: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """Applies a costly reading to each distinct value only."""
-    if column.dtype != pl.String:
-        column = text(column)
-    (codes,), distinct = coded([column])
-    meanings = read(distinct)
+    is_codable = column.dtype == pl.String or (column.dtype.is_integer() and len(column) >= MANY_ROWS)
+    (codes,), distinct = coded([column if is_codable else text(column)])
+    meanings = read(distinct.cast(pl.String))
     return (meanings.clear(len(column)) if distinct.is_empty() else meanings.gather(codes)).alias(column.name)
 
 

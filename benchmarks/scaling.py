@@ -1,0 +1,115 @@
+"""Every feature on an input and on one ten times larger, which may cost at most twelve times as much."""
+
+import gzip
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import arpad
+from benchmarks.inputs import results
+from benchmarks.timing import ARPAD, Row, best, process
+
+SIZES = (50_000, 500_000)
+TARGET = 1 / 12
+COMMANDS = (
+    "rate",
+    "rate --model auto",
+    "history",
+    "predict",
+    "check",
+    "evaluate",
+    "tune --model classic",
+    "bet --bankroll 100",
+    "backtest",
+    "simulate --runs 1000",
+    "report",
+    "fide",
+)
+WRITERS = {
+    "csv": pl.DataFrame.write_csv,
+    "csv.gz": lambda frame, path: path.write_bytes(gzip.compress(frame.write_csv().encode(), 1)),
+    "parquet": pl.DataFrame.write_parquet,
+    "json": pl.DataFrame.write_json,
+    "jsonl": pl.DataFrame.write_ndjson,
+    "xlsx": lambda frame, path: frame[: frame.height // 5].write_excel(path),
+}
+
+
+def rows():
+    with tempfile.TemporaryDirectory() as name:
+        folder, frames = Path(name), [priced(size) for size in SIZES]
+        for suffix, write in WRITERS.items():
+            files = [folder / f"{size}.{suffix}" for size in SIZES]
+            for frame, file in zip(frames, files, strict=True):
+                write(frame, file)
+            yield grown(f"`read`, {suffix}" + ", a fifth of the rows" * (suffix == "xlsx"), arpad.read, files)
+        yield grown("`read`, a pandas table", arpad.read, [frame.to_pandas() for frame in frames])
+        yield from in_the_library(frames, folder)
+        for command in COMMANDS:
+            yield from as_processes(command, folder)
+
+
+def priced(size):
+    """With 250 matches a name, prices, rating tags, and one day of fixtures."""
+    frame, rng = results(size, size // 125, seed=7), np.random.default_rng(7)
+    chances = rng.dirichlet([90, 45, 70], size) * 1.05
+    frame = frame.with_columns(
+        **{
+            f"odds_{each}": (1 / column).round(2)
+            for each, column in zip(("home", "draw", "away"), chances.T, strict=True)
+        },
+        **{f"{side}_rating": rng.integers(1700, 2500, size) for side in ("home", "away")},
+    )
+    return frame.with_columns(pl.when(pl.col("date") < pl.col("date").max()).then(pl.col("result", "^.*_score$")))
+
+
+def in_the_library(frames, folder):
+    matches = list(map(arpad.read, frames))
+    for model in ("classic", "nba", "tennis", "adaptive", "auto", "fide", "world-football"):
+        yield grown(
+            f"`rate(...).table()`, `{model}`", lambda each, model=model: arpad.rate(each, model).table(), matches
+        )
+    ratings = [arpad.rate(each, "adaptive") for each in matches]
+    yield grown("`history()`", lambda each: each.history(), ratings)
+    yield grown("`history(name)`", lambda each: each.history("Ana Player0"), ratings)
+    yield grown(
+        "`predict`, 1,000 times",
+        lambda each: [each.predict("Ana Player0", "Ana Player8") for _ in range(1000)],
+        ratings,
+    )
+    yield grown("`forecast` of every row", lambda each: each.forecast(each.matches.table()["home", "away"]), ratings)
+    yield grown(
+        "`save` and `load`", lambda each: (each.save(folder / "state.json"), arpad.load(folder / "state.json")), ratings
+    )
+    yield grown("`charts.ratings_over_time`", arpad.charts.ratings_over_time, ratings)
+    yield grown("`check`", arpad.check, matches)
+    yield grown("`evaluate`, `nba`", lambda each: arpad.evaluate(each, "nba").table(), matches)
+    yield grown("`tune` with no grid, `nba`", lambda each: arpad.tune(each, "nba").held_out, matches)
+    awards = [
+        frame.select("date", name="home", event=pl.col("date").dt.strftime("Open %j"), points="home_rating").unique(
+            ["date", "name"]
+        )
+        for frame in frames
+    ]
+    yield grown("`points`", lambda each: arpad.points(each).table(), awards)
+
+
+def grown(work, call, inputs):
+    usual, large = (best(lambda each=each: call(each), repeats=3)[0] for each in inputs)
+    return Row(work, large, "a tenth", usual, TARGET)
+
+
+def as_processes(command, folder):
+    output = folder / ("out.html" if command == "report" else "out.csv")
+    (usual, small), (large, big) = (
+        best(
+            lambda size=size: process(*ARPAD, *command.split(), folder / f"{size}.csv", "-o", output),
+            repeats=2,
+            least=1,
+        )
+        for size in SIZES
+    )
+    yield Row(f"`arpad {command}`", large, "a tenth", usual, TARGET)
+    yield Row("Its peak memory", big, "a tenth", small, TARGET, "MB")
