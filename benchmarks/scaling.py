@@ -23,7 +23,6 @@ COMMANDS = (
     "tune --model classic",
     "bet --bankroll 100",
     "backtest",
-    "simulate --runs 1000",
     "report",
     "fide",
 )
@@ -54,7 +53,8 @@ def rows():
 def priced(size):
     """With 250 matches a name, prices, rating tags, and one day of fixtures."""
     frame, rng = results(size, size // 125, seed=7), np.random.default_rng(7)
-    chances = rng.dirichlet([90, 45, 70], size) * 1.05
+    chances = arpad.rate(frame, "adaptive").history()["p_home", "p_draw", "p_away"].to_numpy() + 0.02
+    chances = np.minimum(chances * rng.normal(1, 0.03, chances.shape), 0.99)
     frame = frame.with_columns(
         **{
             f"odds_{each}": (1 / column).round(2)
@@ -87,6 +87,8 @@ def in_the_library(frames, folder):
     yield grown("`check`", arpad.check, matches)
     yield grown("`evaluate`, `nba`", lambda each: arpad.evaluate(each, "nba").table(), matches)
     yield grown("`tune` with no grid, `nba`", lambda each: arpad.tune(each, "nba").held_out, matches)
+    sample = arpad.rate(arpad.SAMPLE, "adaptive")
+    yield grown("`simulate`, 1M runs of the sample", lambda runs: arpad.simulate(sample, runs=runs), (10**5, 10**6))
     awards = [
         frame.select("date", name="home", event=pl.col("date").dt.strftime("Open %j"), points="home_rating").unique(
             ["date", "name"]

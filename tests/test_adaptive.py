@@ -178,7 +178,7 @@ def test_accuracy_on_real_results(data, name, start, most):
 def test_a_later_rating_tag_is_no_start_for_someone_who_has_played_as_a_teammate():
     first = {"home": "Ann", "home_2": "Bo", "away": "Cy", "result": 1, "home_rating": None}
     later = {"home": "Bo", "home_2": None, "away": "Cy", "result": 1, "home_rating": 2400}
-    assert arpad.rate([first, later], "adaptive").history()["p_home"][0] == approx(0.5)
+    assert arpad.rate([first, later], "adaptive").history()["home_rating"][0] == 1500
 
 
 def test_a_fit_to_only_the_latest_matches_is_nearly_as_good(data, monkeypatch):

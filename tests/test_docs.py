@@ -10,8 +10,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+import typer
 
 import arpad
+from arpad.cli import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,6 +43,13 @@ def test_the_examples_run(page, run, tmp_path, request):
                 printed = [line.split() for line in (done.out + done.err).splitlines()]
                 for line in shown:
                     assert line.strip() in ("", "...") or line.split() in printed, f"{command}:\n{done.out}{done.err}"
+
+
+def test_the_reference_is_complete():
+    words = set(re.findall(r"[\w-]+", (ROOT / "docs/reference.md").read_text(encoding="utf-8")))
+    commands = typer.main.get_command(app).commands
+    options = {each.opts[0] for command in commands.values() for each in command.params if each.opts[0][0] == "-"}
+    assert {*commands, *options, *arpad.__all__} - words == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -68,3 +69,53 @@ def test_a_closed_pipe_gives_no_traceback():
         assert process.stdout.readline().startswith("date,home,away,result")
         process.stdout.close()
         assert "Error" not in process.stderr.read()
+
+
+WRITES = [
+    ["history", "--output", "out.csv"],
+    ["history", "--output", "out.parquet"],
+    ["tune", "--grid", "k=10,20", "--save", "out.toml"],
+    ["report", "--model", "classic", "--output", "out.html"],
+]
+
+
+def limited_to_100_bytes(command, folder, fatally):
+    """The system refuses the rest of a file, as on a full disk, or kills the process in the middle of writing it."""
+    program = f"""
+import resource, signal
+from arpad.cli import main
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL if {fatally} else signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+import arpad.disk
+writing = arpad.disk.writing
+def limited(path):  # Only now, since the engine's cache is written earlier.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+    return writing(path)
+arpad.disk.writing = limited
+main()
+"""
+    arguments = [sys.executable, "-c", program, command[0], str(arpad.SAMPLE), *command[1:]]
+    return subprocess.run(arguments, capture_output=True, text=True, cwd=folder)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs resource limits")
+@pytest.mark.parametrize("command", WRITES, ids=lambda command: command[-1])
+def test_a_full_disk_or_a_kill_in_a_write_leaves_the_old_file(command, write, tmp_path):
+    old = write("old", command[-1])
+    full = limited_to_100_bytes(command, tmp_path, fatally=False)
+    assert (full.returncode, full.stderr.splitlines()[-1]) == (2, f"arpad: {old.name}: File too large.")
+    assert list(tmp_path.iterdir()) == [old]
+    assert limited_to_100_bytes(command, tmp_path, fatally=True).returncode == -signal.SIGXFSZ
+    assert old.read_text() == "old"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    "command", [["rate", arpad.SAMPLE], ["rate", arpad.SAMPLE, "-f", "csv"], ["sample"], ["--help"]]
+)
+def test_full_standard_output_gives_one_message(command):
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(
+            [sys.executable, "-m", "arpad", *map(str, command)], stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (2, "arpad: standard output: No space left on device.")

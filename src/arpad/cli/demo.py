@@ -13,6 +13,9 @@ from arpad.views.quality import SCORES
 
 def demo() -> None:
     """A short tour on a synthetic league."""
+    from arpad.pages.report import write_report
+    from arpad.pages.study import Study
+
     matches = arpad.read(arpad.SAMPLE)
     ratings = arpad.rate(matches)
     show(f"A synthetic league, with invented clubs, scores and odds: {matches.summary()}.")
@@ -28,17 +31,18 @@ def demo() -> None:
     show_table(changes.tail(4).to_dicts(), views.explanation(changes))
 
     _step("The next matches, under the adaptive model tuned on the spot", "predict league.csv")
-    show_table(arpad.rate(matches, "auto").forecast().head(6).to_dicts(), views.FORECASTS)
+    study = Study(matches)
+    show_table(study.forecasts.head(6).to_dicts(), views.FORECASTS)
 
     _step("How good such forecasts have been; lower log loss is better", "evaluate league.csv -m auto -m classic")
-    show_table(arpad.evaluate(matches, ["auto", "classic"]).table().to_dicts(), SCORES)
+    show_table(study.evaluation.table().to_dicts(), SCORES)
 
     _step("Value bets, with a bankroll of 1,000", "bet league.csv --bankroll 1000")
-    show_table(arpad.bet(matches, bankroll=1000).table().to_dicts(), BETS)
+    show_table(study.bets.with_bankroll(1000).table().to_dicts(), BETS)
 
     _step("All that and more, as a page with charts", "report league.csv")
     page = Path(tempfile.mkdtemp(prefix="arpad-demo-")) / "report.html"
-    arpad.report(matches, page, title="A synthetic league")
+    write_report(study, page, "A synthetic league")
     show(f"Open {page.as_uri()}")
 
     show("\nNow try your own results: arpad rate FILE")

@@ -3,6 +3,7 @@
 Nothing here imports Numba, which takes longer to load than a small file takes to rate.
 """
 
+import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
 SMALL_JOB = 8_000
-"""Up to this many matches, Python finishes before Numba would have loaded."""
+"""Up to this many matches, Python finishes before Numba would have loaded. Once it has, a fifth as many."""
 
 unregistered: list[Callable[..., Any]] = []
 _interpreting = ContextVar("interpreting", default=False)
@@ -50,7 +51,8 @@ class Kernel(Generic[Arguments, Returned]):
         return self.compiled_for(*arguments)(*arguments, **named)
 
     def for_job(self, matches: int) -> Callable[Arguments, Returned]:
-        return self.python if _interpreting.get() and matches <= SMALL_JOB else self
+        most = SMALL_JOB // 5 if "numba" in sys.modules else SMALL_JOB
+        return self.python if _interpreting.get() and matches <= most else self
 
     def compiled_for(self, *arguments: object) -> Callable[Arguments, Returned]:
         """The machine code for arguments of these kinds. It trusts its caller to keep to them."""

@@ -14,7 +14,7 @@ from arpad.engine.state import Array
 from arpad.errors import DataError, ModelError
 from arpad.evaluation import periods, scores
 from arpad.evaluation.walk import walk_forward
-from arpad.fitting.fit import fit, fitted, starting_state
+from arpad.fitting.fit import centred, fit, fitted, starting_state
 from arpad.fitting.grid import Axis, Grid
 from arpad.fitting.trial import Trial
 from arpad.matches.classes import engine_columns
@@ -121,7 +121,7 @@ def tune(
     earlier, can_check = matches.first(start), start < len(matches)
     if points is None:
         checked = fit(given, earlier, careers) if can_check else None
-        best, surface, on_edge = fit(given, matches, careers), None, []
+        best, surface, on_edge = centred(fit(given, matches, careers), matches, careers), None, []
         names = [name for name in given.spans(engine_columns(matches, given)) if name not in given.pinned]
     else:
         ends = np.array([start, len(matches)])

@@ -47,7 +47,9 @@ def descend(trial: Trial, spans: Mapping[str, Span], weights: Array, start: Mode
         nearby = losses(np.vstack([point, point + np.diag(nudges)]))
         slopes = (nearby[:, 1:] - nearby[:, :1]) / nudges
         gradient = slopes.sum(axis=0) + pull * (point - centre)
-        curvature = slopes.T @ (slopes / np.maximum(weights, 1e-12)[:, None]) + np.diag(pull)
+        # What neighbours share is distance from the optimum. It would pass for curvature, and shorten the steps.
+        noise = np.diff(slopes / np.sqrt(weights)[:, None], axis=0)
+        curvature = noise.T @ noise / 2 + np.diag(pull)
         free = ~((point <= low) & (gradient > 0) | (point >= high) & (gradient < 0))
         fan = np.clip(point + _fan(gradient, curvature, free, last_step), low, high)
         totals = losses(fan).sum(axis=0) + penalty(fan)

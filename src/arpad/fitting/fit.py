@@ -34,7 +34,12 @@ def fit(model: Model, matches: Matches, careers: Array, start: Model | None = No
             replay((start or model).rule(), state, earlier)
         start = fitted(model, descend(Trial(switched_on, latest, state, ends), spans, weights, start), matches)
     assert start is not None
-    return start.centred(columns, starting_state(start, careers, contexts))
+    return start
+
+
+def centred(model: Model, matches: Matches, careers: Array) -> Model:
+    """For a fit whose ratings will be seen."""
+    return model.centred(engine_columns(matches, model), starting_state(model, careers, len(matches.contexts)))
 
 
 def starting_state(model: Model, careers: Array, contexts: int) -> State:

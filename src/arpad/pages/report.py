@@ -24,7 +24,10 @@ def report(
     **reading: Any,
 ) -> None:
     """Write the leaderboard, rating histories, fixtures, forecast quality and, where there are prices, a backtest."""
-    study = Study(read(results, **reading), model, initial, fixtures)
+    write_report(Study(read(results, **reading), model, initial, fixtures), path, title)
+
+
+def write_report(study: Study, path: disk.PathLike, title: str | None) -> None:
     scripts = [asset("plotly.js"), asset("pages.js")]
     page = (
         templates()

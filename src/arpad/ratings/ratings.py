@@ -8,7 +8,7 @@ import polars as pl
 from arpad import disk
 from arpad.engine.state import State, resized
 from arpad.errors import DataError
-from arpad.fitting.fit import fit
+from arpad.fitting.fit import centred, fit
 from arpad.matches.calendar import DateLike, date_of
 from arpad.matches.classes import classified, remarks
 from arpad.matches.table import Matches
@@ -163,7 +163,8 @@ def rate(results: Any, model: ModelLike = "classic", *, initial: Any = None, **r
     matches = read(*sources, **reading)
     standing = before_any_match(chosen, matches, initial)
     if chosen.auto:
-        standing.model = fit(chosen, matches, standing.state.careers)
+        careers = standing.state.careers
+        standing.model = centred(fit(chosen, matches, careers), matches, careers)
         standing.state = standing.copy_of_state()
     standing.play(matches)
     return Ratings.__new__(Ratings)._begin(standing, matches, initial)

@@ -89,7 +89,7 @@ class Batches:
             first_had_ids = has_ids(rows) if first_had_ids is None else first_had_ids
             if (first_had_ids or has_ids(rows)) and not (first_had_ids and _all_have_ids(rows)):
                 raise NeedsWholeError("only some rows have ids")
-            if BOTTOM_UP in reader.account.notes or "sequence" in rows.columns:
+            if BOTTOM_UP in reader.account.notes:
                 raise NeedsWholeError("they are not in order of date")
             latest = self._in_order(rows, latest)
             matches = reader.coded(rows)
@@ -139,8 +139,11 @@ class Batches:
 
 def _opened(path: Path, rows: int, options: Options) -> _File:
     disk.protect(path)
-    empty = Sheet(str(path), pl.scan_parquet(path, glob=False).head(1).collect())
-    return _File(path, rows, empty.cells.width, mapping.map_columns(empty, options, Account()).roles)
+    top = Sheet(str(path), pl.scan_parquet(path, glob=False).head(1).collect())
+    found = mapping.map_columns(top, options, Account())
+    if found.layout.derive or found.layout.season_of:
+        raise DataError("This publisher's layout looks at the whole file.")
+    return _File(path, rows, top.cells.width, found.roles)
 
 
 def _all_have_ids(rows: pl.DataFrame) -> bool:
