@@ -8,13 +8,14 @@ import polars as pl
 
 from arpad.engine.compiler import Kernel
 from arpad.engine.state import Array, prefetch
+from arpad.engine.workers import in_parallel
 from arpad.matches.table import read_only
 
 MANY_ROWS = 100_000
 """From here on a kernel is used, which is several times quicker than a cast but has to be loaded."""
 
 _BLOCK = 1 << 17
-"""Hashing this many rows at a time reuses one piece of memory."""
+"""Other cores hash this many rows at a time, while this one numbers the rows before them."""
 _FULL = -1
 _CROWD, _AHEAD = 30_000, 16
 """Among so many values, the table is fetched from memory this many rows before it is needed."""
@@ -47,12 +48,17 @@ class Coder:
             return [column.cast(kind).to_physical().cast(pl.UInt32) for column in columns], new
         codes, found = [np.empty(len(column), np.uint32) for column in filled], [filled[0].clear()]
         rows = np.empty(_BLOCK, np.uint32)
-        for column, out in zip(filled, codes, strict=True):
-            for start in range(0, len(column), _BLOCK):
-                block, before = column.slice(start, _BLOCK), self.count
-                self._enter(block.hash(self._seed).to_numpy(), out[start:], rows)
-                if self.count > before:
-                    found.append(block.gather(rows[: self.count - before]))
+        blocks = [
+            (column.slice(start, _BLOCK), out[start:])
+            for column, out in zip(filled, codes, strict=True)
+            for start in range(0, len(column), _BLOCK)
+        ]
+        hashed = in_parallel(lambda seed, each: each[0].hash(seed).to_numpy(), self._seed, blocks)
+        for (block, out), hashes in zip(blocks, hashed, strict=True):
+            before = self.count
+            self._enter(hashes, out, rows)
+            if self.count > before:
+                found.append(block.gather(rows[: self.count - before]))
         return list(map(_placed, codes, columns)), pl.concat(found).rechunk()
 
     def _enter(self, hashes: Array, codes: Array, rows: Array) -> None:

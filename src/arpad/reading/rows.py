@@ -85,7 +85,11 @@ def _leave_out_furniture(cells: Cells) -> None:
 
 
 def _details(cells: Cells) -> dict[str, pl.Series]:
-    found = {role: values.per_value(cells[role], values.text) for role in ("season", "competition") if role in cells}
+    found = {}
+    if "season" in cells:
+        found["season"] = year if (year := cells["season"]).dtype.is_integer() else values.per_value(year, values.text)
+    if "competition" in cells:
+        found["competition"] = values.per_value(cells["competition"], values.text)
     if "id" in cells:
         found["id"] = values.text(cells["id"])
     if "context" in cells:
