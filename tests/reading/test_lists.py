@@ -40,3 +40,10 @@ def test_fixtures_may_be_in_another_shape_than_the_results(run, write):
     fixtures = write("Next week\nAway Team;Home Team\nZOË;bo\n".encode("cp1252"), "next.csv")
     (row,) = run("predict", results, "--fixtures", fixtures, "--format", "csv").rows
     assert (row["home"], row["away"]) == ("Bo", "Zoë")
+
+
+def test_totals_at_the_foot_of_a_list_are_no_competitors(write):
+    listed = write("name,rating\nTotal,1400\nAnn,1600\n\nTotal,3000\nAverage:,1500\n")
+    assert arpad.Ratings(initial=listed).table()["name", "rating"].rows() == [("Ann", 1600), ("Total", 1400)]
+    awards = write("date,name,event,points\n2024-03-17,Ann,Open,250\nTotal,,,250\n", "points.csv")
+    assert arpad.points(awards).table()["name", "points"].rows() == [("Ann", 250)]

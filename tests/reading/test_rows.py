@@ -184,3 +184,26 @@ def test_line_numbers_count_the_lines_inside_quotes(read):
 def test_a_file_that_cannot_be_rated_says_why(read, text, message):
     with pytest.raises(arpad.DataError, match=message):
         read(text)
+
+
+def test_a_log_that_lists_each_match_for_both_sides_rates_it_once(read):
+    log = read(
+        "Date,Team,Opponent,Venue,GF,GA\n"
+        "2024-03-14,Ann,Bo,A,2,1\n2024-03-14,Ann,Bo,A,2,1\n2024-03-21,Ann,Cy,H,0,0\n2024-03-28,Ann,Bo,H,,\n"
+        "2024-03-14,BO,Ann,H,1,2\n2024-03-14,Bo,Ann,H,1,2\n2024-03-28,Bo,Ann,A,,\n"
+    )
+    played = [("Bo", "Ann", 1, 2), ("Bo", "Ann", 1, 2), ("Ann", "Cy", 0, 0)]
+    assert log.table()["home", "away", "home_score", "away_score"].rows() == played
+    assert (log.fixtures.height, log.account.reasons()) == (1, {"repeat": 3})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Player,Opponent,Result\nAnn,Bo,W\nBo,Ann,L\nAnn,Bo,L\n",
+        "Date,Player,Opponent,Result\n2024-03-14,Ann,Bo,W\n2024-03-14,Bo,Ann,L\n2024-03-15,Ann,Bo,W\n",
+        "Date,White,Black,Result\n2024-03-14,Ann,Bo,1-0\n2024-03-14,Bo,Ann,0-1\n",
+    ],
+)
+def test_a_rematch_is_not_taken_for_the_other_side_of_a_match(read, text):
+    assert len(read(text)) == text.count("\n") - 1

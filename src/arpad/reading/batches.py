@@ -15,6 +15,7 @@ from arpad.errors import DataError
 from arpad.matches.account import Account
 from arpad.matches.table import Matches, seats
 from arpad.reading import dates, mapping
+from arpad.reading.headers import GAME_LOG
 from arpad.reading.identity import has_ids
 from arpad.reading.options import Options
 from arpad.reading.reader import Reader
@@ -141,8 +142,8 @@ def _opened(path: Path, rows: int, options: Options) -> _File:
     disk.protect(path)
     top = Sheet(str(path), pl.scan_parquet(path, glob=False).head(1).collect())
     found = mapping.map_columns(top, options, Account())
-    if found.layout.derive or found.layout.season_of:
-        raise DataError("This publisher's layout looks at the whole file.")
+    if found.layout.derive or found.layout.season_of or found.sides is GAME_LOG:
+        raise DataError("This layout looks at the whole file.")
     return _File(path, rows, top.cells.width, found.roles)
 
 

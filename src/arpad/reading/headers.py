@@ -28,6 +28,7 @@ def _numbered(*nouns: str) -> Iterator[Sides]:
 
 
 WINNER_FIRST = Sides("winner w winning win", "loser l losing lose looser")
+GAME_LOG = Sides("team player name school tm", "opponent opp")
 SIDES = (
     Sides("home h host homeneutral", "away a visitor visitors visiting road guest v visitorneutral", has_home=True),
     Sides("white w", "black b", has_home=True),
@@ -35,7 +36,7 @@ SIDES = (
     Sides("left", "right"),
     Sides("red r", "blue b"),
     WINNER_FIRST,
-    Sides("team player name school tm", "opponent opp"),
+    GAME_LOG,
 )
 
 _NAME_WORDS = ("name", "teamname", "playername", "", "team", "player", "side", "club")

@@ -42,8 +42,11 @@ class Listing:
                 f"{self.sheet.name}: it needs the columns {', '.join(each[0] for each in required.values())}."
             )
         cells = self.sheet.cells
-        filled = pl.select(pl.any_horizontal(values.text(column).is_not_null() for column in cells)).to_series()
-        self.sheet.cells, self.sheet.lines = cells.filter(filled), self.sheet.lines.filter(filled)
+        label = pl.select(pl.coalesce(values.text(column) for column in cells)).to_series()
+        kept = label.is_not_null()
+        if self.sheet.format != "table" and required.keys() & {"rating", "points"}:  # Totals at the foot.
+            kept &= (~label.str.contains(values.TOTAL)).fill_null(False).cum_max(reverse=True)
+        self.sheet.cells, self.sheet.lines = cells.filter(kept), self.sheet.lines.filter(kept)
         if OVERFLOW in self.sheet.cells.columns:
             first = next(iter(required))
             self.refuse(self.sheet.cells[OVERFLOW] != "", first, "has more cells after it than there are headers")

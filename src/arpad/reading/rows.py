@@ -8,6 +8,8 @@ from arpad.matches.stages import STAGES
 from arpad.matches.table import BEST_OF_LIMIT, SIDES, WEIGHT_LIMIT
 from arpad.reading import dates, values
 from arpad.reading.cells import Cells
+from arpad.reading.game_logs import leave_out_mirror_images
+from arpad.reading.headers import GAME_LOG
 from arpad.reading.options import Options
 from arpad.reading.order import newest_first, round_numbers
 from arpad.reading.outcomes import read_outcomes
@@ -16,7 +18,6 @@ from arpad.reading.sheet import OVERFLOW
 from arpad.reading.venues import home_side_first, read_venue
 
 BOTTOM_UP = "The newest match comes first, so the rows are read from the bottom up."
-_TOTAL = r"(?i)^ *((grand |sub)?totals?|sum|average):? *$"
 _SYNONYM_LAYOUTS = ("arpad's columns", "usual headers")
 
 
@@ -26,6 +27,8 @@ def read_rows(cells: Cells, options: Options, date_order: str | None) -> pl.Data
     found |= read_outcomes(cells) | _details(cells) | read_prices(cells, options)
     if "date" in cells:
         found["date"] = _moments(cells, date_order, found.get("result"))
+    if cells.sides is GAME_LOG:
+        leave_out_mirror_images(cells, found)
     venue = read_venue(cells, options)
     rows = pl.DataFrame(found | cells.marks)
     if venue is not None:
@@ -72,7 +75,7 @@ def _leave_out_furniture(cells: Cells) -> None:
             cells.leave_out(filled == 0, "blank")
             cells.leave_out(filled == 1, "note")
             label = table.select(pl.coalesce(pl.all().cast(pl.String))).to_series()
-            cells.leave_out(away.is_null() & label.str.contains(_TOTAL), "total")
+            cells.leave_out(away.is_null() & label.str.contains(values.TOTAL), "total")
         if (repeated := home == home.name).any():
             cells.leave_out(repeated & (away == away.name), "repeated header")
     if OVERFLOW in table.columns and cells.layout.name in _SYNONYM_LAYOUTS:
