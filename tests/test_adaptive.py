@@ -187,3 +187,8 @@ def test_a_fit_to_only_the_latest_matches_is_nearly_as_good(data, monkeypatch):
     monkeypatch.setattr(arpad.Adaptive, "fit_window", 20_000)
     windowed = arpad.evaluate(matches, test_from=2022).table()["log_loss"][0]
     assert 0 < abs(windowed - whole) < 0.002
+
+
+def test_a_winner_with_fewer_points_does_not_lose_to_an_equal(write):
+    ratings = arpad.rate(write('Player 1,Player 2,Score\nAnn,Bo,"11-9, 2-11, 11-9"\n'), "adaptive")
+    assert ratings["Ann"] > ratings["Bo"]

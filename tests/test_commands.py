@@ -1,7 +1,9 @@
 """The commands, run in this process."""
 
 import json
+import re
 import runpy
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -159,3 +161,13 @@ def test_models_lists_the_presets_with_their_parameters(run):
 def test_college_basketball_on_real_results(run, data):
     lines = run("rate", data / "bench/ncaa-men.csv", "--model", "college-basketball", "--top", 25).out.splitlines()
     assert (len(lines), lines[0].split()[:3]) == (26, ["Rank", "Name", "Rating"])
+
+
+@pytest.mark.parametrize("command", ["rate", "history", "predict", "simulate", "history --name Dunmarrow -m nfl"])
+def test_a_table_fits_a_narrow_terminal(run, write, monkeypatch, command):
+    league = write(arpad.SAMPLE.read_text().replace("Alderwick", "Alderwick and District Wanderers Reserves"))
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    table = run(*command.split(), league).out
+    assert "Alderwick" in table
+    assert max(map(len, re.sub(r"\x1b\[\d+m", "", table).splitlines())) <= 80

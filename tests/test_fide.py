@@ -141,3 +141,22 @@ def test_real_tournaments_against_a_calculation_from_the_tables(run, data, name)
     assert {row["name"]: float(row["new_rating"]) for row in done.rows} == expected
     assert ("rapid list" in done.err) == (name == "FWWRC")
     assert run("evaluate", data / f"raw/pgn/{name}.pgn", "--model", "fide").status == 0
+
+
+def test_an_arbiters_list_may_give_k_birthdays_and_a_rating_of_zero(write):
+    games = write("date,white,black,result\n2026-03-07,Ann,Bo,1-0\n2026-03-08,Bo,Cy,1/2-1/2\n")
+    listed = write("name,rating,k,DOB\nAnn,2000,,14/05/2010\nBo,2000,10,1980\nCy,0,,\n", "list.csv")
+    players = arpad.fide(games, initial=listed).table().sort("name")
+    assert players["k", "change", "games"].rows() == [(40, 20, 1), (10, -5, 1), (None, None, 1)]
+
+
+def test_rating_tags_that_were_not_followed_are_pointed_out(write):
+    text = (
+        "date,white,black,result,home_rating,away_rating\n2026-01-07,Me,A,1-0,1800,1800\n2026-06-07,Me,B,1-0,{},2000\n"
+    )
+    assert ["tag" in " ".join(arpad.fide(write(text.format(tag))).remarks) for tag in (1810, 2000)] == [False, True]
+
+
+@pytest.mark.parametrize("arguments", [["19000:1"], ["1900:1", "--birth-year", 11]])
+def test_an_impossible_rating_or_year_is_refused(run, arguments):
+    assert run("fide", 1800, *arguments).status == 2

@@ -3,6 +3,7 @@
 import datetime as dt
 from concurrent.futures import ThreadPoolExecutor
 
+import pandas as pd
 import polars as pl
 import pytest
 from leagues import by_name, frame, league
@@ -131,3 +132,23 @@ def test_recording_from_many_threads_loses_nothing():
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: ratings.record(f"P{n % 300}", f"Q{n % 7}", result=n % 2), range(4000)))
     assert ratings.table().select(pl.col("matches").sum(), pl.col("rating").mean()).row(0) == approx((8000, 1500))
+
+
+def test_a_result_after_the_summer_break_begins_the_next_season():
+    whole, ratings = arpad.rate(arpad.SAMPLE, "nfl"), arpad.rate(arpad.SAMPLE, "nfl", as_of="2025-07-01")
+    ratings = arpad.rate(ratings.matches.table(), "nfl")  # It knows nothing of the seasons to come.
+    for number, row in enumerate(whole.matches.table()[len(ratings.matches) :].iter_rows(named=True)):
+        named = {"season": row["season"]} if number % 7 == 6 else {}
+        ratings.record(row["home"], row["away"], row["home_score"], row["away_score"], date=row["date"], **named)
+    assert [ratings[name] for name in whole] == pytest.approx([whole[name] for name in whole])
+
+
+def test_a_season_without_breaks_lasts_to_its_end(write):
+    ratings = arpad.rate(write("date,season,home,away,result\n2024-01-01,2024,A,B,1\n2024-12-14,2024,A,B,1\n"), "nfl")
+    assert ratings.predict("A", "B", date="2024-12-15") == ratings.predict("A", "B")
+
+
+@pytest.mark.parametrize("terms", [{"neutral": "false"}, {"date": pd.NaT}])
+def test_record_refuses_what_only_looks_like_a_value(terms):
+    with pytest.raises(arpad.DataError):
+        arpad.Ratings().record("A", "B", result=1, **terms)

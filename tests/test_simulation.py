@@ -84,7 +84,7 @@ def test_score_difference_breaks_a_tie_on_points(write):
 @pytest.mark.parametrize("model", arpad.presets())
 def test_chances_add_up_under_every_model(model):
     rows = frame(league(3, 120)).drop("season", "context").head(40)
-    table = arpad.simulate(rows, model, rules=arpad.LeagueRules(win=1, draw=0.5), runs=500).table()
+    table = arpad.simulate(rows, model, rules=arpad.LeagueRules(win=1, round_robin=True), runs=500).table()
     places = table.select(r"^place_\d+$").to_numpy()
     assert places.sum(axis=0) == pytest.approx(1)
     assert places.sum(axis=1) == pytest.approx(1)
@@ -209,3 +209,75 @@ def test_a_bracket_as_people_type_it(write, encoding):
     clean = arpad.simulate(ratings, bracket=["Zoë", None, "Lee, Bo", "Cy"], runs=100).table()
     assert arpad.simulate(ratings, bracket=typed, runs=100).table().equals(clean)
     assert clean.filter(pl.col("name") == "Zoë")["final"].item() == 1
+
+
+def round_robin(names, year):
+    pairs = itertools.permutations(names, 2)
+    return "".join(f"{year}-01-{day:02},{year},{home},{away},1\n" for day, (home, away) in enumerate(pairs, 1))
+
+
+def test_play_offs_earn_no_points_and_do_not_give_away_who_reached_them(data):
+    for as_of, games in (("2023-12-01", 17), ("2019-10-01", 16)):
+        matches = arpad.read(data / "raw/nflverse/games.csv", as_of=as_of)
+        found = arpad.simulate(matches, "nfl", rules=arpad.LeagueRules(win=1), runs=100)
+        assert found.table()["expected_points"].sum() == pytest.approx(32 * games / 2)
+
+
+def test_results_that_stop_short_are_completed_if_the_league_is_a_double_round_robin(write):
+    head, season = "date,season,home,away,result\n", "2024-01-01,2024,A,B,1\n2024-01-02,2024,C,A,\n"
+    assert "5 fixtures" in arpad.simulate(write(head + round_robin("ABC", 2023) + season), "classic", runs=9).about
+    alone = arpad.simulate(write(head + season), "classic", runs=9)
+    assert "1 fixture," in alone.about
+    assert "--round-robin" in alone.view().caption
+
+
+@pytest.mark.parametrize(
+    ("games", "message"),
+    [
+        ("2024-01-01,2024,A,B,1\n" * 9 + "2024-01-02,2024,A,C,1\n", "does not play a double round robin"),
+        (round_robin("ABCD", 2024) + round_robin("EFGH", 2024), "2 groups that never meet"),
+    ],
+)
+def test_no_season_is_invented(write, games, message):
+    with pytest.raises(arpad.DataError, match=message):
+        arpad.simulate(write("date,season,home,away,result\n" + games), "classic")
+
+
+def test_chess_is_scored_as_chess(write):
+    assert column(arpad.simulate(write("White,Black,Result\nA,B,1-0\nB,C,1/2-1/2\n"), runs=9), "points") == {
+        "A": 1,
+        "B": 0.5,
+        "C": 0.5,
+    }
+
+
+def test_recorded_results_count_as_if_they_had_been_read():
+    whole, ratings = arpad.rate(arpad.SAMPLE), arpad.rate(arpad.SAMPLE, as_of="2026-11-01")
+    for row in whole.matches.table()[len(ratings.matches) :].iter_rows(named=True):
+        ratings.record(row["home"], row["away"], row["home_score"], row["away_score"], date=row["date"])
+    assert ratings.forecast().equals(whole.forecast())
+    assert arpad.simulate(ratings, runs=500).table().equals(arpad.simulate(whole, runs=500).table())
+
+
+@pytest.mark.parametrize("option", [{"model": "nfl"}, {"as_of": "2024-01-01"}, {"initial": {"A": 1}}, {"runs": 1e3}])
+def test_an_option_that_ratings_cannot_follow_is_refused(option):
+    with pytest.raises(arpad.ArpadError, match=r"no effect|whole number"):
+        arpad.simulate(arpad.rate(arpad.SAMPLE), **option)
+
+
+def test_a_match_for_third_place_leaves_the_final_open(write):
+    games = write(PLAYED + "2024-03-01,A,B,1,0\n2024-03-02,C,D,1,0\n2024-03-03,B,D,1,0\n")
+    found = arpad.simulate(games, "classic", bracket=list("ABCD"), start="2024-03-01", fixed=True, runs=RUNS)
+    assert column(found, "champion") == pytest.approx({"A": 0.5, "B": 0, "C": 0.5, "D": 0}, abs=ERROR)
+
+
+def test_pairs_play_in_a_bracket_at_their_mean_rating():
+    found = arpad.simulate(arpad.Ratings(initial=RATINGS), bracket=["A + B", "D"], fixed=True, runs=RUNS)
+    assert column(found, "champion")["A + B"] == pytest.approx(beats("C", "D"), abs=ERROR)
+
+
+def test_best_of_is_the_length_of_a_match_where_the_results_give_lengths(write):
+    ratings = arpad.rate(write("winner,loser,best_of\n" + "A,B,3\n" * 3), "adaptive")
+    found = arpad.simulate(ratings, bracket=["A", "B"], best_of=5, fixed=True, runs=RUNS)
+    match = ratings.predict("A", "B", best_of=5)
+    assert column(found, "champion")["A"] == pytest.approx(match.p_home + match.p_draw / 2, abs=ERROR)

@@ -50,6 +50,8 @@ def ratings_over_time(
     """
     if isinstance(ratings, Ratings):
         ratings = ratings.history(ratings.table(MOST_LINES)["name"].to_list() if names is None else names)
+    if ratings.is_empty():
+        raise ArpadError("There are no matches to draw. Saved ratings keep none.")
     when = "number" if ratings["date"].has_nulls() else "date"
     lines, traces = ratings.partition_by("name"), []
     for index, line in enumerate(map(_thinned, lines)):

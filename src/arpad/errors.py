@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 
 class ArpadError(ValueError):
@@ -29,6 +30,10 @@ def suggest(word: str, known: Iterable[str], likeness: float = 0.7) -> str:
     spellings = {name.casefold(): name for name in known}
     close = difflib.get_close_matches(word.casefold(), spellings, n=3, cutoff=likeness)
     return f" Did you mean {' or '.join(repr(spellings[name]) for name in close)}?" if close else ""
+
+
+def some_of(names: Any, most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def counted(count: int, one: str, many: str = "") -> str:

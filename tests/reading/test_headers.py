@@ -131,3 +131,28 @@ def test_spreads(read):
     matches = read("home,away,result,spread\n" + "".join(f"Ann,Bo,1,{each}\n" for each in ("-3½", "+7", "PK", "off")))
     assert matches.played["spread"].to_list() == [-3.5, 7, 0, None]
     assert arpad.check(matches)["line"].to_list() == [5]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Player,Partner,Opponent 1,Opponent 2,Result\nAnn,Bo,Cy,Di,W\n",
+        "Winner,Winner Partner,Loser,Loser Partner\nAnn,Bo,Cy,Di\n",
+        "Player 1,Partner 1,Player 2,Partner 2,Score\nAnn,Bo,Cy,Di,10-5\n",
+        "Challenger,Challenger's partner,Defender,Defender's partner,Winner\nAnn,Bo,Cy,Di,Ann\n",
+    ],
+)
+def test_doubles_as_clubs_write_them(rows, text):
+    assert rows(text, "home home_2 away away_2 result") == [("Ann", "Bo", "Cy", "Di", 1)]
+
+
+def test_four_numbered_players_must_be_paired_by_the_user(read):
+    text = "Player 1,Player 2,Player 3,Player 4,Score\nAnn,Bo,Cy,Di,10-5\n"
+    with pytest.raises(arpad.DataError, match='"home_2=Player 2" --column "away=Player 3"'):
+        read(text)
+    columns = {"home": "Player 1", "home_2": "Player 2", "away": "Player 3", "away_2": "Player 4"}
+    assert read(text, columns=columns).table()[list(columns)].rows() == [("Ann", "Bo", "Cy", "Di")]
+
+
+def test_check_lists_the_columns_that_were_not_used(run, write):
+    assert "Not used: Referee\n" in run("check", write("home,away,Referee,result\nAnn,Bo,Cy,1\n")).out

@@ -47,3 +47,17 @@ def test_totals_at_the_foot_of_a_list_are_no_competitors(write):
     assert arpad.Ratings(initial=listed).table()["name", "rating"].rows() == [("Ann", 1600), ("Total", 1400)]
     awards = write("date,name,event,points\n2024-03-17,Ann,Open,250\nTotal,,,250\n", "points.csv")
     assert arpad.points(awards).table()["name", "points"].rows() == [("Ann", 250)]
+
+
+def test_names_that_the_starting_ratings_and_the_results_do_not_share_are_pointed_out(run, write):
+    listed = write("name,rating\nAnne,1600\nBo,1400\nCy,unrated\nDi,\n", "list.csv")
+    said = run("rate", write("home,away,result\nAnn,Bo,1\nCy,Di,1\n"), "--initial", listed).err
+    assert "No starting rating: Ann, Cy, Di. A starting rating but no match: Anne." in said
+
+
+def test_a_fixture_that_has_been_played_is_skipped(write):
+    ratings = arpad.rate(write("date,home,away,result\n2024-03-01,A,B,1\n2024-03-01,C,D,1\n"))
+    fixtures = write("date,home,away\n2024-03-01,B,A\n2024-03-02,A,B\n", "next.csv")
+    ratings.save(state := fixtures.with_name("state.json"))
+    for each in (ratings, arpad.load(state)):
+        assert each.forecast(fixtures)["home"].to_list() == ["A"]

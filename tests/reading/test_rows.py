@@ -207,3 +207,37 @@ def test_a_log_that_lists_each_match_for_both_sides_rates_it_once(read):
 )
 def test_a_rematch_is_not_taken_for_the_other_side_of_a_match(read, text):
     assert len(read(text)) == text.count("\n") - 1
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Player 1,Player 2,Winner,Score\nAnn,Bo,Bo,21-15\nAnn,Cy,Ann,21-3\n", [(0, 15, 21), (1, 21, 3)]),
+        ("Player 1,Player 2,Winner,Score\nAnn,Bo,Bo,15-21\nAnn,Cy,Ann,21-3\n", [(0, 15, 21), (1, 21, 3)]),
+        (
+            "Player 1,Player 2,Game 1,Game 2,Game 3\nAnn,Bo,11-9,2-11,11-9\nAnn,Cy,4-11,5-11,\n",
+            [(1, 24, 29), (0, 9, 22)],
+        ),
+        (
+            "Winner,Loser,Score,Draw?\nAnn,Bo,,yes\nAnn,Cy,2-1,\nAnn,Di,2-1,no\n",
+            [(0.5, None, None), (1, 2, 1), (1, 2, 1)],
+        ),
+        ("Player 1,Player 2,Score,Notes\nAnn,Bo,21-0,Forfeit\nAnn,Cy,9-21,no forfeit after all\n", [(0, 9, 21)]),
+    ],
+)
+def test_outcomes_as_clubs_write_them(rows, text, expected):
+    assert rows(text, "result home_score away_score") == expected
+
+
+def test_a_date_typed_once_a_day_is_filled_down(rows):
+    text = "date,home,away,result\n2024-03-01,A,B,1\n,A,C,1\n2024-03-08,B,C,1\n,B,A,0\n,C,A,\n"
+    assert [day.day for (day,) in rows(text, "date")] == [1, 1, 8, 8]
+
+
+def test_a_score_that_became_a_date_is_explained(read):
+    with pytest.raises(arpad.DataError, match=r"line 3.*has made a date of it"):
+        read("home,away,score\nAnn,Bo,0-0\nAnn,Cy,03-Jan\n")
+
+
+def test_a_result_in_the_future_is_doubted(read):
+    assert kinds(read(SCORES + "2024-03-01,A,B,1,0\n2924-03-02,A,C,1,0\n")) == [(3, "future date", True)]

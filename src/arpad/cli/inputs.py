@@ -51,7 +51,8 @@ class Reading:
         Literal["home", "neutral"] | None, _reading("--venue", "Whether the first side is at home, or nobody is.")
     ] = None
     odds_format: Annotated[
-        Literal["decimal", "fractional", "american"] | None, _reading("--odds-format", "How the odds are written.")
+        Literal["decimal", "fractional", "american"] | None,
+        _reading("--odds-format", "decimal, fractional or american.", "NAME"),
     ] = None
     book: Annotated[
         str | None, _reading("--book", "Whose prices are on offer: a bookmaker, sharp or close.", "NAME")

@@ -81,7 +81,9 @@ def predict(
     if all_pairs:
         rows = ratings.forecast_all_pairs(**terms)
     elif match is not None:
-        rows = ratings.forecast([tuple(_team(ratings, side) for side in match)], **terms)
+        from arpad.ratings.terms import team_named
+
+        rows = ratings.forecast([tuple(team_named(ratings.standing, side) for side in match)], **terms)
     else:
         rows = ratings.forecast(None if fixtures is None else results.read_fixtures(fixtures), **terms)
     if rows.is_empty():
@@ -145,7 +147,8 @@ def _account(matches: "arpad.Matches") -> Iterator[str]:
     for file in matches.account.files:
         columns = ", ".join(role if role == header else f"{role} = {header}" for role, header in file.headers.items())
         venue = "the home side is known" if file.has_home_side else "no side is at home"
-        alike.setdefault(f"  Layout: {file.layout}; {venue}\n  Columns: {columns}", []).append(file.name)
+        unused = f"\n  Not used: {', '.join(file.unused[:30])}" * bool(file.unused)
+        alike.setdefault(f"  Layout: {file.layout}; {venue}\n  Columns: {columns}{unused}", []).append(file.name)
     for description, names in alike.items():
         yield harmless(names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "") + "\n" + description)
     yield f"Read {matches.summary()}."
@@ -158,8 +161,3 @@ def _football_if_it_is(matches: "arpad.Matches") -> "arpad.Football | None":
     names = matches.played["competition"].unique().drop_nulls().to_list() if matches.has("competition") else []
     rulebook = arpad.Football(weights=(("other", (1.0,)),))
     return rulebook if {rulebook.class_of(name) for name in names} - {None, "other"} else None
-
-
-def _team(ratings: "arpad.Ratings", side: str) -> str | list[str]:
-    """`Ann + Bo` is a pair, unless somebody has that name."""
-    return side if side in ratings or "+" not in side else side.split("+")

@@ -19,8 +19,8 @@ def show(text: str = "", bold: bool = False) -> None:
 
 
 def show_table(rows: Sequence[Row], columns: Sequence[Column]) -> None:
-    header, *lines = as_lines(rows, columns, shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize)
-    show(header, bold=True)
+    header, lines = as_lines(rows, columns, shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize)
+    show("\n".join(header), bold=True)
     if lines:
         show("\n".join(lines))
 

@@ -13,6 +13,8 @@ class FileAccount:
     layout: str
     headers: dict[str, str]
     """The header behind each of arpad's columns."""
+    unused: list[str]
+    """The other headers."""
     has_home_side: bool
     counted_in: str
     """`line` or `row`."""

@@ -1,5 +1,6 @@
 """Rows that were used but look wrong. Nothing here changes a rating."""
 
+import datetime as dt
 from collections.abc import Iterator
 from typing import Any
 
@@ -40,6 +41,8 @@ def _checks(matches: Matches, rows: pl.DataFrame) -> Iterator[tuple[str, pl.Expr
     if has(["date"]):
         pair = pl.struct("date", low=pl.min_horizontal(seats(rows)), high=pl.max_horizontal(seats(rows)))
         again = ~pair.is_first_distinct() & pl.col("date").is_not_null()
+        ahead = pl.col("result").is_not_null() & (pl.col("date") > dt.date.today() + dt.timedelta(1))
+        yield "future date", ahead, pl.format("{} v {} has a result on {}", home, away, "date")
         yield "same pair", again, pl.format("{} and {} already met on {}", home, away, "date")
     if has(["home_score", "away_score"]):
         highest = pl.max_horizontal("home_score", "away_score")

@@ -24,6 +24,10 @@ KINDS: dict[type, Any] = {float: pl.Float64, bool: pl.Boolean, int: pl.Int32}
 _NUMPY_KINDS = {float: np.float64, bool: np.bool_, int: np.int32}
 
 
+def seat_name(side: str, seat: int) -> str:
+    return f"{side}_{seat + 1}" if seat else side
+
+
 def seats(frame: pl.DataFrame, side: str | None = None) -> list[str]:
     """The columns that hold competitors: `home`, `home_2`, ... and the same for `away`."""
     if side is None:

@@ -186,6 +186,8 @@ class AdaptiveRule(NamedTuple):
     def margin_evidence(self, shared: Array, match: Match, forecast: Forecast) -> Evidence:
         """Margins are measured in the usual error of their forecasts, so goals, games and points are all alike."""
         margin, noise = match.home_score - match.away_score, self.margin_noise * self.margin_noise
+        if margin * (match.result - 0.5) < 0.0:  # In a match of sets, the winner may have fewer points.
+            margin = 0.0
         count = shared[MARGINS] = field.FADE * shared[MARGINS] + 1.0
         unit_squared = (shared[RESIDUALS] + margin * margin + 1e-12) / count
         size = margin / sqrt(unit_squared + self.margin_compression * margin * margin)

@@ -13,6 +13,7 @@ from arpad.models import fide_rule
 from arpad.models.model import Model, Span, parameter
 
 LISTS = ("standard", "rapid", "blitz")
+HIGHEST = 5000
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -59,6 +60,10 @@ class Fide(Model):
         for name, slot in (("birth_year", fide_rule.BIRTH_YEAR), ("k", fide_rule.GIVEN_K), ("peak", fide_rule.PEAK)):
             if name in given:
                 state.own[codes, slot] = np.nan_to_num(given[name])
+        if (given["rating"] > HIGHEST).any():
+            raise ModelError(f"{given['rating'].max():g} is no chess rating; the most is {HIGHEST:,}.")
+        unrated = np.asarray(codes, int)[given["rating"] <= 0]
+        state.careers["given"][unrated], state.careers["experience"][unrated] = np.nan, 0
 
     def listing_day(self, day: int) -> int:
         return 0 if day == UNDATED else int(fide_rule.year_and_next_month(day)[1])
@@ -88,7 +93,9 @@ def why_k(peak: float, games: float, age: float) -> str:
     k = fide_rule.k_for(peak, games, age)
     if k == 40:
         return "fewer than 30 games" if games < 30 else "a junior who has not reached 2300"
-    return "has reached 2400" if k == 10 else "30 games or more, and has not reached 2400"
+    if k == 10:
+        return "has reached 2400"
+    return "a junior who has reached 2300" if age <= 18 else "30 games or more, and has not reached 2400"
 
 
 def list_of(context: str | None) -> str | None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from arpad.errors import DataError
+from arpad.errors import DataError, counted
 from arpad.matches.calendar import DateLike, as_date
 from arpad.matches.classes import remarks
 from arpad.matches.table import SIDES, Matches
@@ -63,6 +63,7 @@ def fide(
         raise DataError(
             "Nobody has a rating. Give rating tags, home_rating and away_rating columns, or --initial FILE."
         )
+    said += ratings.unmatched() + _later_tags(ratings, matches)
     if k is None:
         said.append(
             "Unless told otherwise, each player is taken to be an adult with 30 games who has never been rated higher."
@@ -102,6 +103,14 @@ def _as_one_period(matches: Matches, said: list[str]) -> Matches:
     return matches
 
 
+def _later_tags(ratings: Ratings, matches: Matches) -> list[str]:
+    tags = [name for name in ("home_rating", "away_rating") if matches.has(name)]
+    used = ratings.history()
+    count = sum(int((matches.played[name] != used[name]).sum()) for name in tags)
+    differing = f"{counted(count, 'rating tag')} of the file and the ratings used here differ"
+    return [f"{differing}: each player has a first rating and the changes in these games alone."] * bool(count)
+
+
 def _games(ratings: Ratings, matches: Matches) -> pl.DataFrame:
     history = ratings.history().with_columns(period=pl.col("date").dt.truncate("1mo"))
     history = history.with_columns(matches.played.select("^date$")).with_row_index()
@@ -131,15 +140,15 @@ def _games(ratings: Ratings, matches: Matches) -> pl.DataFrame:
 
 
 def _players(ratings: Ratings, games: pl.DataFrame, initial: Any) -> pl.DataFrame:
-    counted = pl.col("counted")
+    counts = pl.col("counted")
     players = games.group_by("name", maintain_order=True).agg(
         pl.col("rating").first(),
-        games=counted.sum().cast(pl.Int64),
-        score=pl.col("score").filter(counted).sum(),
+        games=counts.sum().cast(pl.Int64),
+        score=pl.col("score").filter(counts).sum(),
         expected=pl.when(pl.col("expected").count() > 0).then(pl.col("expected").sum().round(2)),
         k=pl.col("k").drop_nulls().first(),
         change=pl.when(pl.col("change").count() > 0).then(pl.col("change").sum().round(2)),
-        opponents=pl.col("opponent_rating").filter(counted).sum(),
+        opponents=pl.col("opponent_rating").filter(counts).sum(),
     )
     after = ratings.table().select("name", "unrated", new_rating="rating")
     performances = [
@@ -181,7 +190,6 @@ def _why_k(ratings: Ratings, players: pl.DataFrame, initial: Any) -> pl.Series:
             year - own[fide_rule.BIRTH_YEAR],
         )
         reason = "given" if given else why_k(*terms)
-        reasons.append(
-            None if k is None else reason + ", cut to 700 / games" * (k < (given or fide_rule.k_for(*terms)))
-        )
+        is_cut = k is not None and k < (given or fide_rule.k_for(*terms))
+        reasons.append(None if k is None else f"{reason}, cut to 700 / games" if is_cut else reason)
     return pl.Series(reasons, dtype=pl.String)

@@ -1,6 +1,8 @@
 """Coming matches as rows in a standing's own codes: from names, from every pairing, or from another file."""
 
+import datetime as dt
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import UNDATED
-from arpad.errors import DataError, UnknownNameError, counted
-from arpad.matches.table import SIDES, Matches, seats
+from arpad.errors import DataError, UnknownNameError, counted, some_of
+from arpad.matches.table import SIDES, Matches, seat_name, seats
 from arpad.ratings.standing import Standing
 from arpad.ratings.terms import Side, on_terms, sides_of
 
@@ -24,13 +26,7 @@ def fixtures_between(standing: Standing, pairs: Sequence[tuple[Side, Side]]) -> 
         if len(pair) != 2:
             raise DataError(f"{pair!r} is not a pair of home and away.")
         teams = zip(SIDES, sides_of(standing, *pair), strict=True)
-        rows.append(
-            {
-                f"{side}_{seat + 1}" if seat else side: code
-                for side, team in teams
-                for seat, (code, _) in enumerate(team)
-            }
-        )
+        rows.append({seat_name(side, seat): code for side, team in teams for seat, (code, _) in enumerate(team)})
     return pl.DataFrame(rows, infer_schema_length=None).cast(pl.UInt32).with_columns(neutral=not standing.has_home_side)
 
 
@@ -48,16 +44,11 @@ def every_pair(standing: Standing, neutral: bool | None = None, **terms: Any) ->
     return on_terms(standing, rows, neutral=neutral, **terms)
 
 
-def recoded(standing: Standing, listed: Matches) -> pl.DataFrame:
+def recoded(standing: Standing, listed: Matches, played: pl.DataFrame | None) -> pl.DataFrame:
     """Another file's rows in the standing's codes. Rows that cannot be forecast are skipped, and the log says so."""
     rows = pl.concat([listed.played, listed.fixtures])
-    if "date" in rows.columns and standing.day != UNDATED:
-        known = (pl.col("result").is_not_null() & (pl.col("date").cast(pl.Int32) <= standing.day)).fill_null(False)
-        if count := rows.select(known.sum()).item():
-            logger.warning(
-                f"Skipped {counted(count, 'match', 'matches')} that the ratings may already hold; see --as-of."
-            )
-        rows = rows.filter(~known)
+    if "date" in rows.columns:
+        rows = _without_past(rows, pl.col("result").is_not_null() & (pl.col("date").cast(pl.Int32) <= standing.day))
     codes = standing.competitors.codes(listed.names)
     if listed.ids is not None and standing.competitors.ids is not None:
         codes = standing.competitors.codes(listed.ids.fill_null("")).fill_null(codes)
@@ -66,12 +57,51 @@ def recoded(standing: Standing, listed: Matches) -> pl.DataFrame:
         logger.warning(_strangers(standing, listed, rows, unknown))
         rows = rows.filter(~strangers)
     rows = rows.with_columns(codes.gather(rows[seat]).alias(seat) for seat in seats(rows))
+    if "date" in rows.columns and standing.day != UNDATED:
+        rows = _without_past(rows, _are_played(standing, rows, played))
     if "context" in rows.columns:
         contexts = standing.contexts.codes(pl.Series(listed.contexts, dtype=pl.String))
         rows = rows.with_columns(context=contexts.cast(pl.Int32).gather(rows["context"]))
     if "neutral" not in rows.columns:
         rows = rows.with_columns(neutral=not standing.has_home_side)
     return rows.with_columns(season=_seasons(standing, listed, rows))
+
+
+def still_to_play(fixtures: pl.DataFrame, recorded: pl.DataFrame, latest: dt.date | None) -> pl.DataFrame:
+    """Each recorded result stands for the first fixture between its sides, unless that is dated later.
+
+    A result that was recorded without a date has that of the `latest` one that was read.
+    """
+    if recorded.is_empty() or fixtures.is_empty():
+        return fixtures
+    waiting, done = defaultdict(list), []
+    for row, (pair, date) in enumerate(fixtures.select(_sides(fixtures), pl.coalesce("^date$", None)).iter_rows()):
+        waiting[tuple(pair)].append((row, date))
+    for pair, date in recorded.select(_sides(recorded), "date").iter_rows():
+        if (due := waiting[tuple(pair)]) and (date == latest or due[0][1] is None or due[0][1] <= date):
+            done.append(due.pop(0)[0])
+    return fixtures.filter(~pl.int_range(pl.len()).is_in(done))
+
+
+def _sides(rows: pl.DataFrame) -> pl.Expr:
+    return pl.concat_list(seats(rows)).list.drop_nulls().list.sort()
+
+
+def _are_played(standing: Standing, rows: pl.DataFrame, played: pl.DataFrame | None) -> pl.Expr:
+    """Where the matches were not kept, a fixture may be played if both sides have played since its date."""
+    if played is None or "date" not in played.columns:
+        last = (pl.lit(standing.state.careers["day"].copy()).gather(pl.col(side)) for side in SIDES)
+        return pl.min_horizontal(last) >= pl.col("date").cast(pl.Int32)
+    near = played.filter(pl.col("date") >= pl.lit(rows["date"].min(), pl.Date))
+    listed, known = (each.select(pl.struct("date", who=_sides(each))).to_series() for each in (rows, near))
+    return pl.lit(listed.is_in(known.implode()))
+
+
+def _without_past(rows: pl.DataFrame, is_past: pl.Expr) -> pl.DataFrame:
+    kept = rows.filter(~is_past.fill_null(False))
+    if count := rows.height - kept.height:
+        logger.warning(f"Skipped {counted(count, 'match', 'matches')} that the ratings may already hold; see --as-of.")
+    return kept
 
 
 def _strangers(standing: Standing, listed: Matches, rows: pl.DataFrame, unknown: pl.DataFrame) -> str:
@@ -91,8 +121,7 @@ def _strangers(standing: Standing, listed: Matches, rows: pl.DataFrame, unknown:
         raise UnknownNameError(
             f"{listed.account.files[0].name}: there is no competitor {names[0]!r}.{standing.competitors.hint(names[0])}"
         )
-    more = ", ..." if len(names) > 5 else ""
-    return f"Skipped {counted(skipped, 'fixture')} with sides that have no results: {', '.join(names[:5])}{more}."
+    return f"Skipped {counted(skipped, 'fixture')} with sides that have no results: {some_of(names)}."
 
 
 def _seasons(standing: Standing, listed: Matches, rows: pl.DataFrame) -> pl.Series:

@@ -1,13 +1,15 @@
 """`Ratings`, and `rate`, which makes them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from arpad import disk
 from arpad.engine.state import State, resized
-from arpad.errors import DataError
+from arpad.errors import DataError, some_of
 from arpad.fitting.fit import centred, fit
 from arpad.matches.calendar import DateLike, date_of
 from arpad.matches.classes import classified, remarks
@@ -17,7 +19,7 @@ from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings import forecasts, storage
 from arpad.ratings.batched import in_batches
-from arpad.ratings.fixtures import every_pair, fixtures_between, recoded
+from arpad.ratings.fixtures import every_pair, fixtures_between, recoded, still_to_play
 from arpad.ratings.history import history, own_histories
 from arpad.ratings.leaderboard import leaderboard
 from arpad.ratings.prediction import Prediction, Predictor, rating_of
@@ -58,13 +60,50 @@ class Ratings(Recorder, Shown):
     def __contains__(self, name: str) -> bool:
         return self.standing.competitors.find(name) is not None
 
+    def __iter__(self) -> Iterator[str]:
+        """The names, best first."""
+        return iter(self.table()["name"])
+
     def view(self) -> View:
         table, through = self.table(), f", through {date}" if (date := date_of(self.standing.day)) else ""
         return View(f"Ratings under {self.model.label}{through}.", table, views.leaderboard(table))
 
     def remarks(self) -> list[str]:
-        """What a rulebook had to assume about the matches."""
-        return [] if self.matches is None else remarks(self.matches, self.model)
+        """What had to be assumed about the matches, and any hindsight."""
+        matches, through = self.matches, self.model.fitted_through
+        if matches is None:
+            return []
+        said = remarks(matches, self.model) + self.unmatched()
+        if through and matches.last_date and through > matches.last_date:
+            said.insert(0, f"It was tuned through {through}, so it has hindsight of matches up to then.")
+        return said
+
+    def unmatched(self) -> list[str]:
+        """Where the starting ratings and the results do not name the same competitors."""
+        if self._initial is None:
+            return []
+        names = self.standing.competitors.names
+        careers = self.standing.state.careers[: len(names)]
+        lacking = {
+            "No starting rating": names.filter(np.isnan(careers["given"]) & (careers["played"] > 0)),
+            "A starting rating but no match": names.filter(~np.isnan(careers["given"]) & (careers["played"] == 0)),
+        }
+        return [f"{what}: {some_of(who.sort())}." for what, who in lacking.items() if len(who)]
+
+    def so_far(self) -> Matches | None:
+        """What `rate` read, with the recorded results played."""
+        matches, standing = self.matches, self.standing
+        if matches is None or not self._recorded:
+            return matches
+        recorded = self.recorded_rows()
+        unused = [name for name in ("day", "date", "season") if name not in matches.played.columns]
+        return replace(
+            matches,
+            played=pl.concat([matches.played, recorded.drop(unused)], how="diagonal_relaxed"),
+            fixtures=still_to_play(matches.fixtures, recorded, matches.last_date),
+            names=standing.competitors.names,
+            calendar=standing.calendar,
+        )
 
     def table(self, top: int | None = None, min_matches: int = 0, active_since: DateLike | None = None) -> pl.DataFrame:
         """The leaderboard. The filters hide rows and change no rating."""
@@ -132,14 +171,14 @@ class Ratings(Recorder, Shown):
 
     def coded(self, fixtures: Any = None, **terms: Any) -> pl.DataFrame:
         """Fixtures as the engine takes them."""
-        if fixtures is None:
-            if self.matches is None:
-                raise DataError("These ratings hold no matches, so they have no fixtures of their own.")
-            rows = self.matches.fixtures
-        elif isinstance(fixtures, list) and fixtures and isinstance(fixtures[0], tuple | list):
+        if isinstance(fixtures, list | tuple) and fixtures and isinstance(fixtures[0], tuple | list):
             rows = fixtures_between(self.standing, fixtures)
+        elif fixtures is not None:
+            rows = recoded(self.standing, read(fixtures), None if (known := self.so_far()) is None else known.played)
+        elif (known := self.so_far()) is not None:
+            rows = known.fixtures
         else:
-            rows = recoded(self.standing, read(fixtures))
+            raise DataError("These ratings hold no matches, so they have no fixtures of their own.")
         return on_terms(self.standing, rows, **terms)
 
     def save(self, path: disk.PathLike) -> None:

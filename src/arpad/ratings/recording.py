@@ -15,10 +15,10 @@ from arpad.matches.calendar import DateLike, date_of, day_of
 from arpad.matches.market import OUTCOMES, with_last_word
 from arpad.matches.names import NAME_LIMIT, fold
 from arpad.matches.stages import KNOCKOUT, stage_of
-from arpad.matches.table import BEST_OF_LIMIT, KINDS, SCORE_LIMIT, SIDES, WEIGHT_LIMIT, within
+from arpad.matches.table import BEST_OF_LIMIT, KINDS, SCORE_LIMIT, SIDES, WEIGHT_LIMIT, seat_name, within
 from arpad.odds.notation import decimal_odds
 from arpad.ratings.standing import Standing
-from arpad.ratings.terms import Side, check_sides, members
+from arpad.ratings.terms import Side, check_sides, members, yes_or_no
 
 _RESULTS: dict[object, float] = {1: 1.0, 0.5: 0.5, 0: 0.0, "win": 1.0, "draw": 0.5, "loss": 0.0}
 _RESULTS |= {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0, "H": 1.0, "D": 0.5, "A": 0.0}
@@ -78,6 +78,8 @@ class Recorder:
             raise DataError(f"result is {result!r}. Give both scores, or a result of 1, 0.5 or 0.")
         if weight != 1.0:
             weight = within(weight, "weight", WEIGHT_LIMIT)
+        if neutral is not None:
+            neutral = yes_or_no(neutral, "neutral")
         extras = _UNSAID if best_of is None and odds is None and spread is None else _extras(best_of, odds, spread)
         standing = self.standing
         if standing.model.classified_by:
@@ -97,11 +99,13 @@ class Recorder:
                 sides = self._admit(home, away)
                 if len(sides[0]) == len(sides[1]) == 1:
                     (one,), (other,), sides = sides[0], sides[1], None
-            if season is not None or (date is not None and standing.calendar.season_start):
-                label = standing.calendar.label_on(day) if season is None else str(season)
-                standing.season = standing.calendar.enter(str(label), day, standing.season)
+            calendar = standing.calendar
+            if season is not None:
+                standing.season = calendar.enter(str(season), day, standing.season)
+            elif date is not None and (calendar.labels or calendar.season_start):
+                standing.season = calendar.season_of_result(day, standing.season, standing.day)
             standing.day = day
-            venue = not standing.has_home_side if neutral is None else bool(neutral)
+            venue = not standing.has_home_side if neutral is None else neutral
             place = NO_CONTEXT if context is None else self._context(context)
             terms = (outcome, first, second, venue, float(weight), day, standing.season, place) + extras  # noqa: RUF005 (quicker)
             if sides is not None:
@@ -121,7 +125,7 @@ class Recorder:
             teams = fields.get(side, ())
             for seat in range(max(map(len, teams), default=1)):
                 codes = [int(team[seat]) if seat < len(team) else None for team in teams]
-                rows[f"{side}_{seat + 1}" if seat else side] = pl.Series(codes, dtype=pl.UInt32)
+                rows[seat_name(side, seat)] = pl.Series(codes, dtype=pl.UInt32)
         for name, default in {"result": nan, **Match._field_defaults}.items():
             rows[name] = pl.Series(fields.get(name, ()), dtype=KINDS[type(default)])
         return (

@@ -19,6 +19,17 @@ def members(side: Side) -> Sequence[Any]:
     return side if isinstance(side, list | tuple | pl.Series) else (side,)
 
 
+def team_named(standing: Standing, text: str) -> list[str]:
+    """`Ann + Bo` is a pair, unless somebody has that name."""
+    return [text] if standing.competitors.find(text) else text.split("+")
+
+
+def yes_or_no(value: object, name: str) -> bool:
+    if isinstance(value, str) or value not in (True, False):
+        raise DataError(f"{name} is {value!r}; it must be True or False.")
+    return bool(value)
+
+
 def check_sides(standing: Standing, home: Side, away: Side, different: int) -> None:
     """`different` counts the competitors that the names stand for."""
     sizes = len(members(home)), len(members(away))
@@ -47,7 +58,7 @@ def terms_of(
     """Those that are given, as a `Match` holds them, and the `spread`."""
     terms: dict[str, Any] = {}
     if neutral is not None:
-        terms["neutral"] = bool(neutral)
+        terms["neutral"] = yes_or_no(neutral, "neutral")
     if date is not None:
         day = day_of(date)
         if day < standing.day:

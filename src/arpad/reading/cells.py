@@ -26,6 +26,11 @@ class Cells:
     def __getitem__(self, role: str) -> pl.Series:
         return self.sheet.cells[self.roles[role]]
 
+    def unused(self) -> list[str]:
+        """A publisher's other columns are known to be of no use."""
+        used = set(self.roles.values()) | set(self.roles.get("score", "").removesuffix(" together").split(", "))
+        return [] if self.layout.roles else [header for header in self.sheet.headers if header not in used]
+
     def reject(self, rows: pl.Series | None, role: str, why: str) -> None:
         if rows is not None and rows.any():
             self._mark("problem", rows, _complaint(self[role], why))

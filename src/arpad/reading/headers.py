@@ -29,12 +29,14 @@ def _numbered(*nouns: str) -> Iterator[Sides]:
 
 WINNER_FIRST = Sides("winner w winning win", "loser l losing lose looser")
 GAME_LOG = Sides("team player name school tm", "opponent opp")
+DOUBLES_LOG = ("player", "partner", "opponent1", "opponent2")
 SIDES = (
     Sides("home h host homeneutral", "away a visitor visitors visiting road guest v visitorneutral", has_home=True),
     Sides("white w", "black b", has_home=True),
     *_numbered("player", "team", "model", "side", "competitor", "fighter", "name", "item", "opponent"),
     Sides("left", "right"),
     Sides("red r", "blue b"),
+    Sides("challenger", "defender challenged"),
     WINNER_FIRST,
     GAME_LOG,
 )
@@ -63,6 +65,8 @@ PER_MATCH = {
     "round": ("round", "roundnumber", "rd"),
     "stage": ("stage", "phase"),
     "status": ("status", "termination", "matchstatus"),
+    "note": ("note", "notes", "comment", "comments", "remark", "remarks"),
+    "draw": ("isdraw", "draw", "drawn", "istie", "tie", "tied"),
     "shootout_winner": ("shootoutwinner", "penaltywinner", "penaltieswinner"),
     "weight": ("weight",),
     "competition": ("competition", "tournament", "event", "league", "division"),
@@ -91,6 +95,9 @@ def recognise(headers: Sequence[str], chosen: Mapping[str, str]) -> tuple[dict[s
     if "loser" in roles:
         roles["home"], roles["away"] = roles.pop("winner", "") or free.get("winner", ""), roles.pop("loser")
         sides: Sides | None = WINNER_FIRST
+    elif free.keys() >= set(DOUBLES_LOG) and not roles.keys() & {"home", "away"}:
+        sides = GAME_LOG
+        roles |= dict(zip(("home", "home_2", "away", "away_2"), map(free.pop, DOUBLES_LOG), strict=True))
     else:
         sides = _sides(headers, roles)
 
@@ -114,6 +121,8 @@ def recognise(headers: Sequence[str], chosen: Mapping[str, str]) -> tuple[dict[s
             roles["home_score"], roles["away_score"] = map(free.pop, pair)
     for role, spellings in PER_MATCH.items():
         take(role, spellings)
+    if sides is not WINNER_FIRST and "draw" not in chosen:  # Elsewhere it is more often a price.
+        roles.pop("draw", None)
     _pair_repeated_scores(headers, roles)
     return {role: header for role, header in roles.items() if header}, sides
 
@@ -151,7 +160,10 @@ def _joined(sides: Sequence[str], words: Sequence[str]) -> Iterator[str]:
 
 
 def _seat(sides: Sequence[str], seat: int) -> Iterator[str]:
-    """`home_2`, `Winner 2` or `Team 1 Player 2`; but `Player 12` is not a teammate of `Player 1`."""
+    """`home_2`, `Winner 2`, `Team 1 Player 2` or `Partner 1`; but `Player 12` is not a teammate of `Player 1`."""
+    if seat == 2:
+        yield from _joined(sides, ("partner", "teammate", "spartner"))  # The last is "Winner's partner".
+        yield from ("partner", "teammate") * ("player" in sides)
     for side in sides:
         if len(side) > 2:
             yield f"{side}player{seat}"

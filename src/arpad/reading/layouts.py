@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from arpad.matches.account import Account
-from arpad.reading import companions, pgn_tags
+from arpad.reading import companions, pgn_tags, values
 from arpad.reading.sheet import Sheet
 
 
@@ -57,7 +57,18 @@ def _european_season(date: pl.Expr) -> pl.Expr:
 
 
 def _nflverse(sheet: Sheet, _: Account) -> pl.DataFrame:
-    return sheet.cells.with_columns(spread=-_number(sheet, "spread_line"))
+    return sheet.cells.with_columns(spread=-_number(sheet, "spread_line"), **_play_offs(sheet, "game_type", "REG"))
+
+
+def _five_thirty_eight(sheet: Sheet, _: Account) -> pl.DataFrame:
+    return sheet.cells.with_columns(**_play_offs(sheet, "playoff", "0"))
+
+
+def _play_offs(sheet: Sheet, header: str, regular: str) -> dict[str, pl.Expr]:
+    found = sheet.find(header)
+    if found is None:
+        return {}
+    return {"stage": pl.when(values.words(sheet.cells[found]) != regular.lower()).then(pl.lit("play-off"))}
 
 
 def _tennis_data(sheet: Sheet, _: Account) -> pl.DataFrame:
@@ -131,6 +142,7 @@ LAYOUTS = (
             "season": "season", "neutral": "neutral", "competition": "league", "home_rating": "elo1|elo1_pre",
             "away_rating": "elo2|elo2_pre",
         },
+        derive=_five_thirty_eight,
     ),
     Layout(
         name="nflverse",

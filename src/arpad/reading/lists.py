@@ -19,7 +19,10 @@ _ALIASES = {
 _INITIAL = {"name": NAME, "rating": ("rating", "elo", "points", "score")}
 _INITIAL_EXTRAS = {
     "matches": (("matches", "games", "played", "gamesplayed"), 1e9),
-    "birth_year": (("birthyear", "born", "yearofbirth", "bday"), 9999),
+    "birth_year": (
+        ("birthyear", "born", "yearofbirth", "byear", "bday", "birthday", "birthdate", "dateofbirth", "dob"),
+        9999,
+    ),
     "k": (("k", "kfactor"), 1e6),
     "peak": (("peak", "peakrating", "highestrating"), 1e9),
 }
@@ -46,13 +49,16 @@ class Listing:
         kept = label.is_not_null()
         if self.sheet.format != "table" and required.keys() & {"rating", "points"}:  # Totals at the foot.
             kept &= (~label.str.contains(values.TOTAL)).fill_null(False).cum_max(reverse=True)
-        self.sheet.cells, self.sheet.lines = cells.filter(kept), self.sheet.lines.filter(kept)
+        self.keep(kept)
         if OVERFLOW in self.sheet.cells.columns:
             first = next(iter(required))
             self.refuse(self.sheet.cells[OVERFLOW] != "", first, "has more cells after it than there are headers")
 
     def __contains__(self, role: str) -> bool:
         return role in self.headers
+
+    def keep(self, rows: pl.Series) -> None:
+        self.sheet.cells, self.sheet.lines = self.sheet.cells.filter(rows), self.sheet.lines.filter(rows)
 
     def raw(self, role: str) -> pl.Series:
         return self.sheet.cells[self.headers[role]]
@@ -86,13 +92,24 @@ def read_aliases(given: Any) -> dict[str, str]:
 
 
 def read_initial(given: Any) -> pl.DataFrame:
-    """`name`, `rating`, `matches` and any extras, from a file, a table, or a mapping from name to rating."""
+    """`name`, `rating`, `matches` and any extras, from a file, a table, or a mapping from name to rating.
+
+    Those whose rating is blank or `unrated` are left out.
+    """
     if isinstance(given, Mapping) and not any(isinstance(value, list) for value in given.values()):
         given = {"name": [str(name) for name in given], "rating": list(given.values())}
     listing = Listing(given, _INITIAL, **{role: spellings for role, (spellings, _) in _INITIAL_EXTRAS.items()})
-    names = listing.names("name")
-    listing.refuse(~tidy_and_fold(names)[1].is_first_distinct(), "name", "is listed twice")
-    rating = listing.numbers("rating", -1e9, 1e9, required=True)
+    listing.refuse(~tidy_and_fold(listing.names("name"))[1].is_first_distinct(), "name", "is listed twice")
+    listing.keep(values.text(listing.raw("rating")).fill_null("").str.contains(r"(?i)^(|-|unr\.?|unrated|nr)$").not_())
+    if "birth_year" in listing:
+        year = values.text(listing.raw("birth_year")).str.extract(r"\b((19|20)\d\d)\b")
+        listing.refuse(
+            values.unread(listing.raw("birth_year").cast(pl.String).replace("0", None), year),
+            "birth_year",
+            "has no year such as 2010",
+        )
+        listing.sheet.cells = listing.sheet.cells.with_columns(year)
+    names, rating = listing.names("name"), listing.numbers("rating", -1e9, 1e9, required=True)
     extras = {
         role: listing.numbers(role, -most if role == "peak" else 0, most)
         for role, (_, most) in _INITIAL_EXTRAS.items()

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import polars as pl
+
 from arpad.errors import DataError, suggest
 from arpad.matches.account import Account
 from arpad.reading import headers
@@ -87,6 +89,12 @@ def _by_usual_names(sheet: Sheet, chosen: dict[str, str], account: Account) -> M
             "Name them with --column home=HEADER --column away=HEADER, or by position if there is no header."
         )
     winner_first = sides is headers.WINNER_FIRST
+    _refuse_more_players(sheet, roles, chosen)
+    sets = [header for header in sheet.headers if re.fullmatch(r"(set|game)[1-9]", key(header))]
+    if sets and not roles.keys() & {"score", "home_score"} and _hold_scores(sheet, sets):
+        roles["score"] = ", ".join(sets) + " together"
+        line = pl.concat_str(pl.col(sets).cast(pl.String), separator=" ", ignore_nulls=True)
+        sheet.cells = sheet.cells.with_columns(line.alias(roles["score"]))
     if {"home_points", "away_points"} <= roles.keys() - chosen.keys() and not roles.keys() & {"home_score", "score"}:
         ranking = "rank" in key(roles["home_points"]) or (
             roles["home_points"] == "home_points" and roles.keys() & OUTCOMES
@@ -108,3 +116,17 @@ def _by_usual_names(sheet: Sheet, chosen: dict[str, str], account: Account) -> M
     tennis = key(roles.get("context", "")) == "surface" or "best_of" in roles or "sets" in key(roles.get("score", ""))
     name = "arpad's columns" if own else "usual headers"
     return Mapping(Layout(name=name, has_home=has_home, winner_first=winner_first, winner_stands=tennis), roles, sides)
+
+
+def _hold_scores(sheet: Sheet, names: list[str]) -> bool:
+    return any(sheet.cells[name].cast(pl.String).str.contains(r"\d\s*\D\s*\d").any() for name in names)
+
+
+def _refuse_more_players(sheet: Sheet, roles: dict[str, str], chosen: dict[str, str]) -> None:
+    """Nothing says whether Player 2 is the partner or the opponent of Player 1."""
+    first = key(roles["home"])
+    third = sheet.find(first[:-1] + "3") if first.endswith("1") and "home" not in chosen else None
+    if third and third not in roles.values() and sheet.cells[third].count():
+        seats = enumerate(("home", "home_2", "away", "away_2"), 1)
+        options = " ".join(f'--column "{role}={third[:-1]}{number}"' for number, role in seats)
+        raise DataError(f"{sheet.name}: there is a {third!r}, so say who plays with whom: {options} --venue neutral")

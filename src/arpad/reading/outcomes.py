@@ -30,13 +30,32 @@ def read_outcomes(cells: Cells) -> dict[str, pl.Series]:
         found |= score_line(cells, "score", status)
     if "home_score" in cells or "away_score" in cells:
         found |= two_scores(cells, status)
+    if "draw" in cells:
+        drawn = values.per_value(cells["draw"], lambda each: values.flags(_spelt(each).replace(DRAW[2:7], "yes")))
+        cells.reject(values.unread(cells["draw"], drawn), "draw", "is not yes or no")
+        said.insert(0, pl.select(pl.when(drawn).then(0.5)).to_series())
     if "shootout_winner" in cells:
         found["shootout"] = cells.named_side("shootout_winner")
+    if said and "result" in found and not cells.layout.winner_first:
+        found = _in_order_of_sides(
+            cells, found, said[-1] if status is None else said[-1].set(status.is_not_null(), None)
+        )
     results = _results(cells, said, found, status)
     found = {name: column for name, column in found.items() if name not in ("result", "by_sets")}
     if results:
         found["result"] = results[0] if len(results) == 1 else pl.select(pl.coalesce(results)).to_series()
     return found if status is None else _voided(cells, found, status)
+
+
+def _in_order_of_sides(cells: Cells, found: dict[str, pl.Series], result: pl.Series) -> dict[str, pl.Series]:
+    """Beside a column that says who won, a score such as 21-15 is often written with the winner's first."""
+    decided = found["result"].filter((found["result"] != 0.5) & result.is_not_null())
+    against = (found["result"] == 1 - result) & (result != 0.5)
+    if decided.n_unique() > 1 or not against.any() or "home_score" in cells:
+        return found
+    cells.notes.append("The winner's score is taken to come first.")
+    home, away, turned = found["home_score"], found["away_score"], against.fill_null(False)
+    return found | {"home_score": away.zip_with(turned, home), "away_score": home.zip_with(turned, away)}
 
 
 def _results(

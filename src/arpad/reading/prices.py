@@ -72,6 +72,7 @@ def _codes(book: str) -> list[str]:
 
 def unknown_book(book: str) -> DataError:
     known = ["close", "sharp", *dict.fromkeys(BOOKS.values())]
+    known = [each for each in known if each.casefold() != book.casefold()]
     return DataError(
         f"--book {book}: the results have no such prices.{suggest(book, known) or ' Try ' + ', '.join(known)}"
     )

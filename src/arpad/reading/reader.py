@@ -5,7 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
-from arpad.errors import DataError, counted
+from arpad.errors import DataError, counted, some_of
 from arpad.matches.account import Account, FileAccount
 from arpad.matches.calendar import Calendar
 from arpad.matches.market import with_last_word, with_offers_from
@@ -89,8 +89,8 @@ def _recognised(sheets: list[Sheet], options: Options, account: Account) -> Iter
     if len(refusals) == len(sheets):
         raise DataError(str(refusals[0][1]))
     if refusals:
-        names = ", ".join(sheet.name for sheet, _ in refusals[:5]) + (", ..." if len(refusals) > 5 else "")
-        account.note(f"Skipped {counted(len(refusals), 'file')} with no results: {names}.")
+        names = some_of([sheet.name for sheet, _ in refusals])
+        account.note(f"Skipped {counted(len(refusals), 'table')} with no results: {names}.")
 
 
 def _joined(sheets: list[Cells], options: Options, account: Account) -> pl.DataFrame:
@@ -103,8 +103,9 @@ def _joined(sheets: list[Cells], options: Options, account: Account) -> pl.DataF
         frames.append(rows.with_columns(file=pl.lit(file, pl.UInt16)))
         if file == len(account.files):
             has_home = "neutral" not in rows.columns or not rows["neutral"].all()
+            sheet, layout = cells.sheet, cells.layout.name
             account.files.append(
-                FileAccount(cells.sheet.name, cells.layout.name, cells.roles, has_home, cells.sheet.counted_in)
+                FileAccount(sheet.name, layout, cells.roles, cells.unused(), has_home, sheet.counted_in)
             )
         for note in cells.notes:
             account.note(note)

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from arpad.matches.stages import STAGES
-from arpad.matches.table import BEST_OF_LIMIT, SIDES, WEIGHT_LIMIT
+from arpad.matches.table import BEST_OF_LIMIT, SIDES, WEIGHT_LIMIT, seat_name
 from arpad.reading import dates, values
 from arpad.reading.cells import Cells
 from arpad.reading.game_logs import leave_out_mirror_images
@@ -49,7 +49,7 @@ def _competitors(cells: Cells) -> dict[str, pl.Series]:
             column = cells[role]
             if isinstance(column.dtype, pl.List):  # A team in one cell.
                 for seat in range(column.list.len().max() or 1):  # type: ignore[arg-type]
-                    found[f"{role}_{seat + 1}" if seat else role] = values.text(column.list.get(seat, null_on_oob=True))
+                    found[seat_name(role, seat)] = values.text(column.list.get(seat, null_on_oob=True))
             else:
                 found[role] = column if column.dtype == pl.String else values.text(column)
     for role in ("home_id", "away_id"):
@@ -130,8 +130,9 @@ def _context(distinct: pl.Series) -> pl.Series:
 
 def _moments(cells: Cells, order: str | None, result: pl.Series | None) -> pl.Series:
     moments = dates.parse(cells["date"], order)
-    cells.reject(values.unread(cells["date"], moments), "date", "is not a date")
+    cells.reject(values.unread(cells["date"], moments), "date", "is not a date with a day, a month and a year")
     if result is not None and moments.has_nulls():
+        moments = _filled_down(cells, moments, result)
         cells.reject(moments.is_null() & result.is_not_null(), "date", "is not a date, and a played match needs one")
     if "time" in cells and moments.dtype == pl.Date:
         clock = dates.time_of_day(cells["time"])
@@ -139,3 +140,12 @@ def _moments(cells: Cells, order: str | None, result: pl.Series | None) -> pl.Se
         if clock.null_count() <= moments.null_count() and not (clock.dt.total_hours() >= 24).any():
             return moments.cast(dates.MOMENT) + clock
     return moments
+
+
+def _filled_down(cells: Cells, moments: pl.Series, result: pl.Series) -> pl.Series:
+    """Some type a date only on the first row of each day, and merged cells come out the same way."""
+    typed, blank = moments.drop_nulls(), moments.is_null() & result.is_not_null()
+    if cells.sheet.format not in ("text", "workbook") or blank.sum() < 2 or not typed.is_unique().all():
+        return moments
+    cells.notes.append("A result with no date takes the date above it.")
+    return moments.forward_fill().zip_with(blank, moments)

@@ -32,7 +32,11 @@ def two_scores(cells: Cells, status: pl.Series | None) -> dict[str, pl.Series]:
 def score_line(cells: Cells, role: str, status: pl.Series | None) -> dict[str, pl.Series]:
     """Both scores, the `result` they give, and whether it goes `by_sets`."""
     first, second, result, by_sets = values.per_value(cells[role], _parsed).struct.unnest().get_columns()
-    cells.reject(unexplained(cells[role], first, status), role, "is not a score such as 3-1")
+    if (unread := unexplained(cells[role], first, status)) is not None:
+        is_date = values.text(cells[role]).str.contains(r"^\d{4}-\d\d-\d\d|^\d\d?[-. ][A-Za-z]{3}$")
+        why = "is not a score: the spreadsheet has made a date of it. Format the column as text, and type it again"
+        cells.reject(unread & is_date, role, why)
+        cells.reject(unread, role, "is not a score such as 3-1")
     headers = cells.sheet.headers
     if headers.index(cells.roles["away"]) < headers.index(cells.roles["home"]) and not cells.layout.winner_first:
         first, second, result = second, first, 1 - result

@@ -30,6 +30,8 @@ def read_status(cells: Cells) -> pl.Series | None:
                 status = status.set(cells.named_side(role).is_not_null(), None)
             if status.count():
                 found.append(status)
+    if "note" in cells and (noted := values.per_value(cells["note"], _noted)).count():
+        found.append(noted)
     return pl.select(pl.coalesce(found)).to_series() if found else None
 
 
@@ -37,6 +39,12 @@ def unexplained(raw: pl.Series, parsed: pl.Series, status: pl.Series | None) -> 
     """Which rows were not understood, and have no status to account for that."""
     rows = values.unread(raw, parsed)
     return rows if rows is None or status is None else rows & (status.is_null() | (status == SHOOTOUT))
+
+
+def _noted(distinct: pl.Series) -> pl.Series:
+    """A note is free text, so it counts only where it says nothing else."""
+    is_plain = values.words(distinct).str.contains(r"^(w[./]?o|walk.?over|forfeit(ed)?|ret|retired)\W*$")
+    return _statuses(distinct.set(~is_plain.fill_null(False), None))
 
 
 def _statuses(distinct: pl.Series) -> pl.Series:

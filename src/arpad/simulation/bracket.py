@@ -1,18 +1,22 @@
 """A knock-out bracket, with the games that have been played settled."""
 
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 import numpy as np
 import polars as pl
 
 from arpad.engine.state import Array
 from arpad.errors import ArpadError, DataError, counted
+from arpad.matches.classes import refuse_teams
+from arpad.matches.table import SIDES, seat_name
 from arpad.ratings.forecasts import forecast
 from arpad.ratings.standing import Standing
-from arpad.ratings.terms import on_terms
+from arpad.ratings.terms import on_terms, team_named
 from arpad.simulation.draw import Tree
 from arpad.simulation.kernels import Doubt, Knockout, play_brackets
 from arpad.simulation.runs import Plan, doubt_about, sharpened_odds
+from arpad.views.tables import TEAMMATES
 
 _ROUNDS = ("champion", "final", "semi_final", "quarter_final")
 
@@ -30,7 +34,10 @@ class Game:
 
 @dataclass
 class Bracket:
-    codes: list[int] = field(default_factory=list)
+    teams: list[list[int]] = field(default_factory=list)
+    entrants: dict[int, int] = field(default_factory=dict)
+    """The place in `teams` of each competitor."""
+    names: list[str] = field(default_factory=list)
     depths: list[int] = field(default_factory=list)
     """For each entrant, one more than the depth of its first game."""
     games: list[Game] = field(default_factory=list)
@@ -41,19 +48,22 @@ class Bracket:
             raise ArpadError(f"--best-of is {series}; it must be an odd number from 1 to 99.")
         bracket = cls()
         bracket._add(tree, 0, standing, series // 2 + 1)
-        if len(bracket.codes) < 2:
+        if len(bracket.teams) < 2:
             raise DataError("A bracket needs at least two entrants.")
         return bracket
 
     def _add(self, tree: Tree, depth: int, standing: Standing, wins: int) -> tuple[int, list[int]]:
         """The slot of a tree's winner, and its entrants. A game's slot is negative until the entrants are counted."""
         if isinstance(tree, str):
-            code = standing.competitors.code(tree)
-            if code in self.codes:
-                raise DataError(f"{tree!r} is in the bracket twice.")
-            self.codes.append(code)
+            team, place = list(map(standing.competitors.entry, team_named(standing, tree))), len(self.teams)
+            for code, name in team:
+                if code in self.entrants:
+                    raise DataError(f"{name!r} is in the bracket twice.")
+                self.entrants[code] = place
+            self.teams.append([code for code, _ in team])
+            self.names.append(TEAMMATES.join(name for _, name in team))
             self.depths.append(depth)
-            return len(self.codes) - 1, [len(self.codes) - 1]
+            return place, [place]
         parts = [self._add(part, depth + 1, standing, wins) for part in tree or () if part is not None]
         if len(parts) < 2:  # A bye is a game that the one side has already won.
             if not parts:
@@ -64,38 +74,54 @@ class Bracket:
         return -len(self.games), [entrant for half in self.games[-1].halves for entrant in half]
 
     def settle(self, home: int, away: int, result: float | None) -> bool:
-        """Enters one of the tournament's games. Both sides must have come through all their earlier ones."""
-        if home not in self.codes or away not in self.codes:
+        """Enters one of the tournament's games. Both sides must have come through all their earlier ones.
+
+        A game between two that are out, as for third place, has no bearing on the bracket.
+        """
+        pair = self._pair(home, away)
+        if pair is None or all(map(self._is_out, pair)):
             return False
-        pair = self.codes.index(home), self.codes.index(away)
         for game in self.games:
             halves = [next((index for index, half in enumerate(game.halves) if each in half), None) for each in pair]
             if None not in halves:
                 if result in (0, 1) and 0 not in game.needs:
                     game.needs[halves[result == 0]] -= 1  # type: ignore[index]
                 return True
-            for half in (each for each in halves if each is not None):
-                if game.needs[1 - half] == 0:
-                    raise DataError("The tournament's results do not fit the bracket: a side played on after it lost.")
-                game.needs[half] = 0
+            for entrant, half in zip(pair, halves, strict=True):
+                if half is not None and game.needs[1 - half] == 0:
+                    raise DataError(f"The results do not fit the bracket: {self.names[entrant]} played after it lost.")
+                if half is not None:
+                    game.needs[half] = 0
         return False
 
+    def _is_out(self, entrant: int) -> bool:
+        return any(entrant in game.halves[half] and not game.needs[1 - half] for game in self.games for half in (0, 1))
+
     def meeting(self, home: int, away: int) -> Game | None:
-        if home not in self.codes or away not in self.codes:
-            return None
-        pair = {self.codes.index(home), self.codes.index(away)}
-        return next(game for game in self.games if pair <= {*game.halves[0], *game.halves[1]})
+        pair = self._pair(home, away)
+        return pair and next(game for game in self.games if set(pair) <= {*game.halves[0], *game.halves[1]})
+
+    def _pair(self, home: int, away: int) -> tuple[int, int] | None:
+        one, other = self.entrants.get(home), self.entrants.get(away)
+        return None if one is None or other is None or one == other else (one, other)
 
 
 def simulate_bracket(
     standing: Standing, bracket: Bracket, terms: dict[str, object], plan: Plan
 ) -> tuple[pl.DataFrame, str]:
-    count, codes = len(bracket.codes), np.array(bracket.codes, np.uint32)
+    count, seats = len(bracket.teams), [pl.Series(each, dtype=pl.UInt32) for each in zip_longest(*bracket.teams)]
+    if len(seats) > 1:
+        refuse_teams(standing.model)
     upper, lower = np.triu_indices(count, 1)
-    rows = on_terms(standing, pl.DataFrame({"home": codes[upper], "away": codes[lower]}), **terms)
+    pairs = {
+        seat_name(side, seat): codes.gather(entrants)
+        for side, entrants in zip(SIDES, (upper, lower), strict=True)
+        for seat, codes in enumerate(seats)
+    }
+    rows = on_terms(standing, pl.DataFrame(pairs), **terms)
     forecasts = forecast(standing, rows)
     season = rows["season"][0] if "season" in rows.columns else standing.season
-    doubt, deviation = doubt_about(standing, codes, {"season": season}, plan.fixed)
+    doubt, deviation = doubt_about(standing, bracket.teams, {"season": season}, plan.fixed)
     odds, advances = np.ones((count, count)), forecasts.select(pl.col("p_home") + pl.col("p_draw") / 2).to_series()
     odds[upper, lower] = sharpened_odds(advances.to_numpy(), deviation[upper], deviation[lower])
     games = np.array(
@@ -109,7 +135,7 @@ def simulate_bracket(
         _ROUNDS[depth] if depth < len(_ROUNDS) else f"round_of_{2**depth}": reached[depth]
         for depth in reversed(range(len(reached)))
     }
-    table = pl.DataFrame({"name": standing.competitors.names.gather(codes), **columns})
+    table = pl.DataFrame({"name": bracket.names, **columns})
     left = sum(0 not in game.needs for game in bracket.games)
     return table.sort(
         *reversed(columns), "name", descending=[True] * len(columns) + [False]

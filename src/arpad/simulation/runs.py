@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Integral
 from statistics import NormalDist
 from typing import Any, TypeVar
 
@@ -30,8 +31,9 @@ class Plan:
     most_games: float
 
     def __post_init__(self) -> None:
-        if not 1 <= self.runs <= RUN_LIMIT or not 0 <= self.seed < 2**63:
-            raise ArpadError(f"--runs must be from 1 to {RUN_LIMIT:,}, and --seed a whole number from 0.")
+        are_whole = isinstance(self.runs, Integral) and isinstance(self.seed, Integral)
+        if not (are_whole and 1 <= self.runs <= RUN_LIMIT and 0 <= self.seed < 2**63):
+            raise ArpadError(f"--runs must be a whole number from 1 to {RUN_LIMIT:,}, and --seed one from 0.")
 
     def totals(self, play: Callable[[Job, range], tuple[Array, ...]], job: Job, games: int) -> list[Array]:
         """Adds up the counts of all the runs."""
@@ -45,10 +47,13 @@ class Plan:
         return totals
 
 
-def doubt_about(standing: Standing, codes: Array, when: dict[str, int], fixed: bool) -> tuple[Doubt, Array]:
-    """Also gives each side's deviation in log odds, on the day and in the season of `when`."""
+def doubt_about(standing: Standing, sides: list[list[int]], when: dict[str, int], fixed: bool) -> tuple[Doubt, Array]:
+    """Also gives each side's deviation in log odds, on the day and in the season of `when`. A team is a mean."""
     state, _ = standing.brought_to(standing.today._replace(**when))  # type: ignore[arg-type]
-    deviation, k = (np.zeros(len(codes)) if fixed else each for each in standing.model.volatility(state, codes))
+    sizes = np.array(list(map(len, sides)))
+    side_of = np.arange(len(sides)).repeat(sizes)
+    deviation, k = (each * (not fixed) for each in standing.model.volatility(state, np.concatenate(sides)))
+    deviation, k = np.sqrt(np.bincount(side_of, deviation**2)) / sizes, np.bincount(side_of, k) / sizes
     normal = np.array([NormalDist().inv_cdf((index + 0.5) / QUANTILES) for index in range(QUANTILES)])
     return Doubt(
         np.exp(np.outer(deviation, normal)), np.minimum(k, LARGEST_STEP), bool(deviation.any()), bool(k.any())

@@ -1,81 +1,63 @@
 """The rest of a league season."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from arpad.engine.state import Array
-from arpad.errors import ArpadError, DataError, counted
+from arpad.errors import ArpadError, counted
 from arpad.matches.market import column
-from arpad.matches.table import SIDES, Matches, columns_of
+from arpad.matches.table import SIDES, columns_of
 from arpad.ratings.forecasts import forecast
 from arpad.ratings.standing import Standing
 from arpad.simulation.kernels import QUANTILES, Doubt, League, play_seasons
 from arpad.simulation.runs import Plan, doubt_about, sharpened_odds
-
-SIDE_LIMIT = 1000
+from arpad.simulation.schedule import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)
 class LeagueRules:
-    win: float = 3.0
-    draw: float = 1.0
+    win: float | None = None
+    draw: float | None = None
+    """By default 3 and 1, or in chess 1 and a half. With only `win` given, a draw is worth 1 or, if less, half."""
     top: int | None = None
     bottom: int | None = None
     round_robin: bool = False
-    """Adds whatever a double round robin still lacks. It is the default when there are no fixtures."""
+    """Adds whatever a double round robin still lacks."""
 
-    def __post_init__(self) -> None:
-        if (
-            not 0 <= self.draw <= self.win <= 100
-            or not self.win
-            or any(round(each, 2) != each for each in (self.win, self.draw))
-        ):
+    def points(self, is_chess: bool) -> tuple[float, float]:
+        """The points for a win and a draw."""
+        win = (1 if is_chess else 3) if self.win is None else self.win
+        draw = min(1, round(win / 2, 2)) if self.draw is None else self.draw
+        if not (0 <= draw <= win <= 100 and win) or any(round(each, 2) != each for each in (win, draw)):
             raise ArpadError("--win must be above 0 and at most 100, and --draw from 0 to that, both in hundredths.")
+        return float(win), float(draw)
 
 
-def simulate_season(
-    standing: Standing, matches: Matches, fixtures: pl.DataFrame, rules: LeagueRules, plan: Plan
-) -> tuple[pl.DataFrame, str]:
+def simulate_season(standing: Standing, schedule: Schedule, rules: LeagueRules, plan: Plan) -> tuple[pl.DataFrame, str]:
     """A row for each side, and a line on what was played out."""
-    played, season = matches.played, standing.season
-    if "season" in fixtures.columns and fixtures.height:
-        season = max(season, fixtures.select(pl.col("season").min()).item())
-        fixtures = fixtures.filter(pl.col("season") <= season)
-    if matches.has("season"):
-        played = played.filter(pl.col("season") == season)
-    names = standing.competitors.names
-    codes = pl.concat([rows[side] for rows in (played, fixtures) for side in SIDES]).unique()
-    codes = codes.gather(names.gather(codes).arg_sort())
-    _check_size(len(codes), rules)
-    listed = fixtures.height
-    if rules.round_robin or not listed:
-        rest = _rest_of_round_robin(codes, [played, fixtures]).with_columns(neutral=not standing.has_home_side)
-        fixtures = pl.concat([fixtures, rest.with_columns(season=pl.lit(season, pl.Int32))], how="diagonal_relaxed")
-    if fixtures.is_empty():
-        raise DataError("The season is complete. Use --as-of DATE to go back, --fixtures FILE, or --bracket FILE.")
-
+    names, codes, fixtures = standing.competitors.names, schedule.codes, schedule.fixtures
+    win, draw = rules.points(schedule.is_chess or standing.model.name in ("chess", "fide"))
+    if any(each is not None and not 1 <= each <= len(codes) for each in (rules.top, rules.bottom)):
+        raise ArpadError(f"--top and --bottom must be from 1 to the {len(codes)} sides of the season.")
     place = np.zeros(len(names), np.uint32)
     place[codes.to_numpy()] = np.arange(len(codes))
     sides = place[fixtures.select(SIDES).to_numpy()].copy(order="C")
     midway = max(int(np.median(columns_of(fixtures).day)), standing.day)
-    doubt, deviation = doubt_about(standing, codes.to_numpy(), {"day": midway, "season": season}, plan.fixed)
+    when = {"day": midway, "season": schedule.season}
+    doubt, deviation = doubt_about(standing, [[code] for code in codes], when, plan.fixed)
     chances = forecast(standing, fixtures).select("p_home", 1 - pl.col("p_away")).to_numpy()
     odds = sharpened_odds(chances, deviation[sides[:, :1]], deviation[sides[:, 1:]]).copy(order="C")
-    table, games = _table_so_far(played, place, len(codes), rules)
-    step = np.gcd(round(100 * rules.win), round(100 * rules.draw)) / 100
-    league = League(
-        sides, odds, _winning_margins(matches.played), table, float(rules.win), float(rules.draw), float(step)
-    )
+    table, games = _table_so_far(schedule.played, place, len(codes), win, draw)
+    step = float(np.gcd(round(100 * win), round(100 * draw)) / 100)
+    league = League(sides, odds, _winning_margins(schedule.matches.played), table, win, draw, step)
     places, gains = plan.totals(_play, (league, doubt, plan.seed), len(sides) + len(codes) ** 2 // 8)
     result = _summary(names.gather(codes), games, table[:, 0], places / plan.runs, gains / plan.runs, step, rules)
-    added = f" ({fixtures.height - listed:,} added to make a double round robin)" * (fixtures.height > listed)
     totals = games + np.bincount(sides.ravel(), minlength=len(codes))
     each = " to ".join(map(str, sorted({totals.min(), totals.max()})))
-    scoring = f"at {rules.win:g} points a win and {rules.draw:g} a draw"
-    return result, f"{counted(fixtures.height, 'fixture')}{added}, which make {each} matches a side, {scoring}"
+    scoring = f"{win:g} for a win and {draw:g} for a draw"
+    return result, f"{counted(fixtures.height, 'fixture')}, to make {each} matches a side, with {scoring}"
 
 
 def _play(job: tuple[League, Doubt, int], runs: range) -> tuple[Array, Array]:
@@ -86,32 +68,14 @@ def _play(job: tuple[League, Doubt, int], runs: range) -> tuple[Array, Array]:
     return places, gains
 
 
-def _check_size(count: int, rules: LeagueRules) -> None:
-    if count > SIDE_LIMIT:
-        raise DataError(f"The season has {count:,} sides; the limit is {SIDE_LIMIT:,}.")
-    if any(each is not None and not 1 <= each <= count for each in (rules.top, rules.bottom)):
-        raise ArpadError(f"--top and --bottom must be from 1 to the {count} sides of the season.")
-
-
-def _rest_of_round_robin(codes: pl.Series, known: list[pl.DataFrame]) -> pl.DataFrame:
-    """Each pair meets twice, and the side that has not yet been at home is next."""
-    met = Counter(pair for rows in known for pair in rows.select(SIDES).iter_rows())
-    everyone, rest = codes.to_list(), []
-    for index, one in enumerate(everyone):
-        for other in everyone[index + 1 :]:
-            missing = sorted([(one, other), (other, one)], key=met.__getitem__)
-            rest += missing[: max(2 - met[one, other] - met[other, one], 0)]
-    return pl.DataFrame(rest, dict.fromkeys(SIDES, pl.UInt32), orient="row")
-
-
-def _table_so_far(played: pl.DataFrame, place: Array, count: int, rules: LeagueRules) -> tuple[Array, Array]:
+def _table_so_far(played: pl.DataFrame, place: Array, count: int, win: float, draw: float) -> tuple[Array, Array]:
     sides = place[np.concatenate([played[side].to_numpy() for side in SIDES])]
     result, margin = (
         column(played, "result"),
         np.nan_to_num(column(played, "home_score") - column(played, "away_score")),
     )
     results = np.concatenate([result, 1 - result])
-    points = rules.win * (results == 1) + rules.draw * (results == 0.5)
+    points = win * (results == 1) + draw * (results == 0.5)
     totals = [np.bincount(sides, each, count).astype(float) for each in (points, np.concatenate([margin, -margin]))]
     return np.column_stack(totals), np.bincount(sides, minlength=count)
 

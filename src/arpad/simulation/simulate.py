@@ -9,7 +9,7 @@ import polars as pl
 from arpad.errors import ArpadError, DataError
 from arpad.matches.calendar import DateLike, as_date, date_of
 from arpad.matches.stages import KNOCKOUT
-from arpad.matches.table import SIDES, Matches, seats
+from arpad.matches.table import SIDES, Matches
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings.ratings import Ratings, rate
@@ -17,6 +17,7 @@ from arpad.reading.read import read
 from arpad.simulation.bracket import Bracket, simulate_bracket
 from arpad.simulation.draw import read_draw
 from arpad.simulation.runs import Plan
+from arpad.simulation.schedule import Schedule
 from arpad.simulation.season import LeagueRules, simulate_season
 from arpad.views.shown import Shown, View
 from arpad.views.simulation import simulated
@@ -28,12 +29,13 @@ class Simulation(Shown):
     runs: int
     about: str
     """What was played out."""
+    remarks: list[str]
     _table: pl.DataFrame
 
     def view(self) -> View:
-        caption = f"Model: {self.model.label}. {self.runs:,} runs of {self.about}."
-        error = f" The Monte Carlo error of each chance is at most {self.error:.2%}."
-        return View(caption + error, self._table, simulated(self._table))
+        error = f"The Monte Carlo error of each chance is at most {self.error:.2%}."
+        caption = [f"Model: {self.model.label}.", f"{self.runs:,} runs of {self.about}.", *self.remarks, error]
+        return View(" ".join(caption), self._table, simulated(self._table))
 
     @property
     def error(self) -> float:
@@ -46,7 +48,7 @@ class Simulation(Shown):
 
 def simulate(
     results: Any,
-    model: ModelLike = "auto",
+    model: ModelLike | None = None,
     *,
     fixtures: Any = None,
     rules: LeagueRules | None = None,
@@ -66,31 +68,41 @@ def simulate(
 ) -> Simulation:
     """The chance of each place in the current season or, with a `bracket`, of each round.
 
-    `results` is what `read` takes, or ratings from `rate`. A `bracket` is a file or a list of names in order, with None
-    for a bye. Its games from `start` on are respected. Unless the ratings are `fixed`, each run has its own.
-    Work beyond about `most_games` games in all is refused.
+    `results` is what `read` takes, to be rated under `model` or `auto`; or ratings from `rate`. A `bracket` is a file
+    or a list of names in order, with None for a bye. Its games from `start` on are respected. Unless the ratings are
+    `fixed`, each run has its own. Work beyond about `most_games` games in all is refused.
     """
     plan, draw = Plan(runs, seed, fixed, client, most_games), None if bracket is None else read_draw(bracket, season)
-    matches = results.matches if isinstance(results, Ratings) else read(results, **reading)
+    if isinstance(results, Ratings) and (reading or model is not None or initial is not None):
+        raise ArpadError("These ratings are already made, so a model, initial and reading options can have no effect.")
+    matches = results.so_far() if isinstance(results, Ratings) else read(results, **reading)
+    if matches is None and (draw is None or start):
+        raise DataError("These ratings hold no results, as saved ones do not. Use those that arpad.rate gives.")
     if draw is None and (season, start, best_of, neutral, context) != (None, None, 1, True, None):
         raise ArpadError("--season, --start, --best-of, --context and --upper-at-home are for a --bracket.")
     if draw is not None and (fixtures is not None or rules not in (None, LeagueRules())):
         raise ArpadError("--fixtures and the league's rules would have no effect on a --bracket.")
     if draw is not None and draw.season and not isinstance(results, Ratings) and matches is not None:
         matches = _up_to_tournament(matches, draw.season)
-    ratings = results if isinstance(results, Ratings) else rate(matches, model, initial=initial)
+    ratings = results if isinstance(results, Ratings) else rate(matches, model or "auto", initial=initial)
     if draw is None:
-        if matches is None or len(seats(matches.played)) > 2:
-            raise DataError("A season needs its results, with one competitor on each side.")
-        table, about = simulate_season(ratings.standing, matches, ratings.coded(fixtures), rules or LeagueRules(), plan)
+        assert matches is not None
+        rules = rules or LeagueRules()
+        schedule = Schedule.of(ratings.standing, matches, ratings.coded(fixtures), fixtures is None, rules.round_robin)
+        (table, about), remarks = simulate_season(ratings.standing, schedule, rules, plan), schedule.remarks
     else:
-        games = Bracket.of(draw.tree, ratings.standing, best_of)
+        # Where the results give each match's length, a match of five sets is one result and not a series.
+        length = best_of if best_of > 1 and matches is not None and matches.has("best_of") else None
+        games, remarks = Bracket.of(draw.tree, ratings.standing, 1 if length else best_of), []
+        if best_of > 1:
+            remarks = [f"Each tie is {'one match' if length else 'a series'}, the best of {best_of}."]
         if matches is not None and (draw.season or start):
             _respect_results(games, matches, draw.season, start)
-        terms = {"neutral": neutral, "context": context, "season": draw.season or season}
+        terms = {"neutral": neutral, "context": context, "season": draw.season or season, "best_of": length}
         table, about = simulate_bracket(ratings.standing, games, terms, plan)
     latest = date_of(ratings.standing.day)
-    return Simulation(ratings.model, runs, about + (f", from the results up to {latest}" if latest else ""), table)
+    about += f", from the results up to {latest}" if latest else ""
+    return Simulation(ratings.model, plan.runs, about, remarks + ratings.remarks(), table)
 
 
 def _in_tournament(matches: Matches, season: str | None, start: DateLike | None) -> pl.Expr:
@@ -118,8 +130,8 @@ def _respect_results(bracket: Bracket, matches: Matches, season: str | None, sta
     is_game = _in_tournament(matches, season, start)
     played = matches.played.filter(is_game)
     winner = pl.when(pl.col("result") == 0.5).then(pl.coalesce("^shootout$", 0.5)).otherwise("result")
-    for row in played.select("home", "away", winner).iter_rows():
-        bracket.settle(*row)
+    for home, away, result in played.select("home", "away", winner).iter_rows():
+        bracket.settle(home, away, result)
     coming = matches.fixtures.filter(is_game).select(SIDES).rows()
     aside = matches.account.left_out
     if start is not None and {"date", "result"} <= set(aside.columns):

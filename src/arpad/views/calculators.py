@@ -18,7 +18,7 @@ CHANGES = [
     Column("Margin", lambda row: None if row["margin_factor"] == 1 else row["margin_factor"], ".3f"),
     Column("Change", "change", "+.3f"),
     Column("New rating", "new_rating", ".1f"),
-    Column("Why this K", "why_k"),
+    Column("Why this K", "why_k", optional=True),
 ]
 STAKES = [
     Column("Odds", "odds", ".3f"),

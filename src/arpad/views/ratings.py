@@ -1,6 +1,7 @@
 """Leaderboards, histories and forecasts."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from arpad.views.tables import Column, Row
@@ -27,7 +28,10 @@ def _score(row: Row, flipped: bool = False) -> str:
     pair = [row["home_score"], row["away_score"]]
     if None in pair:
         pair = [row["result"], 1 - row["result"]]
-    return "-".join("1/2" if each == 0.5 else f"{each:g}" for each in (pair[::-1] if flipped else pair))
+    score = "-".join("1/2" if each == 0.5 else f"{each:g}" for each in (pair[::-1] if flipped else pair))
+    if (pair[0] > pair[1]) - (pair[0] < pair[1]) == 2 * row["result"] - 1:
+        return score
+    return f"{'LDW'[int(2 * abs(flipped - row['result']))]} {score}"
 
 
 def _if_draws_matter(field: str) -> Callable[[Row], float | None]:
@@ -46,9 +50,9 @@ HISTORY = [
     HOME,
     AWAY,
     Column("Result", _score, "s"),
-    Column("Home rating", "home_rating", ".0f", optional=True),
-    Column("Away rating", "away_rating", ".0f", optional=True),
-    *CHANCES,
+    Column("Home rating", "home_rating", ".0f"),
+    Column("Away rating", "away_rating", ".0f"),
+    *(replace(column, optional=True) for column in CHANCES),
     Column("Change", "home_change", "+.1f"),
 ]
 FORECASTS = [
@@ -136,7 +140,7 @@ def explanation(rows: "pl.DataFrame") -> list[Column]:
         Column("Surprise", _surprise, "+.3f"),
         Column("Other", _other, "+.2f"),
         Column("Change", "change", "+.2f"),
-        Column("New", "new_rating", ".1f", optional=True),
+        Column("New", "new_rating", ".1f"),
     ]
 
 
@@ -166,6 +170,6 @@ def model_line(ratings: "arpad.Ratings") -> str:
             "neutral": ("No side is at home, so there is no home advantage (see --venue).", matches.has_home_side),
         }
         remarks += [text for term, (text, has) in lacking.items() if model.uses(term) and not has]
-        if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
-            remarks.append(f"It was tuned through {model.fitted_through}, so it has hindsight of matches up to then.")
+        if model.name == "classic" and matches.has("home_rating"):
+            remarks.append("It ignores the file's own ratings; chess, fide and auto start from them.")
     return " ".join(remarks + ratings.remarks())

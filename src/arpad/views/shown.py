@@ -30,7 +30,8 @@ class Shown(ABC):
 
     def __repr__(self) -> str:
         rows, caption = (view := self.view()).first_rows()
-        return "\n".join([harmless(caption), *as_lines(rows, view.columns)])
+        header, lines = as_lines(rows, view.columns)
+        return "\n".join([harmless(caption), *header, *lines])
 
     def _repr_html_(self) -> str:
         rows, caption = (view := self.view()).first_rows()

@@ -24,7 +24,7 @@ def _chance(field: str) -> Callable[[Row], str]:
 
 def simulated(table: "pl.DataFrame") -> list[Column]:
     chances = [
-        Column(name.replace("_", " ").capitalize(), _chance(name), "s")
+        Column(name.replace("_", " ").capitalize(), _chance(name), "s", optional=name.startswith("round_of"))
         for name in table.columns
         if not name.startswith(("name", "pla", "points", "expected"))
     ]

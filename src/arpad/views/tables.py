@@ -9,6 +9,7 @@ from typing import Any
 Row = Mapping[str, Any]
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 GAP = "  "
+SHORTEST_TEXT = 10
 TEAMMATES = " + "
 
 
@@ -52,19 +53,57 @@ def upright(rows: Mapping[str, Row], lines: Sequence[Column]) -> tuple[list[Row]
     return turned, [Column("", ""), *(Column(title, title, "s") for title in rows)]
 
 
-def as_lines(rows: Sequence[Row], columns: Sequence[Column], room: int = sys.maxsize) -> list[str]:
-    """The header, then each row. Optional columns are dropped from the right until the rest fit."""
+def as_lines(rows: Sequence[Row], columns: Sequence[Column], room: int = sys.maxsize) -> tuple[list[str], list[str]]:
+    """The header and the lines below it, which fit the room if they can.
+
+    Titles are wrapped first. Then optional columns are dropped from the right, and last the longest names are cut.
+    """
     from rich.cells import cell_len
 
-    laid_out = []
-    for column in in_use(rows, columns):
-        cells = [harmless(column.title), *map(column.cell, rows)]
-        widths = [cell_len(cell) for cell in cells]
-        width = max(widths)
-        pads = [" " * (width - each) for each in widths]
-        padded = [pad + cell if column.style else cell + pad for cell, pad in zip(cells, pads, strict=True)]
-        laid_out.append((column.optional, width, padded))
-    for entry in reversed([entry for entry in laid_out if entry[0]]):
-        if sum(width + len(GAP) for _, width, _ in laid_out) - len(GAP) > room:
-            laid_out.remove(entry)
-    return [GAP.join(line).rstrip() for line in zip(*(padded for *_, padded in laid_out), strict=True)]
+    columns = in_use(rows, columns)
+    cells = {column: [column.cell(row) for row in rows] for column in columns}
+    titles = {column: [harmless(column.title)] for column in columns}
+
+    def width(column: Column) -> int:
+        return max(map(cell_len, titles[column] + cells[column]))
+
+    def excess() -> int:
+        return sum(width(column) + len(GAP) for column in cells) - len(GAP) - room
+
+    if excess() > 0:
+        titles = {column: title.rsplit(" ", 1) for column, (title,) in titles.items()}
+    dropped: dict[Column, list[str]] = {}
+    for column in reversed(columns):
+        if column.optional and excess() > 0:
+            dropped = {column: cells.pop(column)} | dropped
+    texts = [column for column in cells if not column.style]
+    while excess() > 0 and texts and (longest := width(widest := max(texts, key=width))) > SHORTEST_TEXT:
+        cells[widest] = [_cut(cell, longest - 1) for cell in cells[widest]]
+        texts = [column for column in texts if column is not widest or width(widest) < longest]
+    depth = max((len(titles[column]) for column in cells), default=1)
+    laid_out = [
+        _padded(column, [""] * (depth - len(titles[column])) + titles[column] + cells[column]) for column in cells
+    ]
+    lines = [GAP.join(line).rstrip() for line in zip(*laid_out, strict=True)]
+    return lines[:depth], lines[depth:] + _footnotes(dropped)
+
+
+def _footnotes(dropped: Mapping[Column, list[str]]) -> list[str]:
+    """A text that is the same in every row can be said once."""
+    same = {column: cells[0] for column, cells in dropped.items() if not column.style and len(set(cells)) == 1}
+    lost = ", ".join(column.title for column in dropped if column not in same)
+    return [f"{column.title}: {cell}." for column, cell in same.items()] + [f"No room for: {lost}."] * bool(lost)
+
+
+def _cut(cell: str, room: int) -> str:
+    from rich.cells import cell_len, set_cell_size
+
+    return cell if cell_len(cell) <= room else set_cell_size(cell, room - 1) + "\u2026"
+
+
+def _padded(column: Column, cells: list[str]) -> list[str]:
+    from rich.cells import cell_len
+
+    width = max(map(cell_len, cells))
+    pads = [" " * (width - cell_len(cell)) for cell in cells]
+    return [pad + cell if column.style else cell + pad for cell, pad in zip(cells, pads, strict=True)]

@@ -167,8 +167,8 @@ class Runs(Question):
     runs: Annotated[int, Field(ge=1, le=1_000_000)] = 20_000
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     fixed: bool = False
-    win: float = 3
-    draw: float = 1
+    win: float | None = None
+    draw: float | None = None
     top: int | None = None
     bottom: int | None = None
     round_robin: bool = False

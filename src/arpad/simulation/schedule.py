@@ -1,0 +1,104 @@
+"""Which matches make up a league season: those played, those listed, and those that a round robin still lacks."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from arpad.errors import DataError, counted
+from arpad.matches.stages import KNOCKOUT
+from arpad.matches.table import SIDES, Matches, seats
+from arpad.ratings.standing import Standing
+
+SIDE_LIMIT = 1000
+SLACK = 0.1
+"""The share of a double round robin's matches that may be missing or extra."""
+ENOUGH_TO_MEET = 5
+"""After so many matches a side, the sides of one league are all linked."""
+_ADVICE = "List what is left in --fixtures, or use --round-robin, --as-of DATE or --bracket FILE."
+
+
+@dataclass(frozen=True)
+class Schedule:
+    matches: Matches
+    season: int
+    codes: pl.Series
+    """Of the sides, in order of name."""
+    played: pl.DataFrame
+    fixtures: pl.DataFrame
+    remarks: list[str]
+
+    @classmethod
+    def of(cls, standing: Standing, matches: Matches, listed: pl.DataFrame, are_own: bool, round_robin: bool) -> Self:
+        """The `listed` fixtures `are_own` if they come from the results, which may simply stop short."""
+        if len(seats(matches.played)) > 2 or len(seats(listed)) > 2:
+            raise DataError("A season needs one competitor on each side.")
+        season, played, before = standing.season, _league_games(matches.played), matches.played.clear()
+        listed = _league_games(listed)
+        if "season" in listed.columns and listed.height:
+            season = max(season, listed.select(pl.col("season").min()).item())
+            listed = listed.filter(pl.col("season") <= season)
+        if matches.has("season"):
+            played, before = played.filter(season=season), played.filter(season=season - 1)
+        known = pl.concat([played.select(SIDES), listed.select(SIDES)])
+        codes = _sides_in(known)
+        codes = codes.gather(standing.competitors.names.gather(codes).arg_sort())
+        _check_one_league(known, len(codes))
+        remarks = ["Play-offs are left out."] * (matches.has("stage") and (matches.played["stage"] >= KNOCKOUT).any())
+        rest = _rest_of_round_robin(codes, known)
+        fits = known.height + rest.height <= (1 + SLACK) * _round_robin_size(known)
+        usual = before.height / max(_round_robin_size(before), 1)
+        if not (round_robin or listed.height) and not (fits and (before.is_empty() or usual > 0.5)):
+            raise DataError(f"There are no fixtures, and this league does not play a double round robin. {_ADVICE}")
+        if rest.height and (round_robin or listed.is_empty() or (are_own and fits and abs(usual - 1) <= SLACK)):
+            rest = rest.with_columns(neutral=not standing.has_home_side, season=pl.lit(season, pl.Int32))
+            listed = pl.concat([listed, rest], how="diagonal_relaxed")
+            remarks.append(
+                f"To make a double round robin, {counted(rest.height, 'fixture was', 'fixtures were')} added."
+            )
+        elif rest.height and fits and (before.is_empty() or usual > 0.5):
+            remarks.append("If these are only the next fixtures of a double round robin, use --round-robin.")
+        if listed.is_empty():
+            raise DataError("The season is complete. Use --as-of DATE to go back, --fixtures FILE, or --bracket FILE.")
+        return cls(matches, season, codes, played, listed, remarks)
+
+    @property
+    def is_chess(self) -> bool:
+        return self.matches.account.files[0].headers["home"].lower().startswith("white")
+
+
+def _league_games(rows: pl.DataFrame) -> pl.DataFrame:
+    """Knock-out games earn no points, and to list them would give away who reached them."""
+    return rows.filter(pl.col("stage").fill_null(0) < KNOCKOUT) if "stage" in rows.columns else rows
+
+
+def _sides_in(rows: pl.DataFrame) -> pl.Series:
+    return pl.concat([rows[side] for side in SIDES]).unique()
+
+
+def _round_robin_size(rows: pl.DataFrame) -> int:
+    count = len(_sides_in(rows))
+    return count * (count - 1)
+
+
+def _check_one_league(known: pl.DataFrame, sides: int) -> None:
+    from scipy.sparse import coo_array, csgraph
+
+    if not 2 <= sides <= SIDE_LIMIT:
+        raise DataError(f"The season's league games have {sides:,} sides, and must have from 2 to {SIDE_LIMIT:,}.")
+    ends = np.unique(known.to_numpy(), return_inverse=True)[1].reshape(-1, 2).T
+    groups = csgraph.connected_components(coo_array((np.ones(known.height), tuple(ends)), (sides, sides)))[0]
+    if groups > 1 and 2 * known.height >= ENOUGH_TO_MEET * sides:
+        raise DataError(f"The sides fall into {groups} groups that never meet. Give the results of one league.")
+
+
+def _rest_of_round_robin(codes: pl.Series, known: pl.DataFrame) -> pl.DataFrame:
+    """Each pair meets twice, and the side that has not yet been at home is next."""
+    met, everyone, rest = Counter(known.iter_rows()), codes.to_list(), []
+    for index, one in enumerate(everyone):
+        for other in everyone[index + 1 :]:
+            missing = sorted([(one, other), (other, one)], key=met.__getitem__)
+            rest += missing[: max(2 - met[one, other] - met[other, one], 0)]
+    return pl.DataFrame(rest, dict.fromkeys(SIDES, pl.UInt32), orient="row")
