@@ -7,8 +7,21 @@ from pathlib import Path
 import polars as pl
 from numpy.testing import assert_allclose
 
+import arpad
 from benchmarks.inputs import as_votes, results
 from benchmarks.timing import ARPAD, Row, best, process
+
+ON_THE_SAMPLE = (
+    "check",
+    "history",
+    "predict",
+    "evaluate",
+    "tune",
+    "bet --bankroll 100",
+    "backtest",
+    "simulate",
+    "report",
+)
 
 
 def rows():
@@ -26,6 +39,12 @@ def rows():
                 process(*ARPAD, "rate", Path(folder) / "results.csv", NUMBA_CACHE_DIR=empty)
 
         yield Row("The first `arpad rate`, which compiles", best(first_run)[0], "the limit", 10, 1)
+        floor = best(lambda: process(sys.executable, "-c", "import numba, polars"))[0]
+        for command in ON_THE_SAMPLE:
+            output = Path(folder) / ("out.html" if command == "report" else "out.csv")
+            arguments = [*command.split(), arpad.SAMPLE, "-o", output]
+            each = best(lambda arguments=arguments: process(*ARPAD, *arguments), least=3)[0]
+            yield Row(f"`arpad {command}`, the sample", each, "importing Numba and Polars", floor)
 
 
 def against_evalica(frame, folder):

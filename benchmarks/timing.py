@@ -42,7 +42,9 @@ class Row:
         if self.unit != "s":
             return f"{value:,.0f} {self.unit}"
         scale, unit = next(
-            pair for pair in ((1, "s"), (1e3, "ms"), (1e6, "µs"), (1e9, "ns")) if value * pair[0] >= 1 or pair[0] == 1e9
+            pair
+            for pair in ((1, "s"), (1e3, "ms"), (1e6, "µs"), (1e9, "ns"))
+            if value * pair[0] >= 0.9995 or pair[0] == 1e9
         )
         return f"{value * scale:.3g} {unit}"
 

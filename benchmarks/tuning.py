@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numba
 import numpy as np
+from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose
 
 import arpad
@@ -52,6 +53,16 @@ def rows():
             for count in (10, 1000)
         )
         yield Row("Peak memory, 100,000 points", large, "1,000 points", small, 0.9, "MB")
+    yield on_dask(arpad.read(results(200_000, 360)), {"k": range(10, 110), "home_advantage": range(0, 200, 2)})
+
+
+def on_dask(matches, points):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+        ours, spread = best(lambda: arpad.tune(matches, "nba", points, client=client))
+    theirs, local = best(lambda: arpad.tune(matches, "nba", points))
+    assert spread.table().equals(local.table())
+    return Row("The whole `tune`, 10,000 points, on two Dask workers", ours, "threads", theirs)
 
 
 def grid(name, matches, ks, advantages, target=None):
