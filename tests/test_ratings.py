@@ -134,13 +134,25 @@ def test_recording_from_many_threads_loses_nothing():
     assert ratings.table().select(pl.col("matches").sum(), pl.col("rating").mean()).row(0) == approx((8000, 1500))
 
 
-def test_a_result_after_the_summer_break_begins_the_next_season():
+def test_a_recorded_result_begins_a_season_that_the_fixtures_know_of():
     whole, ratings = arpad.rate(arpad.SAMPLE, "nfl"), arpad.rate(arpad.SAMPLE, "nfl", as_of="2025-07-01")
-    ratings = arpad.rate(ratings.matches.table(), "nfl")  # It knows nothing of the seasons to come.
     for number, row in enumerate(whole.matches.table()[len(ratings.matches) :].iter_rows(named=True)):
         named = {"season": row["season"]} if number % 7 == 6 else {}
         ratings.record(row["home"], row["away"], row["home_score"], row["away_score"], date=row["date"], **named)
     assert [ratings[name] for name in whole] == pytest.approx([whole[name] for name in whole])
+
+
+def test_a_break_in_play_begins_no_season_but_is_pointed_out(write, caplog):
+    ratings = arpad.rate(write("date,season,home,away,result\n2024-01-01,2024,A,B,1\n"), arpad.Elo(reversion=0.5))
+    assert ratings.record("A", "C", result=1, date="2025-01-05")["A"] + 1510 == pytest.approx(ratings["A"])
+    assert "counted in season 2024" in caplog.text
+
+
+def test_a_recorded_result_takes_the_place_of_the_fixture_at_its_venue(write):
+    ratings = arpad.rate(write("home,away,result\nA,B,1\nA,D,\nD,A,\nB,D,\n"))
+    ratings.record("D", "A", result=1)
+    ratings.record("D", "B", result=1)
+    assert ratings.forecast()["home", "away"].rows() == [("A", "D"), ("B", "D")]
 
 
 def test_a_season_without_breaks_lasts_to_its_end(write):
@@ -148,7 +160,7 @@ def test_a_season_without_breaks_lasts_to_its_end(write):
     assert ratings.predict("A", "B", date="2024-12-15") == ratings.predict("A", "B")
 
 
-@pytest.mark.parametrize("terms", [{"neutral": "false"}, {"date": pd.NaT}])
+@pytest.mark.parametrize("terms", [{"neutral": "false"}, {"neutral": pd.NA}, {"date": pd.NaT}])
 def test_record_refuses_what_only_looks_like_a_value(terms):
     with pytest.raises(arpad.DataError):
         arpad.Ratings().record("A", "B", result=1, **terms)

@@ -278,6 +278,12 @@ def test_pairs_play_in_a_bracket_at_their_mean_rating():
 
 def test_best_of_is_the_length_of_a_match_where_the_results_give_lengths(write):
     ratings = arpad.rate(write("winner,loser,best_of\n" + "A,B,3\n" * 3), "adaptive")
-    found = arpad.simulate(ratings, bracket=["A", "B"], best_of=5, fixed=True, runs=RUNS)
+    ratings.save(state := write("", "state.json"))
+    found = arpad.simulate(arpad.load(state), bracket=["A", "B"], best_of=5, fixed=True, runs=RUNS)
     match = ratings.predict("A", "B", best_of=5)
     assert column(found, "champion")["A"] == pytest.approx(match.p_home + match.p_draw / 2, abs=ERROR)
+
+
+def test_the_sixteenth_round_of_a_league_is_no_play_off(write):
+    games = write("home,away,result,round\nA,B,1,R15\nA,C,1,R16\nB,C,,R17\n")
+    assert column(arpad.simulate(games, "classic", runs=9), "played")["A"] == 2

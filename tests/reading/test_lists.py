@@ -61,3 +61,10 @@ def test_a_fixture_that_has_been_played_is_skipped(write):
     ratings.save(state := fixtures.with_name("state.json"))
     for each in (ratings, arpad.load(state)):
         assert each.forecast(fixtures)["home"].to_list() == ["A"]
+
+
+def test_only_fide_needs_a_full_year_of_birth(write):
+    listed = write("name,rating,dob\nAnn,1600,03/04/10\nSum,1700,20100304\n")
+    assert arpad.Ratings(initial=listed)["Sum"] == 1700
+    with pytest.raises(arpad.ModelError, match="Ann: give the year of birth in full"):
+        arpad.Ratings("fide", initial=listed)

@@ -222,6 +222,9 @@ def test_a_rematch_is_not_taken_for_the_other_side_of_a_match(read, text):
             "Winner,Loser,Score,Draw?\nAnn,Bo,,yes\nAnn,Cy,2-1,\nAnn,Di,2-1,no\n",
             [(0.5, None, None), (1, 2, 1), (1, 2, 1)],
         ),
+        ("Winner,Loser,Score,Draw\nAnn,Bo,7-6,Y\n", [(1, 7, 6)]),
+        ("Winner,Loser,Score,Draw\nAnn,Bo,7-6,Main\n", [(1, 7, 6)]),
+        ("Player 1,Player 2,Winner,Set 1,Set 2,Set 3\nAnn,Bo,Ann,11-9,11-9,-\n", [(1, 22, 18)]),
         ("Player 1,Player 2,Score,Notes\nAnn,Bo,21-0,Forfeit\nAnn,Cy,9-21,no forfeit after all\n", [(0, 9, 21)]),
     ],
 )
@@ -241,3 +244,21 @@ def test_a_score_that_became_a_date_is_explained(read):
 
 def test_a_result_in_the_future_is_doubted(read):
     assert kinds(read(SCORES + "2024-03-01,A,B,1,0\n2924-03-02,A,C,1,0\n")) == [(3, "future date", True)]
+
+
+@pytest.mark.parametrize(
+    ("games", "count"),
+    [("A,B,C,D,W\nC,E,A,F,L\n", 2), ("A,B,C,D,W\nB,A,C,D,W\nC,D,A,B,L\nD,C,A,B,L\n", 1)],
+)
+def test_a_log_of_doubles_compares_whole_sides(read, games, count):
+    assert len(read("Player,Partner,Opponent 1,Opponent 2,Result\n" + games)) == count
+
+
+def test_each_side_may_keep_its_log_in_its_own_file(write):
+    head = "Date,Team,Opponent,GF,GA\n2024-03-01,"
+    assert len(arpad.read(write(head + "A,B,2,1\n", "a.csv"), write(head + "B,A,1,2\n", "b.csv"))) == 1
+
+
+def test_a_date_that_is_said_to_be_unknown_is_not_filled_down(read):
+    with pytest.raises(arpad.DataError, match="line 3, column date"):
+        read("date,home,away,result\n2024-03-01,A,B,1\n?,B,D,1\nTBD,C,D,1\n")

@@ -1,7 +1,6 @@
 """Dates as day numbers, and the season that a date or a label belongs to."""
 
 import datetime as dt
-import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -77,17 +76,13 @@ class Calendar:
         length = max(gaps[len(gaps) // 2], 1) if gaps else YEAR
         return known + int((day - recent[-1] + min(SEASON_SLACK * length / YEAR, day - last_played - 1)) // length)
 
-    def season_of_result(self, day: int, current: int, last_played: int) -> int:
-        """For a result that names none. Without a season start, only a break in play can end a season."""
+    def season_of_result(self, day: int, current: int) -> int:
+        """For a result that names none: by the season start or the fixtures, and never by a guess."""
         if self.season_start is not None:
             return self.enter(str(self.label_on(day)), day, current)
-        if day - last_played <= SEASON_SLACK or not any(map(str.isdigit, self.labels[-1])):
-            return current
-        due = self.season_on(day, current, last_played)
-        if due >= len(self.labels):
-            self.labels.append(re.sub(r"\d+", _next_number, self.labels[-1]))
-            self.first_days.append(day)
-        return min(due, len(self.labels) - 1)
+        while current + 1 < len(self.labels) and UNDATED < self.first_days[current + 1] <= day:
+            current += 1
+        return current
 
     def enter(self, label: str, day: int, current: int) -> int:
         """The season of a new result, which is added if it is the first of its season."""
@@ -96,7 +91,3 @@ class Calendar:
             self.labels.insert(season, label)
             self.first_days.insert(season, day)
         return season
-
-
-def _next_number(found: re.Match[str]) -> str:
-    return str(int(found[0]) + 1).zfill(len(found[0]))

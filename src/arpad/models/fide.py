@@ -60,6 +60,8 @@ class Fide(Model):
         for name, slot in (("birth_year", fide_rule.BIRTH_YEAR), ("k", fide_rule.GIVEN_K), ("peak", fide_rule.PEAK)):
             if name in given:
                 state.own[codes, slot] = np.nan_to_num(given[name])
+        if "birth_year" in given and len(unknown := given["name"][given["birth_year"] < 0]):
+            raise ModelError(f"{unknown[0]}: give the year of birth in full, such as 2010.")
         if (given["rating"] > HIGHEST).any():
             raise ModelError(f"{given['rating'].max():g} is no chess rating; the most is {HIGHEST:,}.")
         unrated = np.asarray(codes, int)[given["rating"] <= 0]

@@ -1,6 +1,5 @@
 """Coming matches as rows in a standing's own codes: from names, from every pairing, or from another file."""
 
-import datetime as dt
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
@@ -67,20 +66,20 @@ def recoded(standing: Standing, listed: Matches, played: pl.DataFrame | None) ->
     return rows.with_columns(season=_seasons(standing, listed, rows))
 
 
-def still_to_play(fixtures: pl.DataFrame, recorded: pl.DataFrame, latest: dt.date | None) -> pl.DataFrame:
-    """Each recorded result stands for the first fixture between its sides, unless that is dated later.
-
-    A result that was recorded without a date has that of the `latest` one that was read.
-    """
+def still_to_play(fixtures: pl.DataFrame, recorded: pl.DataFrame) -> pl.DataFrame:
+    """Each recorded result stands for the first fixture between its sides at the same venue."""
     if recorded.is_empty() or fixtures.is_empty():
         return fixtures
-    waiting, done = defaultdict(list), []
-    for row, (pair, date) in enumerate(fixtures.select(_sides(fixtures), pl.coalesce("^date$", None)).iter_rows()):
-        waiting[tuple(pair)].append((row, date))
-    for pair, date in recorded.select(_sides(recorded), "date").iter_rows():
-        if (due := waiting[tuple(pair)]) and (date == latest or due[0][1] is None or due[0][1] <= date):
-            done.append(due.pop(0)[0])
+    waiting = defaultdict(list)
+    for row, meeting in enumerate(_meetings(fixtures)):
+        waiting[meeting].append(row)
+    done = [waiting[meeting].pop(0) for meeting in _meetings(recorded) if waiting[meeting]]
     return fixtures.filter(~pl.int_range(pl.len()).is_in(done))
+
+
+def _meetings(rows: pl.DataFrame) -> list[tuple[int | None, ...]]:
+    host = pl.when(~pl.coalesce("^neutral$", False)).then(pl.min_horizontal(seats(rows, "home")))
+    return [(host, *sides) for host, sides in rows.select(host=host, sides=_sides(rows)).iter_rows()]
 
 
 def _sides(rows: pl.DataFrame) -> pl.Expr:

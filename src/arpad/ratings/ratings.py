@@ -100,7 +100,7 @@ class Ratings(Recorder, Shown):
         return replace(
             matches,
             played=pl.concat([matches.played, recorded.drop(unused)], how="diagonal_relaxed"),
-            fixtures=still_to_play(matches.fixtures, recorded, matches.last_date),
+            fixtures=still_to_play(matches.fixtures, recorded),
             names=standing.competitors.names,
             calendar=standing.calendar,
         )

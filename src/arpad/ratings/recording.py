@@ -1,5 +1,6 @@
 """One result at a time, with the same numbers as a full replay."""
 
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from math import nan
@@ -11,7 +12,7 @@ import polars as pl
 from arpad.engine.replay import replay_one
 from arpad.engine.state import NO_CONTEXT, UNDATED, Match
 from arpad.errors import DataError
-from arpad.matches.calendar import DateLike, date_of, day_of
+from arpad.matches.calendar import SEASON_SLACK, DateLike, date_of, day_of
 from arpad.matches.market import OUTCOMES, with_last_word
 from arpad.matches.names import NAME_LIMIT, fold
 from arpad.matches.stages import KNOCKOUT, stage_of
@@ -19,6 +20,8 @@ from arpad.matches.table import BEST_OF_LIMIT, KINDS, SCORE_LIMIT, SIDES, WEIGHT
 from arpad.odds.notation import decimal_odds
 from arpad.ratings.standing import Standing
 from arpad.ratings.terms import Side, check_sides, members, yes_or_no
+
+logger = logging.getLogger("arpad")
 
 _RESULTS: dict[object, float] = {1: 1.0, 0.5: 0.5, 0: 0.0, "win": 1.0, "draw": 0.5, "loss": 0.0}
 _RESULTS |= {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0, "H": 1.0, "D": 0.5, "A": 0.0}
@@ -103,8 +106,10 @@ class Recorder:
             if season is not None:
                 standing.season = calendar.enter(str(season), day, standing.season)
             elif date is not None and (calendar.labels or calendar.season_start):
-                standing.season = calendar.season_of_result(day, standing.season, standing.day)
+                self._follow_seasons(day)
             standing.day = day
+            if best_of is not None:
+                standing.has_lengths = True
             venue = not standing.has_home_side if neutral is None else neutral
             place = NO_CONTEXT if context is None else self._context(context)
             terms = (outcome, first, second, venue, float(weight), day, standing.season, place) + extras  # noqa: RUF005 (quicker)
@@ -143,6 +148,14 @@ class Recorder:
         self._recorded.append(match)
         changes = self.standing.state.careers["change"]
         return {name: float(changes[code]) for side in sides for code, name in side}
+
+    def _follow_seasons(self, day: int) -> None:
+        standing, calendar = self.standing, self.standing.calendar
+        standing.season = calendar.season_of_result(day, standing.season)
+        may_be_new = day - standing.day > SEASON_SLACK and calendar.season_start is None
+        if may_be_new and calendar.season_on(day, standing.season, standing.day) > standing.season:
+            current = calendar.labels[standing.season]
+            logger.warning(f"{date_of(day)} is counted in season {current}. To begin a new one, record with season=.")
 
     def _day(self, date: DateLike) -> int:
         day = day_of(date)

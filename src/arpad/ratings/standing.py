@@ -36,6 +36,8 @@ class Standing:
     has_home_side: bool = True
     day: int = UNDATED
     season: int = 0
+    has_lengths: bool = False
+    """Results have come with a `best_of`, so each is a whole match of sets or games."""
 
     @property
     def today(self) -> Match:
@@ -72,6 +74,7 @@ class Standing:
     def play(self, matches: Matches) -> None:
         """Learns matches that are in the standing's own codes."""
         replay.for_job(len(matches))(self.model.rule(), self.state, engine_columns(matches, self.model))
+        self.has_lengths |= matches.has("best_of")
         if matches.has("date"):
             self.day = day_of(matches.played["date"][-1])
         if matches.has("season"):

@@ -46,6 +46,7 @@ class Document(Stamp, forbid_unknown_fields=True):
     day: Day
     season: Count
     has_home_side: bool
+    has_lengths: bool
     calendar: Calendar
     contexts: list[str]
     shared: list[float]
@@ -67,6 +68,7 @@ def encode(standing: Standing) -> bytes:
         day=standing.day,
         season=standing.season,
         has_home_side=standing.has_home_side,
+        has_lengths=standing.has_lengths,
         calendar=standing.calendar,
         contexts=standing.contexts.names.to_list(),
         shared=state.shared.tolist(),
@@ -118,4 +120,5 @@ def _standing(saved: Document) -> Standing:
         state.careers[field] = np.array(getattr(saved.careers, field), state.careers[field].dtype)
     state.own.T[:], state.shared[:] = np.reshape(saved.own, state.own.T.shape), saved.shared
     contexts = Directory(saved.contexts, kind="context")
-    return Standing(model, competitors, contexts, state, calendar, saved.has_home_side, saved.day, saved.season)
+    now = saved.has_home_side, saved.day, saved.season, saved.has_lengths
+    return Standing(model, competitors, contexts, state, calendar, *now)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from arpad.errors import DataError
@@ -25,7 +26,7 @@ def team_named(standing: Standing, text: str) -> list[str]:
 
 
 def yes_or_no(value: object, name: str) -> bool:
-    if isinstance(value, str) or value not in (True, False):
+    if not isinstance(value, int | float | np.generic) or value not in (True, False):
         raise DataError(f"{name} is {value!r}; it must be True or False.")
     return bool(value)
 

@@ -62,15 +62,15 @@ class Cells:
 
     def named_side(self, role: str) -> pl.Series:
         """1 where a column names the home side, one of its members or its id, and 0 for the away side."""
-        name = self.folded(role)
+        name = self._folded(role)
         named = [
-            pl.when(name == self.folded(other)).then(float(other.startswith("home")))
+            pl.when(name == self._folded(other)).then(float(other.startswith("home")))
             for other in self.roles
             if re.fullmatch(r"(home|away)(_\d+|_id)?", other)
         ]
         return pl.select(pl.coalesce(named)).to_series()
 
-    def folded(self, role: str) -> pl.Series:
+    def _folded(self, role: str) -> pl.Series:
         return values.per_value(self[role], lambda distinct: tidy_and_fold(distinct)[1])
 
     def _mark(self, kind: str, rows: pl.Series, text: str | pl.Series) -> None:

@@ -66,7 +66,7 @@ PER_MATCH = {
     "stage": ("stage", "phase"),
     "status": ("status", "termination", "matchstatus"),
     "note": ("note", "notes", "comment", "comments", "remark", "remarks"),
-    "draw": ("isdraw", "draw", "drawn", "istie", "tie", "tied"),
+    "draw": ("isdraw", "draw", "drawn", "istie", "tied"),
     "shootout_winner": ("shootoutwinner", "penaltywinner", "penaltieswinner"),
     "weight": ("weight",),
     "competition": ("competition", "tournament", "event", "league", "division"),
@@ -121,8 +121,6 @@ def recognise(headers: Sequence[str], chosen: Mapping[str, str]) -> tuple[dict[s
             roles["home_score"], roles["away_score"] = map(free.pop, pair)
     for role, spellings in PER_MATCH.items():
         take(role, spellings)
-    if sides is not WINNER_FIRST and "draw" not in chosen:  # Elsewhere it is more often a price.
-        roles.pop("draw", None)
     _pair_repeated_scores(headers, roles)
     return {role: header for role, header in roles.items() if header}, sides
 

@@ -154,6 +154,7 @@ LAYOUTS = (
             "spread_odds_away": "away_spread_odds",
         },
         odds_format="american",
+        season_start="08-01",
         aliases={"STL": "LA", "SD": "LAC", "OAK": "LV"},
         derive=_nflverse,
     ),

@@ -12,6 +12,7 @@ from arpad.reading.formats import open_sheets
 from arpad.reading.sheet import OVERFLOW, Sheet, key
 
 NAME = ("name", "player", "team", "competitor", "playername", "teamname", "club", "item", "model")
+_TOTAL = r"(?i)^((grand )?totals?:?|average:?|sum:)$"  # Sum is a surname too.
 _ALIASES = {
     "old": ("alias", "old", "oldname", "from", "former", "formername", "variant", "spelling", "wrong"),
     "new": ("name", "new", "newname", "to", "current", "currentname", "canonical", "correct", "right"),
@@ -19,13 +20,10 @@ _ALIASES = {
 _INITIAL = {"name": NAME, "rating": ("rating", "elo", "points", "score")}
 _INITIAL_EXTRAS = {
     "matches": (("matches", "games", "played", "gamesplayed"), 1e9),
-    "birth_year": (
-        ("birthyear", "born", "yearofbirth", "byear", "bday", "birthday", "birthdate", "dateofbirth", "dob"),
-        9999,
-    ),
     "k": (("k", "kfactor"), 1e6),
     "peak": (("peak", "peakrating", "highestrating"), 1e9),
 }
+_BORN = ("birthyear", "born", "yearofbirth", "byear", "bday", "birthday", "birthdate", "dateofbirth", "dob")
 
 
 class Listing:
@@ -48,7 +46,7 @@ class Listing:
         label = pl.select(pl.coalesce(values.text(column) for column in cells)).to_series()
         kept = label.is_not_null()
         if self.sheet.format != "table" and required.keys() & {"rating", "points"}:  # Totals at the foot.
-            kept &= (~label.str.contains(values.TOTAL)).fill_null(False).cum_max(reverse=True)
+            kept &= (~label.str.contains(_TOTAL)).fill_null(False).cum_max(reverse=True)
         self.keep(kept)
         if OVERFLOW in self.sheet.cells.columns:
             first = next(iter(required))
@@ -98,21 +96,25 @@ def read_initial(given: Any) -> pl.DataFrame:
     """
     if isinstance(given, Mapping) and not any(isinstance(value, list) for value in given.values()):
         given = {"name": [str(name) for name in given], "rating": list(given.values())}
-    listing = Listing(given, _INITIAL, **{role: spellings for role, (spellings, _) in _INITIAL_EXTRAS.items()})
+    optional = {role: spellings for role, (spellings, _) in _INITIAL_EXTRAS.items()}
+    listing = Listing(given, _INITIAL, birth_year=_BORN, **optional)
     listing.refuse(~tidy_and_fold(listing.names("name"))[1].is_first_distinct(), "name", "is listed twice")
-    listing.keep(values.text(listing.raw("rating")).fill_null("").str.contains(r"(?i)^(|-|unr\.?|unrated|nr)$").not_())
-    if "birth_year" in listing:
-        year = values.text(listing.raw("birth_year")).str.extract(r"\b((19|20)\d\d)\b")
-        listing.refuse(
-            values.unread(listing.raw("birth_year").cast(pl.String).replace("0", None), year),
-            "birth_year",
-            "has no year such as 2010",
-        )
-        listing.sheet.cells = listing.sheet.cells.with_columns(year)
+    listing.keep(
+        values.text(listing.raw("rating")).fill_null("").str.contains(r"(?i)^(|-|n/a|unr\.?|unrated|nr)$").not_()
+    )
     names, rating = listing.names("name"), listing.numbers("rating", -1e9, 1e9, required=True)
     extras = {
         role: listing.numbers(role, -most if role == "peak" else 0, most)
         for role, (_, most) in _INITIAL_EXTRAS.items()
         if role in listing
     }
+    if "birth_year" in listing:
+        extras["birth_year"] = _years(listing.raw("birth_year"))
     return pl.DataFrame({"name": names, "rating": rating, "matches": rating.clear(len(rating))} | extras)
+
+
+def _years(column: pl.Series) -> pl.Series:
+    """Of years or dates. Only FIDE's rules need them, so one that cannot be read is left as -1 for those to refuse."""
+    written = values.words(column).replace("0", None)
+    years = written.str.extract(r"\b((18|19|20)[0-9]{2})([0-9]{4})?\b").cast(pl.Float64)
+    return years.set(years.is_null() & written.is_not_null(), -1)

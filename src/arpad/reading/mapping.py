@@ -8,7 +8,7 @@ import polars as pl
 
 from arpad.errors import DataError, suggest
 from arpad.matches.account import Account
-from arpad.reading import headers
+from arpad.reading import headers, values
 from arpad.reading.layouts import LAYOUTS, PGN, Layout
 from arpad.reading.options import Options
 from arpad.reading.sheet import Sheet, distinct, key
@@ -90,11 +90,8 @@ def _by_usual_names(sheet: Sheet, chosen: dict[str, str], account: Account) -> M
         )
     winner_first = sides is headers.WINNER_FIRST
     _refuse_more_players(sheet, roles, chosen)
-    sets = [header for header in sheet.headers if re.fullmatch(r"(set|game)[1-9]", key(header))]
-    if sets and not roles.keys() & {"score", "home_score"} and _hold_scores(sheet, sets):
-        roles["score"] = ", ".join(sets) + " together"
-        line = pl.concat_str(pl.col(sets).cast(pl.String), separator=" ", ignore_nulls=True)
-        sheet.cells = sheet.cells.with_columns(line.alias(roles["score"]))
+    if not roles.keys() & {"score", "home_score"}:
+        roles |= _joined_sets(sheet, is_needed=not (winner_first or roles.keys() & OUTCOMES))
     if {"home_points", "away_points"} <= roles.keys() - chosen.keys() and not roles.keys() & {"home_score", "score"}:
         ranking = "rank" in key(roles["home_points"]) or (
             roles["home_points"] == "home_points" and roles.keys() & OUTCOMES
@@ -118,8 +115,16 @@ def _by_usual_names(sheet: Sheet, chosen: dict[str, str], account: Account) -> M
     return Mapping(Layout(name=name, has_home=has_home, winner_first=winner_first, winner_stands=tennis), roles, sides)
 
 
-def _hold_scores(sheet: Sheet, names: list[str]) -> bool:
-    return any(sheet.cells[name].cast(pl.String).str.contains(r"\d\s*\D\s*\d").any() for name in names)
+def _joined_sets(sheet: Sheet, is_needed: bool) -> dict[str, str]:
+    """Makes one score of Set 1, Set 2, ... Beside another outcome, they are used only if they hold nothing else."""
+    names = [header for header in sheet.headers if re.fullmatch(r"(set|game)\d+", key(header))]
+    sets = [values.words(sheet.cells[name]) for name in names if sheet.cells[name].dtype == pl.String]
+    are_scores = pl.concat([pl.Series(dtype=pl.String), *sets]).str.contains(r"^\[?\d+ *[-:] *\d+[\d\W]*$")
+    if not are_scores.any() or not (is_needed or are_scores.all()):
+        return {}
+    header = ", ".join(names) + " together"
+    sheet.cells = sheet.cells.with_columns(pl.concat_str(sets, separator=" ", ignore_nulls=True).alias(header))
+    return {"score": header}
 
 
 def _refuse_more_players(sheet: Sheet, roles: dict[str, str], chosen: dict[str, str]) -> None:

@@ -20,13 +20,17 @@ _KNOCKOUT = {
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
 
 
+def counts_down(rounds: pl.Series) -> bool:
+    """`R16` is the last sixteen, unless there is an `R1` or an `R3`."""
+    lettered = rounds.str.extract(r"^r([0-9]+)$").cast(pl.Float64)
+    return (lettered.log(2) % 1 == 0).all() and (lettered > 1).all() and (lettered >= 16).any()
+
+
 def round_numbers(distinct: pl.Series) -> pl.Series:
-    """A number that grows through an event. `R16` is the last sixteen, unless there is an `R1` or an `R3`."""
+    """A number that grows through an event."""
     said = values.words(distinct)
     number = said.str.replace_many(_ORDINALS).str.extract(r"(\d+)").cast(pl.Float64, strict=False)
-    lettered = number.filter(said.str.contains(r"^r\d+$"))
-    counts_down = (lettered.log(2) % 1 == 0).all() and (lettered > 1).all() and (lettered >= 16).any()
-    left = said.str.contains(r"round of|last \d" + (r"|^r\d+$" if counts_down else ""))
+    left = said.str.contains(r"round of|last \d" + (r"|^r\d+$" if counts_down(said) else ""))
     stage = [pl.when(said.str.contains(pattern)).then(rank) for pattern, rank in _KNOCKOUT.items()]
     stage[0] = pl.when(said.str.contains(next(iter(_KNOCKOUT)))).then(number.fill_null(0) - 100)
     return pl.select(

@@ -31,9 +31,7 @@ def read_outcomes(cells: Cells) -> dict[str, pl.Series]:
     if "home_score" in cells or "away_score" in cells:
         found |= two_scores(cells, status)
     if "draw" in cells:
-        drawn = values.per_value(cells["draw"], lambda each: values.flags(_spelt(each).replace(DRAW[2:7], "yes")))
-        cells.reject(values.unread(cells["draw"], drawn), "draw", "is not yes or no")
-        said.insert(0, pl.select(pl.when(drawn).then(0.5)).to_series())
+        said[:0] = _flagged_draws(cells, found)
     if "shootout_winner" in cells:
         found["shootout"] = cells.named_side("shootout_winner")
     if said and "result" in found and not cells.layout.winner_first:
@@ -45,6 +43,16 @@ def read_outcomes(cells: Cells) -> dict[str, pl.Series]:
     if results:
         found["result"] = results[0] if len(results) == 1 else pl.select(pl.coalesce(results)).to_series()
     return found if status is None else _voided(cells, found, status)
+
+
+def _flagged_draws(cells: Cells, found: dict[str, pl.Series]) -> list[pl.Series]:
+    """Draw also heads prices and the parts of a tournament, so it must hold only flags, which the scores bear out."""
+    drawn = values.per_value(cells["draw"], lambda each: values.flags(_spelt(each).replace(["draw", "tie"], "yes")))
+    is_gainsaid = "home_score" in found and (drawn & (found["home_score"] != found["away_score"])).any()
+    if is_gainsaid or values.unread(cells["draw"], drawn) is not None:
+        del cells.roles["draw"]
+        return []
+    return [pl.select(pl.when(drawn).then(0.5)).to_series()]
 
 
 def _in_order_of_sides(cells: Cells, found: dict[str, pl.Series], result: pl.Series) -> dict[str, pl.Series]:

@@ -11,13 +11,14 @@ from arpad.reading.cells import Cells
 from arpad.reading.game_logs import leave_out_mirror_images
 from arpad.reading.headers import GAME_LOG
 from arpad.reading.options import Options
-from arpad.reading.order import newest_first, round_numbers
+from arpad.reading.order import counts_down, newest_first, round_numbers
 from arpad.reading.outcomes import read_outcomes
 from arpad.reading.prices import read_prices
 from arpad.reading.sheet import OVERFLOW
 from arpad.reading.venues import home_side_first, read_venue
 
 BOTTOM_UP = "The newest match comes first, so the rows are read from the bottom up."
+_TOTAL = r"(?i)^ *((grand |sub)?totals?|sum|average):? *$"
 _SYNONYM_LAYOUTS = ("arpad's columns", "usual headers")
 
 
@@ -75,7 +76,7 @@ def _leave_out_furniture(cells: Cells) -> None:
             cells.leave_out(filled == 0, "blank")
             cells.leave_out(filled == 1, "note")
             label = table.select(pl.coalesce(pl.all().cast(pl.String))).to_series()
-            cells.leave_out(away.is_null() & label.str.contains(values.TOTAL), "total")
+            cells.leave_out(away.is_null() & label.str.contains(_TOTAL), "total")
         if (repeated := home == home.name).any():
             cells.leave_out(repeated & (away == away.name), "repeated header")
     if OVERFLOW in table.columns and cells.layout.name in _SYNONYM_LAYOUTS:
@@ -119,6 +120,8 @@ def _details(cells: Cells) -> dict[str, pl.Series]:
 
 def _stages(distinct: pl.Series) -> pl.Series:
     said = distinct.str.to_lowercase().str.strip_chars()
+    if not counts_down(said):
+        said = said.str.replace(r"^r\d+$", "")
     return pl.select(
         pl.coalesce(pl.when(said.str.contains(each)).then(pl.lit(stage, pl.UInt8)) for stage, each in STAGES.items())
     ).to_series()
@@ -144,8 +147,9 @@ def _moments(cells: Cells, order: str | None, result: pl.Series | None) -> pl.Se
 
 def _filled_down(cells: Cells, moments: pl.Series, result: pl.Series) -> pl.Series:
     """Some type a date only on the first row of each day, and merged cells come out the same way."""
-    typed, blank = moments.drop_nulls(), moments.is_null() & result.is_not_null()
-    if cells.sheet.format not in ("text", "workbook") or blank.sum() < 2 or not typed.is_unique().all():
+    typed, blank = moments.drop_nulls(), values.text(cells["date"]).is_null() & result.is_not_null()
+    once_a_day = typed.is_unique().all() and (typed.is_sorted() or typed.is_sorted(descending=True))
+    if cells.sheet.format not in ("text", "workbook") or blank.sum() < 2 or not once_a_day:
         return moments
     cells.notes.append("A result with no date takes the date above it.")
     return moments.forward_fill().zip_with(blank, moments)

@@ -5,6 +5,7 @@ import polars as pl
 from arpad.errors import DataError, counted
 from arpad.matches.account import Account
 from arpad.matches.table import seats
+from arpad.reading.venues import home_side_first
 
 STALE_DAYS = 180
 """Without seasons, an unplayed row this long before the last result is taken never to have been played."""
@@ -44,6 +45,8 @@ def mark_copies(rows: pl.DataFrame) -> pl.DataFrame:
     meeting = [pl.col(when[0]), *map(pl.col, seats(rows))]
     outcome = [pl.col(name) for name in ("result", "home_score", "away_score") if name in rows.columns]
     some = rows[places].with_columns(kept=pl.col("left_out").is_null() if "left_out" in rows.columns else True)
+    if "neutral" in some.columns:  # There, either side may be listed first.
+        some = home_side_first(some, (some["neutral"] & (some["home"] > some["away"])).fill_null(False))
     # Two such matches within one file are both real, so the nth in one file is a copy of the nth in another.
     some = some.with_columns(nth=pl.int_range(pl.len()).over("file", "kept", *meeting, *outcome))
     copy = ~pl.struct("nth", "kept", *meeting, *outcome).is_first_distinct()

@@ -30,7 +30,11 @@ def read_status(cells: Cells) -> pl.Series | None:
                 status = status.set(cells.named_side(role).is_not_null(), None)
             if status.count():
                 found.append(status)
-    if "note" in cells and (noted := values.per_value(cells["note"], _noted)).count():
+    if (
+        "note" in cells
+        and cells["note"].dtype == pl.String
+        and (noted := values.per_value(cells["note"], _noted)).count()
+    ):
         found.append(noted)
     return pl.select(pl.coalesce(found)).to_series() if found else None
 

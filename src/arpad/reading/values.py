@@ -9,7 +9,6 @@ from arpad.reading.coding import MANY_ROWS, coded
 
 MISSING = ["", "-", "--", "\u2013", "\u2014", "?", "??"]
 MISSING += ["na", "n/a", "#n/a", "nan", "null", "none", "tbd", "tba", "tbc"]
-TOTAL = r"(?i)^ *((grand |sub)?totals?|sum|average):? *$"
 YES = ["1", "1.0", "true", "t", "yes", "y", "x", "neutral", "wahr", "vrai", "\u2713"]
 NO = ["0", "0.0", "false", "f", "no", "home", "falsch", "faux"]
 

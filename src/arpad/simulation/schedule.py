@@ -35,18 +35,23 @@ class Schedule:
         """The `listed` fixtures `are_own` if they come from the results, which may simply stop short."""
         if len(seats(matches.played)) > 2 or len(seats(listed)) > 2:
             raise DataError("A season needs one competitor on each side.")
-        season, played, before = standing.season, _league_games(matches.played), matches.played.clear()
-        listed = _league_games(listed)
+        season, played, before = standing.season, matches.played, matches.played.clear()
         if "season" in listed.columns and listed.height:
             season = max(season, listed.select(pl.col("season").min()).item())
             listed = listed.filter(pl.col("season") <= season)
         if matches.has("season"):
             played, before = played.filter(season=season), played.filter(season=season - 1)
+        given, had_fixtures = played.height + listed.height, bool(listed.height)
+        if _league_games(played).height + _league_games(listed).height:
+            played, before = _league_games(played), _league_games(before)
+            listed = _league_games(listed) if are_own else listed
+        if had_fixtures and listed.is_empty():
+            raise DataError("Only play-offs are left. Use --bracket FILE or, if they earn points, --fixtures FILE.")
         known = pl.concat([played.select(SIDES), listed.select(SIDES)])
         codes = _sides_in(known)
         codes = codes.gather(standing.competitors.names.gather(codes).arg_sort())
         _check_one_league(known, len(codes))
-        remarks = ["Play-offs are left out."] * (matches.has("stage") and (matches.played["stage"] >= KNOCKOUT).any())
+        remarks = ["Play-offs are left out."] * (known.height < given)
         rest = _rest_of_round_robin(codes, known)
         fits = known.height + rest.height <= (1 + SLACK) * _round_robin_size(known)
         usual = before.height / max(_round_robin_size(before), 1)

@@ -92,7 +92,7 @@ def simulate(
         (table, about), remarks = simulate_season(ratings.standing, schedule, rules, plan), schedule.remarks
     else:
         # Where the results give each match's length, a match of five sets is one result and not a series.
-        length = best_of if best_of > 1 and matches is not None and matches.has("best_of") else None
+        length = best_of if best_of > 1 and ratings.standing.has_lengths and ratings.model.uses("best_of") else None
         games, remarks = Bracket.of(draw.tree, ratings.standing, 1 if length else best_of), []
         if best_of > 1:
             remarks = [f"Each tie is {'one match' if length else 'a series'}, the best of {best_of}."]

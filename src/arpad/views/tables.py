@@ -98,7 +98,8 @@ def _footnotes(dropped: Mapping[Column, list[str]]) -> list[str]:
 def _cut(cell: str, room: int) -> str:
     from rich.cells import cell_len, set_cell_size
 
-    return cell if cell_len(cell) <= room else set_cell_size(cell, room - 1) + "\u2026"
+    end = cell[-2:] if cell[-2:-1] == " " else ""  # It may be all that tells Rovers A from Rovers B.
+    return cell if cell_len(cell) <= room else set_cell_size(cell, room - 1 - cell_len(end)) + "\u2026" + end
 
 
 def _padded(column: Column, cells: list[str]) -> list[str]:
