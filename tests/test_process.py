@@ -50,7 +50,7 @@ def test_the_engine_is_compiled_once_and_again_when_a_formula_changes(installed)
     first, second = (python("-c", RECORD, cwd=installed) for _ in range(2))
     assert (first.stdout, "Compiling" in first.stderr) == ("10.0\n", True)
     assert (second.stdout, "Compiling" in second.stderr) == ("10.0\n", False)
-    formulas = installed / "arpad/formulas.py"
+    formulas = installed / "arpad/models/formulas.py"
     formulas.write_text(formulas.read_text().replace("k * (result - expected)", "2 * k * (result - expected)"))
     assert python("-c", RECORD, cwd=installed).stdout == "20.0\n"
 

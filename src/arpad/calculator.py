@@ -8,22 +8,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arpad import formulas
 from arpad.betting.kelly import advise
 from arpad.engine.replay import bring
 from arpad.engine.state import UNDATED, Match, blank_state
 from arpad.errors import ArpadError
-from arpad.formulas import RATING_LIMIT
 from arpad.matches.calendar import DateLike, day_of
+from arpad.matches.odds.notation import NOTATIONS, decimal_odds, format_odds
+from arpad.matches.odds.vig import devig, overround
 from arpad.matches.stages import KNOCKOUT, stage_of
-from arpad.models import catalogue
+from arpad.models import catalogue, formulas
 from arpad.models.catalogue import ModelLike
-from arpad.models.elo import Elo
-from arpad.models.football import OTHER, Football
+from arpad.models.elo.model import Elo
+from arpad.models.football.model import OTHER, Football
+from arpad.models.formulas import RATING_LIMIT
 from arpad.models.model import Model
-from arpad.odds.notation import NOTATIONS, decimal_odds, format_odds
-from arpad.odds.vig import devig, overround
+from arpad.tables import Column
 
+CHANGES = [
+    Column("Side", "side"),
+    Column("Result", "result"),
+    Column("Rating", "rating", "g"),
+    Column("Home", lambda row: row["home_advantage"] or None, "+g"),
+    Column("Expected", "expected", ".4f"),
+    Column("K", "k", ".4g"),
+    Column("Margin", lambda row: None if row["margin_factor"] == 1 else row["margin_factor"], ".3f"),
+    Column("Change", "change", "+.3f"),
+    Column("New rating", "new_rating", ".1f"),
+    Column("Why this K", "why_k", optional=True),
+]
 RESULTS = {"win": 1.0, "draw": 0.5, "loss": 0.0}
 _NEEDS = {"home": "neutral", "margin": "scores", "competition": "competition", "date": "date"}
 _NEEDS |= dict.fromkeys(("stage", "shootout"), "shootout")
@@ -225,3 +237,13 @@ def _numbers(given: ArrayLike) -> Any:
     except (TypeError, ValueError):
         raise ArpadError(f"{given!r} is not a number.") from None
     return array if array.ndim else float(array)
+
+
+def assumed(model: Model, margin: object, competition: object, games: object = None) -> list[str]:
+    """What a calculation had to do without."""
+    remarks = {
+        "scores": (margin, "No margin of victory is given, so it is left out."),
+        "competition": (competition, f"No competition is given, so the weight is {model.classify()[0]:g}."),
+        "games": (games, f"No counts of games are given, so both are taken as established, with {model.established}."),
+    }
+    return [remark for term, (given, remark) in remarks.items() if given is None and model.uses(term)]

@@ -1,12 +1,30 @@
 """What arpad raises when its input is wrong. Each message names the cause and, where there is one, the fix."""
 
 import difflib
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from typing import Any, Self
 
 
 class ArpadError(ValueError):
-    """Bad input of any kind."""
+    """Bad input of any kind. Each fact is None where it does not apply."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        option: str | None = None,
+        file: str | None = None,
+        line: int | None = None,
+        value: object = None,
+    ) -> None:
+        super().__init__(message)
+        self.option, self.file, self.line, self.value = option, file, line, value
+        """`option` is the keyword that is at fault, or that would put things right."""
+
+    @classmethod
+    def invalid(cls, name: str, value: object, must_be: str) -> Self:
+        return cls(f"{option(name)} is {value!r:.80}; it must be {must_be}.", option=name, value=value)
 
 
 class DataError(ArpadError):
@@ -23,6 +41,21 @@ class StateError(ArpadError):
 
 class UnknownNameError(ArpadError):
     """A competitor or context that the ratings do not hold."""
+
+
+def as_keyword(name: str, value: object) -> str:
+    if name == "parameters" and isinstance(value, dict):
+        return f"arpad.model(..., {', '.join(map(as_keyword, value, value.values()))})"
+    return name if value is None else f"{name}={value!r}"
+
+
+wording: ContextVar[Callable[[str, object], str]] = ContextVar("wording", default=as_keyword)
+"""How options are written. The command and the web app each set their own."""
+
+
+def option(name: str, value: object = None) -> str:
+    """One of the library's keywords as the user would give it, for a message. `parameters` are a model's."""
+    return wording.get()(name, value)
 
 
 def suggest(word: str, known: Iterable[str], likeness: float = 0.7) -> str:

@@ -13,24 +13,24 @@ from arpad.betting import decision
 from arpad.betting.kelly import after_commission
 from arpad.betting.past import OFFERS, Past, relive
 from arpad.betting.policy import Policy, check_bankroll
+from arpad.betting.views import backtested
 from arpad.errors import DataError, counted
 from arpad.evaluation import periods
 from arpad.evaluation.scores import FEWEST_FOR_INTERVAL, block_interval
-from arpad.matches.market import column, market_chances, quotes
+from arpad.matches.quotes import column, market_chances, quotes
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.progress import track
 from arpad.reading.read import read
-from arpad.views.betting import backtested
-from arpad.views.shown import Shown, View
+from arpad.tables import Tabular, View
 
 _LEDGER = ("date", "home", "away", "outcome", "odds", "stake", "profit", "bankroll")
 
 
 @dataclass(frozen=True, repr=False)
-class Backtest(Shown):
+class Backtest(Tabular):
     model: Model
     matches: Matches
     start: int

@@ -11,9 +11,10 @@ from arpad.betting import blend, decision
 from arpad.betting.markets import markets
 from arpad.betting.past import OFFERS, relive
 from arpad.betting.policy import Policy, check_bankroll
+from arpad.betting.views import BETS
 from arpad.engine.state import UNDATED, Array
 from arpad.errors import DataError, counted
-from arpad.matches.market import column, with_offers_from
+from arpad.matches.quotes import column, with_offers_from
 from arpad.matches.table import columns_of, seats
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
@@ -21,8 +22,7 @@ from arpad.models.model import Model
 from arpad.ratings.forecasts import forecast
 from arpad.ratings.ratings import Ratings, rate
 from arpad.reading.read import read
-from arpad.views.betting import BETS
-from arpad.views.shown import Shown, View
+from arpad.tables import Tabular, View
 
 logger = logging.getLogger("arpad")
 
@@ -31,7 +31,7 @@ HORIZON_DAYS = 31
 
 
 @dataclass(frozen=True, repr=False)
-class Bets(Shown):
+class Bets(Tabular):
     model: Model
     bankroll: float
     policy: Policy
@@ -85,10 +85,10 @@ def value_bets(ratings: Ratings, model: Model, fixtures: Any, bankroll: float, p
     trusts = {} if past is None else past.latest_trusts()
     if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
         logger.warning(f"{model.label} was tuned through {model.fitted_through}, so it has hindsight up to then.")
-    forecasts = forecast(ratings.standing, rows)
+    forecasts = forecast(ratings.fit, rows)
     draw_share = np.full(len(rows), (column(matches.played, "result") == 0.5).sum() / max(len(matches), 1))
     appraisals, weights, days = [], {}, columns_of(rows).day
-    untimely = _untimely(rows, days, ratings.standing.day)
+    untimely = _untimely(rows, days, ratings.fit.day)
     for market in markets(rows, forecasts, draw_share, policy):
         trust = trusts.get(market.name) or blend.Trust.untested(trusts.values())
         reasons = decision.objections(market, forecasts["experience"].to_numpy(), policy) | untimely

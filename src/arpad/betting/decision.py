@@ -12,7 +12,7 @@ from arpad.betting.kelly import Wager, after_commission, capped, growth, joint_s
 from arpad.betting.markets import Market
 from arpad.betting.policy import Policy
 from arpad.engine.state import Array
-from arpad.matches.market import OUTCOMES, column
+from arpad.matches.quotes import OUTCOMES, column
 
 
 def objections(market: Market, experience: Array, policy: Policy) -> dict[str, Array]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from arpad.engine.state import Array
 from arpad.errors import ArpadError
-from arpad.odds.notation import decimal_odds
+from arpad.matches.odds.notation import decimal_odds
 
 JOINT_LIMIT = 1000
 RESERVE = 1e-9

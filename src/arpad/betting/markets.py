@@ -7,8 +7,8 @@ import polars as pl
 
 from arpad.betting.policy import Policy
 from arpad.engine.state import Array
-from arpad.matches.market import SOUND_BOOK, column, market_chances, quotes
-from arpad.odds.notation import from_american
+from arpad.matches.odds.notation import from_american
+from arpad.matches.quotes import SOUND_BOOK, column, market_chances, quotes
 from arpad.ratings.spreads import cover_chances
 
 USUAL_SPREAD_ODDS = from_american(-110)

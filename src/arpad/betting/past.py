@@ -14,11 +14,11 @@ from arpad.engine.replay import replay_by_day
 from arpad.engine.state import Array
 from arpad.evaluation.walk import fits
 from arpad.matches.classes import classified
-from arpad.matches.market import column
+from arpad.matches.quotes import column
 from arpad.matches.table import Matches, columns_of
+from arpad.models.fitting.fit import before_any_match
 from arpad.models.model import Model
 from arpad.ratings.history import empty_log, forecast_columns
-from arpad.ratings.standing import before_any_match
 
 WARM_UP = 30
 """A count, and not a share, so that later matches change no earlier stake."""

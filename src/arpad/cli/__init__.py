@@ -12,11 +12,12 @@ import typer
 import arpad
 from arpad import disk, progress
 from arpad.cli import betting, calculators, demo, official, pages, quality, rating, simulating
+from arpad.cli.flags import as_flag
 from arpad.cli.groups import one_value_each, with_groups
 from arpad.cli.progress_bar import ProgressBar
 from arpad.cli.terminal import say
 from arpad.engine.compiler import small_jobs_interpreted
-from arpad.errors import ArpadError
+from arpad.errors import ArpadError, wording
 
 BAD_INPUT, CLOSED_PIPE = 2, 141
 
@@ -57,6 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     logger, notices = logging.getLogger("arpad"), _Notices()
     logger.setLevel(logging.INFO)
     logger.addHandler(notices)
+    worded = wording.set(as_flag)
     try:
         with disk.protecting_inputs(), small_jobs_interpreted(), progress.watched_by(ProgressBar()):
             app(list(one_value_each(sys.argv[1:] if arguments is None else arguments)), prog_name="arpad")
@@ -73,6 +75,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail("There is not enough memory for this.")
     finally:
         logger.removeHandler(notices)
+        wording.reset(worded)
     sys.exit(0)
 
 

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 from typer import Option
 
 import arpad
+from arpad.betting.views import BETS, PASSED, backtested, trust, why_passed
 from arpad.cli.inputs import Devig, Initial, ModelName, Results, Settings, TestFrom, chosen_model
 from arpad.cli.output import Output, write_file
 from arpad.cli.terminal import say, show_table
 from arpad.errors import ArpadError
-from arpad.views.betting import BETS, PASSED, backtested, trust, why_passed
 
 
 def _staking(help: str, *names: str, **more: Any) -> Any:

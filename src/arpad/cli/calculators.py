@@ -10,8 +10,7 @@ from arpad.cli.inputs import ModelName, Settings, chosen_model
 from arpad.cli.output import Output
 from arpad.cli.terminal import say, show, show_table
 from arpad.errors import ArpadError
-from arpad.views.calculators import CHANGES, STAKES, assumed, outlook
-from arpad.views.tables import Column
+from arpad.tables import Column
 
 OddsFormat = Annotated[Literal["decimal", "fractional", "american"] | None, Option(help="How the odds are written.")]
 
@@ -44,7 +43,8 @@ def calc(
     settings: Settings = None,
 ) -> None:
     """What one match does to two ratings."""
-    from arpad.calculator import with_constant_k
+    from arpad.betting.views import STAKES
+    from arpad.calculator import CHANGES, assumed, with_constant_k
 
     chosen = with_constant_k(chosen_model(model, settings), k)
     prices = [arpad.decimal_odds(price, odds_format) for price in odds] if odds else None
@@ -88,7 +88,8 @@ def kelly(
 ) -> None:
     """Kelly stakes for your own probabilities."""
     from arpad.betting.kelly import advise
-    from arpad.odds.notation import as_chance
+    from arpad.betting.views import STAKES, outlook
+    from arpad.matches.odds.notation import as_chance
 
     prices = [arpad.decimal_odds(price, odds_format) for price in odds]
     terms = {"fraction": fraction, "cap": cap, "commission": commission, "push": push}

@@ -5,16 +5,16 @@ import tempfile
 from pathlib import Path
 
 import arpad
+from arpad.betting.views import BETS
 from arpad.cli.terminal import show, show_table
-from arpad.views import ratings as views
-from arpad.views.betting import BETS
-from arpad.views.quality import SCORES
+from arpad.evaluation.views import SCORES
+from arpad.ratings import views
 
 
 def demo() -> None:
     """A short tour on a synthetic league."""
-    from arpad.pages.report import write_report
-    from arpad.pages.study import Study
+    from arpad.display.report import write_report
+    from arpad.display.study import Study
 
     matches = arpad.read(arpad.SAMPLE)
     ratings = arpad.rate(matches)

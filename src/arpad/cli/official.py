@@ -10,8 +10,8 @@ from arpad.cli.inputs import Reading
 from arpad.cli.output import TABLE_ROWS, Output
 from arpad.cli.terminal import say, show, show_table
 from arpad.errors import ArpadError
-from arpad.views.official import AWARDS, GAMES, PLAYERS, RANKING
-from arpad.views.ratings import DATE, NAME
+from arpad.official.views import AWARDS, GAMES, PLAYERS, RANKING
+from arpad.ratings.views import DATE, NAME
 
 UNRATED = ("unrated", "u", "0")
 

@@ -13,7 +13,7 @@ from typer import Option
 from arpad import disk
 from arpad.cli.terminal import say, show, show_table
 from arpad.errors import ArpadError
-from arpad.views.tables import Column, harmless
+from arpad.tables import Column, harmless
 
 if TYPE_CHECKING:
     import polars as pl

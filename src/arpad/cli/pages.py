@@ -50,7 +50,7 @@ def serve(
         from arpad.web import app
     except ModuleNotFoundError:
         raise ArpadError('serve needs the web extra. In arpad\'s folder, run: pip install ".[web]"') from None
-    from arpad.pages.study import Study
+    from arpad.display.study import Study
     from arpad.web.watcher import Watcher
 
     if not files and (reading, fixtures, model, settings, initial) != (Reading(), None, "auto", None, None):

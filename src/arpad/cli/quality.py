@@ -11,8 +11,8 @@ from arpad.cli.inputs import Devig, Initial, Results, Settings, TestFrom, assign
 from arpad.cli.output import Output
 from arpad.cli.terminal import say, show_table
 from arpad.errors import ArpadError
-from arpad.views.quality import CALIBRATION, SCORES
-from arpad.views.tables import Column
+from arpad.evaluation.views import CALIBRATION, SCORES
+from arpad.tables import Column
 
 
 def evaluate(
@@ -64,8 +64,8 @@ def tune(
     scheduler: Scheduler = None,
 ) -> None:
     """Choose a model's parameters, and score the choice on later matches."""
+    from arpad.evaluation.grid import Grid
     from arpad.evaluation.tune import model_to_tune
-    from arpad.fitting.grid import Grid
 
     axes = {name.replace("-", "_"): axis for name, axis in assignments(grid, "--grid", "NAME=FROM:TO:STEP").items()}
     chosen = model_to_tune(model, axes).changed(**parameter_values(settings))

@@ -10,8 +10,8 @@ from arpad.cli.inputs import Initial, ModelName, Results, Settings, chosen_model
 from arpad.cli.output import TABLE_ROWS, Output
 from arpad.cli.terminal import say, show
 from arpad.errors import ArpadError
-from arpad.views import ratings as views
-from arpad.views.tables import Column, harmless
+from arpad.ratings import views
+from arpad.tables import Column, harmless
 
 
 def rate(
@@ -83,7 +83,7 @@ def predict(
     elif match is not None:
         from arpad.ratings.terms import team_named
 
-        rows = ratings.forecast([tuple(team_named(ratings.standing, side) for side in match)], **terms)
+        rows = ratings.forecast([tuple(team_named(ratings.fit, side) for side in match)], **terms)
     else:
         rows = ratings.forecast(None if fixtures is None else results.read_fixtures(fixtures), **terms)
     if rows.is_empty():

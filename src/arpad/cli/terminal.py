@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from arpad.views.tables import Column, Row, as_lines, harmless
+from arpad.tables import Column, Row, as_lines, harmless
 
 
 def say(message: str) -> None:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from arpad import formulas
 from arpad.engine.state import Array, Columns
 from arpad.evaluation.periods import folds
 from arpad.evaluation.regression import fit_logistic, logistic
-from arpad.matches.market import column, market_chances
+from arpad.matches.quotes import column, market_chances
 from arpad.matches.table import Matches, columns_of
+from arpad.models import formulas
 
 USUAL_SPREAD_SLOPE = 0.15
 

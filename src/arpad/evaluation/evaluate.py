@@ -11,19 +11,19 @@ from arpad.engine.state import Array
 from arpad.errors import DataError, ModelError
 from arpad.evaluation import periods, scores
 from arpad.evaluation.baselines import baselines
+from arpad.evaluation.views import SCORES
 from arpad.evaluation.walk import walk_forward
 from arpad.matches.table import Matches, columns_of
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.reading.read import read
-from arpad.views.quality import SCORES
-from arpad.views.shown import Shown, View
+from arpad.tables import Tabular, View
 
 WARM_UP = 0.3
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation(Shown):
+class Evaluation(Tabular):
     matches: Matches
     start: int
     """The first row that is scored."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from arpad import formulas
 from arpad.engine.state import Array
+from arpad.models import formulas
 
 
 def logistic(logits: Array) -> Array:

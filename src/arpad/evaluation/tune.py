@@ -13,26 +13,26 @@ from arpad import disk
 from arpad.engine.state import Array
 from arpad.errors import DataError, ModelError
 from arpad.evaluation import periods, scores
+from arpad.evaluation.grid import Axis, Grid
+from arpad.evaluation.views import held_out
 from arpad.evaluation.walk import walk_forward
-from arpad.fitting.fit import centred, fit, fitted, starting_state
-from arpad.fitting.grid import Axis, Grid
-from arpad.fitting.trial import Trial
 from arpad.matches.classes import engine_columns
 from arpad.matches.table import Matches
 from arpad.models import catalogue
-from arpad.models.adaptive import Adaptive
+from arpad.models.adaptive.model import Adaptive
 from arpad.models.catalogue import ModelLike
+from arpad.models.fitting.fit import before_any_match
+from arpad.models.fitting.search import centred, fitted, starting_state, tuned
+from arpad.models.fitting.trial import Trial
 from arpad.models.model import Model
-from arpad.ratings.standing import before_any_match
 from arpad.reading.read import read
-from arpad.views.quality import held_out
-from arpad.views.shown import Shown, View
+from arpad.tables import Tabular, View
 
 SHARE_FOR_CHOOSING = 0.8
 
 
 @dataclass(frozen=True, repr=False)
-class Tuning(Shown):
+class Tuning(Tabular):
     model: Model
     """The best on all the matches: the one to use."""
     checked: Model | None
@@ -120,8 +120,8 @@ def tune(
     careers = before_any_match(given, matches, initial).state.careers
     earlier, can_check = matches.first(start), start < len(matches)
     if points is None:
-        checked = fit(given, earlier, careers) if can_check else None
-        best, surface, on_edge = centred(fit(given, matches, careers), matches, careers), None, []
+        checked = tuned(given, earlier, careers) if can_check else None
+        best, surface, on_edge = centred(tuned(given, matches, careers), matches, careers), None, []
         names = [name for name in given.spans(engine_columns(matches, given)) if name not in given.pinned]
     else:
         ends = np.array([start, len(matches)])

@@ -7,13 +7,13 @@ import numpy as np
 
 from arpad.engine.state import Array
 from arpad.evaluation.periods import folds, rows_seen
-from arpad.fitting.fit import fit
 from arpad.matches.classes import classified
 from arpad.matches.table import Matches, columns_of
+from arpad.models.fitting.fit import before_any_match
+from arpad.models.fitting.search import tuned
 from arpad.models.model import Model
 from arpad.progress import track
 from arpad.ratings.history import logged
-from arpad.ratings.standing import before_any_match
 
 CHANCES = ("p_home", "p_draw", "p_away")
 
@@ -25,7 +25,7 @@ def fits(model: Model, matches: Matches, start: int, initial: Any) -> Iterator[t
         careers, latest = before_any_match(model, matches, initial).state.careers, None
         runs = [range(run.start, min(run.stop, seen)) for run in folds(matches, start) if run.start < seen]
         for rows in track(runs, "Walking forward", len(runs)):
-            latest = fit(model, matches.first(rows.start), careers, latest)
+            latest = tuned(model, matches.first(rows.start), careers, latest)
             yield latest, rows
     if seen < len(matches):
         yield model, range(max(start, seen), len(matches))

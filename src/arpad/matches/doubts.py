@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from arpad.matches.market import SOUND_BOOK
 from arpad.matches.names import tidy_and_fold
+from arpad.matches.quotes import SOUND_BOOK
 from arpad.matches.table import SIDES, Matches, seats
 
 SHORTEST_NAME = 5

@@ -12,8 +12,8 @@ import polars as pl
 
 from arpad.engine.state import NOBODY, Array, Columns, Match
 from arpad.errors import DataError, counted
-from arpad.matches.account import Account
 from arpad.matches.calendar import Calendar, DateLike, as_date
+from arpad.matches.summary import ReadingSummary
 
 SIDES = ("home", "away")
 SCORE_LIMIT = 1e9
@@ -78,7 +78,7 @@ class Matches:
     ids: pl.Series | None
     calendar: Calendar
     contexts: list[str]
-    account: Account
+    account: ReadingSummary
     cut_at: dt.date | None = None
     """The date from which results were forgotten, if any were asked to be."""
 

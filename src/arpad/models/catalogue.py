@@ -11,10 +11,10 @@ from typing import Any
 
 from arpad import disk
 from arpad.errors import ModelError, suggest
-from arpad.models.adaptive import Adaptive
-from arpad.models.elo import Elo
-from arpad.models.fide import Fide
-from arpad.models.football import Football
+from arpad.models.adaptive.model import Adaptive
+from arpad.models.elo.model import Elo
+from arpad.models.fide.model import Fide
+from arpad.models.football.model import Football
 from arpad.models.model import Model
 
 FORMAT = 1

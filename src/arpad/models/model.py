@@ -15,7 +15,7 @@ import numpy as np
 
 from arpad.engine.state import Array, Columns, Rule, State
 from arpad.errors import ModelError, suggest
-from arpad.formulas import RATING_LIMIT
+from arpad.models.formulas import RATING_LIMIT
 
 THIN = 10
 ESTABLISHED = 100

@@ -12,17 +12,17 @@ import polars as pl
 from arpad.errors import DataError, counted
 from arpad.matches.calendar import DateLike, as_date
 from arpad.matches.classes import remarks
+from arpad.matches.name_index import NameIndex
 from arpad.matches.table import SIDES, Matches
-from arpad.models import fide_rule
-from arpad.models.fide import Fide, why_k
-from arpad.models.fide_tables import performance
-from arpad.ratings.directory import Directory
+from arpad.models.fide import rule as fide_rule
+from arpad.models.fide.model import Fide, why_k
+from arpad.models.fide.tables import performance
+from arpad.models.fitting.fit import before_any_match
+from arpad.official.views import PLAYERS
 from arpad.ratings.ratings import Ratings, rate
-from arpad.ratings.standing import before_any_match
 from arpad.reading.lists import read_initial
 from arpad.reading.read import read
-from arpad.views.official import PLAYERS
-from arpad.views.shown import Shown, View
+from arpad.tables import Tabular, View
 
 ONE_EVENT_DAYS = 30
 """Games that all fall within so many days are one event, which is rated in the period in which it ends."""
@@ -30,7 +30,7 @@ PLAYER = "You"
 
 
 @dataclass(frozen=True, repr=False)
-class FideChange(Shown):
+class FideChange(Tabular):
     players: pl.DataFrame
     """Each player's `rating`, `games`, `score`, `expected`, `k`, `change`, `new_rating` and `performance`."""
     games: pl.DataFrame
@@ -44,7 +44,7 @@ class FideChange(Shown):
         return self.players
 
     def of(self, name: str) -> "FideChange":
-        name = self.players["name"][Directory(self.players["name"]).code(name)]
+        name = self.players["name"][NameIndex(self.players["name"]).code(name)]
         return FideChange(self.players.filter(name=name), self.games.filter(name=name), self.remarks)
 
 

@@ -10,9 +10,9 @@ import polars as pl
 from arpad.errors import DataError, UnknownNameError, suggest
 from arpad.matches.calendar import DateLike, as_date
 from arpad.matches.names import fold
+from arpad.official.views import RANKING
 from arpad.reading.awards import read_awards
-from arpad.views.official import RANKING
-from arpad.views.shown import Shown, View
+from arpad.tables import Tabular, View
 
 MANDATORY = (
     "Australian Open", "Roland Garros", "French Open", "Wimbledon", "US Open", "Indian Wells", "Miami", "Madrid",
@@ -22,7 +22,7 @@ FINALS = ("ATP Finals", "Tour Finals", "ATP World Tour Finals", "Masters Cup", "
 
 
 @dataclass(frozen=True, repr=False)
-class PointsRanking(Shown):
+class PointsRanking(Tabular):
     date: dt.date
     best: int
     _results: pl.DataFrame

@@ -10,11 +10,11 @@ import polars as pl
 from arpad.errors import DataError, counted
 from arpad.matches.calendar import date_of
 from arpad.matches.classes import remarks
+from arpad.matches.name_index import NameIndex
 from arpad.matches.names import tidy_and_fold
+from arpad.models.fitting.fit import Fit, before_any_match, start_at_tags
 from arpad.models.model import Model
 from arpad.progress import track
-from arpad.ratings.directory import Directory
-from arpad.ratings.standing import Standing, before_any_match, start_at_tags
 from arpad.reading.batches import Batches, NeedsWholeError
 from arpad.reading.options import Options
 
@@ -24,7 +24,7 @@ WHOLE_LIMIT = 30_000_000
 logger = logging.getLogger("arpad")
 
 
-def in_batches(sources: Sequence[Any], model: Model, initial: pl.DataFrame | None, options: Options) -> Standing | None:
+def in_batches(sources: Sequence[Any], model: Model, initial: pl.DataFrame | None, options: Options) -> Fit | None:
     """None if the sources have to be read whole."""
     batches = None if model.auto else Batches.of(sources, options)
     try:
@@ -39,39 +39,39 @@ def in_batches(sources: Sequence[Any], model: Model, initial: pl.DataFrame | Non
         return None
 
 
-def _replayed(batches: Batches, model: Model, initial: pl.DataFrame | None) -> Standing:
-    standing, account, count, played, unplayed = before_any_match(model, None), batches.reader.account, 0, 0, 0
+def _replayed(batches: Batches, model: Model, initial: pl.DataFrame | None) -> Fit:
+    fit, account, count, played, unplayed = before_any_match(model, None), batches.reader.account, 0, 0, 0
     given = None if initial is None else initial.with_columns(key=tidy_and_fold(initial["name"])[1])
     said: dict[str, None] = {}
-    standing.has_home_side = False
+    fit.has_home_side = False
     for matches, newcomers in track(batches, "Rating", None):
         codes, count = np.arange(count, count + len(newcomers)), count + len(newcomers)
-        standing.contexts = Directory(matches.contexts, kind="context")
-        standing.make_room(count)
+        fit.contexts = NameIndex(matches.contexts, kind="context")
+        fit.make_room(count)
         if given is not None:
             _check_starts_can_be_given(batches, model)
             starts = given.join(pl.DataFrame({"key": newcomers, "code": codes}), on="key")
-            standing.seed(starts["code"].to_list(), starts)
+            fit.seed(starts["code"].to_list(), starts)
         if model.uses("rating_tags"):
-            start_at_tags(standing.state.careers, matches.played, model)
-        standing.play(matches)
-        standing.has_home_side |= bool(len(matches)) and matches.has_home_side
+            start_at_tags(fit.state.careers, matches.played, model)
+        fit.play(matches)
+        fit.has_home_side |= bool(len(matches)) and matches.has_home_side
         played, unplayed = played + len(matches), unplayed + matches.fixtures.height
         said |= dict.fromkeys(remarks(matches, model) if len(matches) else ())
-    standing.competitors, standing.calendar = Directory(*batches.reader.register.roster()), batches.reader.calendar
+    fit.competitors, fit.calendar = NameIndex(*batches.reader.register.roster()), batches.reader.calendar
     if given is not None:
-        idle = given.filter(standing.competitors.codes(given["name"]).is_null())
-        standing.start_at(idle)
+        idle = given.filter(fit.competitors.codes(given["name"]).is_null())
+        fit.start_at(idle)
     if not played:
         raise DataError("There is no match with an outcome. 'arpad check' shows how the columns are read.")
-    through = f" up to {date}" if (date := date_of(standing.day)) else ""
+    through = f" up to {date}" if (date := date_of(fit.day)) else ""
     parts = [
         f"Read {counted(played, 'match', 'matches')}{through}, in batches",
         *[counted(unplayed, "fixture")] * bool(unplayed),
     ]
     for line in ("; ".join(parts + account.summary()) + ".", *account.notes, *said):
         logger.info(line)
-    return standing
+    return fit
 
 
 def _check_starts_can_be_given(batches: Batches, model: Model) -> None:

@@ -1,4 +1,4 @@
-"""Coming matches as rows in a standing's own codes: from names, from every pairing, or from another file."""
+"""Coming matches as rows in a fit's own codes: from names, from every pairing, or from another file."""
 
 import logging
 from collections import defaultdict
@@ -11,7 +11,7 @@ import polars as pl
 from arpad.engine.state import UNDATED
 from arpad.errors import DataError, UnknownNameError, counted, some_of
 from arpad.matches.table import SIDES, Matches, seat_name, seats
-from arpad.ratings.standing import Standing
+from arpad.models.fitting.fit import Fit
 from arpad.ratings.terms import Side, on_terms, sides_of
 
 logger = logging.getLogger("arpad")
@@ -19,51 +19,51 @@ logger = logging.getLogger("arpad")
 PAIR_LIMIT = 5_000_000
 
 
-def fixtures_between(standing: Standing, pairs: Sequence[tuple[Side, Side]]) -> pl.DataFrame:
+def fixtures_between(fit: Fit, pairs: Sequence[tuple[Side, Side]]) -> pl.DataFrame:
     rows = []
     for pair in pairs:
         if len(pair) != 2:
             raise DataError(f"{pair!r} is not a pair of home and away.")
-        teams = zip(SIDES, sides_of(standing, *pair), strict=True)
+        teams = zip(SIDES, sides_of(fit, *pair), strict=True)
         rows.append({seat_name(side, seat): code for side, team in teams for seat, (code, _) in enumerate(team)})
-    return pl.DataFrame(rows, infer_schema_length=None).cast(pl.UInt32).with_columns(neutral=not standing.has_home_side)
+    return pl.DataFrame(rows, infer_schema_length=None).cast(pl.UInt32).with_columns(neutral=not fit.has_home_side)
 
 
-def every_pair(standing: Standing, neutral: bool | None = None, **terms: Any) -> pl.DataFrame:
-    neutral = not standing.has_home_side if neutral is None else neutral
-    careers = standing.state.careers[: len(standing.competitors)]
-    current = np.where(careers["played"] > 0, careers["season"] == standing.season, ~np.isnan(careers["given"]))
-    codes = standing.competitors.names.arg_sort()
+def every_pair(fit: Fit, neutral: bool | None = None, **terms: Any) -> pl.DataFrame:
+    neutral = not fit.has_home_side if neutral is None else neutral
+    careers = fit.state.careers[: len(fit.competitors)]
+    current = np.where(careers["played"] > 0, careers["season"] == fit.season, ~np.isnan(careers["given"]))
+    codes = fit.competitors.names.arg_sort()
     codes = codes.filter(current[codes.to_numpy()])
     count = len(codes)
     if count * (count - 1) // (2 if neutral else 1) > PAIR_LIMIT:
         raise DataError(f"{count:,} competitors make more than the limit of {PAIR_LIMIT:,} pairings.")
     first, second = np.triu_indices(count, 1) if neutral else np.nonzero(~np.eye(count, dtype=bool))
     rows = pl.DataFrame({"home": codes.gather(first), "away": codes.gather(second)})
-    return on_terms(standing, rows, neutral=neutral, **terms)
+    return on_terms(fit, rows, neutral=neutral, **terms)
 
 
-def recoded(standing: Standing, listed: Matches, played: pl.DataFrame | None) -> pl.DataFrame:
-    """Another file's rows in the standing's codes. Rows that cannot be forecast are skipped, and the log says so."""
+def recoded(fit: Fit, listed: Matches, played: pl.DataFrame | None) -> pl.DataFrame:
+    """Another file's rows in the fit's codes. Rows that cannot be forecast are skipped, and the log says so."""
     rows = pl.concat([listed.played, listed.fixtures])
     if "date" in rows.columns:
-        rows = _without_past(rows, pl.col("result").is_not_null() & (pl.col("date").cast(pl.Int32) <= standing.day))
-    codes = standing.competitors.codes(listed.names)
-    if listed.ids is not None and standing.competitors.ids is not None:
-        codes = standing.competitors.codes(listed.ids.fill_null("")).fill_null(codes)
+        rows = _without_past(rows, pl.col("result").is_not_null() & (pl.col("date").cast(pl.Int32) <= fit.day))
+    codes = fit.competitors.codes(listed.names)
+    if listed.ids is not None and fit.competitors.ids is not None:
+        codes = fit.competitors.codes(listed.ids.fill_null("")).fill_null(codes)
     unknown = pl.DataFrame({seat: codes.is_null().gather(rows[seat]) for seat in seats(rows)})
     if (strangers := unknown.select(pl.any_horizontal(pl.all())).to_series().fill_null(False)).any():
-        logger.warning(_strangers(standing, listed, rows, unknown))
+        logger.warning(_strangers(fit, listed, rows, unknown))
         rows = rows.filter(~strangers)
     rows = rows.with_columns(codes.gather(rows[seat]).alias(seat) for seat in seats(rows))
-    if "date" in rows.columns and standing.day != UNDATED:
-        rows = _without_past(rows, _are_played(standing, rows, played))
+    if "date" in rows.columns and fit.day != UNDATED:
+        rows = _without_past(rows, _are_played(fit, rows, played))
     if "context" in rows.columns:
-        contexts = standing.contexts.codes(pl.Series(listed.contexts, dtype=pl.String))
+        contexts = fit.contexts.codes(pl.Series(listed.contexts, dtype=pl.String))
         rows = rows.with_columns(context=contexts.cast(pl.Int32).gather(rows["context"]))
     if "neutral" not in rows.columns:
-        rows = rows.with_columns(neutral=not standing.has_home_side)
-    return rows.with_columns(season=_seasons(standing, listed, rows))
+        rows = rows.with_columns(neutral=not fit.has_home_side)
+    return rows.with_columns(season=_seasons(fit, listed, rows))
 
 
 def still_to_play(fixtures: pl.DataFrame, recorded: pl.DataFrame) -> pl.DataFrame:
@@ -86,10 +86,10 @@ def _sides(rows: pl.DataFrame) -> pl.Expr:
     return pl.concat_list(seats(rows)).list.drop_nulls().list.sort()
 
 
-def _are_played(standing: Standing, rows: pl.DataFrame, played: pl.DataFrame | None) -> pl.Expr:
+def _are_played(fit: Fit, rows: pl.DataFrame, played: pl.DataFrame | None) -> pl.Expr:
     """Where the matches were not kept, a fixture may be played if both sides have played since its date."""
     if played is None or "date" not in played.columns:
-        last = (pl.lit(standing.state.careers["day"].copy()).gather(pl.col(side)) for side in SIDES)
+        last = (pl.lit(fit.state.careers["day"].copy()).gather(pl.col(side)) for side in SIDES)
         return pl.min_horizontal(last) >= pl.col("date").cast(pl.Int32)
     near = played.filter(pl.col("date") >= pl.lit(rows["date"].min(), pl.Date))
     listed, known = (each.select(pl.struct("date", who=_sides(each))).to_series() for each in (rows, near))
@@ -103,7 +103,7 @@ def _without_past(rows: pl.DataFrame, is_past: pl.Expr) -> pl.DataFrame:
     return kept
 
 
-def _strangers(standing: Standing, listed: Matches, rows: pl.DataFrame, unknown: pl.DataFrame) -> str:
+def _strangers(fit: Fit, listed: Matches, rows: pl.DataFrame, unknown: pl.DataFrame) -> str:
     """Rows from a league that the history lacks are skipped. A lone name that looks misspelt is an error."""
     lone = unknown.select(pl.sum_horizontal(pl.all()) == 1).to_series()
     names, suspects = (
@@ -114,22 +114,22 @@ def _strangers(standing: Standing, listed: Matches, rows: pl.DataFrame, unknown:
     )
     skipped = unknown.select(pl.any_horizontal(pl.all()).sum()).item()
     for name in suspects[:20]:
-        if hint := standing.competitors.hint(name, strict=True):
+        if hint := fit.competitors.hint(name, strict=True):
             raise UnknownNameError(f"{listed.account.files[0].name}: there is no competitor {name!r}.{hint}")
     if skipped == rows.height:
         raise UnknownNameError(
-            f"{listed.account.files[0].name}: there is no competitor {names[0]!r}.{standing.competitors.hint(names[0])}"
+            f"{listed.account.files[0].name}: there is no competitor {names[0]!r}.{fit.competitors.hint(names[0])}"
         )
     return f"Skipped {counted(skipped, 'fixture')} with sides that have no results: {some_of(names)}."
 
 
-def _seasons(standing: Standing, listed: Matches, rows: pl.DataFrame) -> pl.Series:
-    calendar, current = standing.calendar, standing.season
+def _seasons(fit: Fit, listed: Matches, rows: pl.DataFrame) -> pl.Series:
+    calendar, current = fit.calendar, fit.season
     if "season" in rows.columns:
         seasons = [calendar.season_named(label, current) for label in listed.calendar.labels]
         return pl.Series(seasons, dtype=pl.Int32).gather(rows["season"])
     days = (
         rows["date"].cast(pl.Int32).fill_null(UNDATED) if "date" in rows.columns else pl.Series([UNDATED] * len(rows))
     )
-    due = {day: calendar.season_on(day, current, standing.day) for day in days.unique()}
+    due = {day: calendar.season_on(day, current, fit.day) for day in days.unique()}
     return days.replace_strict(due, return_dtype=pl.Int32)

@@ -6,26 +6,26 @@ import polars as pl
 from arpad.engine.state import NOBODY, copies_of
 from arpad.errors import DataError
 from arpad.matches.table import SIDES, columns_of
+from arpad.models.fitting.fit import Fit, start_at_tags
 from arpad.ratings.fixtures import every_pair
 from arpad.ratings.history import forecast_columns, logged, with_names
 from arpad.ratings.spreads import cover_chances
-from arpad.ratings.standing import Standing, start_at_tags
 
 _FIRST = ("home", "away", "p_home", "p_draw", "p_away", "fair_home", "fair_draw", "fair_away", "expected_margin")
 
 
-def forecast(standing: Standing, rows: pl.DataFrame) -> pl.DataFrame:
-    """`rows` are coded, in the standing's own codes."""
-    model, columns = standing.model, columns_of(_not_in_the_past(standing, rows))
+def forecast(fit: Fit, rows: pl.DataFrame) -> pl.DataFrame:
+    """`rows` are coded, in the fit's own codes."""
+    model, columns = fit.model, columns_of(_not_in_the_past(fit, rows))
     # Each fixture gets its own copy of its competitors, so that one's date has no bearing on another's.
     members = np.stack([columns.home, columns.away])
     copies = np.where(members == NOBODY, members, np.arange(members.size, dtype=members.dtype).reshape(members.shape))
-    state = copies_of(standing.state, members.ravel())
+    state = copies_of(fit.state, members.ravel())
     if model.uses("rating_tags") and members.ndim == 2:
         start_at_tags(state.careers, rows.with_columns(home=copies[0], away=copies[1]), model)
     copies.flags.writeable = False
     log = logged(model, state, columns._replace(home=copies[0], away=copies[1]), learn=False)
-    table = with_names(standing, rows).with_columns(**forecast_columns(model, log))
+    table = with_names(fit, rows).with_columns(**forecast_columns(model, log))
     if "spread" in rows.columns:
         covers = cover_chances(table, rows["spread"].to_numpy())
         table = table.with_columns(rows["spread"], p_cover=covers[:, 0], p_push=covers[:, 1]).fill_nan(None)
@@ -33,27 +33,27 @@ def forecast(standing: Standing, rows: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(**fair).select(*_FIRST, pl.exclude(_FIRST))
 
 
-def kaggle_submission(standing: Standing, season: object) -> pl.DataFrame:
-    ids, labels = standing.competitors.ids, standing.calendar.labels
+def kaggle_submission(fit: Fit, season: object) -> pl.DataFrame:
+    ids, labels = fit.competitors.ids, fit.calendar.labels
     numbers = None if ids is None else ids.cast(pl.Int64, strict=False)
     if numbers is None or numbers.has_nulls() or not labels:
         raise DataError("Kaggle's form needs its files, with their seasons and team ids.")
-    rows = every_pair(standing, neutral=True, season=season)
+    rows = every_pair(fit, neutral=True, season=season)
     home, away, expected = (
         numbers.gather(rows["home"]),
         numbers.gather(rows["away"]),
-        forecast(standing, rows)["expected"],
+        forecast(fit, rows)["expected"],
     )
-    label = pl.lit(labels[standing.season] if season is None else str(season))
+    label = pl.lit(labels[fit.season] if season is None else str(season))
     return pl.select(
         ID=pl.format("{}_{}_{}", label, pl.min_horizontal(home, away), pl.max_horizontal(home, away)),
         Pred=pl.when(home < away).then(expected).otherwise(1 - expected),
     ).sort("ID")
 
 
-def _not_in_the_past(standing: Standing, rows: pl.DataFrame) -> pl.DataFrame:
+def _not_in_the_past(fit: Fit, rows: pl.DataFrame) -> pl.DataFrame:
     """A fixture that is overdue, or has no date, is forecast as if it were today."""
-    today = {"date": standing.day, "season": standing.season}
+    today = {"date": fit.day, "season": fit.season}
     return rows.with_columns(
         pl.max_horizontal(pl.col(f"^{name}$").cast(pl.Int32), pl.lit(now, pl.Int32)).alias(name)
         for name, now in today.items()

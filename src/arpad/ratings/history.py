@@ -8,8 +8,8 @@ import polars as pl
 from arpad.engine.replay import Log, replay_logged
 from arpad.engine.state import Array, Columns, State
 from arpad.matches.table import SIDES, columns_of, seats
+from arpad.models.fitting.fit import Fit
 from arpad.models.model import Model
-from arpad.ratings.standing import Standing
 
 _FIRST = ("date", "home", "away", "result", "home_rating", "away_rating", "expected", "p_home", "p_draw", "p_away")
 _FIRST += ("home_change", "away_change", "home_score", "away_score", "neutral")  # type: ignore[assignment]
@@ -37,13 +37,13 @@ def forecast_columns(model: Model, log: Log) -> dict[str, pl.Series]:
     return {name: pl.Series(row, nan_to_null=True) for name, row in shown.items()}
 
 
-def with_names(standing: Standing, rows: pl.DataFrame) -> pl.DataFrame:
+def with_names(fit: Fit, rows: pl.DataFrame) -> pl.DataFrame:
     """What says which match a row is."""
-    labels = dict.fromkeys(seats(rows), standing.competitors.names)
-    labels["context"] = standing.contexts.names
-    if standing.calendar.labels and "season" in rows.columns:  # A forecast may look past the last season known.
+    labels = dict.fromkeys(seats(rows), fit.competitors.names)
+    labels["context"] = fit.contexts.names
+    if fit.calendar.labels and "season" in rows.columns:  # A forecast may look past the last season known.
         later = rows.select(pl.col("season").max()).item() or 0
-        labels["season"] = pl.Series(standing.calendar.labels).extend_constant("later", later)
+        labels["season"] = pl.Series(fit.calendar.labels).extend_constant("later", later)
     named = {name: known.gather(rows[name]) for name, known in labels.items() if name in rows.columns and len(known)}
     plain = {name: rows[name].cast(pl.String) for name in ("competition",) if name in rows.columns}
     return pl.DataFrame(
@@ -57,14 +57,14 @@ def with_names(standing: Standing, rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def history(standing: Standing, start: State, rows: pl.DataFrame) -> pl.DataFrame:
-    return _table(standing, rows, logged(standing.model, start, columns_of(rows), learn=True))
+def history(fit: Fit, start: State, rows: pl.DataFrame) -> pl.DataFrame:
+    return _table(fit, rows, logged(fit.model, start, columns_of(rows), learn=True))
 
 
-def own_histories(standing: Standing, start: State, rows: pl.DataFrame, competitors: Sequence[int]) -> pl.DataFrame:
+def own_histories(fit: Fit, start: State, rows: pl.DataFrame, competitors: Sequence[int]) -> pl.DataFrame:
     """Each competitor's matches in turn, from one replay that keeps only those."""
     columns, found = columns_of(rows), pl.any_horizontal(pl.col(seats(rows)).is_in(competitors))
-    log = logged(standing.model, start, columns, True, rows.select(pl.arg_where(found)).to_series().to_numpy())
+    log = logged(fit.model, start, columns, True, rows.select(pl.arg_where(found)).to_series().to_numpy())
     members = np.stack([columns.home[log.rows], columns.away[log.rows]], axis=1).reshape(
         len(log.rows), *log.k.shape[:2]
     )
@@ -72,7 +72,7 @@ def own_histories(standing: Standing, start: State, rows: pl.DataFrame, competit
     place, side, seat = np.hstack(places)
     own = pl.DataFrame(
         {
-            "name": standing.competitors.names.gather(members[place, side, seat]),
+            "name": fit.competitors.names.gather(members[place, side, seat]),
             "number": log.rows[place] + 1,
             "side": pl.Series(SIDES).gather(side),
             **{
@@ -83,15 +83,15 @@ def own_histories(standing: Standing, start: State, rows: pl.DataFrame, competit
     ).fill_nan(None)
     after = pl.col("rating") + pl.col("change")
     own = own.with_columns(new_rating=after, carried=(pl.col("rating") - after.shift().over("name")).fill_null(0.0))
-    table = _table(standing, rows[log.rows[place]], Log(*(each[..., place] for each in log))).hstack(own)
+    table = _table(fit, rows[log.rows[place]], Log(*(each[..., place] for each in log))).hstack(own)
     if "home_uncertainty" not in table.columns:
         return table
     return table.with_columns(uncertainty=pl.when(side="home").then("home_uncertainty").otherwise("away_uncertainty"))
 
 
-def _table(standing: Standing, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
-    model = standing.model
-    table = with_names(standing, rows).with_columns(
+def _table(fit: Fit, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
+    model = fit.model
+    table = with_names(fit, rows).with_columns(
         result=rows["result"],
         **{name: _or(rows, name, None, pl.Float64) for name in ("home_score", "away_score")},
         **forecast_columns(model, log),

@@ -9,9 +9,9 @@ import numpy as np
 
 from arpad.engine.replay import forecast_one
 from arpad.engine.state import Match, copies_of
+from arpad.models.fitting.fit import Fit
 from arpad.models.model import Model
 from arpad.ratings.spreads import cover_chances
-from arpad.ratings.standing import Standing
 from arpad.ratings.terms import Side, sides_of
 
 
@@ -40,11 +40,11 @@ class Predictor:
     def __reduce__(self) -> tuple[Any, ...]:
         return Predictor, (self._model,)
 
-    def predict(self, standing: Standing, home: Side, away: Side, terms: dict[str, Any]) -> Prediction:
-        ours, theirs = sides_of(standing, home, away)
-        state = copies_of(standing.state, [code for code, _ in ours + theirs])
+    def predict(self, fit: Fit, home: Side, away: Side, terms: dict[str, Any]) -> Prediction:
+        ours, theirs = sides_of(fit, home, away)
+        state = copies_of(fit.state, [code for code, _ in ours + theirs])
         spread, seats = terms.pop("spread", None), tuple(range(len(state.careers)))
-        usual = {"neutral": not standing.has_home_side, "day": standing.day, "season": standing.season}
+        usual = {"neutral": not fit.has_home_side, "day": fit.day, "season": fit.season}
         match = Match(seats[: len(ours)], seats[len(ours) :], nan, **usual | terms)  # type: ignore[arg-type]
         if len(seats) > 2:  # Each size of team would need a kernel of its own.
             forecast, *ratings = forecast_one.python(self._rule, state, match)
@@ -59,7 +59,7 @@ class Predictor:
         return Prediction(ours[0][1], theirs[0][1], *numbers)
 
 
-def rating_of(standing: Standing, competitor: int) -> float:
-    rule, state = standing.model.rule(), copies_of(standing.state, [competitor])
-    rule.arrive(state, 0, standing.today)
+def rating_of(fit: Fit, competitor: int) -> float:
+    rule, state = fit.model.rule(), copies_of(fit.state, [competitor])
+    rule.arrive(state, 0, fit.today)
     return float(rule.rating(state, 0))

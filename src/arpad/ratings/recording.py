@@ -13,12 +13,12 @@ from arpad.engine.replay import replay_one
 from arpad.engine.state import NO_CONTEXT, UNDATED, Match
 from arpad.errors import DataError
 from arpad.matches.calendar import SEASON_SLACK, DateLike, date_of, day_of
-from arpad.matches.market import OUTCOMES, with_last_word
 from arpad.matches.names import NAME_LIMIT, fold
+from arpad.matches.odds.notation import decimal_odds
+from arpad.matches.quotes import OUTCOMES, with_latest_prices
 from arpad.matches.stages import KNOCKOUT, stage_of
 from arpad.matches.table import BEST_OF_LIMIT, KINDS, SCORE_LIMIT, SIDES, WEIGHT_LIMIT, seat_name, within
-from arpad.odds.notation import decimal_odds
-from arpad.ratings.standing import Standing
+from arpad.models.fitting.fit import Fit
 from arpad.ratings.terms import Side, check_sides, members, yes_or_no
 
 logger = logging.getLogger("arpad")
@@ -32,10 +32,10 @@ class Recorder:
     lock: ClassVar = threading.RLock()
     """Lets a service call in from several threads. It is shared so that ratings can still be copied."""
 
-    def __init__(self, standing: Standing) -> None:
-        self.standing = standing
+    def __init__(self, fit: Fit) -> None:
+        self.fit = fit
         self._recorded: list[tuple[Any, ...]] = []
-        self._rule = standing.model.rule()
+        self._rule = fit.model.rule()
         self._singles: Callable[..., tuple[float, float]] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -84,15 +84,15 @@ class Recorder:
         if neutral is not None:
             neutral = yes_or_no(neutral, "neutral")
         extras = _UNSAID if best_of is None and odds is None and spread is None else _extras(best_of, odds, spread)
-        standing = self.standing
-        if standing.model.classified_by:
+        fit = self.fit
+        if fit.model.classified_by:
             shootout = _shootout(shootout_winner, home, away)
             known_stage = KNOCKOUT if stage is None and shootout_winner else stage_of(stage)
-            importance, category = standing.model.classify(competition=competition, stage=known_stage, context=context)
+            importance, category = fit.model.classify(competition=competition, stage=known_stage, context=context)
             weight, extras = weight * importance, (*extras[:-2], shootout, category)
         with self.lock:
-            day = standing.day if date is None else self._day(date)
-            met = standing.competitors.met
+            day = fit.day if date is None else self._day(date)
+            met = fit.competitors.met
             if type(home) is str and type(away) is str and home in met and away in met:
                 one, other = met[home], met[away]
                 if one[0] == other[0]:
@@ -102,23 +102,23 @@ class Recorder:
                 sides = self._admit(home, away)
                 if len(sides[0]) == len(sides[1]) == 1:
                     (one,), (other,), sides = sides[0], sides[1], None
-            calendar = standing.calendar
+            calendar = fit.calendar
             if season is not None:
-                standing.season = calendar.enter(str(season), day, standing.season)
+                fit.season = calendar.enter(str(season), day, fit.season)
             elif date is not None and (calendar.labels or calendar.season_start):
                 self._follow_seasons(day)
-            standing.day = day
+            fit.day = day
             if best_of is not None:
-                standing.has_lengths = True
-            venue = not standing.has_home_side if neutral is None else neutral
+                fit.has_lengths = True
+            venue = not fit.has_home_side if neutral is None else neutral
             place = NO_CONTEXT if context is None else self._context(context)
-            terms = (outcome, first, second, venue, float(weight), day, standing.season, place) + extras  # noqa: RUF005 (quicker)
+            terms = (outcome, first, second, venue, float(weight), day, fit.season, place) + extras  # noqa: RUF005 (quicker)
             if sides is not None:
                 return self._play_teams(sides, terms)
             match: Any = ((one[0],), (other[0],), *terms)
             if self._singles is None:
-                self._singles = replay_one.compiled_for(self._rule, standing.state, Match(*match))
-            changes = self._singles(self._rule, standing.state, match)
+                self._singles = replay_one.compiled_for(self._rule, fit.state, Match(*match))
+            changes = self._singles(self._rule, fit.state, match)
             self._recorded.append(match)
         return {one[1]: changes[0], other[1]: changes[1]}
 
@@ -144,44 +144,44 @@ class Recorder:
     def _play_teams(self, sides: list[list[tuple[int, str]]], terms: tuple[Any, ...]) -> dict[str, float]:
         home, away = (np.array([code for code, _ in side], np.int32) for side in sides)
         match = Match(home, away, *terms)  # type: ignore[arg-type]
-        replay_one(self._rule, self.standing.state, match)
+        replay_one(self._rule, self.fit.state, match)
         self._recorded.append(match)
-        changes = self.standing.state.careers["change"]
+        changes = self.fit.state.careers["change"]
         return {name: float(changes[code]) for side in sides for code, name in side}
 
     def _follow_seasons(self, day: int) -> None:
-        standing, calendar = self.standing, self.standing.calendar
-        standing.season = calendar.season_of_result(day, standing.season)
-        may_be_new = day - standing.day > SEASON_SLACK and calendar.season_start is None
-        if may_be_new and calendar.season_on(day, standing.season, standing.day) > standing.season:
-            current = calendar.labels[standing.season]
+        fit, calendar = self.fit, self.fit.calendar
+        fit.season = calendar.season_of_result(day, fit.season)
+        may_be_new = day - fit.day > SEASON_SLACK and calendar.season_start is None
+        if may_be_new and calendar.season_on(day, fit.season, fit.day) > fit.season:
+            current = calendar.labels[fit.season]
             logger.warning(f"{date_of(day)} is counted in season {current}. To begin a new one, record with season=.")
 
     def _day(self, date: DateLike) -> int:
         day = day_of(date)
-        if day < self.standing.day:
+        if day < self.fit.day:
             raise DataError(
-                f"{date_of(day)} is before the latest result, of {date_of(self.standing.day)}. "
+                f"{date_of(day)} is before the latest result, of {date_of(self.fit.day)}. "
                 "To add an earlier match, put it in the results and rate them again."
             )
         return day
 
     def _admit(self, home: Side, away: Side) -> list[list[tuple[int, str]]]:
         """Each side's codes and names. Newcomers are created only when all the names are sound."""
-        competitors = self.standing.competitors
+        competitors = self.fit.competitors
         sides = members(home), members(away)
         identities = {competitors.find(name) or _new_key(name) for side in sides for name in side}
-        check_sides(self.standing, home, away, len(identities))
+        check_sides(self.fit, home, away, len(identities))
         admitted = [[competitors.find(name) or competitors.add(name) for name in side] for side in sides]
-        self.standing.make_room(len(competitors))
+        self.fit.make_room(len(competitors))
         return admitted
 
     def _context(self, name: str) -> int:
-        standing = self.standing
-        found = standing.contexts.find(name)
+        fit = self.fit
+        found = fit.contexts.find(name)
         if found is None and fold(str(name)):
-            found = standing.contexts.add(name)
-            standing.make_room(len(standing.competitors))
+            found = fit.contexts.add(name)
+            fit.make_room(len(fit.competitors))
         return NO_CONTEXT if found is None else found[0]
 
 
@@ -193,7 +193,7 @@ def _extras(best_of: int | None, odds: Sequence[float] | None, spread: float | N
             raise DataError(f"odds is {odds!r}. Give the prices of home and away, with any draw between them.")
         outcomes = OUTCOMES if len(odds) == 3 else SIDES
         prices = {f"close_{outcome}": decimal_odds(price) for outcome, price in zip(outcomes, odds, strict=True)}
-        view = with_last_word(pl.DataFrame(prices))["market_odds"].item()
+        view = with_latest_prices(pl.DataFrame(prices))["market_odds"].item()
     return (
         nan if best_of is None else within(best_of, "best_of", BEST_OF_LIMIT, 1),
         nan if view is None else view,

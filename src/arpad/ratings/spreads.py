@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from arpad import formulas
 from arpad.engine.state import Array
+from arpad.models import formulas
 
 Forecasts = pl.DataFrame | Mapping[str, float]
 SMALLEST_DEVIATION = 0.5

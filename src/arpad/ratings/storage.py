@@ -10,10 +10,10 @@ from arpad import disk
 from arpad.engine.state import FORM_MATCHES, UNDATED, blank_state
 from arpad.errors import StateError
 from arpad.matches.calendar import Calendar, date_of, month_and_day
+from arpad.matches.name_index import NameIndex
 from arpad.matches.names import tidy_and_fold
 from arpad.models import catalogue
-from arpad.ratings.directory import Directory
-from arpad.ratings.standing import Standing
+from arpad.models.fitting.fit import Fit
 
 FORMAT, VERSION = "arpad-state", 1
 
@@ -56,21 +56,21 @@ class Document(Stamp, forbid_unknown_fields=True):
     own: list[list[float]]
 
 
-def encode(standing: Standing) -> bytes:
-    competitors, state = standing.competitors, standing.state
+def encode(fit: Fit) -> bytes:
+    competitors, state = fit.competitors, fit.state
     order = competitors.names.arg_sort().to_numpy()  # Codes are arbitrary, and the same results should give one file.
     careers = state.careers[order]
     document = Document(
         format=FORMAT,
         version=VERSION,
-        model_name=standing.model.name,
-        model=catalogue.as_document(standing.model),
-        day=standing.day,
-        season=standing.season,
-        has_home_side=standing.has_home_side,
-        has_lengths=standing.has_lengths,
-        calendar=standing.calendar,
-        contexts=standing.contexts.names.to_list(),
+        model_name=fit.model.name,
+        model=catalogue.as_document(fit.model),
+        day=fit.day,
+        season=fit.season,
+        has_home_side=fit.has_home_side,
+        has_lengths=fit.has_lengths,
+        calendar=fit.calendar,
+        contexts=fit.contexts.names.to_list(),
         shared=state.shared.tolist(),
         names=competitors.names.gather(order).to_list(),
         ids=None if competitors.ids is None else competitors.ids.gather(order).to_list(),
@@ -80,7 +80,7 @@ def encode(standing: Standing) -> bytes:
     return msgspec.json.encode(document)
 
 
-def decode(path: disk.PathLike) -> Standing:
+def decode(path: disk.PathLike) -> Fit:
     try:
         data = disk.read(path)
     except OSError as error:
@@ -96,12 +96,12 @@ def decode(path: disk.PathLike) -> Standing:
         raise StateError(f"{path}: damaged, or not a saved arpad state: {error}") from None
 
 
-def _standing(saved: Document) -> Standing:
+def _standing(saved: Document) -> Fit:
     model = catalogue.from_document(saved.model, saved.model_name)
     count, calendar = len(saved.names), saved.calendar
     state = blank_state(count, model.own_width(len(saved.contexts)), model.shared_width)
     columns = [*msgspec.structs.astuple(saved.careers), *saved.own, saved.names if saved.ids is None else saved.ids]
-    competitors = Directory(saved.names, None if saved.ids is None else pl.Series(saved.ids, dtype=pl.String))
+    competitors = NameIndex(saved.names, None if saved.ids is None else pl.Series(saved.ids, dtype=pl.String))
     if (saved.format, saved.version) != (FORMAT, VERSION):
         raise ValueError("its format is unknown")
     if {len(column) for column in columns} != {count} or (len(saved.own), len(saved.shared)) != (
@@ -119,6 +119,6 @@ def _standing(saved: Document) -> Standing:
     for field in Careers.__struct_fields__:
         state.careers[field] = np.array(getattr(saved.careers, field), state.careers[field].dtype)
     state.own.T[:], state.shared[:] = np.reshape(saved.own, state.own.T.shape), saved.shared
-    contexts = Directory(saved.contexts, kind="context")
+    contexts = NameIndex(saved.contexts, kind="context")
     now = saved.has_home_side, saved.day, saved.season, saved.has_lengths
-    return Standing(model, competitors, contexts, state, calendar, *now)
+    return Fit(model, competitors, contexts, state, calendar, *now)

@@ -1,4 +1,4 @@
-"""What a caller says about a coming match, checked against a standing: who plays, and where and when."""
+"""What a caller says about a coming match, checked against a fit: who plays, and where and when."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from arpad.matches.calendar import DateLike, date_of, day_of
 from arpad.matches.classes import refuse_teams
 from arpad.matches.table import BEST_OF_LIMIT, KINDS, SCORE_LIMIT, within
 from arpad.models import field
-from arpad.ratings.standing import Standing
+from arpad.models.fitting.fit import Fit
 
 Side = str | Sequence[str]
 
@@ -20,9 +20,9 @@ def members(side: Side) -> Sequence[Any]:
     return side if isinstance(side, list | tuple | pl.Series) else (side,)
 
 
-def team_named(standing: Standing, text: str) -> list[str]:
+def team_named(fit: Fit, text: str) -> list[str]:
     """`Ann + Bo` is a pair, unless somebody has that name."""
-    return [text] if standing.competitors.find(text) else text.split("+")
+    return [text] if fit.competitors.find(text) else text.split("+")
 
 
 def yes_or_no(value: object, name: str) -> bool:
@@ -31,24 +31,24 @@ def yes_or_no(value: object, name: str) -> bool:
     return bool(value)
 
 
-def check_sides(standing: Standing, home: Side, away: Side, different: int) -> None:
+def check_sides(fit: Fit, home: Side, away: Side, different: int) -> None:
     """`different` counts the competitors that the names stand for."""
     sizes = len(members(home)), len(members(away))
     if 0 in sizes or different < sum(sizes):
         raise DataError(f"Each side needs somebody, and nobody can be in a match twice: {home!r} against {away!r}.")
     if different > 2:
-        refuse_teams(standing.model)
+        refuse_teams(fit.model)
 
 
-def sides_of(standing: Standing, home: Side, away: Side) -> list[list[tuple[int, str]]]:
+def sides_of(fit: Fit, home: Side, away: Side) -> list[list[tuple[int, str]]]:
     """Each side's codes and shown names."""
-    sides = [list(map(standing.competitors.entry, members(side))) for side in (home, away)]
-    check_sides(standing, home, away, len({*sides[0], *sides[1]}))
+    sides = [list(map(fit.competitors.entry, members(side))) for side in (home, away)]
+    check_sides(fit, home, away, len({*sides[0], *sides[1]}))
     return sides
 
 
 def terms_of(
-    standing: Standing,
+    fit: Fit,
     neutral: bool | None = None,
     date: DateLike | None = None,
     season: object = None,
@@ -62,32 +62,32 @@ def terms_of(
         terms["neutral"] = yes_or_no(neutral, "neutral")
     if date is not None:
         day = day_of(date)
-        if day < standing.day:
+        if day < fit.day:
             raise DataError(
-                f"The ratings hold results up to {date_of(standing.day)}, so they cannot forecast {date_of(day)}. "
+                f"The ratings hold results up to {date_of(fit.day)}, so they cannot forecast {date_of(day)}. "
                 f"Use --as-of {date_of(day)} to forget the later ones."
             )
-        terms |= {"day": day, "season": standing.calendar.season_on(day, standing.season, standing.day)}
+        terms |= {"day": day, "season": fit.calendar.season_on(day, fit.season, fit.day)}
     if season is not None:
-        if str(season) in standing.calendar.labels[: standing.season] and any(map(str.isdigit, str(season))):
+        if str(season) in fit.calendar.labels[: fit.season] and any(map(str.isdigit, str(season))):
             raise DataError(f"The ratings hold results from after season {season}. Use --as-of to forget them.")
-        terms["season"] = standing.calendar.season_named(str(season), standing.season)
+        terms["season"] = fit.calendar.season_named(str(season), fit.season)
     if context is not None:
-        standing.model.refuse_unused("context", True, "--context")
-        terms["context"] = standing.contexts.code(context)
+        fit.model.refuse_unused("context", True, "--context")
+        terms["context"] = fit.contexts.code(context)
     if best_of is not None:
-        standing.model.refuse_unused("best_of", True, "--best-of")
+        fit.model.refuse_unused("best_of", True, "--best-of")
         terms["best_of"] = within(best_of, "best_of", BEST_OF_LIMIT, 1)
     if spread is not None:
-        if not standing.state.shared[field.SCORED]:
+        if not fit.state.shared[field.SCORED]:
             raise DataError("--spread needs results with scores, to forecast a margin from.")
         terms["spread"] = within(spread, "spread", SCORE_LIMIT, -SCORE_LIMIT)
     return terms
 
 
-def on_terms(standing: Standing, rows: pl.DataFrame, **given: Any) -> pl.DataFrame:
+def on_terms(fit: Fit, rows: pl.DataFrame, **given: Any) -> pl.DataFrame:
     """Sets what `terms_of` takes for every row."""
-    columns = {name: pl.lit(value, KINDS[type(value)]) for name, value in terms_of(standing, **given).items()}
+    columns = {name: pl.lit(value, KINDS[type(value)]) for name, value in terms_of(fit, **given).items()}
     if "day" in columns:
         columns["date"] = columns.pop("day").cast(pl.Date)
     return rows.with_columns(**columns)

@@ -12,7 +12,7 @@ import polars as pl
 
 from arpad import disk
 from arpad.errors import DataError
-from arpad.matches.account import Account
+from arpad.matches.summary import ReadingSummary
 from arpad.matches.table import Matches, seats
 from arpad.reading import dates, mapping
 from arpad.reading.headers import GAME_LOG
@@ -141,7 +141,7 @@ class Batches:
 def _opened(path: Path, rows: int, options: Options) -> _File:
     disk.protect(path)
     top = Sheet(str(path), pl.scan_parquet(path, glob=False).head(1).collect())
-    found = mapping.map_columns(top, options, Account())
+    found = mapping.map_columns(top, options, ReadingSummary())
     if found.layout.derive or found.layout.season_of or found.sides is GAME_LOG:
         raise DataError("This layout looks at the whole file.")
     return _File(path, rows, top.cells.width, found.roles)

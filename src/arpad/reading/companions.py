@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from arpad.matches.account import Account
+from arpad.matches.summary import ReadingSummary
 from arpad.reading import dates, values
 from arpad.reading.formats import sheets_of
 from arpad.reading.sheet import Sheet, key
@@ -28,7 +28,7 @@ def beside(sheet: Sheet, name: str, *headers: str) -> pl.DataFrame | None:
     return pl.DataFrame({header: values.text(other.cells[str(name)]) for header, name in found.items()})
 
 
-def kaggle_names_and_dates(sheet: Sheet, account: Account) -> pl.DataFrame:
+def kaggle_names_and_dates(sheet: Sheet, account: ReadingSummary) -> pl.DataFrame:
     season, day, winner, loser = (
         values.text(sheet.cells[sheet.find(header) or ""]) for header in ("Season", "DayNum", "WTeamID", "LTeamID")
     )
@@ -51,7 +51,7 @@ def kaggle_names_and_dates(sheet: Sheet, account: Account) -> pl.DataFrame:
     return cells.with_columns(sequence=values.numbers(season) * 1000 + values.numbers(day))
 
 
-def shootout_winners(sheet: Sheet, _: Account) -> pl.DataFrame:
+def shootout_winners(sheet: Sheet, _: ReadingSummary) -> pl.DataFrame:
     match = ("date", "home_team", "away_team")
     shootouts = beside(sheet, "shootouts.csv", *match, "winner")
     if shootouts is None:

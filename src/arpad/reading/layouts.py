@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from arpad.matches.account import Account
+from arpad.matches.summary import ReadingSummary
 from arpad.reading import companions, pgn_tags, values
 from arpad.reading.sheet import Sheet
 
@@ -31,7 +31,7 @@ class Layout:
     sharp: tuple[str, ...] = ()
     close: tuple[str, ...] = ()
     """Bookmakers' codes. The offer is the first that the file has; the others are chosen row by row."""
-    derive: Callable[[Sheet, Account], pl.DataFrame] | None = None
+    derive: Callable[[Sheet, ReadingSummary], pl.DataFrame] | None = None
     """Adds columns to the cells, under arpad's own names."""
 
 
@@ -56,11 +56,11 @@ def _european_season(date: pl.Expr) -> pl.Expr:
     return pl.when(one_season & (date.max().dt.year() == 2020)).then(date.min().dt.year()).otherwise(by_date)
 
 
-def _nflverse(sheet: Sheet, _: Account) -> pl.DataFrame:
+def _nflverse(sheet: Sheet, _: ReadingSummary) -> pl.DataFrame:
     return sheet.cells.with_columns(spread=-_number(sheet, "spread_line"), **_play_offs(sheet, "game_type", "REG"))
 
 
-def _five_thirty_eight(sheet: Sheet, _: Account) -> pl.DataFrame:
+def _five_thirty_eight(sheet: Sheet, _: ReadingSummary) -> pl.DataFrame:
     return sheet.cells.with_columns(**_play_offs(sheet, "playoff", "0"))
 
 
@@ -71,7 +71,7 @@ def _play_offs(sheet: Sheet, header: str, regular: str) -> dict[str, pl.Expr]:
     return {"stage": pl.when(values.words(sheet.cells[found]) != regular.lower()).then(pl.lit("play-off"))}
 
 
-def _tennis_data(sheet: Sheet, _: Account) -> pl.DataFrame:
+def _tennis_data(sheet: Sheet, _: ReadingSummary) -> pl.DataFrame:
     def games(side: str) -> pl.Expr:
         total = pl.sum_horizontal(_number(sheet, f"{side}{number}") for number in range(1, 6))
         return pl.when(_number(sheet, "W1").is_not_null() & _number(sheet, "L1").is_not_null()).then(total)
@@ -79,7 +79,7 @@ def _tennis_data(sheet: Sheet, _: Account) -> pl.DataFrame:
     return sheet.cells.with_columns(home_score=games("W"), away_score=games("L"))
 
 
-def _sackmann(sheet: Sheet, _: Account) -> pl.DataFrame:
+def _sackmann(sheet: Sheet, _: ReadingSummary) -> pl.DataFrame:
     event = pl.col(sheet.find("tourney_id") or "").cast(pl.String)
     return sheet.cells.with_columns(season=event.str.extract(r"(\d{4})"))
 

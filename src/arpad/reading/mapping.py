@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from arpad.errors import DataError, suggest
-from arpad.matches.account import Account
+from arpad.matches.summary import ReadingSummary
 from arpad.reading import headers, values
 from arpad.reading.layouts import LAYOUTS, PGN, Layout
 from arpad.reading.options import Options
@@ -44,7 +44,7 @@ def is_header(cells: Sequence[str], options: Options) -> bool:
     return _published(names) is not None or {"home", "away"} <= headers.recognise(names, {})[0].keys()
 
 
-def map_columns(sheet: Sheet, options: Options, account: Account) -> Mapping:
+def map_columns(sheet: Sheet, options: Options, account: ReadingSummary) -> Mapping:
     chosen = {role: _header(sheet, role, str(header)) for role, header in options.columns.items()}
     layout = PGN if sheet.format == "pgn" else _published(sheet.headers)
     if layout is None or {"home", "away", "loser"} & chosen.keys():
@@ -81,7 +81,7 @@ def _header(sheet: Sheet, role: str, wanted: str) -> str:
     return found
 
 
-def _by_usual_names(sheet: Sheet, chosen: dict[str, str], account: Account) -> Mapping:
+def _by_usual_names(sheet: Sheet, chosen: dict[str, str], account: ReadingSummary) -> Mapping:
     roles, sides = headers.recognise(sheet.headers, chosen)
     if not {"home", "away"} <= roles.keys():
         raise UnrecognisedError(

@@ -6,7 +6,7 @@ from typing import Any
 
 from arpad.errors import DataError
 from arpad.matches.calendar import DateLike, month_and_day
-from arpad.odds.notation import NOTATIONS
+from arpad.matches.odds.notation import NOTATIONS
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 VENUES = ("home", "neutral")

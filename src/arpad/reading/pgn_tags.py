@@ -3,7 +3,7 @@
 import polars as pl
 
 from arpad.errors import counted
-from arpad.matches.account import Account
+from arpad.matches.summary import ReadingSummary
 from arpad.reading import values
 from arpad.reading.pgn import TAGS
 from arpad.reading.sheet import Sheet
@@ -11,7 +11,7 @@ from arpad.reading.sheet import Sheet
 _UNPLAYED = ["abandoned", "unplayed", "forfeit", "walkover"]
 
 
-def derived(sheet: Sheet, account: Account) -> pl.DataFrame:
+def derived(sheet: Sheet, account: ReadingSummary) -> pl.DataFrame:
     tags = sheet.cells.with_columns(pl.lit(None, pl.String).alias(tag) for tag in TAGS if tag not in sheet.headers)
     tags = tags.with_columns(
         *(pl.when(pl.col(tag).str.contains("^[0-9]{4}")).then(tag) for tag in ("Date", "UTCDate", "EventDate")),
@@ -28,7 +28,7 @@ def derived(sheet: Sheet, account: Account) -> pl.DataFrame:
     )
 
 
-def _dates(tags: pl.DataFrame, account: Account) -> pl.Series:
+def _dates(tags: pl.DataFrame, account: ReadingSummary) -> pl.Series:
     written = tags["Date"].fill_null(_stamps(tags, account)).fill_null(tags["EventDate"])
     vague = written.str.contains("?", literal=True).fill_null(True).sum()
     if vague and written.count():
@@ -36,7 +36,7 @@ def _dates(tags: pl.DataFrame, account: Account) -> pl.Series:
     return written.str.replace_all("??", "01", literal=True).forward_fill().backward_fill()
 
 
-def _stamps(tags: pl.DataFrame, account: Account) -> pl.Series:
+def _stamps(tags: pl.DataFrame, account: ReadingSummary) -> pl.Series:
     """A broadcast's UTCDate is when a game's page was made, which may be days before its round."""
     stamped = tags.select("event", "round", stamp=pl.when(pl.col("Date").is_null()).then("UTCDate"))
     known = stamped.drop_nulls(["round", "stamp"])

@@ -3,8 +3,8 @@
 import polars as pl
 
 from arpad.errors import DataError, suggest
-from arpad.matches.market import OUTCOMES
-from arpad.odds.notation import EVENS, from_american
+from arpad.matches.odds.notation import EVENS, from_american
+from arpad.matches.quotes import OUTCOMES
 from arpad.reading import values
 from arpad.reading.cells import Cells
 from arpad.reading.layouts import BOOKS

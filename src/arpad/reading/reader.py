@@ -6,9 +6,9 @@ from functools import cached_property
 import polars as pl
 
 from arpad.errors import DataError, counted, some_of
-from arpad.matches.account import Account, FileAccount
 from arpad.matches.calendar import Calendar
-from arpad.matches.market import with_last_word, with_offers_from
+from arpad.matches.quotes import with_latest_prices, with_offers_from
+from arpad.matches.summary import FileSummary, ReadingSummary
 from arpad.matches.table import Matches
 from arpad.reading import dates, mapping, sifting
 from arpad.reading.cells import Cells
@@ -27,7 +27,7 @@ class Reader:
     """Turns sheets into matches: all at once, or `in_batches` that follow one another. `rows` is how many there are."""
 
     def __init__(self, options: Options, rows: int, in_batches: bool = False) -> None:
-        self.account, self.calendar = Account(), Calendar(season_start=options.season_start)
+        self.account, self.calendar = ReadingSummary(), Calendar(season_start=options.season_start)
         self.contexts: list[str] = []
         self._options, self._rows, self._in_batches = options, rows, in_batches
         self._layouts: list[Layout] = []
@@ -60,7 +60,7 @@ class Reader:
         rows, self.contexts = with_contexts(
             sifting.set_aside(sifting.mark_stale_fixtures(rows), account), self.contexts
         )
-        rows = with_last_word(rows).with_columns(rows["result"].rechunk())
+        rows = with_latest_prices(rows).with_columns(rows["result"].rechunk())
         if "competition" in rows.columns:
             rows = rows.with_columns(
                 pl.col("competition").cast(pl.Enum(rows["competition"].drop_nulls().unique().sort()))
@@ -70,7 +70,7 @@ class Reader:
         return Matches(played, fixtures, pl.Series(dtype=pl.String), None, self.calendar, self.contexts, account)
 
 
-def _recognised(sheets: list[Sheet], options: Options, account: Account) -> Iterator[Cells]:
+def _recognised(sheets: list[Sheet], options: Options, account: ReadingSummary) -> Iterator[Cells]:
     """The sheets that hold results. A folder, an archive or a workbook may hold other things too."""
     if not all(map(is_companion, sheets)):
         sheets = [sheet for sheet in sheets if not is_companion(sheet)]
@@ -93,7 +93,7 @@ def _recognised(sheets: list[Sheet], options: Options, account: Account) -> Iter
         account.note(f"Skipped {counted(len(refusals), 'table')} with no results: {names}.")
 
 
-def _joined(sheets: list[Cells], options: Options, account: Account) -> pl.DataFrame:
+def _joined(sheets: list[Cells], options: Options, account: ReadingSummary) -> pl.DataFrame:
     """All the sheets' rows. Each sheet is let go as soon as it is read."""
     frames, names = [], [cells.sheet.name for cells in sheets]
     earlier = {file.name: index for index, file in enumerate(account.files)}  # Its batches are one file.
@@ -105,7 +105,7 @@ def _joined(sheets: list[Cells], options: Options, account: Account) -> pl.DataF
             has_home = "neutral" not in rows.columns or not rows["neutral"].all()
             sheet, layout = cells.sheet, cells.layout.name
             account.files.append(
-                FileAccount(sheet.name, layout, cells.roles, cells.unused(), has_home, sheet.counted_in)
+                FileSummary(sheet.name, layout, cells.roles, cells.unused(), has_home, sheet.counted_in)
             )
         for note in cells.notes:
             account.note(note)

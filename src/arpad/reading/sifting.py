@@ -3,7 +3,7 @@
 import polars as pl
 
 from arpad.errors import DataError, counted
-from arpad.matches.account import Account
+from arpad.matches.summary import ReadingSummary
 from arpad.matches.table import seats
 from arpad.reading.venues import home_side_first
 
@@ -13,7 +13,7 @@ STALE_DAYS = 180
 _PLAYED = pl.col("result").is_not_null()
 
 
-def without_bad_rows(rows: pl.DataFrame, account: Account, skip: bool) -> pl.DataFrame:
+def without_bad_rows(rows: pl.DataFrame, account: ReadingSummary, skip: bool) -> pl.DataFrame:
     """Stops at the first bad row, or with `skip` marks them all as left out."""
     if "fault" in rows.columns:
         headers = {
@@ -66,7 +66,7 @@ def mark_stale_fixtures(rows: pl.DataFrame) -> pl.DataFrame:
     return rows
 
 
-def set_aside(rows: pl.DataFrame, account: Account) -> pl.DataFrame:
+def set_aside(rows: pl.DataFrame, account: ReadingSummary) -> pl.DataFrame:
     """Moves the rows that are marked as left out into the account."""
     if "left_out" not in rows.columns:
         return rows.drop("problem", strict=False)

@@ -10,13 +10,13 @@ from arpad.engine.state import Array
 from arpad.errors import ArpadError, DataError, counted
 from arpad.matches.classes import refuse_teams
 from arpad.matches.table import SIDES, seat_name
+from arpad.models.fitting.fit import Fit
 from arpad.ratings.forecasts import forecast
-from arpad.ratings.standing import Standing
 from arpad.ratings.terms import on_terms, team_named
 from arpad.simulation.draw import Tree
 from arpad.simulation.kernels import Doubt, Knockout, play_brackets
 from arpad.simulation.runs import Plan, doubt_about, sharpened_odds
-from arpad.views.tables import TEAMMATES
+from arpad.tables import TEAMMATES
 
 _ROUNDS = ("champion", "final", "semi_final", "quarter_final")
 
@@ -43,19 +43,19 @@ class Bracket:
     games: list[Game] = field(default_factory=list)
 
     @classmethod
-    def of(cls, tree: Tree, standing: Standing, series: int) -> "Bracket":
+    def of(cls, tree: Tree, fit: Fit, series: int) -> "Bracket":
         if series < 1 or series % 2 == 0 or series > 99:
             raise ArpadError(f"--best-of is {series}; it must be an odd number from 1 to 99.")
         bracket = cls()
-        bracket._add(tree, 0, standing, series // 2 + 1)
+        bracket._add(tree, 0, fit, series // 2 + 1)
         if len(bracket.teams) < 2:
             raise DataError("A bracket needs at least two entrants.")
         return bracket
 
-    def _add(self, tree: Tree, depth: int, standing: Standing, wins: int) -> tuple[int, list[int]]:
+    def _add(self, tree: Tree, depth: int, fit: Fit, wins: int) -> tuple[int, list[int]]:
         """The slot of a tree's winner, and its entrants. A game's slot is negative until the entrants are counted."""
         if isinstance(tree, str):
-            team, place = list(map(standing.competitors.entry, team_named(standing, tree))), len(self.teams)
+            team, place = list(map(fit.competitors.entry, team_named(fit, tree))), len(self.teams)
             for code, name in team:
                 if code in self.entrants:
                     raise DataError(f"{name!r} is in the bracket twice.")
@@ -64,7 +64,7 @@ class Bracket:
             self.names.append(TEAMMATES.join(name for _, name in team))
             self.depths.append(depth)
             return place, [place]
-        parts = [self._add(part, depth + 1, standing, wins) for part in tree or () if part is not None]
+        parts = [self._add(part, depth + 1, fit, wins) for part in tree or () if part is not None]
         if len(parts) < 2:  # A bye is a game that the one side has already won.
             if not parts:
                 return 0, []
@@ -106,22 +106,20 @@ class Bracket:
         return None if one is None or other is None or one == other else (one, other)
 
 
-def simulate_bracket(
-    standing: Standing, bracket: Bracket, terms: dict[str, object], plan: Plan
-) -> tuple[pl.DataFrame, str]:
+def simulate_bracket(fit: Fit, bracket: Bracket, terms: dict[str, object], plan: Plan) -> tuple[pl.DataFrame, str]:
     count, seats = len(bracket.teams), [pl.Series(each, dtype=pl.UInt32) for each in zip_longest(*bracket.teams)]
     if len(seats) > 1:
-        refuse_teams(standing.model)
+        refuse_teams(fit.model)
     upper, lower = np.triu_indices(count, 1)
     pairs = {
         seat_name(side, seat): codes.gather(entrants)
         for side, entrants in zip(SIDES, (upper, lower), strict=True)
         for seat, codes in enumerate(seats)
     }
-    rows = on_terms(standing, pl.DataFrame(pairs), **terms)
-    forecasts = forecast(standing, rows)
-    season = rows["season"][0] if "season" in rows.columns else standing.season
-    doubt, deviation = doubt_about(standing, bracket.teams, {"season": season}, plan.fixed)
+    rows = on_terms(fit, pl.DataFrame(pairs), **terms)
+    forecasts = forecast(fit, rows)
+    season = rows["season"][0] if "season" in rows.columns else fit.season
+    doubt, deviation = doubt_about(fit, bracket.teams, {"season": season}, plan.fixed)
     odds, advances = np.ones((count, count)), forecasts.select(pl.col("p_home") + pl.col("p_draw") / 2).to_series()
     odds[upper, lower] = sharpened_odds(advances.to_numpy(), deviation[upper], deviation[lower])
     games = np.array(

@@ -11,8 +11,8 @@ import numpy as np
 from arpad.engine.state import Array
 from arpad.engine.workers import in_parallel
 from arpad.errors import ArpadError
+from arpad.models.fitting.fit import Fit
 from arpad.progress import track
-from arpad.ratings.standing import Standing
 from arpad.simulation.kernels import QUANTILES, Doubt
 
 Job = TypeVar("Job")
@@ -47,12 +47,12 @@ class Plan:
         return totals
 
 
-def doubt_about(standing: Standing, sides: list[list[int]], when: dict[str, int], fixed: bool) -> tuple[Doubt, Array]:
+def doubt_about(fit: Fit, sides: list[list[int]], when: dict[str, int], fixed: bool) -> tuple[Doubt, Array]:
     """Also gives each side's deviation in log odds, on the day and in the season of `when`. A team is a mean."""
-    state, _ = standing.brought_to(standing.today._replace(**when))  # type: ignore[arg-type]
+    state, _ = fit.brought_to(fit.today._replace(**when))  # type: ignore[arg-type]
     sizes = np.array(list(map(len, sides)))
     side_of = np.arange(len(sides)).repeat(sizes)
-    deviation, k = (each * (not fixed) for each in standing.model.volatility(state, np.concatenate(sides)))
+    deviation, k = (each * (not fixed) for each in fit.model.volatility(state, np.concatenate(sides)))
     deviation, k = np.sqrt(np.bincount(side_of, deviation**2)) / sizes, np.bincount(side_of, k) / sizes
     normal = np.array([NormalDist().inv_cdf((index + 0.5) / QUANTILES) for index in range(QUANTILES)])
     return Doubt(

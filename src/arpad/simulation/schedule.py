@@ -10,7 +10,7 @@ import polars as pl
 from arpad.errors import DataError, counted
 from arpad.matches.stages import KNOCKOUT
 from arpad.matches.table import SIDES, Matches, seats
-from arpad.ratings.standing import Standing
+from arpad.models.fitting.fit import Fit
 
 SIDE_LIMIT = 1000
 SLACK = 0.1
@@ -31,11 +31,11 @@ class Schedule:
     remarks: list[str]
 
     @classmethod
-    def of(cls, standing: Standing, matches: Matches, listed: pl.DataFrame, are_own: bool, round_robin: bool) -> Self:
+    def of(cls, fit: Fit, matches: Matches, listed: pl.DataFrame, are_own: bool, round_robin: bool) -> Self:
         """The `listed` fixtures `are_own` if they come from the results, which may simply stop short."""
         if len(seats(matches.played)) > 2 or len(seats(listed)) > 2:
             raise DataError("A season needs one competitor on each side.")
-        season, played, before = standing.season, matches.played, matches.played.clear()
+        season, played, before = fit.season, matches.played, matches.played.clear()
         if "season" in listed.columns and listed.height:
             season = max(season, listed.select(pl.col("season").min()).item())
             listed = listed.filter(pl.col("season") <= season)
@@ -49,7 +49,7 @@ class Schedule:
             raise DataError("Only play-offs are left. Use --bracket FILE or, if they earn points, --fixtures FILE.")
         known = pl.concat([played.select(SIDES), listed.select(SIDES)])
         codes = _sides_in(known)
-        codes = codes.gather(standing.competitors.names.gather(codes).arg_sort())
+        codes = codes.gather(fit.competitors.names.gather(codes).arg_sort())
         _check_one_league(known, len(codes))
         remarks = ["Play-offs are left out."] * (known.height < given)
         rest = _rest_of_round_robin(codes, known)
@@ -58,7 +58,7 @@ class Schedule:
         if not (round_robin or listed.height) and not (fits and (before.is_empty() or usual > 0.5)):
             raise DataError(f"There are no fixtures, and this league does not play a double round robin. {_ADVICE}")
         if rest.height and (round_robin or listed.is_empty() or (are_own and fits and abs(usual - 1) <= SLACK)):
-            rest = rest.with_columns(neutral=not standing.has_home_side, season=pl.lit(season, pl.Int32))
+            rest = rest.with_columns(neutral=not fit.has_home_side, season=pl.lit(season, pl.Int32))
             listed = pl.concat([listed, rest], how="diagonal_relaxed")
             remarks.append(
                 f"To make a double round robin, {counted(rest.height, 'fixture was', 'fixtures were')} added."

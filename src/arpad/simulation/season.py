@@ -7,10 +7,10 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.errors import ArpadError, counted
-from arpad.matches.market import column
+from arpad.matches.quotes import column
 from arpad.matches.table import SIDES, columns_of
+from arpad.models.fitting.fit import Fit
 from arpad.ratings.forecasts import forecast
-from arpad.ratings.standing import Standing
 from arpad.simulation.kernels import QUANTILES, Doubt, League, play_seasons
 from arpad.simulation.runs import Plan, doubt_about, sharpened_odds
 from arpad.simulation.schedule import Schedule
@@ -35,19 +35,19 @@ class LeagueRules:
         return float(win), float(draw)
 
 
-def simulate_season(standing: Standing, schedule: Schedule, rules: LeagueRules, plan: Plan) -> tuple[pl.DataFrame, str]:
+def simulate_season(fit: Fit, schedule: Schedule, rules: LeagueRules, plan: Plan) -> tuple[pl.DataFrame, str]:
     """A row for each side, and a line on what was played out."""
-    names, codes, fixtures = standing.competitors.names, schedule.codes, schedule.fixtures
-    win, draw = rules.points(schedule.is_chess or standing.model.name in ("chess", "fide"))
+    names, codes, fixtures = fit.competitors.names, schedule.codes, schedule.fixtures
+    win, draw = rules.points(schedule.is_chess or fit.model.name in ("chess", "fide"))
     if any(each is not None and not 1 <= each <= len(codes) for each in (rules.top, rules.bottom)):
         raise ArpadError(f"--top and --bottom must be from 1 to the {len(codes)} sides of the season.")
     place = np.zeros(len(names), np.uint32)
     place[codes.to_numpy()] = np.arange(len(codes))
     sides = place[fixtures.select(SIDES).to_numpy()].copy(order="C")
-    midway = max(int(np.median(columns_of(fixtures).day)), standing.day)
+    midway = max(int(np.median(columns_of(fixtures).day)), fit.day)
     when = {"day": midway, "season": schedule.season}
-    doubt, deviation = doubt_about(standing, [[code] for code in codes], when, plan.fixed)
-    chances = forecast(standing, fixtures).select("p_home", 1 - pl.col("p_away")).to_numpy()
+    doubt, deviation = doubt_about(fit, [[code] for code in codes], when, plan.fixed)
+    chances = forecast(fit, fixtures).select("p_home", 1 - pl.col("p_away")).to_numpy()
     odds = sharpened_odds(chances, deviation[sides[:, :1]], deviation[sides[:, 1:]]).copy(order="C")
     table, games = _table_so_far(schedule.played, place, len(codes), win, draw)
     step = float(np.gcd(round(100 * win), round(100 * draw)) / 100)

@@ -19,12 +19,12 @@ from arpad.simulation.draw import read_draw
 from arpad.simulation.runs import Plan
 from arpad.simulation.schedule import Schedule
 from arpad.simulation.season import LeagueRules, simulate_season
-from arpad.views.shown import Shown, View
-from arpad.views.simulation import simulated
+from arpad.simulation.views import simulated
+from arpad.tables import Tabular, View
 
 
 @dataclass(frozen=True, repr=False)
-class Simulation(Shown):
+class Simulation(Tabular):
     model: Model
     runs: int
     about: str
@@ -88,19 +88,19 @@ def simulate(
     if draw is None:
         assert matches is not None
         rules = rules or LeagueRules()
-        schedule = Schedule.of(ratings.standing, matches, ratings.coded(fixtures), fixtures is None, rules.round_robin)
-        (table, about), remarks = simulate_season(ratings.standing, schedule, rules, plan), schedule.remarks
+        schedule = Schedule.of(ratings.fit, matches, ratings.coded(fixtures), fixtures is None, rules.round_robin)
+        (table, about), remarks = simulate_season(ratings.fit, schedule, rules, plan), schedule.remarks
     else:
         # Where the results give each match's length, a match of five sets is one result and not a series.
-        length = best_of if best_of > 1 and ratings.standing.has_lengths and ratings.model.uses("best_of") else None
-        games, remarks = Bracket.of(draw.tree, ratings.standing, 1 if length else best_of), []
+        length = best_of if best_of > 1 and ratings.fit.has_lengths and ratings.model.uses("best_of") else None
+        games, remarks = Bracket.of(draw.tree, ratings.fit, 1 if length else best_of), []
         if best_of > 1:
             remarks = [f"Each tie is {'one match' if length else 'a series'}, the best of {best_of}."]
         if matches is not None and (draw.season or start):
             _respect_results(games, matches, draw.season, start)
         terms = {"neutral": neutral, "context": context, "season": draw.season or season, "best_of": length}
-        table, about = simulate_bracket(ratings.standing, games, terms, plan)
-    latest = date_of(ratings.standing.day)
+        table, about = simulate_bracket(ratings.fit, games, terms, plan)
+    latest = date_of(ratings.fit.day)
     about += f", from the results up to {latest}" if latest else ""
     return Simulation(ratings.model, plan.runs, about, remarks + ratings.remarks(), table)
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 
 from arpad.models.catalogue import presets
 from arpad.ratings.prediction import Prediction
-from arpad.views.ratings import model_line
+from arpad.ratings.views import model_line
 from arpad.web import questions
 from arpad.web.questions import Page
 from arpad.web.watcher import Watcher

@@ -11,8 +11,8 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 import arpad
+from arpad.display.rendering import ASSETS, asset
 from arpad.errors import ArpadError
-from arpad.pages.rendering import ASSETS, asset
 from arpad.web import api, questions, site
 from arpad.web.guard import Guard
 from arpad.web.watcher import StillWorkingError, Watcher

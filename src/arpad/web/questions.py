@@ -12,14 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from arpad.betting.kelly import Advice, advise
 from arpad.calculator import calc, described_prices, with_constant_k
+from arpad.display.study import Study
 from arpad.errors import ArpadError, UnknownNameError
 from arpad.matches.names import NAME_LIMIT
+from arpad.matches.odds.notation import as_chance
+from arpad.matches.odds.vig import METHODS
 from arpad.models import catalogue
 from arpad.models.catalogue import presets
 from arpad.models.model import Model
-from arpad.odds.notation import as_chance
-from arpad.odds.vig import METHODS
-from arpad.pages.study import Study
 from arpad.ratings.prediction import Prediction
 from arpad.simulation.draw import listed_names
 from arpad.simulation.season import LeagueRules

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import ValidationError
 
+from arpad.display.rendering import or_why_not, templates
 from arpad.errors import ArpadError
-from arpad.odds.vig import METHODS, hold, overround
-from arpad.pages.rendering import or_why_not, templates
-from arpad.views.tables import Column
+from arpad.matches.odds.vig import METHODS, hold, overround
+from arpad.tables import Column
 from arpad.web import questions
 from arpad.web.watcher import StillWorkingError, Watcher
 

@@ -8,8 +8,8 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from arpad.display.study import Study
 from arpad.errors import ArpadError
-from arpad.pages.study import Study
 from arpad.reading.sources import paths_of
 
 LOOK_EVERY = 0.25

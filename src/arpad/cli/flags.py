@@ -1,0 +1,13 @@
+"""The library's keywords, as they are typed on a command line."""
+
+import shlex
+
+_FLAGS = {"columns": "column", "parameters": "set", "rating_list": "list", "client": "scheduler"}
+
+
+def as_flag(name: str, value: object) -> str:
+    flag = "--" + _FLAGS.get(name, name).replace("_", "-")
+    if value is None or value is True:
+        return flag
+    values = [f"{key}={each}" for key, each in value.items()] if isinstance(value, dict) else [str(value)]
+    return " ".join(f"{flag} {shlex.quote(each)}" for each in values)

@@ -1,0 +1,58 @@
+"""Fills in templates. Everything that goes into one is escaped."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+import arpad
+from arpad import calculator, tables
+from arpad.betting import views as betting
+from arpad.display import charts
+from arpad.errors import ArpadError
+from arpad.ratings import views as ratings
+
+ASSETS = {
+    "style.css": ("arpad.display", "static/style.css"),
+    "pages.js": ("arpad.display", "static/pages.js"),
+    "plotly.js": ("plotly", "package_data/plotly.min.js"),
+}
+
+
+@cache
+def asset(name: str) -> str:
+    package, path = ASSETS[name]
+    return files(package).joinpath(path).read_text(encoding="utf-8")
+
+
+def templates(*packages: str) -> jinja2.Environment:
+    loader = jinja2.ChoiceLoader([jinja2.PackageLoader(package) for package in (*packages, "arpad.display")])
+    environment = jinja2.Environment(
+        loader=loader,
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_harmless,
+    )
+    environment.globals |= {
+        "arpad_version": arpad.__version__,
+        "charts": charts,
+        "views": {"betting": betting, "calculator": calculator, "ratings": ratings, "tables": tables},
+    }
+    environment.filters["as"] = format
+    return environment
+
+
+def or_why_not(work: Callable[[], Any]) -> Any:
+    """A part of a page, or the reason that these results cannot give it."""
+    try:
+        return work()
+    except ArpadError as error:
+        return str(error)
+
+
+def _harmless(value: Any) -> Any:
+    return tables.harmless(value) if type(value) is str else value

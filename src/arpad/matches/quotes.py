@@ -1,0 +1,64 @@
+"""What the prices in a frame of matches say."""
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import Array
+from arpad.matches.odds.vig import devig
+
+OUTCOMES = ("home", "draw", "away")
+SOUND_BOOK = (0.9, 1.35)
+"""The range in which a market's implied probabilities add up, unless a price is wrong or missing."""
+LATEST_FIRST = ("close", "sharp", "odds")
+
+
+def column(rows: pl.DataFrame, *names: str) -> Array:
+    """In each row, the first of these columns that has a value, or NaN."""
+    present = [name for name in names if name in rows.columns]
+    return (
+        rows.select(pl.coalesce(present).cast(pl.Float64)).to_series().to_numpy()
+        if present
+        else np.full(len(rows), np.nan)
+    )
+
+
+def quotes(rows: pl.DataFrame, market: str) -> Array:
+    return np.column_stack([column(rows, f"{market}_{outcome}") for outcome in OUTCOMES])
+
+
+def market_chances(rows: pl.DataFrame, markets: tuple[str, ...] = LATEST_FIRST, method: str = "shin") -> Array:
+    """Home, draw and away, from each row's first sound market. A two-way market gives the draw 0; no market, NaN."""
+    chances = np.full((len(rows), 3), np.nan)
+    for market in markets:
+        if f"{market}_home" not in rows.columns:
+            continue
+        odds = quotes(rows, market)
+        for outcomes, lowest in (([0, 1, 2], SOUND_BOOK[0]), ([0, 2], 0.97)):  # Less is a market that lacks its draw.
+            book = (1 / odds[:, outcomes]).sum(axis=1)
+            fits = np.isnan(odds[:, 1]) == (len(outcomes) == 2)
+            found = np.flatnonzero(np.isnan(chances[:, 0]) & fits & (book >= lowest) & (book <= SOUND_BOOK[1]))
+            chances[found] = 0.0
+            chances[found[:, None], outcomes] = devig(odds[found[:, None], outcomes], method)
+    return chances
+
+
+def with_latest_prices(rows: pl.DataFrame) -> pl.DataFrame:
+    """Adds `market_odds` and `market_margin`, as a `Match` holds them, where a row has prices."""
+    views = {}
+    if any(f"{market}_home" in rows.columns for market in LATEST_FIRST):
+        views["market_odds"] = log_odds(market_chances(rows))
+    if {"close_spread", "spread"} & set(rows.columns):
+        views["market_margin"] = -column(rows, "close_spread", "spread")
+    return rows.with_columns(pl.Series(name, view, nan_to_null=True) for name, view in views.items())
+
+
+def log_odds(chances: Array) -> Array:
+    """Of the home side's expected score."""
+    return np.log((chances[..., 0] + chances[..., 1] / 2) / (chances[..., 2] + chances[..., 1] / 2))
+
+
+def with_offers_from(rows: pl.DataFrame, market: str) -> pl.DataFrame:
+    """The `close` or the `sharp` prices become the offer."""
+    offers = {f"odds_{outcome}": f"{market}_{outcome}" for outcome in OUTCOMES} | {"spread": f"{market}_spread"}
+    replaced = "^(odds_|sharp_|spread).*$" if market == "close" else "^odds_.*$"
+    return rows.select(pl.exclude(replaced), **{offer: name for offer, name in offers.items() if name in rows.columns})

@@ -1,0 +1,1 @@
+"""A Kalman filter on the Elo scale, which `auto` tunes on the spot."""

@@ -1,0 +1,118 @@
+"""The adaptive model's parameters. The defaults are sound for any sport, and are where a fit is pulled toward."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from arpad.engine.replay import replay
+from arpad.engine.state import NO_CONTEXT, Array, Columns, State
+from arpad.models.adaptive import rule as adaptive_rule
+from arpad.models.model import Model, Span, parameter
+
+PULL = 1.5
+"""The prior's precision: a parameter is expected within about 0.8 of its unit, or a factor of 2.3, of its default."""
+_USED = ("scores", "neutral", "season", "context", "games", "best_of")
+
+
+def _fitted(
+    default: float, about: str, low: float, high: float, unit: float | None = None, needs: str = "", pull: float = PULL
+) -> Any:
+    return parameter(default, about, low, high, span=Span(default, low, high, unit, pull), needs=needs)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Adaptive(Model):
+    """Elo with a K that follows uncertainty. It uses whatever a file has, and needs only results."""
+
+    kind = "adaptive"
+    forecast_fields = adaptive_rule.Forecast._fields
+    factor_fields = adaptive_rule.Factors._fields
+    shared_width = adaptive_rule.SHARED_WIDTH
+    recency = 1.0
+    fit_window = 1_000_000
+
+    initial: float = parameter(1500.0, "The rating of the first entrants")
+    first_deviation: float = _fitted(130.0, "The spread of levels among the first entrants", 5, 800)
+    late_deviation: float = _fitted(130.0, "The spread of levels among later entrants", 5, 800)
+    late_offset: float = _fitted(-50.0, "How later entrants compare with the field", -1500, 400, 150)
+    growth: float = _fitted(0.0, "How much a newcomer improves with experience", -200, 500, 60)
+    drift: float = _fitted(25.0, "How far a level wanders in a year", 0.5, 300)
+    drift_by_level: float = _fitted(0.0, "How much more the strong wander than the weak", -2, 2, 0.4)
+    company: float = _fitted(0.002, "How far an uncertain level moves toward each opponent's", 0, 0.1, 0.01)
+    form_deviation: float = _fitted(50.0, "The spread of form about the level", 1, 400)
+    form_days: float = _fitted(400.0, "The days in which form fades to a third", 5, 20_000)
+    rust: float = _fitted(0.0, "The form lost in a long absence", 0, 600, 80)
+    season_keep: float = _fitted(0.8, "The share of form that lasts into a new season", 0, 1, 0.3, "season")
+    season_deviation: float = _fitted(30.0, "The spread of the change between seasons", 1, 300, None, "season")
+    context_deviation: float = _fitted(40.0, "The spread of skill in one context", 1, 300, None, "context")
+    context_fade: float = _fitted(0.002, "How much of that is unknown again after a match", 1e-5, 0.2, None, "context")
+    home_fade: float = _fitted(1e-5, "The same for the home advantage", 1e-8, 0.01, None, "neutral", pull=0.3)
+    ground_deviation: float = _fitted(10.0, "The spread of home advantages between sides", 0.5, 150, None, "neutral")
+    margin_noise: float = _fitted(280.0, "The luck in a margin, in rating points", 60, 900, None, "scores", pull=4)
+    margin_compression: float = _fitted(0.01, "How much less each point of a rout counts", 0, 0.25, 0.025, "scores")
+    softness: float = _fitted(4.5, "The surprise, in deviations, at which a margin is muted", 0.7, 30, None, "scores")
+    result_share: float = _fitted(0.15, "The share of the evidence that is who won", 0, 1, 0.3, "scores")
+    market_noise: float = _fitted(80.0, "The error in a past price, in rating points", 3, 1000, None, "prices")
+    market_slope: float = _fitted(1.0, "How much bolder the gap is than a price", 0.5, 2, None, "prices", pull=10)
+    market_softness: float = _fitted(
+        2.5, "The surprise, in deviations, at which a price is muted", 0.3, 30, None, "prices"
+    )
+    caution: float = _fitted(1.0, "How much uncertainty evens out a forecast", 0.05, 10)
+    tails: float = _fitted(0.01, "How much surer a mismatch is than the logistic curve says", -0.02, 0.2, 0.03)
+    length_power: float = _fitted(0.4, "Log odds grow with best_of to this power", -0.2, 1, 0.25, "best_of")
+    draw_shape: float = _fitted(0.0, "How much more draws gather in close matches", -0.5, 1, 0.15, "draws")
+    draw_rate: float = parameter(0.1, "The share of draws expected before any match is seen", 0, 0.95)
+    rating_tags: bool = parameter(True, "Start each competitor at the file's official rating", choices=(False, True))
+
+    def rule(self, **varied: Array) -> adaptive_rule.AdaptiveRule:
+        values = vars(self) | varied
+        return adaptive_rule.AdaptiveRule._make(values[name] for name in adaptive_rule.AdaptiveRule._fields)
+
+    def spans(self, columns: Columns) -> dict[str, Span]:
+        present = {
+            "": True,
+            "season": columns.season.any(),
+            "context": (columns.context != NO_CONTEXT).any(),
+            "neutral": not columns.neutral.all(),
+            "scores": not np.isnan(columns.home_score).all(),
+            "prices": not (np.isnan(columns.market_odds).all() and np.isnan(columns.market_margin).all()),
+            "best_of": not np.isnan(columns.best_of).all(),
+            "draws": (columns.result == 0.5).any(),
+        }
+        return {name: each.span for name, each in self.described().items() if each.span and present[each.needs]}
+
+    def centred(self, columns: Columns, state: State) -> Self:
+        """Entrants start relative to the field, so over a long history all the ratings can slide together."""
+        if "initial" in self.pinned or not np.isnan(state.careers["given"]).all():
+            return self
+        replay.for_job(len(columns.result))(self.rule(), state, columns)
+        slide = adaptive_rule.field_mean(state.shared, adaptive_rule.LEVELS)
+        return dataclasses.replace(self, initial=Adaptive.initial - round(slide, -2))
+
+    def own_width(self, contexts: int) -> int:
+        return adaptive_rule.context_slot(contexts)
+
+    def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
+        own, everyone = state.own, np.arange(len(state.own))
+        rating = self.rule().rating(state, everyone)  # type: ignore[arg-type]
+        in_context = {
+            f"rating_{context}": np.where(own[:, slot + 1] > 0, rating + own[:, slot], np.nan)
+            for context, slot in zip(contexts, map(adaptive_rule.context_slot, range(len(contexts))), strict=True)
+        }
+        return {"uncertainty": np.sqrt(adaptive_rule.rating_variance(own, everyone)), **in_context}  # type: ignore[arg-type]
+
+    def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
+        deviation = np.sqrt(adaptive_rule.rating_variance(state.own, codes))  # type: ignore[arg-type]
+        return deviation * adaptive_rule.LOG_ODDS_PER_POINT, np.zeros(len(codes))
+
+    def uses(self, column: str) -> bool:
+        return self.rating_tags if column == "rating_tags" else column in _USED
+
+    def why_ignored(self, name: str) -> str:
+        return ""
+
+    def why_k(self, rating: float, games: int) -> str:
+        return f"the uncertainty after {games} games"

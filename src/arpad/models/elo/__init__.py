@@ -1,0 +1,1 @@
+"""Elo, with terms that compose."""

@@ -1,0 +1,152 @@
+"""How Elo forecasts a match and learns from it."""
+
+from collections.abc import Sequence
+from math import isnan
+from typing import NamedTuple
+
+from arpad.engine.arithmetic import Real, anywhere, where
+from arpad.engine.compiler import inlined
+from arpad.engine.state import NO_CONTEXT, Match, State, settle, side_mean
+from arpad.models import field, formulas
+
+RATING = 0
+"""A competitor's numbers: this, then a count of matches and a rating for each context."""
+
+
+class Forecast(NamedTuple):
+    expected: Real
+    p_home: Real
+    p_draw: Real
+    p_away: Real
+    expected_margin: Real
+    margin_deviation: Real
+    home_advantage: Real
+    working_gap: Real
+    working_expected: Real
+    """From the overall ratings alone, as is the gap."""
+
+
+class Factors(NamedTuple):
+    surprise: Real
+    margin_factor: Real
+
+
+@inlined
+def context_slot(context: int) -> int:
+    return 2 + 2 * context
+
+
+@inlined
+class EloRule(NamedTuple):
+    k: Real
+    initial: Real
+    scale: Real
+    curve: int
+    home_advantage: Real
+    margin: int
+    autocorrelation: Real
+    reversion: Real
+    mean: Real
+    scheduled: bool
+    k_provisional: Real
+    provisional_games: Real
+    k_top: Real
+    top_rating: Real
+    k_decay: Real
+    k_offset: Real
+    context_share: Real
+    draw_rate: Real
+
+    def is_plain(self, state: State) -> bool:
+        curved, with_margin = self.curve == formulas.NORMAL, self.margin != formulas.NO_MARGIN
+        return state.own.shape[1] == 1 and not (curved or with_margin or self.scheduled)
+
+    def arrive(self, state: State, competitor: int, match: Match) -> None:
+        career, own = state.careers[competitor], state.own
+        if career["played"] == 0:
+            own[competitor, RATING] = self.start(state, competitor)
+        elif anywhere(self.reversion > 0.0) and career["season"] != match.season:
+            seasons = match.season - career["season"]
+            for slot in range(RATING, own.shape[1], 2):
+                own[competitor, slot] = formulas.revert(own[competitor, slot], self.mean, self.reversion, seasons)
+        if _has_context(state, match) and not anywhere(own[competitor, context_slot(match.context) - 1] > 0.0):
+            own[competitor, context_slot(match.context)] = self.start(state, competitor)
+
+    def start(self, state: State, competitor: int) -> Real:
+        given = state.careers[competitor]["given"]
+        return where(isnan(given), self.initial, given)
+
+    def rating(self, state: State, competitor: int) -> Real:
+        rating: Real = state.own[competitor, RATING]
+        return rating
+
+    def forecast(self, state: State, match: Match) -> Forecast:
+        advantage = where(match.neutral, 0.0, self.home_advantage)
+        gap = _lead(state, match, RATING) + advantage
+        expected = overall = formulas.expected_score(gap, self.scale, self.curve)
+        if _has_context(state, match):
+            in_context = _lead(state, match, context_slot(match.context)) + advantage
+            expected = formulas.expected_score(gap + self.context_share * (in_context - gap), self.scale, self.curve)
+        p_home, p_draw, p_away = expected, 0.0, 1.0 - expected
+        if anywhere(field.draws_so_far(state.shared, self.draw_rate) > 0.0):
+            rate, closeness = field.usual(state.shared, self.draw_rate)
+            p_draw = formulas.draw_chance(expected, rate, closeness)
+            p_home, p_away = formulas.win_chances(expected, p_draw)
+        margin, deviation = field.margin_forecast(state.shared, gap, self.scale)
+        return Forecast(expected, p_home, p_draw, p_away, margin, deviation, advantage, gap, overall)
+
+    def update(self, state: State, match: Match, forecast: Forecast) -> Factors:
+        if _has_context(state, match):
+            self.update_context(state, match, forecast.home_advantage)
+        factor = self.margin_factor(match, forecast.working_gap)
+        step = formulas.rating_change(match.weight * factor, match.result, forecast.working_expected)
+        self.move(state, match, match.home, match.result, step)
+        self.move(state, match, match.away, 1.0 - match.result, -step)
+        field.observe(state.shared, match, forecast.working_gap, forecast.expected)
+        return Factors(match.result - forecast.working_expected, factor)
+
+    def move(self, state: State, match: Match, side: Sequence[int], score: float, step: Real) -> None:
+        for competitor in side:
+            career, rating = state.careers[competitor], state.own[competitor, RATING]
+            k = self.k_for(rating, float(career["played"] + career["experience"])) * _share(match, side)
+            state.own[competitor, RATING] = rating + k * step
+            settle(state, competitor, score, rating, k * step, k)
+
+    def update_context(self, state: State, match: Match, advantage: Real) -> None:
+        """Each context is an Elo list of its own."""
+        slot = context_slot(match.context)
+        gap = _lead(state, match, slot) + advantage
+        expected = formulas.expected_score(gap, self.scale, self.curve)
+        step = formulas.rating_change(match.weight * self.margin_factor(match, gap), match.result, expected)
+        for side, sign in ((match.home, 1.0), (match.away, -1.0)):
+            for competitor in side:
+                rating, games = state.own[competitor, slot], state.own[competitor, slot - 1]
+                k = self.k_for(rating, games + float(state.careers[competitor]["experience"])) * _share(match, side)
+                state.own[competitor, slot] = rating + sign * k * step
+                state.own[competitor, slot - 1] = games + 1.0
+
+    def k_for(self, rating: Real, games: Real) -> Real:
+        if not self.scheduled:
+            return self.k
+        k = formulas.decayed_k(self.k, games, self.k_offset, self.k_decay) if anywhere(self.k_decay > 0.0) else self.k
+        return where(games < self.provisional_games, self.k_provisional, where(rating < self.top_rating, k, self.k_top))
+
+    def margin_factor(self, match: Match, gap: Real) -> Real:
+        margin = match.home_score - match.away_score
+        return formulas.margin_multiplier(self.margin, match.result, margin, gap, self.autocorrelation)
+
+
+@inlined
+def _has_context(state: State, match: Match) -> bool:
+    return state.own.shape[1] > context_slot(0) and match.context != NO_CONTEXT
+
+
+@inlined
+def _lead(state: State, match: Match, slot: int) -> Real:
+    return side_mean(state.own, match.home, slot) - side_mean(state.own, match.away, slot)
+
+
+@inlined
+def _share(match: Match, side: Sequence[int]) -> float:
+    """1 between sides of equal size. Otherwise it keeps the points won equal to the points lost."""
+    return (len(match.home) + len(match.away)) / (2 * len(side))

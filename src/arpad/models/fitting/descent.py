@@ -1,0 +1,72 @@
+"""A bounded gradient search that is built around lanes.
+
+One pass gives the gradient of every stretch of matches, and the sum of their outer products stands in for the
+curvature (Berndt, Hall, Hall and Hausman, 1974). A second pass tries a whole fan of steps. That takes about a tenth of
+the passes of a general optimiser, which can use only one point per pass.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from arpad.engine.arithmetic import LANES
+from arpad.engine.state import Array
+from arpad.engine.workers import in_parallel
+from arpad.models.fitting.trial import Trial
+from arpad.models.model import Model, Span
+from arpad.progress import track
+
+MOST_STEPS = 60
+TOLERANCE = 1e-6
+"""The search ends when a step gains less log loss per match than this."""
+NUDGE = 1e-6
+DAMPINGS, LENGTHS, MOMENTA = (1e-4, 1e-2, 0.3, 10.0), (0.15, 0.5, 1.0, 2.0), (0.0, 0.6)
+
+
+def descend(trial: Trial, spans: Mapping[str, Span], weights: Array, start: Model | None = None) -> dict[str, float]:
+    """The values that minimise the stretches' weighted log loss, plus each span's pull toward its centre."""
+    low, high, centre, pull = (
+        np.array(values) for values in zip(*(span.on_search_scale() for span in spans.values()), strict=True)
+    )
+
+    def natural(points: Array) -> dict[str, Array]:
+        return {name: span.natural(row) for (name, span), row in zip(spans.items(), points.T, strict=True)}
+
+    def losses(points: Array) -> Array:
+        blocks = [natural(points[first : first + LANES]) for first in range(0, len(points), LANES)]
+        return np.hstack(list(in_parallel(Trial.losses, trial, blocks))) * weights[:, None]
+
+    def penalty(points: Array) -> Array:
+        return 0.5 * (points - centre) ** 2 @ pull
+
+    point = centre if start is None else np.array([span.searched(getattr(start, name)) for name, span in spans.items()])
+    point, last_step = np.clip(point, low, high), np.zeros(len(spans))
+    enough = TOLERANCE * np.diff(trial.ends, prepend=0) @ weights
+    for _ in track(range(MOST_STEPS), "Tuning", None):
+        nudges = np.where(point + NUDGE < high, NUDGE, -NUDGE)
+        nearby = losses(np.vstack([point, point + np.diag(nudges)]))
+        slopes = (nearby[:, 1:] - nearby[:, :1]) / nudges
+        gradient = slopes.sum(axis=0) + pull * (point - centre)
+        # What neighbours share is distance from the optimum. It would pass for curvature, and shorten the steps.
+        noise = np.diff(slopes / np.sqrt(weights)[:, None], axis=0)
+        curvature = noise.T @ noise / 2 + np.diag(pull)
+        free = ~((point <= low) & (gradient > 0) | (point >= high) & (gradient < 0))
+        fan = np.clip(point + _fan(gradient, curvature, free, last_step), low, high)
+        totals = losses(fan).sum(axis=0) + penalty(fan)
+        gain = nearby[:, 0].sum() + penalty(point) - totals.min()
+        if gain > 0:
+            point, last_step = fan[totals.argmin()], fan[totals.argmin()] - point
+        if not gain > enough:
+            break
+    return {name: float(f"{values[0]:.6g}") for name, values in natural(point[None].round(5)).items()}
+
+
+def _fan(gradient: Array, curvature: Array, free: Array, last_step: Array) -> Array:
+    """Newton steps, from bold to timid. A parameter that presses against its bound stays there."""
+    inner = curvature[np.ix_(free, free)]
+    steps = np.zeros((len(DAMPINGS), len(gradient)))
+    for step, damping in zip(steps, DAMPINGS, strict=True):
+        step[free] = np.linalg.solve(inner + damping * np.diag(np.diag(inner) + 1.0), -gradient[free])
+    return np.array(
+        [length * step + momentum * last_step for step in steps for length in LENGTHS for momentum in MOMENTA]
+    )

@@ -1,0 +1,61 @@
+"""Fits a model to matches, and marks it with how far they went."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from arpad.engine.replay import replay
+from arpad.engine.state import Array, Columns, State, blank_state
+from arpad.matches.classes import engine_columns
+from arpad.matches.table import Matches
+from arpad.models.fitting.descent import descend
+from arpad.models.fitting.trial import Trial
+from arpad.models.model import Model
+
+MOST_STRETCHES = 2048
+
+
+def tuned(model: Model, matches: Matches, careers: Array, start: Model | None = None) -> Model:
+    """Tunes whatever the matches can inform. `start` is an earlier fit, which only saves steps."""
+    columns = engine_columns(matches, model)
+    spans = {name: span for name, span in model.spans(columns).items() if name not in model.pinned}
+    if not spans or not len(matches):
+        return fitted(model, {}, matches)
+    first = max(len(matches) - model.fit_window, 0)
+    ends = np.unique(np.linspace(0, len(matches) - first, MOST_STRETCHES + 1).round().astype(np.int64))[1:]
+    switched_on = dataclasses.replace(model, **{name: span.high for name, span in spans.items()})  # type: ignore[arg-type]
+    earlier, latest = (Columns(*(each[rows] for each in columns)) for rows in (slice(first), slice(first, None)))
+    weights, contexts = np.exp(model.recency * (ends / ends[-1] - 1)), len(matches.contexts)
+    # Matches before the window are replayed under one set of values: the first guess, and then what that led to.
+    for _ in range(2 if first and start is None else 1):
+        state = starting_state(switched_on, careers, contexts)
+        if first:
+            replay((start or model).rule(), state, earlier)
+        start = fitted(model, descend(Trial(switched_on, latest, state, ends), spans, weights, start), matches)
+    assert start is not None
+    return start
+
+
+def centred(model: Model, matches: Matches, careers: Array) -> Model:
+    """For a fit whose ratings will be seen."""
+    return model.centred(engine_columns(matches, model), starting_state(model, careers, len(matches.contexts)))
+
+
+def starting_state(model: Model, careers: Array, contexts: int) -> State:
+    state = blank_state(len(careers), model.own_width(contexts), model.shared_width)
+    state.careers[:] = careers
+    return state
+
+
+def fitted(model: Model, values: dict[str, Any], matches: Matches) -> Model:
+    """An earlier fit still counts, since the parameters that were not tuned again come from it."""
+    dates = [date for date in (model.fitted_through, matches.last_date) if date]
+    return dataclasses.replace(
+        model,
+        **values,
+        name=model.name and (model.name if model.auto else f"{model.name}, tuned"),
+        auto=False,
+        fitted_through=max(dates, default=None),
+        fitted_matches=max(model.fitted_matches, 0 if matches.last_date else len(matches)),
+    )

@@ -1,0 +1,1 @@
+"""FIFA's rulebooks and World Football Elo."""

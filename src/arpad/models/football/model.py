@@ -1,0 +1,121 @@
+"""Football's rulebooks as a model: Elo, with a table of competitions."""
+
+import tomllib
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from arpad.engine.state import Array, Columns, State
+from arpad.errors import ModelError
+from arpad.models.elo.model import Elo
+from arpad.models.football import rule as football_rule
+from arpad.models.football.rule import FINALS_KNOCKOUT, FRIENDLY, GOALS, ORDINARY
+from arpad.models.model import Span, Table, parameter
+
+OTHER = "other"
+FINAL_TOURNAMENTS = ("world cup", "olympics", "continental finals", "intercontinental")
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Football(Elo):
+    """Elo in which K depends on the competition, and the result on the score."""
+
+    kind = "football"
+    factor_fields = football_rule.Factors._fields
+    shared_width = football_rule.SHARED_WIDTH
+    classified_by = ("competition", "stage")
+
+    goals: str = parameter("none", "Whose rule turns the score into a change", choices=GOALS)
+    shootout_win: float = parameter(0.5, "The score given to the winner of a shoot-out", 0.5, 1)
+    spare_losers: bool = parameter(
+        False, "Nobody loses points in a final tournament's knock-out", choices=(False, True)
+    )
+    top_ten_friendly: float = parameter(1.0, "Multiplies K in a friendly between two of the top ten", 1, 10)
+    weights: Table = parameter(
+        (), "Multiplies K, by class or by competition; three values go by stage", 0, 1e6, table=True
+    )
+
+    def rule(self, **varied: Array) -> Any:
+        values = vars(self) | varied | {"elo": super().rule(**varied), "goals": GOALS.index(self.goals)}
+        return football_rule.FootballRule._make(values[name] for name in football_rule.FootballRule._fields)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.context_share:
+            raise ModelError("context_share would have no effect: a football rulebook keeps one rating per side.")
+
+    def spans(self, columns: Columns) -> dict[str, Span]:
+        return {name: span for name, span in super().spans(columns).items() if name != "context_share"}
+
+    def own_width(self, contexts: int) -> int:
+        return football_rule.LISTED + 1
+
+    def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
+        return {}
+
+    def class_of(self, competition: str | None) -> str | None:
+        """The line of `weights` that a competition falls under, or its class; None if it is unknown."""
+        name = _key(competition or "")
+        return _classes().get(name, name if name in _classes().values() or name in self._by_key() else None)
+
+    def classify(self, *, competition: str | None = None, stage: int | None = None, **_: Any) -> tuple[float, int]:
+        table, kind = self._by_key(), self.class_of(competition)
+        weights = table.get(_key(competition or "")) or table.get(kind or OTHER) or table.get(OTHER) or (1.0,)
+        category = (
+            FRIENDLY if kind == "friendly" else FINALS_KNOCKOUT if stage and kind in FINAL_TOURNAMENTS else ORDINARY
+        )
+        return weights[min(stage or 0, len(weights) - 1)], category
+
+    def unknown(self, competitions: Sequence[str | None]) -> list[str]:
+        return sorted(each for each in competitions if each and self.class_of(each) is None)
+
+    def remarks(self, found: Mapping[str, Sequence[Any]]) -> list[str]:
+        remarks, competitions = [], found["competition"]
+        default = f"weight of {self.classify()[0]:g}"
+        if not self.weights:
+            return []
+        if unknown := self.unknown(competitions):
+            remarks.append(
+                f"Unknown competitions ({', '.join(unknown[:3])}{', ...' * (len(unknown) > 3)}) get a {default}."
+            )
+        if None in competitions:
+            remarks.append(f"Matches with no competition get a {default}.")
+        by_stage = any(
+            self.classify(competition=each) != self.classify(competition=each, stage=2) for each in competitions
+        )
+        if self.spare_losers and by_stage and None in found["stage"]:
+            remarks.append(
+                "Where no round is given, a match counts as a group match, or as a knock-out if it had a shoot-out."
+            )
+        return remarks
+
+    def uses(self, column: str) -> bool:
+        own = {"scores": self.goals != "none", "competition": bool(self.weights), "shootout": True}
+        return own.get(column, False) or super().uses(column)
+
+    def why_k(self, rating: float, games: int) -> str:
+        return "by the competition" if self.weights else super().why_k(rating, games)
+
+    def _by_key(self) -> dict[str, tuple[float, ...]]:
+        return _keyed(self.weights)
+
+
+@cache
+def _keyed(weights: Table) -> dict[str, tuple[float, ...]]:
+    return {_key(name): values for name, values in weights}
+
+
+@cache
+def _classes() -> dict[str, str]:
+    listed = tomllib.loads(Path(__file__).with_name("competitions.toml").read_text(encoding="utf-8"))
+    return {_key(name): kind for kind, names in listed.items() for name in names}
+
+
+def _key(name: str) -> str:
+    plain = unicodedata.normalize("NFKD", name.casefold())
+    return " ".join(
+        "".join(each if each.isalnum() else " " for each in plain if not unicodedata.combining(each)).split()
+    )

@@ -1,0 +1,175 @@
+"""Leaderboards, histories and forecasts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from arpad.tables import Column, Row
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    import arpad
+    from arpad.models.model import Model
+
+SHOWN_CONTEXTS = 4
+NEGLIGIBLE = 0.001
+"""A chance of a draw below this is not worth a column."""
+
+
+def side(name: str) -> Callable[[Row], list[str]]:
+    """A side's name, with any teammates."""
+    return lambda row: [
+        value for field, value in row.items() if value and (field == name or field.removeprefix(f"{name}_").isdigit())
+    ]
+
+
+def _score(row: Row, flipped: bool = False) -> str:
+    pair = [row["home_score"], row["away_score"]]
+    if None in pair:
+        pair = [row["result"], 1 - row["result"]]
+    score = "-".join("1/2" if each == 0.5 else f"{each:g}" for each in (pair[::-1] if flipped else pair))
+    if (pair[0] > pair[1]) - (pair[0] < pair[1]) == 2 * row["result"] - 1:
+        return score
+    return f"{'LDW'[int(2 * abs(flipped - row['result']))]} {score}"
+
+
+def _if_draws_matter(field: str) -> Callable[[Row], float | None]:
+    return lambda row: row[field] if row["p_draw"] >= NEGLIGIBLE else None
+
+
+DATE = Column("Date", lambda row: row["date"] and str(row["date"]))
+NAME, HOME, AWAY = (Column(each.capitalize(), side(each)) for each in ("name", "home", "away"))
+CHANCES = [
+    Column("Home win", "p_home", ".1%"),
+    Column("Draw", _if_draws_matter("p_draw"), ".1%"),
+    Column("Away win", "p_away", ".1%"),
+]
+HISTORY = [
+    DATE,
+    HOME,
+    AWAY,
+    Column("Result", _score, "s"),
+    Column("Home rating", "home_rating", ".0f"),
+    Column("Away rating", "away_rating", ".0f"),
+    *(replace(column, optional=True) for column in CHANCES),
+    Column("Change", "home_change", "+.1f"),
+]
+FORECASTS = [
+    DATE,
+    HOME,
+    AWAY,
+    *CHANCES,
+    Column("Margin", "expected_margin", "+.1f", optional=True),
+    Column("Spread", "spread", "+g", optional=True),
+    Column("Covers", "p_cover", ".1%", optional=True),
+    Column("Fair home", "fair_home", ".2f", optional=True),
+    Column("Fair draw", _if_draws_matter("fair_draw"), ".2f", optional=True),
+    Column("Fair away", "fair_away", ".2f", optional=True),
+]
+
+
+def _marked_rating(row: Row) -> str:
+    return "unrated" if row.get("unrated") else f"{row['rating']:.0f}{'?' if row['provisional'] else ' '}"
+
+
+def leaderboard(table: "pl.DataFrame") -> list[Column]:
+    draws = bool(table["draws"].sum())
+    contexts = sorted(
+        (name for name in table.columns if name.startswith("rating_")), key=lambda name: table[name].null_count()
+    )
+    return [
+        Column("Rank", "rank", "d"),
+        NAME,
+        Column("Rating", _marked_rating, "s"),
+        Column("+/-", "uncertainty", ".0f"),
+        Column("Matches", "matches", ",d", optional=True),
+        Column(
+            "W-D-L" if draws else "W-L",
+            lambda row: "-".join(str(row[each]) for each in ("wins", "draws", "losses") if draws or each != "draws"),
+            "s",
+        ),
+        Column("Form", "form", optional=True),
+        Column("Change", "last_change", "+.1f", optional=True),
+        Column("Peak", "peak", ".0f", optional=True),
+        Column("Last played", lambda row: row["last_played"] and str(row["last_played"]), optional=True),
+        *(Column(name.removeprefix("rating_"), name, ".0f", optional=True) for name in contexts[:SHOWN_CONTEXTS]),
+    ]
+
+
+def _surprise(row: Row) -> float:
+    return row["surprise"] if row["side"] == "home" else row.get("away_surprise", -row["surprise"])
+
+
+def _other(row: Row) -> float | None:
+    """The part of a change that does not come from the surprise."""
+    rest = row["change"] - row["k"] * row["weight"] * row.get("margin_factor", 1) * _surprise(row)
+    return rest if abs(rest) >= 0.005 else None
+
+
+def explanation(rows: "pl.DataFrame") -> list[Column]:
+    """One competitor's matches, from that competitor's side."""
+
+    def own(at_home: Callable[[Row], Any], away: Callable[[Row], Any]) -> Callable[[Row], Any]:
+        return lambda row: (at_home if row["side"] == "home" else away)(row)
+
+    def unless_always(field: str, usual: float) -> Callable[[Row], Any]:
+        varies = field in rows.columns and bool(((rows[field] - usual).abs() > 1e-9).any())
+        return lambda row: row[field] if varies else None
+
+    advantage = unless_always("home_advantage", 0)
+    return [
+        DATE,
+        Column("Opponent", own(side("away"), side("home"))),
+        Column("Score", own(_score, lambda row: _score(row, flipped=True)), "s"),
+        Column(
+            "Carried", lambda row: row["carried"] if abs(row["carried"] or 0) > 0.05 else None, "+.1f", optional=True
+        ),
+        Column("Rating", "rating", ".1f", optional=True),
+        Column("Against", own(lambda row: row["away_rating"], lambda row: row["home_rating"]), ".1f", optional=True),
+        Column("Venue", own(advantage, lambda row: advantage(row) and -advantage(row)), "+.0f", optional=True),
+        Column(
+            "Expected",
+            own(lambda row: row["expected"], lambda row: row.get("away_expected", 1 - row["expected"])),
+            ".3f",
+            optional=True,
+        ),
+        Column("K", "k", ".1f"),
+        Column("Weight", unless_always("weight", 1), "g"),
+        Column("Margin", unless_always("margin_factor", 1), ".2f"),
+        Column("Surprise", _surprise, "+.3f"),
+        Column("Other", _other, "+.2f"),
+        Column("Change", "change", "+.2f"),
+        Column("New", "new_rating", ".1f"),
+    ]
+
+
+def how_changes_are_made(model: "Model") -> str:
+    if model.kind == "adaptive":
+        return (
+            "Change = K x surprise + other. K follows the uncertainty. The surprise is all that the match says: its "
+            "result, its margin and any last price. Other is what comes of experience and of the company kept."
+        )
+    return "Change = K x weight x margin x surprise, where the surprise is the score minus the expected score."
+
+
+def record_in(rows: "pl.DataFrame") -> str:
+    """Of the competitor whose matches these are."""
+    scores = [result if side == "home" else 1 - result for result, side in rows["result", "side"].iter_rows()]
+    return f"{rows['name'][0]} has won {scores.count(1)}, drawn {scores.count(0.5)} and lost {scores.count(0)}."
+
+
+def model_line(ratings: "arpad.Ratings") -> str:
+    """The model, and each of its terms that these matches give nothing to work on."""
+    model, matches = ratings.model, ratings.matches
+    remarks = [f"Model: {model.label}."]
+    if matches is not None:
+        lacking = {
+            "season": ("There are no seasons, so nothing reverts (see --season-start).", matches.has("season")),
+            "scores": ("There are no scores, so margins play no part.", matches.has("home_score")),
+            "neutral": ("No side is at home, so there is no home advantage (see --venue).", matches.has_home_side),
+        }
+        remarks += [text for term, (text, has) in lacking.items() if model.uses(term) and not has]
+        if model.name == "classic" and matches.has("home_rating"):
+            remarks.append("It ignores the file's own ratings; chess, fide and auto start from them.")
+    return " ".join(remarks + ratings.remarks())

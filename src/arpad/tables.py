@@ -1,0 +1,153 @@
+"""Columns, and tables of them as text. Whatever came from a file is shown as text, and never obeyed."""
+
+import re
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+Row = Mapping[str, Any]
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+GAP = "  "
+SHORTEST_TEXT = 10
+SHOWN_ROWS = 20
+TEAMMATES = " + "
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    value: str | Callable[[Row], Any]
+    """A field of the row, or a function of it. A list holds competitors' names."""
+    style: str = ""
+    """A format for numbers. Without one, the column is text, and is set to the left."""
+    optional: bool = False
+    """Dropped where there is no room."""
+
+    def of(self, row: Row) -> Any:
+        return row.get(self.value) if isinstance(self.value, str) else self.value(row)
+
+    def cell(self, row: Row) -> str:
+        value = self.of(row)
+        if isinstance(value, list):
+            value = TEAMMATES.join(value)
+        if value is None or isinstance(value, str):
+            return harmless(value or "")
+        return format(value, self.style.replace("+", "+z"))  # No minus on what rounds to zero.
+
+
+def harmless(text: str) -> str:
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def in_use(rows: Sequence[Row], columns: Sequence[Column]) -> list[Column]:
+    """A column that is empty throughout is left out."""
+    return [column for column in columns if not rows or any(map(column.cell, rows))]
+
+
+def upright(rows: Mapping[str, Row], lines: Sequence[Column]) -> tuple[list[Row], list[Column]]:
+    """A table with a column for each row, for a few rows with many fields."""
+    turned: list[Row] = [
+        {title: line.cell(row) for title, row in rows.items()} | {"": line.title}
+        for line in in_use([*rows.values()], lines)
+    ]
+    return turned, [Column("", ""), *(Column(title, title, "s") for title in rows)]
+
+
+def as_lines(rows: Sequence[Row], columns: Sequence[Column], room: int = sys.maxsize) -> tuple[list[str], list[str]]:
+    """The header and the lines below it, which fit the room if they can.
+
+    Titles are wrapped first. Then optional columns are dropped from the right, and last the longest names are cut.
+    """
+    from rich.cells import cell_len
+
+    columns = in_use(rows, columns)
+    cells = {column: [column.cell(row) for row in rows] for column in columns}
+    titles = {column: [harmless(column.title)] for column in columns}
+
+    def width(column: Column) -> int:
+        return max(map(cell_len, titles[column] + cells[column]))
+
+    def excess() -> int:
+        return sum(width(column) + len(GAP) for column in cells) - len(GAP) - room
+
+    if excess() > 0:
+        titles = {column: title.rsplit(" ", 1) for column, (title,) in titles.items()}
+    dropped: dict[Column, list[str]] = {}
+    for column in reversed(columns):
+        if column.optional and excess() > 0:
+            dropped = {column: cells.pop(column)} | dropped
+    texts = [column for column in cells if not column.style]
+    while excess() > 0 and texts and (longest := width(widest := max(texts, key=width))) > SHORTEST_TEXT:
+        cells[widest] = [_cut(cell, longest - 1) for cell in cells[widest]]
+        texts = [column for column in texts if column is not widest or width(widest) < longest]
+    depth = max((len(titles[column]) for column in cells), default=1)
+    laid_out = [
+        _padded(column, [""] * (depth - len(titles[column])) + titles[column] + cells[column]) for column in cells
+    ]
+    lines = [GAP.join(line).rstrip() for line in zip(*laid_out, strict=True)]
+    return lines[:depth], lines[depth:] + _footnotes(dropped)
+
+
+def _footnotes(dropped: Mapping[Column, list[str]]) -> list[str]:
+    """A text that is the same in every row can be said once."""
+    same = {column: cells[0] for column, cells in dropped.items() if not column.style and len(set(cells)) == 1}
+    lost = ", ".join(column.title for column in dropped if column not in same)
+    return [f"{column.title}: {cell}." for column, cell in same.items()] + [f"No room for: {lost}."] * bool(lost)
+
+
+def _cut(cell: str, room: int) -> str:
+    from rich.cells import cell_len, set_cell_size
+
+    end = cell[-2:] if cell[-2:-1] == " " else ""  # It may be all that tells Rovers A from Rovers B.
+    return cell if cell_len(cell) <= room else set_cell_size(cell, room - 1 - cell_len(end)) + "\u2026" + end
+
+
+def _padded(column: Column, cells: list[str]) -> list[str]:
+    from rich.cells import cell_len
+
+    width = max(map(cell_len, cells))
+    pads = [" " * (width - cell_len(cell)) for cell in cells]
+    return [pad + cell if column.style else cell + pad for cell, pad in zip(cells, pads, strict=True)]
+
+
+@dataclass(frozen=True)
+class View:
+    caption: str
+    table: Any
+    """A frame, or a list of rows."""
+    columns: Sequence[Column]
+
+    def first_rows(self) -> tuple[list[Row], str]:
+        """And the caption, which says if there are more."""
+        rows, more = self.table[:SHOWN_ROWS], f" The first {SHOWN_ROWS} of {len(self.table):,} rows:"
+        return rows if isinstance(rows, list) else rows.to_dicts(), self.caption + more * (len(self.table) > len(rows))
+
+
+class Tabular(ABC):
+    """A result that shows itself as a table, at a prompt and in a notebook."""
+
+    @abstractmethod
+    def view(self) -> View: ...
+
+    def __repr__(self) -> str:
+        rows, caption = (view := self.view()).first_rows()
+        header, lines = as_lines(rows, view.columns)
+        return "\n".join([harmless(caption), *header, *lines])
+
+    def _repr_html_(self) -> str:
+        rows, caption = (view := self.view()).first_rows()
+        columns = in_use(rows, view.columns)
+        lines = [_line("th", columns, [each.title for each in columns])]
+        lines += [_line("td", columns, [each.cell(row) for each in columns]) for row in rows]
+        return f"<p>{escape(caption)}</p><table>{''.join(lines)}</table>"
+
+
+def _line(tag: str, columns: Sequence[Column], cells: Sequence[str]) -> str:
+    sides = ["right" if column.style else "left" for column in columns]
+    tagged = (
+        f'<{tag} style="text-align: {side}">{escape(cell)}</{tag}>' for side, cell in zip(sides, cells, strict=True)
+    )
+    return f"<tr>{''.join(tagged)}</tr>"
