@@ -11,7 +11,7 @@ from arpad.errors import DataError, UnknownNameError, suggest
 from arpad.matches.calendar import DateLike, as_date
 from arpad.matches.names import fold
 from arpad.official.views import RANKING
-from arpad.reading.awards import read_awards
+from arpad.reading.lists import read_awards
 from arpad.tables import Tabular, View
 
 MANDATORY = (

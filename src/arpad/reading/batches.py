@@ -14,14 +14,15 @@ from arpad import disk
 from arpad.errors import DataError
 from arpad.matches.summary import ReadingSummary
 from arpad.matches.table import Matches, seats
-from arpad.reading import dates, mapping
-from arpad.reading.headers import GAME_LOG
-from arpad.reading.identity import has_ids
+from arpad.reading.assembly.assembler import Reader
+from arpad.reading.assembly.identity import has_ids
+from arpad.reading.cells.rows import BOTTOM_UP
+from arpad.reading.columns import mapping
+from arpad.reading.columns.headers import GAME_LOG
+from arpad.reading.formats.sheet import Sheet, numbered_from
 from arpad.reading.options import Options
-from arpad.reading.reader import Reader
-from arpad.reading.rows import BOTTOM_UP
-from arpad.reading.sheet import Sheet, numbered_from
-from arpad.reading.sources import paths_of
+from arpad.reading.sources.locations import paths_of
+from arpad.reading.values import dates
 
 LARGE = 5_000_000
 """More rows than this are read in batches."""

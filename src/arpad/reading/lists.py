@@ -1,4 +1,4 @@
-"""The small files that go with results: aliases and starting ratings."""
+"""The small files that go with results: aliases, starting ratings and ranking points."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,8 +8,10 @@ import polars as pl
 from arpad.errors import DataError
 from arpad.matches.names import NAME_LIMIT, tidy_and_fold, unguarded
 from arpad.reading import values
-from arpad.reading.formats import open_sheets
-from arpad.reading.sheet import OVERFLOW, Sheet, key
+from arpad.reading.formats.detection import open_sheets
+from arpad.reading.formats.sheet import OVERFLOW, Sheet, key
+from arpad.reading.options import Options
+from arpad.reading.values import dates
 
 NAME = ("name", "player", "team", "competitor", "playername", "teamname", "club", "item", "model")
 _TOTAL = r"(?i)^((grand )?totals?:?|average:?|sum:)$"  # Sum is a surname too.
@@ -23,6 +25,7 @@ _INITIAL_EXTRAS = {
     "k": (("k", "kfactor"), 1e6),
     "peak": (("peak", "peakrating", "highestrating"), 1e9),
 }
+_AWARDS = {"date": ("date", "enddate"), "name": NAME, "event": ("event", "tournament"), "points": ("points", "pts")}
 _BORN = ("birthyear", "born", "yearofbirth", "byear", "bday", "birthday", "birthdate", "dateofbirth", "dob")
 
 
@@ -118,3 +121,31 @@ def _years(column: pl.Series) -> pl.Series:
     written = values.words(column).replace("0", None)
     years = written.str.extract(r"\b((18|19|20)[0-9]{2})([0-9]{4})?\b").cast(pl.Float64)
     return years.set(years.is_null() & written.is_not_null(), -1)
+
+
+def read_awards(given: Any, date_order: str | None) -> pl.DataFrame:
+    listing = Listing(given, _AWARDS, mandatory=("mandatory",))
+    if listing.sheet.cells.is_empty():
+        raise DataError(f"{listing.sheet.name}: there is a header but no points.")
+    order = Options(date_order=date_order).date_order
+    if order is None:
+        orders, example = dates.possible_orders(listing.raw("date"))
+        if len(orders) > 1 and example:
+            raise dates.ambiguity(f"{listing.sheet.name}, column {listing.headers['date']}", orders, example)
+        order = min(orders)
+    days = dates.parse(listing.raw("date"), order).cast(pl.Date)
+    listing.refuse(days.is_null(), "date", "is not a date")
+    names, events = listing.names("name"), listing.names("event")
+    rows = pl.DataFrame({"date": days, "name": names, "key": tidy_and_fold(names)[1], "event": events})
+    repeated = ~rows.select(
+        pl.struct("date", "key", tidy_and_fold(events)[1].alias("event")).is_first_distinct()
+    ).to_series()
+    listing.refuse(repeated, "name", "already has points for this event")
+    rows = rows.with_columns(
+        pl.col("name").first().over("key"), points=listing.numbers("points", 0, 1e9, required=True)
+    )
+    if "mandatory" in listing:
+        flags = values.flags(listing.raw("mandatory"))
+        listing.refuse(values.unread(listing.raw("mandatory"), flags), "mandatory", "is not yes or no")
+        rows = rows.with_columns(mandatory=flags.fill_null(False))
+    return rows.drop("key")

@@ -8,10 +8,10 @@ from typing import Any
 
 from arpad.errors import DataError
 from arpad.matches.table import Matches
-from arpad.reading import mapping
-from arpad.reading.formats import open_sheets
+from arpad.reading.assembly.assembler import Reader
+from arpad.reading.columns import mapping
+from arpad.reading.formats.detection import open_sheets
 from arpad.reading.options import Options
-from arpad.reading.reader import Reader
 
 
 def read(*sources: Any, **options: Any) -> Matches:

@@ -11,10 +11,10 @@ import polars as pl
 from arpad.errors import DataError
 from arpad.matches.names import fold, tidy, unguarded
 from arpad.reading import values
-from arpad.reading.companions import beside
-from arpad.reading.formats import as_utf8, sheets_of
-from arpad.reading.sheet import key
-from arpad.reading.sources import Source, open_sources
+from arpad.reading.columns.companions import beside
+from arpad.reading.formats.detection import as_utf8, sheets_of
+from arpad.reading.formats.sheet import key
+from arpad.reading.sources.locations import Source, open_sources
 
 Tree: TypeAlias = "str | tuple[Tree, Tree] | None"
 """An entrant's name or id, a game between the winners of two trees, or a bye."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from arpad.display.study import Study
 from arpad.errors import ArpadError
-from arpad.reading.sources import paths_of
+from arpad.reading.sources.locations import paths_of
 
 LOOK_EVERY = 0.25
 PATIENCE = 2.0

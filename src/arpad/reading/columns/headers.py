@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from arpad.errors import DataError, suggest
-from arpad.reading.sheet import key
+from arpad.reading.formats.sheet import key
 
 TEAM_LIMIT = 30
 

@@ -6,8 +6,8 @@ import polars as pl
 
 from arpad.matches.names import tidy_and_fold
 from arpad.reading import values
-from arpad.reading.mapping import Mapping
-from arpad.reading.sheet import Sheet
+from arpad.reading.columns.mapping import Mapping
+from arpad.reading.formats.sheet import Sheet
 
 SHOWN_LENGTH = 60
 

@@ -9,7 +9,7 @@ from functools import partial
 import polars as pl
 
 from arpad.errors import DataError
-from arpad.reading.sheet import HEADER_SEARCH_ROWS, OVERFLOW, HeaderTest, Sheet, distinct, key, numbered_from
+from arpad.reading.formats.sheet import HEADER_SEARCH_ROWS, OVERFLOW, HeaderTest, Sheet, distinct, key, numbered_from
 
 SEPARATORS = ",;\t|"
 LINE_LIMIT = 1_000_000

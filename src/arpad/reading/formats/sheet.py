@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import polars as pl
 
-from arpad.reading.sources import Source
+from arpad.reading.sources.locations import Source
 
 HEADER_SEARCH_ROWS = 100
 OVERFLOW = "beyond the last header"

@@ -10,12 +10,12 @@ import polars as pl
 from charset_normalizer import from_bytes
 
 from arpad.errors import DataError
-from arpad.reading.coding import load_kernel
-from arpad.reading.delimited import LARGE, read_delimited
-from arpad.reading.frames import as_frame
-from arpad.reading.pgn import TAG, read_pgn
-from arpad.reading.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, distinct, numbered_from
-from arpad.reading.sources import Source, open_sources
+from arpad.reading.formats.delimited import LARGE, read_delimited
+from arpad.reading.formats.frames import as_frame
+from arpad.reading.formats.pgn import TAG, read_pgn
+from arpad.reading.formats.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, distinct, numbered_from
+from arpad.reading.sources.locations import Source, open_sources
+from arpad.reading.values.coding import load_kernel
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

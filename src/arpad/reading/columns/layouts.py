@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from arpad.matches.summary import ReadingSummary
-from arpad.reading import companions, pgn_tags, values
-from arpad.reading.sheet import Sheet
+from arpad.reading import values
+from arpad.reading.columns import companions, pgn_tags
+from arpad.reading.formats.sheet import Sheet
 
 
 @dataclass(frozen=True, kw_only=True)

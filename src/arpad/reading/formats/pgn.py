@@ -3,8 +3,8 @@
 import polars as pl
 
 from arpad.errors import DataError
-from arpad.reading.coding import coded
-from arpad.reading.sheet import Sheet
+from arpad.reading.formats.sheet import Sheet
+from arpad.reading.values.coding import coded
 
 TAGS = (
     "White", "Black", "Result", "Date", "UTCDate", "UTCTime", "EventDate", "Round", "Event", "Termination",

@@ -6,7 +6,7 @@ import polars as pl
 
 from arpad.errors import DataError
 from arpad.reading import values
-from arpad.reading.coding import coded
+from arpad.reading.values.coding import coded
 
 MOMENT = pl.Datetime("us")
 FIRST_YEAR, LAST_YEAR = 1000, 2999

@@ -3,7 +3,7 @@
 import polars as pl
 
 from arpad.reading import values
-from arpad.reading.cells import Cells
+from arpad.reading.cells.cells import Cells
 
 RETIRED, SCHEDULED, SHOOTOUT = "retired", "scheduled", "shoot-out"
 STATUSES = {

@@ -5,8 +5,8 @@ import polars as pl
 from arpad.errors import counted
 from arpad.matches.summary import ReadingSummary
 from arpad.reading import values
-from arpad.reading.pgn import TAGS
-from arpad.reading.sheet import Sheet
+from arpad.reading.formats.pgn import TAGS
+from arpad.reading.formats.sheet import Sheet
 
 _UNPLAYED = ["abandoned", "unplayed", "forfeit", "walkover"]
 

@@ -10,17 +10,20 @@ from arpad.matches.calendar import Calendar
 from arpad.matches.quotes import with_latest_prices, with_offers_from
 from arpad.matches.summary import FileSummary, ReadingSummary
 from arpad.matches.table import Matches
-from arpad.reading import dates, mapping, sifting
-from arpad.reading.cells import Cells
-from arpad.reading.companions import is_companion
-from arpad.reading.identity import Register, with_contexts
-from arpad.reading.layouts import Layout
+from arpad.reading.assembly import left_out
+from arpad.reading.assembly.identity import Register, with_contexts
+from arpad.reading.assembly.order import in_rating_order
+from arpad.reading.assembly.seasons import with_seasons
+from arpad.reading.cells.cells import Cells
+from arpad.reading.cells.prices import unknown_book
+from arpad.reading.cells.rows import read_rows
+from arpad.reading.columns import mapping
+from arpad.reading.columns.companions import is_companion
+from arpad.reading.columns.layouts import Layout
+from arpad.reading.formats.sheet import Sheet
 from arpad.reading.lists import read_aliases
 from arpad.reading.options import Options
-from arpad.reading.order import in_rating_order, with_seasons
-from arpad.reading.prices import unknown_book
-from arpad.reading.rows import read_rows
-from arpad.reading.sheet import Sheet
+from arpad.reading.values import dates
 
 
 class Reader:
@@ -54,11 +57,11 @@ class Reader:
     def coded(self, rows: pl.DataFrame) -> Matches:
         """What `typed` gave, checked and in order. The names are still to be had from the register."""
         account, options = self.account, self._options
-        rows = sifting.without_bad_rows(self.register.identify(rows), account, options.skip_bad_rows)
-        rows = sifting.set_aside(sifting.mark_copies(rows), account)
+        rows = left_out.without_bad_rows(self.register.identify(rows), account, options.skip_bad_rows)
+        rows = left_out.set_aside(left_out.mark_copies(rows), account)
         rows = with_seasons(in_rating_order(rows), self.calendar, options.season_start)
         rows, self.contexts = with_contexts(
-            sifting.set_aside(sifting.mark_stale_fixtures(rows), account), self.contexts
+            left_out.set_aside(left_out.mark_stale_fixtures(rows), account), self.contexts
         )
         rows = with_latest_prices(rows).with_columns(rows["result"].rechunk())
         if "competition" in rows.columns:

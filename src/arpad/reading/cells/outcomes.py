@@ -3,9 +3,9 @@
 import polars as pl
 
 from arpad.reading import values
-from arpad.reading.cells import Cells
-from arpad.reading.scores import PAIR, score_line, two_scores
-from arpad.reading.statuses import RETIRED, SCHEDULED, SHOOTOUT, read_status, unexplained
+from arpad.reading.cells.cells import Cells
+from arpad.reading.cells.scores import PAIR, score_line, two_scores
+from arpad.reading.cells.statuses import RETIRED, SCHEDULED, SHOOTOUT, read_status, unexplained
 
 HOME_WIN = ["1", "1-0", "h", "home", "homewin", "homewins", "win", "won", "w", "true", "yes", "first", "victory"]
 AWAY_WIN = ["0", "0-1", "a", "away", "awaywin", "awaywins", "loss", "lost", "lose", "l", "false", "no", "second"]

@@ -4,7 +4,7 @@ import polars as pl
 
 from arpad.matches.names import tidy_and_fold
 from arpad.matches.table import SIDES, seats
-from arpad.reading.cells import Cells
+from arpad.reading.cells.cells import Cells
 
 MOST = 0.9
 """The share of dated rows that must have a mirror image. Without dates, rematches look the same, so all must."""

@@ -6,16 +6,17 @@ import polars as pl
 
 from arpad.matches.stages import STAGES
 from arpad.matches.table import BEST_OF_LIMIT, SIDES, WEIGHT_LIMIT, seat_name
-from arpad.reading import dates, values
-from arpad.reading.cells import Cells
-from arpad.reading.game_logs import leave_out_mirror_images
-from arpad.reading.headers import GAME_LOG
+from arpad.reading import values
+from arpad.reading.assembly.order import counts_down, newest_first, round_numbers
+from arpad.reading.cells.cells import Cells
+from arpad.reading.cells.game_logs import leave_out_mirror_images
+from arpad.reading.cells.outcomes import read_outcomes
+from arpad.reading.cells.prices import read_prices
+from arpad.reading.cells.venues import home_side_first, read_venue
+from arpad.reading.columns.headers import GAME_LOG
+from arpad.reading.formats.sheet import OVERFLOW
 from arpad.reading.options import Options
-from arpad.reading.order import counts_down, newest_first, round_numbers
-from arpad.reading.outcomes import read_outcomes
-from arpad.reading.prices import read_prices
-from arpad.reading.sheet import OVERFLOW
-from arpad.reading.venues import home_side_first, read_venue
+from arpad.reading.values import dates
 
 BOTTOM_UP = "The newest match comes first, so the rows are read from the bottom up."
 _TOTAL = r"(?i)^ *((grand |sub)?totals?|sum|average):? *$"

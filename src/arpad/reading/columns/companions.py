@@ -3,9 +3,10 @@
 import polars as pl
 
 from arpad.matches.summary import ReadingSummary
-from arpad.reading import dates, values
-from arpad.reading.formats import sheets_of
-from arpad.reading.sheet import Sheet, key
+from arpad.reading import values
+from arpad.reading.formats.detection import sheets_of
+from arpad.reading.formats.sheet import Sheet, key
+from arpad.reading.values import dates
 
 FIRST_WOMENS_TEAM = 3000
 FIRST_TOURNAMENT_DAY = 134

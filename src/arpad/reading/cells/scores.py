@@ -5,8 +5,8 @@ import polars as pl
 from arpad.errors import DataError
 from arpad.matches.table import SCORE_LIMIT
 from arpad.reading import values
-from arpad.reading.cells import Cells
-from arpad.reading.statuses import RETIRED, STATUSES, unexplained
+from arpad.reading.cells.cells import Cells
+from arpad.reading.cells.statuses import RETIRED, STATUSES, unexplained
 
 PAIR = r"(\d+(?:\.5)?)\s*[-:]\s*(\d+(?:\.5)?)"
 

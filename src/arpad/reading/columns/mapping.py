@@ -8,10 +8,11 @@ import polars as pl
 
 from arpad.errors import DataError, suggest
 from arpad.matches.summary import ReadingSummary
-from arpad.reading import headers, values
-from arpad.reading.layouts import LAYOUTS, PGN, Layout
+from arpad.reading import values
+from arpad.reading.columns import headers
+from arpad.reading.columns.layouts import LAYOUTS, PGN, Layout
+from arpad.reading.formats.sheet import Sheet, distinct, key
 from arpad.reading.options import Options
-from arpad.reading.sheet import Sheet, distinct, key
 
 OUTCOMES = {"result", "winner", "score", "home_score", "away_score"}
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from arpad.reading.coding import MANY_ROWS, coded
+from arpad.reading.values.coding import MANY_ROWS, coded
 
 MISSING = ["", "-", "--", "\u2013", "\u2014", "?", "??"]
 MISSING += ["na", "n/a", "#n/a", "nan", "null", "none", "tbd", "tba", "tbc"]

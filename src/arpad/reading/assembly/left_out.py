@@ -5,7 +5,7 @@ import polars as pl
 from arpad.errors import DataError, counted
 from arpad.matches.summary import ReadingSummary
 from arpad.matches.table import seats
-from arpad.reading.venues import home_side_first
+from arpad.reading.cells.venues import home_side_first
 
 STALE_DAYS = 180
 """Without seasons, an unplayed row this long before the last result is taken never to have been played."""

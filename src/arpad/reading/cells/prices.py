@@ -6,10 +6,10 @@ from arpad.errors import DataError, suggest
 from arpad.matches.odds.notation import EVENS, from_american
 from arpad.matches.quotes import OUTCOMES
 from arpad.reading import values
-from arpad.reading.cells import Cells
-from arpad.reading.layouts import BOOKS
+from arpad.reading.cells.cells import Cells
+from arpad.reading.columns.layouts import BOOKS
+from arpad.reading.formats.sheet import key
 from arpad.reading.options import Options
-from arpad.reading.sheet import key
 
 MARKETS = ("odds", "sharp", "close", "spread_odds")
 

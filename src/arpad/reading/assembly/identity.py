@@ -8,8 +8,8 @@ import polars as pl
 from arpad.errors import DataError
 from arpad.matches.names import fold, tidy, tidy_and_fold, unguarded
 from arpad.matches.table import seats
-from arpad.reading.bad_names import mark_odd_names, mark_repeats, odd_ones
-from arpad.reading.coding import Coder
+from arpad.reading.assembly.bad_names import mark_odd_names, mark_repeats, odd_ones
+from arpad.reading.values.coding import Coder
 
 
 class Register:

@@ -6,7 +6,7 @@ import polars as pl
 
 from arpad.errors import DataError
 from arpad.reading import values
-from arpad.reading.cells import Cells
+from arpad.reading.cells.cells import Cells
 from arpad.reading.options import Options
 
 _VENUES = {

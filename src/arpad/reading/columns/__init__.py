@@ -1,0 +1,1 @@
+"""Third stage: which column of a sheet plays which role."""
