@@ -55,6 +55,25 @@ def test_the_engine_is_compiled_once_and_again_when_a_formula_changes(installed)
     assert python("-c", RECORD, cwd=installed).stdout == "20.0\n"
 
 
+def test_a_damaged_cache_is_compiled_again(tmp_path):
+    python("-c", RECORD, NUMBA_CACHE_DIR=str(tmp_path))
+    (cached,) = tmp_path.rglob("*.nbc")
+    whole = cached.read_bytes()
+    for damaged in (whole[: len(whole) // 2], whole[:2000] + bytes(64) + whole[2064:]):
+        cached.write_bytes(damaged)
+        again = python("-c", RECORD, NUMBA_CACHE_DIR=str(tmp_path))
+        assert (again.stdout, "Compiling" in again.stderr) == ("10.0\n", True)
+    assert "Compiling" not in python("-c", RECORD, NUMBA_CACHE_DIR=str(tmp_path)).stderr
+
+
+def test_without_the_compiler_only_tuning_is_refused(run):
+    for command in (["predict", "--model", "adaptive"], ["simulate", "--model", "nfl", "--runs", 20, "--seed", 1]):
+        plain = python("-W", "error", "-m", "arpad", *command, arpad.SAMPLE, NUMBA_DISABLE_JIT="1")
+        assert plain.stdout.split() == run(*command, arpad.SAMPLE).out.split()
+    with pytest.raises(AssertionError, match=r"arpad: Tuning .* Unset NUMBA_DISABLE_JIT"):
+        python("-m", "arpad", "tune", arpad.SAMPLE, NUMBA_DISABLE_JIT="1")
+
+
 def test_it_works_where_nothing_can_be_written(installed):
     # A file in the place of a folder stops even an administrator from writing there.
     blocked = installed / "arpad/engine/__pycache__"

@@ -1,7 +1,4 @@
-"""Marks the code that kernels are made of, and compiles a kernel when it is first needed.
-
-Nothing here imports Numba, which takes longer to load than a small file takes to rate.
-"""
+"""Compiles a kernel when it is first needed: Numba takes longer to load than a small file takes to rate."""
 
 import sys
 import threading
@@ -12,22 +9,14 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-Code = TypeVar("Code", bound=Callable[..., Any])
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
 SMALL_JOB = 8_000
 """Up to this many matches, Python finishes before Numba would have loaded. Once it has, a fifth as many."""
 
-unregistered: list[Callable[..., Any]] = []
 _interpreting = ContextVar("interpreting", default=False)
 _compiling = threading.Lock()
-
-
-def inlined(code: Code) -> Code:
-    """Let kernels call this function, or the methods of this named tuple. Python can still call them too."""
-    unregistered.append(code)
-    return code
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import itertools
 import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -69,16 +70,9 @@ def _operator(operation: Any, result: Vector, emit: Callable[..., Any], operands
     lower_builtin(operation, *[Vector] * operands)(lambda context, builder, signature, values: emit(builder, *values))
 
 
-for _plain, _in_place, _instruction in (
-    (operator.add, operator.iadd, ir.IRBuilder.fadd),
-    (operator.sub, operator.isub, ir.IRBuilder.fsub),
-    (operator.mul, operator.imul, ir.IRBuilder.fmul),
-    (operator.truediv, operator.itruediv, ir.IRBuilder.fdiv),
-):
-    for _operation in (_plain, _in_place):
-        _operator(
-            _operation, lanes, lambda builder, a, b, emit=_instruction: emit(builder, a, b, flags=["contract", "arcp"])
-        )
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    for _operation in (getattr(operator, _name), getattr(operator, f"i{_name}")):
+        _operator(_operation, lanes, partial(getattr(ir.IRBuilder, _instruction), flags=["contract", "arcp"]))
 for _operation, _symbol in ((operator.lt, "<"), (operator.le, "<="), (operator.gt, ">"), (operator.ge, ">=")):
     _operator(_operation, mask, lambda builder, a, b, symbol=_symbol: builder.fcmp_ordered(symbol, a, b))
 _operator(operator.neg, lanes, lambda builder, a: builder.fneg(a), operands=1)
@@ -173,10 +167,8 @@ def as_lanes(_: Any, array: Any) -> Any:
     result = types.Array(lanes, array.ndim - 1, "C", aligned=False)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        floats, view = (
-            context.make_array(array)(context, builder, values[0]),
-            context.make_array(result)(context, builder),
-        )
+        floats = context.make_array(array)(context, builder, values[0])
+        view = context.make_array(result)(context, builder)
         shape, strides = (cgutils.unpack_tuple(builder, axes)[:-1] for axes in (floats.shape, floats.strides))
         data = builder.bitcast(floats.data, view.data.type)
         context.populate_array(view, data=data, shape=shape, strides=strides, itemsize=8 * LANES, meminfo=None)

@@ -4,22 +4,26 @@ import hashlib
 import inspect
 import logging
 import math
+import pickle
+import sys
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, event
+from numba.core import cgutils, serialize
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload, overload_method, register_jitable
 
-import arpad
-from arpad.engine import arithmetic, compiler, lanes, state
+from arpad.engine import arithmetic, inlining, lanes, state
 
 # Kernels allocate nothing, so they can do without reference counts, which would cost more than the formulas.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -32,32 +36,38 @@ _loaded: list[Any] = []
 
 def build(function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
     """The compiled entry point of `function` for arguments like these."""
-    while compiler.unregistered:
-        _register(compiler.unregistered.pop())
+    if numba.config.DISABLE_JIT:
+        return np.errstate(all="ignore")(function)
+    while inlining.unregistered:
+        _register(inlining.unregistered.pop())
     signature = tuple(map(_type_of, arguments))
-    # Numba's cache is keyed by name and watches one file. A name that covers all the source is never stale, and a
-    # name per signature keeps two processes that compile at once from mixing up their entries.
     renamed = FunctionType(function.__code__, function.__globals__)
     digest = hashlib.sha256(_source() + repr(signature).encode()).hexdigest()[:16]
     renamed.__qualname__ = f"{function.__name__}_{digest}"
     kernel = numba.njit(renamed, nogil=True, **OPTIONS)
-    with suppress(RuntimeError):  # No folder is writable.
+    with suppress(RuntimeError), global_compiler_lock:  # Raised if no folder is writable.
         kernel.enable_caching()
-    # Numba's own way to its cache first imports all that compiling needs, which takes longer than most commands do.
-    with suppress(AttributeError, OSError), global_compiler_lock:
+        kernel._cache._cache_file = _CacheFile(Path(kernel._cache.cache_path, f"{renamed.__qualname__}.nbc"))
+        # Numba's own way to its cache first imports all that compiling needs, which takes longer than most commands.
         if found := kernel._cache._load_overload(signature, kernel.targetctx):
             _loaded.append(found)
             return found.entry_point
-    with event.install_listener("numba:compile", _Notice()):
-        return kernel.compile(signature)
+    _announce()
+    return kernel.compile(signature)
 
 
-class _Notice(event.Listener):
-    def on_start(self, _: object) -> None:
-        _announce()
+class _CacheFile(NamedTuple):
+    """Numba's own watches one source file and has no checksum, so it would run stale or damaged machine code."""
 
-    def on_end(self, _: object) -> None:
-        pass
+    path: Path
+
+    def load(self, _: object) -> Any:
+        with suppress(OSError, zlib.error):
+            return pickle.loads(zlib.decompress(self.path.read_bytes()))
+
+    def save(self, _: object, compiled: object) -> None:
+        with suppress(OSError):
+            self.path.write_bytes(zlib.compress(serialize.dumps(compiled), 1))
 
 
 @cache
@@ -67,13 +77,12 @@ def _announce() -> None:
 
 @cache
 def _source() -> bytes:
-    """The release, the engine, and every other file that holds kernel code."""
-    engine = Path(__file__).parent
+    """All that machine code depends on: the compiler, the processor, the release, the engine and other kernel code."""
+    engine, marks = Path(__file__).parent, (b"@inlined", b"@Kernel", b"__version__ =")
     texts = {path: path.read_bytes() for path in sorted(engine.parent.rglob("*.py"))}
-    kernels = [
-        text for path, text in texts.items() if path.parent == engine or b"@inlined" in text or b"@Kernel" in text
-    ]
-    return b"".join([arpad.__version__.encode(), *kernels])
+    tools = sys.version, numba.__version__, cpu_target.target_context.codegen().magic_tuple()
+    kernels = [text for path, text in texts.items() if path.parent == engine or any(mark in text for mark in marks)]
+    return b"".join([repr(tools).encode(), *kernels])
 
 
 def _type_of(value: object) -> Any:
@@ -81,9 +90,7 @@ def _type_of(value: object) -> Any:
         return numba.typeof(value)
     # An optional column that a file lacks is one value with stride 0, so one kernel serves every file.
     layouts = ["A" if name in state.Match._field_defaults else "C" for name in value._fields]
-    columns = [
-        numba.typeof(column).copy(layout=layout, readonly=True) for column, layout in zip(value, layouts, strict=True)
-    ]
+    columns = [numba.typeof(each).copy(layout=kind, readonly=True) for each, kind in zip(value, layouts, strict=True)]
     return types.NamedTuple(columns, state.Columns)
 
 
@@ -123,9 +130,8 @@ def _request_row(_: Any, array_type: Any, row_type: Any) -> Any:
         array = context.make_array(array_type)(context, builder, arguments[0])
         row = context.cast(builder, arguments[1], row_type, types.intp)
         start = [row, *[row.type(0)] * (array_type.ndim - 1)]
-        address = builder.bitcast(
-            cgutils.get_item_pointer(context, builder, array_type, array, start), cgutils.voidptr_t
-        )
+        item = cgutils.get_item_pointer(context, builder, array_type, array, start)
+        address = builder.bitcast(item, cgutils.voidptr_t)
         flags = [cgutils.int32_t(flag) for flag in (1, 3, 1)]  # For writing, into every level, as data.
         kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
         request = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
@@ -139,23 +145,18 @@ def _request_row(_: Any, array_type: Any, row_type: Any) -> Any:
     return types.none(array_type, row_type), generate
 
 
-def _teach(operation: Callable[..., Any], scalar: Callable[..., Any]) -> None:
+def _teach(operation: Callable[..., Any]) -> None:
     @overload(operation, strict=False, jit_options=INLINE)
     def choose(*operands: Any) -> Any:
-        return lanes.OPERATIONS[operation] if any(map(lanes.is_vector, operands)) else scalar
+        return lanes.OPERATIONS[operation] if any(map(lanes.is_vector, operands)) else _SCALAR.get(operation, operation)
 
 
-_LARGEST_EXPONENT = arithmetic.LARGEST_EXPONENT
-_teach(arithmetic.exp, lambda x: math.exp(min(x, _LARGEST_EXPONENT)))
-_teach(arithmetic.erfc, lambda x: math.erfc(x))
-_teach(arithmetic.sqrt, lambda x: math.sqrt(x))
-_teach(arithmetic.maximum, lambda a, b: a if a > b else b)
-for _operation in (
-    arithmetic.log,
-    arithmetic.minimum,
-    arithmetic.where,
-    arithmetic.anywhere,
-    arithmetic.first_lane,
-    arithmetic.in_lanes,
-):
-    _teach(_operation, _operation)
+_SCALAR: dict[Callable[..., Any], Callable[..., Any]] = {
+    arithmetic.exp: lambda x: math.exp(min(x, arithmetic.LARGEST_EXPONENT)),
+    arithmetic.erfc: lambda x: math.erfc(x),
+    arithmetic.sqrt: lambda x: math.sqrt(x),
+    arithmetic.maximum: lambda a, b: a if a > b else b,
+}
+"""Those operations whose plain forms also take arrays."""
+for _operation in lanes.OPERATIONS:
+    _teach(_operation)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from arpad.engine.compiler import Kernel, inlined
+from arpad.engine.compiler import Kernel
+from arpad.engine.inlining import inlined
 from arpad.engine.state import UNDATED, Array, Columns, Match, Rule, State, match_at, prefetch, sides_at
 
 CROWD = 4_000

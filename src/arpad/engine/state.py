@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from arpad.engine.arithmetic import Real, first_lane, in_lanes
-from arpad.engine.compiler import inlined
+from arpad.engine.inlining import inlined
 
 Array: TypeAlias = NDArray[Any]
 

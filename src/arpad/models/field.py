@@ -3,7 +3,7 @@
 from math import isnan, nan, pi
 
 from arpad.engine.arithmetic import Real, in_lanes, maximum, sqrt, where
-from arpad.engine.compiler import inlined
+from arpad.engine.inlining import inlined
 from arpad.engine.state import Array, Match
 
 WIDTH = 7

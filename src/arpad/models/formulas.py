@@ -5,7 +5,7 @@ from math import isnan
 import numpy as np
 
 from arpad.engine.arithmetic import Real, erfc, exp, log, maximum, sqrt
-from arpad.engine.compiler import inlined
+from arpad.engine.inlining import inlined
 
 CURVES = ("logistic", "normal")
 MARGINS = ("none", "log", "nba")

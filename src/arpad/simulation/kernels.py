@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arpad.engine.compiler import Kernel, inlined
+from arpad.engine.compiler import Kernel
+from arpad.engine.inlining import inlined
 from arpad.engine.state import Array
 
 QUANTILES = 1024

@@ -9,7 +9,7 @@ from math import isnan, pi
 from typing import NamedTuple
 
 from arpad.engine.arithmetic import Real, exp, log, maximum, minimum, sqrt, where
-from arpad.engine.compiler import inlined
+from arpad.engine.inlining import inlined
 from arpad.engine.state import NO_CONTEXT, UNDATED, Array, Match, State, settle, side_mean
 from arpad.models import field, formulas
 

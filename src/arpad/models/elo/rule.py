@@ -5,7 +5,7 @@ from math import isnan
 from typing import NamedTuple
 
 from arpad.engine.arithmetic import Real, anywhere, where
-from arpad.engine.compiler import inlined
+from arpad.engine.inlining import inlined
 from arpad.engine.state import NO_CONTEXT, Match, State, settle, side_mean
 from arpad.models import field, formulas
 

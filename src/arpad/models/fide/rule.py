@@ -3,7 +3,7 @@
 from math import floor, isnan, nan
 from typing import NamedTuple
 
-from arpad.engine.compiler import inlined
+from arpad.engine.inlining import inlined
 from arpad.engine.state import UNDATED, Array, Match, State, settle
 from arpad.models import field, formulas
 from arpad.models.fide.tables import expected_hundredths, performance

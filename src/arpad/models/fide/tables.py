@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arpad.engine.compiler import inlined
+from arpad.engine.inlining import inlined
 
 # For each score from 50 to 100: the smallest lead that is expected to make it, and the lead that it is worth.
 _SMALLEST_GAP = (

@@ -8,6 +8,7 @@ import numpy as np
 
 from arpad.engine.arithmetic import LANES
 from arpad.engine.state import Array, Columns, State, aligned_zeros
+from arpad.errors import ModelError
 from arpad.models.model import Model
 
 
@@ -23,8 +24,15 @@ class Trial:
 
     def losses(self, varied: Mapping[str, Array]) -> Array:
         """The summed log loss of each stretch (rows) under each set of values (columns)."""
+        from numba import config
+
         from arpad.engine.scoring import score_lanes
 
+        if config.DISABLE_JIT:
+            raise ModelError(
+                "Tuning is thousands of times slower without the compiler. Unset NUMBA_DISABLE_JIT, or choose a model "
+                "that is not tuned on the spot, such as adaptive."
+            )
         count = len(next(iter(varied.values())))
         template: Any = self.model.rule()
         fields = _flat(self.model.rule(**varied))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arpad.engine.arithmetic import Real, anywhere, first_lane, maximum, minimum, where
-from arpad.engine.compiler import inlined
+from arpad.engine.inlining import inlined
 from arpad.engine.state import UNDATED, Match, State
 from arpad.models import field, formulas
 from arpad.models.elo.rule import RATING, EloRule, Forecast
