@@ -2,6 +2,7 @@
 
 In a `console` block, each `$ arpad` line must succeed and print the lines shown under it. `python` blocks run in order.
 A block with `title="NAME"` is saved as that file. `data/` is the folder of real results.
+The examples of version 0.1.0 must still run too.
 """
 
 import re
@@ -24,7 +25,27 @@ def has_examples(page):
     return any(kind in ("console", "python") for kind, _, _ in BLOCK.findall(page.read_text(encoding="utf-8")))
 
 
-@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
+def without_output(page):
+    """Each command, program and file."""
+    found = []
+    for kind, title, body in BLOCK.findall(page.read_text(encoding="utf-8")):
+        if kind == "console":
+            found += re.findall(r"^\$ arpad .*", body.replace("\\\n", " "), re.MULTILINE)
+        elif title or kind == "python":
+            found.append((title, body))
+    return set(found)
+
+
+def is_outdated(released):
+    """Otherwise, one of today's pages runs all that it would."""
+    return not any(without_output(released) <= without_output(page) for page in PAGES)
+
+
+CURRENT = set().union(*map(without_output, PAGES))
+EXAMPLES = [*filter(has_examples, PAGES), *filter(is_outdated, sorted(ROOT.glob("tests/released/examples/*.md")))]
+
+
+@pytest.mark.parametrize("page", EXAMPLES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_the_examples_run(page, run, tmp_path, request):
     shutil.copy(arpad.SAMPLE, tmp_path / "league.csv")
     variables = {}
@@ -38,6 +59,8 @@ def test_the_examples_run(page, run, tmp_path, request):
         elif kind == "console":
             for example in body.replace("\\\n", " ").split("$ arpad ")[1:]:
                 command, *shown = example.splitlines()
+                if page not in PAGES and f"$ arpad {command}" in CURRENT and not re.search("--(save|output)", command):
+                    continue
                 done = run(*shlex.split(command, comments=True))
                 assert done.status == 0, f"{command}: {done.err}"
                 printed = [line.split() for line in (done.out + done.err).splitlines()]
