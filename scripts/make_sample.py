@@ -1,4 +1,4 @@
-"""Writes the synthetic sample league: python scripts/make_sample.py > src/arpad/sample/synthetic-league.csv"""
+"""Writes the synthetic sample league: python scripts/make_sample.py > src/arpad/sample_league/synthetic-league.csv"""
 
 import csv
 import datetime as dt

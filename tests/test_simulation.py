@@ -228,7 +228,7 @@ def test_results_that_stop_short_are_completed_if_the_league_is_a_double_round_r
     assert "5 fixtures" in arpad.simulate(write(head + round_robin("ABC", 2023) + season), "classic", runs=9).about
     alone = arpad.simulate(write(head + season), "classic", runs=9)
     assert "1 fixture," in alone.about
-    assert "--round-robin" in alone.view().caption
+    assert "round_robin=True" in alone.view().caption
 
 
 @pytest.mark.parametrize(

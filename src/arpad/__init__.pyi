@@ -8,6 +8,7 @@ from .calculator import calc as calc
 from .calculator import expected_score as expected_score
 from .calculator import update as update
 from .display import charts as charts
+from .display.demo import demo as demo
 from .display.report import report as report
 from .errors import ArpadError as ArpadError
 from .errors import DataError as DataError
@@ -40,9 +41,11 @@ from .ratings.ratings import Ratings as Ratings
 from .ratings.ratings import load as load
 from .ratings.ratings import rate as rate
 from .reading.read import read as read
-from .sample import SAMPLE as SAMPLE
+from .sample_league import SAMPLE as SAMPLE
+from .sample_league import sample as sample
 from .simulation.season import LeagueRules as LeagueRules
 from .simulation.simulate import Simulation as Simulation
 from .simulation.simulate import simulate as simulate
+from .web.serve import serve as serve
 
 __version__: str

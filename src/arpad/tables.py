@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from rich.cells import cell_len, set_cell_size
+
 Row = Mapping[str, Any]
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 GAP = "  "
@@ -61,8 +63,6 @@ def as_lines(rows: Sequence[Row], columns: Sequence[Column], room: int = sys.max
 
     Titles are wrapped first. Then optional columns are dropped from the right, and last the longest names are cut.
     """
-    from rich.cells import cell_len
-
     columns = in_use(rows, columns)
     cells = {column: [column.cell(row) for row in rows] for column in columns}
     titles = {column: [harmless(column.title)] for column in columns}
@@ -99,15 +99,11 @@ def _footnotes(dropped: Mapping[Column, list[str]]) -> list[str]:
 
 
 def _cut(cell: str, room: int) -> str:
-    from rich.cells import cell_len, set_cell_size
-
     end = cell[-2:] if cell[-2:-1] == " " else ""  # It may be all that tells Rovers A from Rovers B.
     return cell if cell_len(cell) <= room else set_cell_size(cell, room - 1 - cell_len(end)) + "\u2026" + end
 
 
 def _padded(column: Column, cells: list[str]) -> list[str]:
-    from rich.cells import cell_len
-
     width = max(map(cell_len, cells))
     pads = [" " * (width - cell_len(cell)) for cell in cells]
     return [pad + cell if column.style else cell + pad for cell, pad in zip(cells, pads, strict=True)]
@@ -115,15 +111,23 @@ def _padded(column: Column, cells: list[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class View:
+    """A table with what is said before and after it, the same through every face."""
+
     caption: str
     table: Any
     """A frame, or a list of rows."""
     columns: Sequence[Column]
+    note: str = ""
 
     def first_rows(self) -> tuple[list[Row], str]:
         """And the caption, which says if there are more."""
         rows, more = self.table[:SHOWN_ROWS], f" The first {SHOWN_ROWS} of {len(self.table):,} rows:"
         return rows if isinstance(rows, list) else rows.to_dicts(), self.caption + more * (len(self.table) > len(rows))
+
+    def text(self, room: int = sys.maxsize) -> str:
+        rows, caption = self.first_rows()
+        header, lines = as_lines(rows, self.columns, room)
+        return "\n".join(filter(None, [harmless(caption), *header, *lines, harmless(self.note)]))
 
 
 class Tabular(ABC):
@@ -132,17 +136,18 @@ class Tabular(ABC):
     @abstractmethod
     def view(self) -> View: ...
 
+    def table(self) -> Any:
+        return self.view().table
+
     def __repr__(self) -> str:
-        rows, caption = (view := self.view()).first_rows()
-        header, lines = as_lines(rows, view.columns)
-        return "\n".join([harmless(caption), *header, *lines])
+        return self.view().text()
 
     def _repr_html_(self) -> str:
         rows, caption = (view := self.view()).first_rows()
         columns = in_use(rows, view.columns)
         lines = [_line("th", columns, [each.title for each in columns])]
         lines += [_line("td", columns, [each.cell(row) for each in columns]) for row in rows]
-        return f"<p>{escape(caption)}</p><table>{''.join(lines)}</table>"
+        return f"<p>{escape(caption)}</p><table>{''.join(lines)}</table><p>{escape(view.note)}</p>"
 
 
 def _line(tag: str, columns: Sequence[Column], cells: Sequence[str]) -> str:

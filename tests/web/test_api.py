@@ -24,7 +24,7 @@ def as_json(table):
 
 def test_the_api_gives_what_the_library_does(league):
     ratings = arpad.rate(arpad.SAMPLE, "auto")
-    assert answered(league, "/api/ratings", size=5, page=2) == {
+    assert answered(league, "/api/ratings", size=5, page=2, model="auto") == {
         "total": 12,
         "page": 2,
         "pages": 3,
@@ -32,7 +32,6 @@ def test_the_api_gives_what_the_library_does(league):
     }
     terms = {"home": "Eastquay", "away": "Larkspire", "date": "2027-10-01", "spread": -1}
     assert answered(league, "/api/predict", **terms) == dataclasses.asdict(ratings.predict(**terms))
-    assert answered(league, "/api/history", name="eastquay", size=1)["rows"] == as_json(ratings.history("Eastquay")[-1])
     assert answered(league, "/api/meetings", home="Eastquay", away="Larkspire")["total"] == sum(
         {*pair} == {"Eastquay", "Larkspire"} for pair in ratings.history()["home", "away"].rows()
     )
@@ -44,6 +43,33 @@ def test_the_api_gives_what_the_library_does(league):
     assert answered(league, "/api/backtest") == as_json(arpad.backtest(arpad.SAMPLE).table())
     assert answered(league, "/api/calc", a=1500, b=1500, result="win")[0]["new_rating"] == 1510
     assert answered(league, "/api/kelly", odds="+100", probability="0.55")["stakes"][0]["fraction"] == approx(0.1)
+
+
+def test_leaderboards_are_those_of_rate_unless_a_model_is_chosen(league, serve, write):
+    classic, nba = arpad.rate(arpad.SAMPLE), arpad.rate(arpad.SAMPLE, "nba")
+    assert answered(league, "/api/ratings")["rows"] == as_json(classic.table())
+    assert answered(league, "/api/history", name="eastquay", size=1)["rows"] == as_json(classic.history("Eastquay")[-1])
+    assert answered(league, "/api/fixtures", size=99, model="nba")["rows"] == as_json(nba.forecast())
+    pair = {"home": "Eastquay", "away": "Larkspire"}
+    assert answered(league, "/api/predict", model="nba", **pair)["p_home"] == nba.predict(**pair).p_home
+    for path, model in {"/": "classic", "/competitor?name=Eastquay": "classic", "/simulation": "auto"}.items():
+        assert f"<summary>Model: {model}<" in league.get(path).text
+
+    own = arpad.rate(arpad.SAMPLE, arpad.Elo(k=50, home_advantage=30))
+    with serve(arpad.SAMPLE, "--model", write("k = 50", "own.toml"), "--set", "home_advantage=30") as client:
+        assert answered(client, "/api/ratings")["rows"] == as_json(own.table())
+        assert answered(client, "/api/predict", **pair)["p_home"] == own.predict(**pair).p_home
+        assert answered(client, "/api/ratings", model="classic")["rows"] == as_json(classic.table())
+
+
+def test_what_only_the_command_can_set_is_named_as_its_option_in_every_thread(serve, write):
+    with serve(file := write("date,home,away,result\n2024-01-01,A,B,1\n2024-01-02,B,A,\n")) as client:
+        assert "--fixtures" in client.get("/api/bets").json()["detail"]
+        assert "--allow-host NAME" in client.get("/", headers={"host": "club.test"}).text
+        file.write_text("date,home,away,result\n2024-01-01,A,B,1\n2024-01-02,B,A,perhaps\n")
+        while not (error := client.get("/api/status").json()["error"]):
+            time.sleep(0.1)
+        assert "--skip-bad-rows" in error
 
 
 @pytest.mark.parametrize(
@@ -61,10 +87,14 @@ def test_the_api_gives_what_the_library_does(league):
         ("/api/simulate?runs=1000000000", 422, "runs"),
         ("/api/kelly?odds=0.5", 422, "no price"),
         ("/api/ratings?search=" + "a" * 40_000, 414, "limit"),
-        ("/static/..%2Fstudy.py", 404, "no such page"),
+        ("/static/..%2Fanalysis.py", 404, "no such page"),
         ("/competitor?name=Nobody", 404, "no competitor"),
         ("/calculator?a=1&b=2&margin=3", 422, "no rule for margins"),
-        ("/simulation?top=99", 422, "top and bottom must be"),
+        ("/simulation?top=99", 422, "\u201cTop places\u201d is 99"),
+        ("/simulation?runs=0", 422, "\u201cRuns\u201d: "),
+        ("/api/simulate?top=99", 422, "top is 99"),
+        ("/api/ratings?model=pyproject.toml", 422, "it must be one of adaptive, auto"),
+        ("/head-to-head?model=pyproject.toml", 422, "it must be one of adaptive, auto"),
     ],
     ids=lambda value: str(value)[:50],
 )

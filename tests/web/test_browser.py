@@ -38,6 +38,9 @@ def test_the_calculators_need_no_file(serve, page):
 def test_search_sort_open_a_competitor_and_forecast(league, page):
     ratings = arpad.rate(arpad.SAMPLE, "auto")
     page.goto(str(league.base_url))
+    expect(names(page)).to_have_text(arpad.rate(arpad.SAMPLE).table()["name"].to_list())
+    page.locator("#model summary").click()
+    page.get_by_role("link", name="auto", exact=True).click()
     expect(names(page)).to_have_text(ratings.table()["name"].to_list())
     page.get_by_role("link", name="Name", exact=True).click()
     expect(names(page)).to_have_text(sorted(ratings.table()["name"]))
@@ -91,6 +94,11 @@ def test_the_report_opens_from_disk(run, page, tmp_path):
     page.goto((tmp_path / "out.html").as_uri())
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
     expect(page.locator("section")).to_have_count(5)
+    for model in ("classic", "auto"):
+        expect(page.locator("#histories p:visible").first).to_contain_text(f"Model: {model}.")
+        expect(names(page)).to_have_text(arpad.rate(arpad.SAMPLE, model).table()["name"].to_list())
+        expect(page.locator("#histories .js-plotly-plot:visible")).to_have_count(1)
+        page.get_by_label("Model").select_option(label="auto")
     page.get_by_role("searchbox").fill("bay")
     expect(names(page)).to_have_text(["Kestrel Bay"])
     assert str(arpad.SAMPLE.parent) not in page.content()

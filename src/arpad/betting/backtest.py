@@ -1,8 +1,7 @@
 """`arpad.backtest`: what `bet` would have done, day by day."""
 
-import dataclasses
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,10 +10,10 @@ import polars as pl
 
 from arpad.betting import decision
 from arpad.betting.kelly import after_commission
-from arpad.betting.past import OFFERS, Past, relive
+from arpad.betting.markets import OFFERS
 from arpad.betting.policy import Policy, check_bankroll
-from arpad.betting.views import backtested
-from arpad.errors import DataError, counted
+from arpad.betting.track_record import TrackRecord, track_record
+from arpad.errors import DataError, counted, option
 from arpad.evaluation import periods
 from arpad.evaluation.scores import FEWEST_FOR_INTERVAL, block_interval
 from arpad.matches.quotes import column, market_chances, quotes
@@ -24,9 +23,22 @@ from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.progress import track
 from arpad.reading.read import read
-from arpad.tables import Tabular, View
+from arpad.tables import Column, Tabular, View, upright
 
 _LEDGER = ("date", "home", "away", "outcome", "odds", "stake", "profit", "bankroll")
+_SUMMARY = [
+    Column("Bets", "bets", ",d"),
+    Column("Turnover", "turnover", ",.2f"),
+    Column("Profit", "profit", "+,.2f"),
+    Column("Return on turnover", "roi", "+.1%"),
+    Column("Final bankroll", "final_bankroll", ",.2f"),
+    Column("Lowest bankroll", "lowest_bankroll", ",.2f"),
+    Column("Largest drawdown", "max_drawdown", ".1%"),
+    Column("Closing-line value", "clv", "+.1%"),
+    Column("The same, de-vigged", "clv_fair", "+.1%"),
+    Column("Points better than the close", "clv_points", "+.2f"),
+    Column("Return at flat stakes", "flat_roi", "+.1%"),
+]
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,27 +49,28 @@ class Backtest(Tabular):
     """The first row that could be bet on."""
     bankroll: float
     policy: Policy
-    _past: Past
+    _record: TrackRecord
 
     def view(self) -> View:
-        return View(self.verdict(), *backtested(self))
+        since = f" from {self.first_date}" if self.first_date else ""
+        caption = f"Model: {self.model.label}, on {self.summary['matches']:,} matches{since}."
+        rows, columns = upright({"These stakes": self.summary, "Model alone": self.model_alone.summary}, _SUMMARY)
+        return View(f"{caption} {self.policy.explained(self.weights)}", rows, columns, self.verdict())
 
     @cached_property
     def ledger(self) -> pl.DataFrame:
         """Each bet, with its `stake`, its `profit`, and the `bankroll` at the end of its day."""
-        past, policy, rows = self._past, self.policy, self.matches.played[self._past.first :]
-        appraisals = [
-            decision.appraise(*each, policy) for each in zip(past.markets, past.trusts, past.objections, strict=True)
-        ]
+        record, policy, rows = self._record, self.policy, self.matches.played[self._record.first :]
+        appraisals = [decision.appraise(*each, policy) for each in zip(record.markets, record.weightings, strict=True)]
         valued = decision.rows_with_value(appraisals)
-        valued = valued[valued >= self.start - past.first]
-        days = np.split(valued, np.flatnonzero(np.diff(past.day_starts[valued])) + 1) if len(valued) else []
+        valued = valued[valued >= self.start - record.first]
+        days = np.split(valued, np.flatnonzero(np.diff(record.day_starts[valued])) + 1) if len(valued) else []
         bets = decision.stakes_by_day(appraisals, track(days, "Staking", len(days)), policy)
         named = self.matches.named(rows).with_columns(date=pl.coalesce("^date$", pl.lit(None, pl.Date)))
         table = decision.described(bets, appraisals, rows, named)
         day, row, which, pick, fraction = (each.to_numpy() for each in bets)
-        won = np.array([market.won for market in past.markets])[which, row, pick]
-        returned = np.array([market.returned for market in past.markets])[which, row]
+        won = np.array([market.won for market in record.markets])[which, row, pick]
+        returned = np.array([market.returned for market in record.markets])[which, row]
         gain = won * after_commission(table["odds"].to_numpy(), policy.commission) + returned - 1
         bankrolls = self.bankroll * np.cumprod(np.concatenate([[1], 1 + np.bincount(day, fraction * gain)]))
         stakes, is_spread = fraction * bankrolls[day], pl.col("market") == "spread"
@@ -77,11 +90,8 @@ class Backtest(Tabular):
     @cached_property
     def model_alone(self) -> "Backtest":
         """The same test, trusting the model and ignoring the market."""
-        return (
-            self
-            if self.policy.weight == 1
-            else dataclasses.replace(self, policy=dataclasses.replace(self.policy, weight=1))
-        )
+        alone = replace(self.policy, trust_model=True, weight=None)
+        return self if self.policy.fixed_weight == 1 else replace(self, policy=alone)
 
     def table(self) -> pl.DataFrame:
         """One row. `flat_` figures are for one unit on each of the same bets."""
@@ -127,12 +137,10 @@ class Backtest(Tabular):
     @property
     def weights(self) -> dict[str, tuple[float, int]]:
         """For each market, the weight that the model ended with, and the number of priced matches behind it."""
+        fixed = self.policy.fixed_weight
         return {
-            market.name: (
-                float(trust.weight[-1]) if self.policy.weight is None else self.policy.weight,
-                int(trust.evidence[-1]),
-            )
-            for market, trust in zip(self._past.markets, self._past.trusts, strict=True)
+            market.name: (float(each.weight[-1]) if fixed is None else fixed, int(each.evidence[-1]))
+            for market, each in zip(self._record.markets, self._record.weightings, strict=True)
         }
 
     @property
@@ -159,17 +167,21 @@ def backtest(
     bankroll: float = 1000.0,
     policy: Policy | None = None,
     initial: Any = None,
-    **reading: Any,
+    **options: Any,
 ) -> Backtest:
-    """Bet through the results, from `test_from` or the first price. A stake uses nothing from its own date or later."""
+    """Bet through the results, from `test_from` or the first price. A stake uses nothing from its own date or later.
+
+    `options` are the fields of `Policy`, and what `read` takes.
+    """
     check_bankroll(bankroll)
-    chosen, matches, policy = catalogue.model(model), read(results, **reading), policy or Policy()
+    policy = (policy or Policy()).taking(options)
+    chosen, matches = catalogue.model(model), read(results, **options)
     if not any(map(matches.has, OFFERS)):
         closing = matches.has("close_home") or matches.has("close_spread")
-        hint = "To bet at their closing prices, use --book close." if closing else "They need odds or spreads."
+        hint = f"To bet at the close, use {option('book', 'close')}." if closing else "They need odds or spreads."
         raise DataError(f"The results have no prices on offer. {hint}")
     start = periods.first_scored(matches, test_from, 0.0, [chosen])
-    past = relive(chosen, matches, matches.played, policy, initial)
-    if past is None or start == len(matches):
+    record = track_record(chosen, matches, matches.played, policy, initial)
+    if record is None or start == len(matches):
         raise DataError("No priced match is left to bet on, after those that the model has to learn from.")
-    return Backtest(chosen, matches, max(start, past.first), bankroll, policy, past)
+    return Backtest(chosen, matches, max(start, record.first), bankroll, policy, record)

@@ -1,6 +1,7 @@
 """`arpad.bet`: the value bets among some fixtures."""
 
 import logging
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,12 +9,11 @@ import numpy as np
 import polars as pl
 
 from arpad.betting import blend, decision
-from arpad.betting.markets import markets
-from arpad.betting.past import OFFERS, relive
+from arpad.betting.markets import OFFERS, markets
 from arpad.betting.policy import Policy, check_bankroll
-from arpad.betting.views import BETS
+from arpad.betting.track_record import track_record
 from arpad.engine.state import UNDATED, Array
-from arpad.errors import DataError, counted
+from arpad.errors import DataError, counted, option
 from arpad.matches.quotes import column, with_offers_from
 from arpad.matches.table import columns_of, seats
 from arpad.models import catalogue
@@ -21,13 +21,39 @@ from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings.forecasts import forecast
 from arpad.ratings.ratings import Ratings, rate
+from arpad.ratings.views import AWAY, DATE, HOME, side
+from arpad.reading.fixtures import read_fixtures
 from arpad.reading.read import read
-from arpad.tables import Tabular, View
+from arpad.tables import TEAMMATES, Column, Row, Tabular, View
 
 logger = logging.getLogger("arpad")
 
 HORIZON_DAYS = 31
 """Fixtures this long after the first one with a price are left until more is known."""
+
+
+def _pick(row: Row) -> str:
+    if row["outcome"] == "draw":
+        return "draw"
+    line = "" if row["spread"] is None else f" {row['spread'] * (1 if row['outcome'] == 'home' else -1) + 0:+g}"
+    return TEAMMATES.join(side(row["outcome"])(row)) + line
+
+
+BETS = [
+    DATE,
+    HOME,
+    AWAY,
+    Column("Bet", _pick),
+    Column("Odds", "odds", ".2f"),
+    Column("Blend", "probability", ".1%"),
+    Column("Edge", "edge", "+.1%"),
+    Column("Stake", "stake", ",.2f"),
+    Column("Model", "model_probability", ".1%", optional=True),
+    Column("Market", "market_probability", ".1%", optional=True),
+    Column("Fair odds", "fair_odds", ".2f", optional=True),
+    Column("Sharp price", "sharp_book", optional=True),
+]
+PASSED = [DATE, HOME, AWAY, Column("Best edge", "best_edge", "+.1%"), Column("Why not", "reason")]
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,18 +67,19 @@ class Bets(Tabular):
     """Each fixture without a bet, and the `reason`."""
     _table: pl.DataFrame
 
-    def view(self) -> View:
+    def view(self, passed: bool = False) -> View:
+        """Of the bets, or of the fixtures that were passed over."""
         count, total = counted(self._table.height, "bet"), self._table["stake"].sum()
-        return View(f"{count}, staking {total:,.2f} of {self.bankroll:,.2f}.", self._table, BETS)
+        note = f"{count}, staking {total:,.2f} of {self.bankroll:,.2f}."
+        if reasons := Counter(self.passed["reason"]).most_common():
+            note += f" Passed over: {'; '.join(f'{times:,} for {reason!r}' for reason, times in reasons)}."
+        caption = f"Model: {self.model.label}. {self.policy.explained(self.weights)}"
+        return View(caption, self.passed, PASSED, note) if passed else View(caption, self._table, BETS, note)
 
     def with_bankroll(self, bankroll: float) -> "Bets":
         check_bankroll(bankroll)
-        return replace(
-            self, bankroll=bankroll, _table=self._table.with_columns(pl.col("stake") * (bankroll / self.bankroll))
-        )
-
-    def table(self) -> pl.DataFrame:
-        return self._table
+        stakes = pl.col("stake") * (bankroll / self.bankroll)
+        return replace(self, bankroll=bankroll, _table=self._table.with_columns(stakes))
 
 
 def bet(
@@ -63,12 +90,17 @@ def bet(
     model: ModelLike = "auto",
     policy: Policy | None = None,
     initial: Any = None,
-    **reading: Any,
+    **options: Any,
 ) -> Bets:
-    """Stakes on `fixtures`, or on the results' own fixtures, wherever the blend of model and market sees value."""
+    """Stakes on `fixtures`, or on the results' own fixtures, wherever the blend of model and market sees value.
+
+    `options` are the fields of `Policy`, and what `read` takes.
+    """
     check_bankroll(bankroll)
-    chosen, matches = catalogue.model(model), read(results, **reading)
-    return value_bets(rate(matches, chosen, initial=initial), chosen, fixtures, bankroll, policy or Policy(), initial)
+    policy = (policy or Policy()).taking(options)
+    chosen, matches = catalogue.model(model), read(results, **options)
+    fixtures = read_fixtures(fixtures, options)
+    return value_bets(rate(matches, chosen, initial=initial), chosen, fixtures, bankroll, policy, initial)
 
 
 def value_bets(ratings: Ratings, model: Model, fixtures: Any, bankroll: float, policy: Policy, initial: Any) -> Bets:
@@ -76,13 +108,12 @@ def value_bets(ratings: Ratings, model: Model, fixtures: Any, bankroll: float, p
     matches, rows = ratings.matches, ratings.coded(fixtures)
     assert matches is not None
     if np.isnan(column(rows, *OFFERS)).all():
-        raise DataError(
-            "No fixture has a price. Give odds_home, odds_draw and odds_away, or spread, or use --fixtures."
-        )
+        prices = "odds_home, odds_draw and odds_away, or spread"
+        raise DataError(f"No fixture has a price. Give {prices}, or use {option('fixtures')}.", option="fixtures")
     # Where the history has only closing prices, those are what the model has to prove itself against.
     history = matches.played if any(map(matches.has, OFFERS)) else with_offers_from(matches.played, "close")
-    past = relive(model, matches, history, policy, initial)
-    trusts = {} if past is None else past.latest_trusts()
+    record = track_record(model, matches, history, policy, initial)
+    tested = {} if record is None else record.latest()
     if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
         logger.warning(f"{model.label} was tuned through {model.fitted_through}, so it has hindsight up to then.")
     forecasts = forecast(ratings.fit, rows)
@@ -90,42 +121,37 @@ def value_bets(ratings: Ratings, model: Model, fixtures: Any, bankroll: float, p
     appraisals, weights, days = [], {}, columns_of(rows).day
     untimely = _untimely(rows, days, ratings.fit.day)
     for market in markets(rows, forecasts, draw_share, policy):
-        trust = trusts.get(market.name) or blend.Trust.untested(trusts.values())
-        reasons = decision.objections(market, forecasts["experience"].to_numpy(), policy) | untimely
-        appraisals.append(decision.appraise(market, trust, reasons, policy))
-        weights[market.name] = float(appraisals[-1].weight[0]), int(trust.evidence[0])
+        weighting = tested.get(market.name) or blend.Weighting.untested(tested.values())
+        appraisals.append(decision.appraise(market.objecting(untimely), weighting, policy))
+        weights[market.name] = float(appraisals[-1].weight[0]), int(weighting.evidence[0])
     valued = decision.rows_with_value(appraisals)
     bets = decision.stakes_by_day(appraisals, [valued[days[valued] == day] for day in np.unique(days[valued])], policy)
     # All are placed now, so a later day has only what the earlier ones leave.
     left = np.cumprod(np.concatenate([[1], 1 - np.bincount(bets["day"].to_numpy(), bets["fraction"].to_numpy())]))
     table = decision.described(bets, appraisals, rows, forecasts)
-    table.insert_column(
-        table.get_column_index("fraction"), (bankroll * table["fraction"] * left[bets["day"].to_numpy()]).alias("stake")
-    )
+    stakes = bankroll * table["fraction"] * left[bets["day"].to_numpy()]
+    table.insert_column(table.get_column_index("fraction"), stakes.alias("stake"))
     return Bets(ratings.model, bankroll, policy, weights, _passed(appraisals, forecasts, bets["row"]), table)
 
 
 def _untimely(rows: pl.DataFrame, days: Array, latest: int) -> dict[str, Array]:
     priced = ~np.isnan(column(rows, *OFFERS))
     first_day = days[priced & (days >= latest)].min(initial=-UNDATED)
-    meeting = pl.DataFrame(
-        {"day": days, "priced": priced, "who": rows.select(pl.concat_list(seats(rows)).list.sort()).to_series()}
-    )
+    meeting = pl.struct(day=pl.Series(days), priced=pl.Series(priced), who=pl.concat_list(seats(rows)).list.sort())
     return {
         "it is dated before the latest result": (days != UNDATED) & (days < latest),
         "too far ahead": days > first_day + HORIZON_DAYS,
-        "it is listed twice": ~meeting.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy(),
+        "it is listed twice": ~rows.select(meeting.is_first_distinct()).to_series().to_numpy(),
     }
 
 
 def _passed(appraisals: list[decision.Appraisal], forecasts: pl.DataFrame, backed: pl.Series) -> pl.DataFrame:
     reasons = np.full(len(forecasts), "no price", dtype=object)
     for each in reversed(appraisals):
-        why = np.select(list(each.objections.values()), list(each.objections), "no edge above the minimum")
+        objections = each.market.objections
+        why = np.select(list(objections.values()), list(objections), "no edge above the minimum")
         why = np.where(each.has_value.any(axis=1), "the limits leave no stake", why)
         reasons = np.where(why == "no price", reasons, why)
     best_edge = np.fmax.reduce(np.hstack([each.edge for each in appraisals]), axis=1)
-    passed = forecasts.select(
-        "date", r"^(home|away)(_\d+)?$", reason=pl.Series(reasons, dtype=pl.String), best_edge=best_edge
-    )
+    passed = forecasts.select("date", r"^(home|away)(_\d+)?$", reason=reasons.astype(str), best_edge=best_edge)
     return passed.fill_nan(None).filter(~pl.int_range(pl.len()).is_in(backed.implode()))

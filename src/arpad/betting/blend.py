@@ -22,7 +22,7 @@ STRAY_MULTIPLE, STRAY_LIMITS = 4.0, (0.6, 1.5)
 
 
 @dataclass(frozen=True)
-class Trust:
+class Weighting:
     """One entry per match, each from the matches before its day."""
 
     weight: Array
@@ -31,13 +31,13 @@ class Trust:
     stray_beyond: Array
 
     @classmethod
-    def untested(cls, tested: Iterable["Trust"]) -> "Trust":
+    def untested(cls, tested: Iterable["Weighting"]) -> "Weighting":
         """No more than the model has earned in any other market."""
         weight = min([CAUTIOUS_WEIGHT, *(each.weight[0] for each in tested)])
         return cls(np.array([weight]), np.array([0]), np.array([STRAY_MULTIPLE * USUAL_DISTANCE]))
 
-    def latest(self) -> "Trust":
-        return Trust(self.weight[-1:], self.evidence[-1:], self.stray_beyond[-1:])
+    def latest(self) -> "Weighting":
+        return Weighting(self.weight[-1:], self.evidence[-1:], self.stray_beyond[-1:])
 
 
 def blended(market: Market, weight: Array) -> Array:
@@ -51,13 +51,13 @@ def distance(market: Market) -> Array:
     return np.abs(np.log(model[:, 0] / model[:, 1] * sharp[:, 1] / sharp[:, 0]))
 
 
-def earned(market: Market, sound: Array, day_starts: Array) -> Trust:
+def fit_weighting(market: Market, day_starts: Array) -> Weighting:
     """`day_starts` holds the first row of each match's day. One more entry, at the end, is for the days to come."""
 
     def before_the_day(values: Array, among: Array) -> Array:
         return np.concatenate([[0], np.cumsum(np.where(among, values, 0))])[np.append(day_starts, len(values))]
 
-    apart = distance(market)
+    apart, sound = distance(market), market.is_sound
     total = before_the_day(np.minimum(apart, STRAY_LIMITS[1]), sound) + PRIOR_MATCHES * USUAL_DISTANCE
     stray_beyond = np.clip(STRAY_MULTIPLE * total / (before_the_day(sound, sound) + PRIOR_MATCHES), *STRAY_LIMITS)
     counted = sound & (apart <= stray_beyond[:-1]) & (market.returned == 0)
@@ -68,7 +68,7 @@ def earned(market: Market, sound: Array, day_starts: Array) -> Trust:
     information = before_the_day((market.sharp * ratios**2).sum(axis=1), counted) + PRIOR_INFORMATION
     evidence = before_the_day(counted, counted)
     weight = np.clip(slope / information - 1 / np.sqrt(information), 0, 1)
-    return Trust(np.where(evidence > 0, weight, CAUTIOUS_WEIGHT), evidence, stray_beyond)
+    return Weighting(np.where(evidence > 0, weight, CAUTIOUS_WEIGHT), evidence, stray_beyond)
 
 
 def _log_ratios(market: Market) -> Array:

@@ -15,11 +15,6 @@ from arpad.engine.state import Array
 from arpad.matches.quotes import OUTCOMES, column
 
 
-def objections(market: Market, experience: Array, policy: Policy) -> dict[str, Array]:
-    """`experience` is the number of earlier matches of whoever has fewest."""
-    return market.objections | {f"a side has fewer than {policy.min_matches} matches": experience < policy.min_matches}
-
-
 @dataclass(frozen=True)
 class Appraisal:
     market: Market
@@ -28,12 +23,11 @@ class Appraisal:
     probability: Array
     """Of winning; a push is not counted."""
     edge: Array
-    objections: dict[str, Array]
 
     @cached_property
     def has_value(self) -> Array:
         """By match and outcome."""
-        return (self.edge > self.policy.min_edge) & ~np.any(list(self.objections.values()), axis=0)[:, None]
+        return (self.edge > self.policy.min_edge) & self.market.is_sound[:, None]
 
     def wager(self, row: int) -> Wager:
         backed = self.has_value[row]
@@ -41,14 +35,14 @@ class Appraisal:
         return Wager(self.probability[row, backed], odds, self.market.push[row])
 
 
-def appraise(market: Market, trust: blend.Trust, reasons: dict[str, Array], policy: Policy) -> Appraisal:
+def appraise(market: Market, weighting: blend.Weighting, policy: Policy) -> Appraisal:
     count = len(market.odds)
-    weight = np.broadcast_to(trust.weight[:count] if policy.weight is None else policy.weight, count)
+    weight = np.broadcast_to(weighting.weight[:count] if policy.fixed_weight is None else policy.fixed_weight, count)
     probability = blend.blended(market, weight) * (1 - market.push[:, None])
     edge = probability * after_commission(market.odds, policy.commission) + market.push[:, None] - 1
-    stray = blend.distance(market) > trust.stray_beyond[:count]
-    reasons = reasons | {"the line is far from the model: bad data or missing news": stray}
-    return Appraisal(market, policy, weight, probability, edge, reasons)
+    stray = blend.distance(market) > weighting.stray_beyond[:count]
+    market = market.objecting({"the line is far from the model: bad data or missing news": stray})
+    return Appraisal(market, policy, weight, probability, edge)
 
 
 def stakes_by_day(appraisals: Sequence[Appraisal], days: Iterable[Array], policy: Policy) -> pl.DataFrame:
@@ -83,36 +77,31 @@ def described(
     push = np.array([each.market.push for each in appraisals])[which, row]
     market = pl.Series([each.market.name for each in appraisals]).gather(which)
     probability = of([each.probability for each in appraisals])
-    sharp_book = (
-        rows["sharp_book"] if "sharp_book" in rows.columns else pl.Series(["sharp"] * len(rows), dtype=pl.String)
-    )
+    sharp_book = rows[row].get_column("sharp_book", default=pl.lit("sharp"))
     is_assumed = pl.Series(np.isnan(column(rows, "spread_odds_home", "spread_odds_away")[row])) & (market == "spread")
     is_sharp = pl.Series(~np.isnan(column(rows, "sharp_home")[row])) & (market == "result")
-    return (
-        named[row]
-        .select(
-            "home",
-            "away",
-            outcome=pl.Series(OUTCOMES).gather(pick),
-            market=market,
-            odds=of([each.market.odds for each in appraisals]),
-            probability=probability,
-            edge=of([each.edge for each in appraisals]),
-            fraction=bets["fraction"],
-            date="date",
-            spread=pl.when(market == "spread").then(pl.Series(column(rows, "spread")[row])),
-            model_probability=of([each.market.model for each in appraisals]) * (1 - push),
-            market_probability=of([each.market.sharp for each in appraisals]) * (1 - push),
-            push_probability=push,
-            fair_odds=(1 - push) / probability,
-            weight=np.array([each.weight for each in appraisals])[which, row],
-            sharp_book=pl.when(is_sharp)
-            .then(sharp_book.gather(row))
-            .when(is_assumed)
-            .then(pl.lit("assumed -110"))
-            .otherwise(pl.lit("the offer")),
-        )
-        .with_columns(named[row].select(r"^(home|away)_\d+$"))
+    return named[row].select(
+        "home",
+        "away",
+        outcome=pl.Series(OUTCOMES).gather(pick),
+        market=market,
+        odds=of([each.market.odds for each in appraisals]),
+        probability=probability,
+        edge=of([each.edge for each in appraisals]),
+        fraction=bets["fraction"],
+        date="date",
+        spread=pl.when(market == "spread").then(pl.Series(column(rows, "spread")[row])),
+        model_probability=of([each.market.model for each in appraisals]) * (1 - push),
+        market_probability=of([each.market.sharp for each in appraisals]) * (1 - push),
+        push_probability=push,
+        fair_odds=(1 - push) / probability,
+        weight=np.array([each.weight for each in appraisals])[which, row],
+        sharp_book=pl.when(is_sharp)
+        .then(sharp_book)
+        .when(is_assumed)
+        .then(pl.lit("assumed -110"))
+        .otherwise(pl.lit("the offer")),
+        **named[row].select(r"^(home|away)_\d+$").to_dict(),
     )
 
 

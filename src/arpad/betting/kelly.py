@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from arpad.engine.state import Array
-from arpad.errors import ArpadError
-from arpad.matches.odds.notation import decimal_odds
+from arpad.errors import ArpadError, option
+from arpad.matches.odds.notation import as_chance, decimal_odds
 
 JOINT_LIMIT = 1000
 RESERVE = 1e-9
@@ -135,27 +135,30 @@ def advise(
     probability: Any,
     odds: Any,
     *,
+    odds_format: str | None = None,
     simultaneous: bool = False,
     commission: float = 0.0,
     push: float = 0.0,
     fraction: float = 1.0,
     cap: float = 1.0,
 ) -> Advice:
-    chances = np.atleast_1d(np.asarray(probability, dtype=float))
-    prices = np.array([decimal_odds(price) for price in np.atleast_1d(np.asarray(odds, dtype=object))])
-    for name, share in (("--commission", commission), ("--push", push)):
+    chances, prices = (np.atleast_1d(np.asarray(each, dtype=object)) for each in (probability, odds))
+    chances = np.array([as_chance(each) if isinstance(each, str) else each for each in chances], dtype=float)
+    prices = np.array([decimal_odds(price, odds_format) for price in prices])
+    for name, share in (("commission", commission), ("push", push)):
         if not 0 <= share < 1:
-            raise ArpadError(f"{name} is {share:g}; it must be from 0 to below 1.")
-    for name, shares in (("A probability", chances), ("--fraction", [fraction]), ("--cap", [cap])):
-        if not all(0 <= share <= 1 for share in shares):
-            raise ArpadError(f"{name} must be from 0 to 1.")
+            raise ArpadError.invalid(name, share, "from 0 to below 1")
+    for name, share in (*(("probability", each) for each in chances.tolist()), ("fraction", fraction), ("cap", cap)):
+        if not 0 <= share <= 1:
+            raise ArpadError.invalid(name, share, "from 0 to 1")
     if chances.shape != prices.shape or not len(prices):
         raise ArpadError(f"Give one price for each probability, not {len(prices)} for {chances.size}.")
     net = after_commission(prices, commission)
     groups = np.arange(len(net))[:, None] if simultaneous else [np.arange(len(net))]
     wagers = [Wager(chances[group], net[group], push) for group in groups]
     if any(wager.chances.sum() + push > 1 + 1e-9 for wager in wagers):
-        raise ArpadError("The chances in one match add up to more than 1. For separate matches, use --simultaneous.")
+        apart = option("simultaneous", True)
+        raise ArpadError(f"The chances in one match add up to more than 1. For separate matches, use {apart}.")
     full = joint_stakes(wagers)
     stakes = [capped(fraction * each, cap) for each in full]
     boldness = sum(map(np.sum, stakes)) / max(sum(map(np.sum, full)), RESERVE)
@@ -172,7 +175,7 @@ def kelly(probability: Any, odds: Any, **terms: Any) -> Any:
     """The share of the bankroll to stake on one bet, or on each outcome of one match.
 
     With `simultaneous=True`, each is a separate match and all are played at once. The other terms are `commission`
-    on winnings, the chance of a `push`, the `fraction` of full Kelly, and a `cap` per match.
+    on winnings, the chance of a `push`, the `fraction` of full Kelly, a `cap` per match and the `odds_format`.
     """
     stakes = advise(probability, odds, **terms).fraction
     return stakes if np.ndim(probability) else float(stakes[0])

@@ -1,6 +1,6 @@
 """What can be bet on in some matches, as arrays with a row per match and a column for home, draw and away."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,7 @@ from arpad.matches.quotes import SOUND_BOOK, column, market_chances, quotes
 from arpad.ratings.spreads import cover_chances
 
 USUAL_SPREAD_ODDS = from_american(-110)
+OFFERS = ("odds_home", "odds_away", "spread")
 COMMON_DRAWS = 0.02
 TOO_GOOD = 1.3
 """An offer that pays this many times what the sharp price makes fair is taken for a mistake."""
@@ -33,6 +34,13 @@ class Market:
     """The share of a stake that won, where the match is played; `returned` is the share given back."""
     returned: Array
 
+    @property
+    def is_sound(self) -> Array:
+        return ~np.any(list(self.objections.values()), axis=0)
+
+    def objecting(self, more: dict[str, Array]) -> "Market":
+        return replace(self, objections=self.objections | more)
+
 
 def markets(rows: pl.DataFrame, forecasts: pl.DataFrame, draw_share: Array, policy: Policy) -> list[Market]:
     """`draw_share` is the share of draws before each match."""
@@ -41,7 +49,8 @@ def markets(rows: pl.DataFrame, forecasts: pl.DataFrame, draw_share: Array, poli
         found.append(_result_market(rows, forecasts, draw_share, policy))
     if "spread" in rows.columns:
         found.append(_spread_market(rows, forecasts, policy))
-    return found
+    thin = {f"a side has fewer than {policy.min_matches} matches": column(forecasts, "experience") < policy.min_matches}
+    return [market.objecting(thin) for market in found]
 
 
 def _result_market(rows: pl.DataFrame, forecasts: pl.DataFrame, draw_share: Array, policy: Policy) -> Market:

@@ -1,8 +1,9 @@
 """How boldly to bet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
-from arpad.errors import ArpadError
+from arpad.errors import ArpadError, option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,7 +15,9 @@ class Policy:
     min_edge: float = 0.02
     commission: float = 0.0
     weight: float | None = None
-    """The model's weight against the market. By default, what earlier matches support; 1 trusts the model alone."""
+    """The model's weight against the market. By default, what earlier matches support."""
+    trust_model: bool = False
+    """A weight of 1."""
     min_matches: int = 10
     draw_no_bet: bool = False
     """Whether a two-way price returns the stake on a draw, in a sport where draws are common."""
@@ -23,9 +26,29 @@ class Policy:
     def __post_init__(self) -> None:
         for name in ("fraction", "match_cap", "day_cap", "min_edge", "commission", "weight"):
             if (value := getattr(self, name)) is not None and not 0 <= value <= 1:
-                raise ArpadError(f"--{name.replace('_', '-')} is {value:g}; it must be from 0 to 1.")
+                raise ArpadError.invalid(name, value, "from 0 to 1")
+        if self.trust_model and self.weight is not None:
+            raise ArpadError(f"Choose one of {option('trust_model')} and {option('weight')}.", option="weight")
+
+    @property
+    def fixed_weight(self) -> float | None:
+        return 1.0 if self.trust_model else self.weight
+
+    def taking(self, options: dict[str, Any]) -> "Policy":
+        """With the changes that it finds among `options`, and removes from them."""
+        return replace(self, **{name: options.pop(name) for name in options.keys() & vars(self)})
+
+    def explained(self, weights: dict[str, tuple[float, int]]) -> str:
+        if self.fixed_weight is not None:
+            return f"Its weight against the market is fixed at {self.fixed_weight:g}."
+        return " ".join(
+            f"On the {market}, {evidence:,} priced matches earn it a weight of {weight:.2f} against the market."
+            if evidence
+            else f"On the {market}, no earlier match has a price, so it gets a cautious weight of {weight:g}."
+            for market, (weight, evidence) in weights.items()
+        )
 
 
 def check_bankroll(bankroll: float) -> None:
     if not 0 < bankroll <= 1e15:
-        raise ArpadError(f"The bankroll is {bankroll:g}; it must be above 0.")
+        raise ArpadError.invalid("bankroll", bankroll, "above 0")

@@ -11,7 +11,7 @@ import typer
 
 import arpad
 from arpad import disk, progress
-from arpad.cli import betting, calculators, demo, official, pages, quality, rating, simulating
+from arpad.cli import betting, calculators, official, pages, quality, rating, simulating
 from arpad.cli.flags import as_flag
 from arpad.cli.groups import one_value_each, with_groups
 from arpad.cli.progress_bar import ProgressBar
@@ -22,7 +22,7 @@ from arpad.errors import ArpadError, wording
 BAD_INPUT, CLOSED_PIPE = 2, 141
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Start here": [demo.demo, demo.sample, calculators.calc, calculators.models],
+    "Start here": [pages.demo, pages.sample, calculators.calc, calculators.models],
     "Ratings": [rating.rate, rating.history, rating.predict, simulating.simulate, rating.check],
     "Pages": [pages.report, pages.serve],
     "Forecast quality": [quality.evaluate, quality.tune],

@@ -1,18 +1,16 @@
 """Commands that need no results."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 import arpad
-from arpad.cli.inputs import ModelName, Settings, chosen_model
+from arpad.cli.inputs import ModelName, OddsFormat, Settings, chosen_model
 from arpad.cli.output import Output
 from arpad.cli.terminal import say, show, show_table
 from arpad.errors import ArpadError
 from arpad.tables import Column
-
-OddsFormat = Annotated[Literal["decimal", "fractional", "american"] | None, Option(help="How the odds are written.")]
 
 
 def calc(
@@ -21,17 +19,11 @@ def calc(
     output: Output,
     result: Annotated[Literal["win", "draw", "loss"] | None, Option(help="A's result; by default, all three.")] = None,
     k: Annotated[float | None, Option("--k", help="A constant K, in place of the model's.")] = None,
-    games: Annotated[
-        tuple[int, int] | None, Option(metavar="NA NB", help="Each side's number of earlier games.")
-    ] = None,
+    games: Annotated[tuple[int, int] | None, Option(metavar="NA NB", help="Each side's earlier games.")] = None,
     margin: Annotated[float | None, Option(help="The winner's lead in score.")] = None,
     score: Annotated[str | None, Option(metavar="A-B", help="The score, such as 2-1.")] = None,
-    competition: Annotated[
-        str | None, Option(metavar="NAME", help="For football: a competition, or its class.")
-    ] = None,
-    stage: Annotated[
-        str | None, Option(metavar="NAME", help="For football: group, knockout, quarter-final, ...")
-    ] = None,
+    competition: Annotated[str | None, Option(metavar="NAME", help="For football: its name or class.")] = None,
+    stage: Annotated[str | None, Option(metavar="NAME", help="For football: group, knockout, ...")] = None,
     shootout: Annotated[Literal["win", "loss"] | None, Option(help="For football: how A did in the shoot-out.")] = None,
     date: Annotated[str | None, Option("--date", metavar="DATE", help="For FIDE: the day of the game.")] = None,
     home: Annotated[bool, Option("--home", help="A is at home.")] = False,
@@ -48,15 +40,9 @@ def calc(
 
     chosen = with_constant_k(chosen_model(model, settings), k)
     prices = [arpad.decimal_odds(price, odds_format) for price in odds] if odds else None
-    about = {
-        "home": home,
-        "margin": margin,
-        "competition": competition,
-        "stage": stage,
-        "shootout": shootout,
-        "date": date,
-    }
-    rows = arpad.calc(a, b, result, model=chosen, games=games, odds=prices, score=_score(score), **about)  # type: ignore[arg-type]
+    about: dict[str, Any] = {"home": home, "margin": margin, "score": _score(score), "date": date}
+    about |= {"competition": competition, "stage": stage, "shootout": shootout}
+    rows = arpad.calc(a, b, result, model=chosen, games=games, odds=prices, **about)
     first = rows[0]
     say(
         f"Model: {chosen.label}. A's expected score is {first['expected']:.1%}: "
@@ -70,9 +56,7 @@ def calc(
         if output.is_table:
             show()
             show_table(list(bets.values()), [Column("Bet on", "side"), *STAKES])
-        say(
-            "The edge and the full Kelly fraction are the model's alone. 'arpad bet' weighs a model against the market."
-        )
+        say("The edge and the full Kelly stake are the model's alone. 'arpad bet' weighs it against the market.")
 
 
 def kelly(
@@ -89,15 +73,11 @@ def kelly(
     """Kelly stakes for your own probabilities."""
     from arpad.betting.kelly import advise
     from arpad.betting.views import STAKES, outlook
-    from arpad.matches.odds.notation import as_chance
 
-    prices = [arpad.decimal_odds(price, odds_format) for price in odds]
     terms = {"fraction": fraction, "cap": cap, "commission": commission, "push": push}
-    advice = advise(list(map(as_chance, probability)), prices, simultaneous=simultaneous, **terms)
-    output.rows(
-        [{"outcome": number} | row for number, row in enumerate(advice.rows(), 1)],
-        [Column("Outcome", "outcome", "d"), *STAKES],
-    )
+    advice = advise(probability, odds, odds_format=odds_format, simultaneous=simultaneous, **terms)
+    rows = [{"outcome": number} | row for number, row in enumerate(advice.rows(), 1)]
+    output.rows(rows, [Column("Outcome", "outcome", "d"), *STAKES])
     say(outlook(advice))
 
 

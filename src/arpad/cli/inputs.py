@@ -29,6 +29,12 @@ Settings = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change one of the model's parameters.")
 ]
 Initial = Annotated[str | None, Option(metavar="FILE", help="Starting ratings: name, rating and optionally matches.")]
+Fixtures = Annotated[str | None, Option(metavar="FILE", help="Coming matches, in place of the results' own.")]
+DateOrder = Annotated[Literal["dmy", "mdy", "ymd"] | None, _reading("--date-order", "How to read 03/04/24.")]
+OddsFormat = Annotated[
+    Literal["decimal", "fractional", "american"] | None,
+    _reading("--odds-format", "decimal, fractional or american.", "NAME"),
+]
 TestFrom = Annotated[str | None, Option(metavar="DATE|SEASON", help="Score the matches from here on.")]
 Devig = Annotated[
     Literal["shin", "multiplicative", "additive", "power", "odds_ratio"],
@@ -42,18 +48,13 @@ class Reading:
     columns: Annotated[
         list[str] | None, _reading("--column", "Which header, or position from 1, holds a column.", "ROLE=HEADER")
     ] = None
-    aliases: Annotated[str | None, _reading("--aliases", "Other spellings and former names: alias, name.", "FILE")] = (
-        None
-    )
+    aliases: Annotated[str | None, _reading("--aliases", "Other and former names: alias, name.", "FILE")] = None
     season_start: Annotated[str | None, _reading("--season-start", "The day each season starts.", "MM-DD")] = None
-    date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, _reading("--date-order", "How to read 03/04/24.")] = None
+    date_order: DateOrder = None
     venue: Annotated[
         Literal["home", "neutral"] | None, _reading("--venue", "Whether the first side is at home, or nobody is.")
     ] = None
-    odds_format: Annotated[
-        Literal["decimal", "fractional", "american"] | None,
-        _reading("--odds-format", "decimal, fractional or american.", "NAME"),
-    ] = None
+    odds_format: OddsFormat = None
     book: Annotated[
         str | None, _reading("--book", "Whose prices are on offer: a bookmaker, sharp or close.", "NAME")
     ] = None
@@ -73,17 +74,10 @@ class Reading:
                 say(note)
         return matches
 
-    def read_fixtures(self, file: str) -> "arpad.Matches":
-        """Read as the results were, but with its own headers if those of the results do not fit."""
-        options: dict[str, Any] = self.options() | {"as_of": None}
-        outcomes = ("result", "winner", "score", "home_score", "away_score")
-        options["columns"] = {role: header for role, header in options["columns"].items() if role not in outcomes}
-        try:
-            return arpad.read(file, **options)
-        except arpad.DataError:
-            if not options["columns"]:
-                raise
-            return arpad.read(file, **options | {"columns": {}})
+    def read_fixtures(self, file: str | None) -> Any:
+        from arpad.reading.fixtures import read_fixtures
+
+        return read_fixtures(file, self.options())
 
 
 @dataclass(kw_only=True)
@@ -92,6 +86,16 @@ class Results(Reading):
 
     def read(self) -> "arpad.Matches":
         return self.read_files(self.files)
+
+
+@dataclass
+class Modelling:
+    model: ModelName = "auto"
+    settings: Settings = None
+    initial: Initial = None
+
+    def options(self) -> dict[str, Any]:
+        return {"model": chosen_model(self.model, self.settings), "initial": self.initial}
 
 
 def chosen_model(name: str, settings: Iterable[str] | None) -> "Model":

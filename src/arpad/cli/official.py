@@ -6,22 +6,20 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 import arpad
-from arpad.cli.inputs import Reading
+from arpad.cli.inputs import DateOrder, Reading
 from arpad.cli.output import TABLE_ROWS, Output
 from arpad.cli.terminal import say, show, show_table
 from arpad.errors import ArpadError
-from arpad.official.views import AWARDS, GAMES, PLAYERS, RANKING
+from arpad.official.views import AWARDS, GAMES, PLAYERS
 from arpad.ratings.views import DATE, NAME
+from arpad.tables import View
 
 UNRATED = ("unrated", "u", "0")
 
 
 def fide(
     what: Annotated[
-        list[str],
-        Argument(
-            metavar="RATING OPPONENT:SCORE... | FILE...", help="Such as 1613 1609:0 1477:0.5 unrated:1; or files."
-        ),
+        list[str], Argument(metavar="RATING OPPONENT:SCORE... | FILE...", help="As 1613 1609:0 1477:0.5 unrated:1")
     ],
     reading: Reading,
     output: Output,
@@ -45,15 +43,14 @@ def fide(
     if is_one_player:
         if initial or name or reading != Reading():
             raise ArpadError("--initial, --name and the reading options are for files.")
-        change = arpad.fide_player(
-            _rating(what[0]), list(map(_game, what[1:])), k=k, rating_list=rating_list, **about_you
-        )
+        played = list(map(_game, what[1:]))
+        change = arpad.fide_player(_rating(what[0]), played, k=k, rating_list=rating_list, **about_you)
     else:
         if any(value is not None for value in about_you.values()):
             raise ArpadError("--games, --birth-year, --peak and --date are for one player. For files, use --initial.")
         change = arpad.fide(reading.read_files(what), initial=initial, rating_list=rating_list, k=k)
         change = change if name is None else change.of(name)
-    say(" ".join(["Model: fide.", *change.remarks]))
+    say(change.view().caption)
     if output.is_table and (is_one_player or name):
         show_table(change.games.to_dicts(), GAMES)
         show()
@@ -72,17 +69,12 @@ def points(
     weeks: Annotated[int, Option(help="How long points last.")] = 52,
     mandatory: Annotated[list[str] | None, Option(metavar="EVENT", help="An event that always counts.")] = None,
     name: Annotated[str | None, Option(help="List this player's results.")] = None,
-    date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read 03/04/24.")] = None,
+    date_order: DateOrder = None,
 ) -> None:
     """A rolling ranking by points, and what each player is about to drop."""
     ranking = arpad.points(file, date, best=best, weeks=weeks, mandatory=mandatory, date_order=date_order)
-    results = ranking.results()
-    always = results.filter(results["kind"] != "other")["event"].unique().sort()
-    say(f"The best {ranking.best} in {weeks} weeks, on {ranking.date}. Mandatory: {', '.join(always) or 'none'}.")
-    if name is None:
-        output.rows(ranking.table(), RANKING)
-    else:
-        output.rows(ranking.results(name), AWARDS)
+    view = ranking.view()
+    output.view(view if name is None else View(view.caption, ranking.results(name), AWARDS))
 
 
 def _rating(text: str) -> float | None:
@@ -92,7 +84,5 @@ def _rating(text: str) -> float | None:
 def _game(text: str) -> tuple[float | None, str]:
     found = re.fullmatch(r"(\d+|unrated|u)[:=](1|0|0?[.,]5|1/2|\u00bd|=|w|d|l|win|draw|loss)", text.lower())
     if found is None:
-        raise ArpadError(
-            f"{text!r} is not a game. Write the opponent's rating and your score: 1609:1, 1609:0.5 or 1609:0."
-        )
+        raise ArpadError(f"{text!r} is not a game. Write the opponent's rating and your score, as 1609:1 or 1609:0.5.")
     return _rating(found[1]), found[2]

@@ -5,6 +5,7 @@ import io
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
@@ -13,7 +14,7 @@ from typer import Option
 from arpad import disk
 from arpad.cli.terminal import say, show, show_table
 from arpad.errors import ArpadError
-from arpad.tables import Column, harmless
+from arpad.tables import Column, View, harmless
 
 if TYPE_CHECKING:
     import polars as pl
@@ -24,33 +25,33 @@ Rows: TypeAlias = "pl.DataFrame | list[dict[str, Any]]"
 TABLE_ROWS = 100
 BATCH_ROWS = 200_000
 SUFFIXES = {".csv": "csv", ".json": "json", ".parquet": "parquet"}
+Format = Literal["table", "csv", "json"]
+_output = partial(Option, rich_help_panel="Output")
 
 
 @dataclass
 class Output:
-    format: Annotated[
-        Literal["table", "csv", "json"] | None,
-        Option("--format", "-f", help="A table to read, or every row at full precision.", rich_help_panel="Output"),
-    ] = None
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output", "-o", metavar="FILE", help="Write a .csv, .json or .parquet file.", rich_help_panel="Output"
-        ),
-    ] = None
+    format: Annotated[Format | None, _output("--format", "-f", help="A table to read, or every row in full.")] = None
+    output: Annotated[Path | None, _output("--output", "-o", metavar="FILE", help=".csv, .json or .parquet")] = None
 
     def __post_init__(self) -> None:
         self.kind: str = self.format or "table"
         if self.output is not None:
             self.kind = SUFFIXES.get(self.output.suffix.lower(), self.kind)
             if self.kind == "table" or self.format not in (None, self.kind):
-                raise ArpadError(
-                    f"--output {self.output}: end the name in .csv, .json or .parquet, to match any --format."
-                )
+                raise ArpadError(f"--output {self.output}: end it in .csv, .json or .parquet, to match any --format.")
 
     @property
     def is_table(self) -> bool:
         return self.kind == "table"
+
+    def view(self, view: View, data: "Rows | None" = None, limit: int = TABLE_ROWS, latest: bool = False) -> None:
+        """`data` is for programs, where the view's own table is laid out for reading."""
+        say(view.caption)
+        if len(view.table) or not self.is_table:
+            self.rows(view.table if self.is_table or data is None else data, view.columns, limit, latest)
+        if view.note:
+            say(view.note)
 
     def rows(self, rows: Rows, columns: Sequence[Column], limit: int = TABLE_ROWS, latest: bool = False) -> None:
         """A table shows the first `limit` rows, or the `latest`."""
@@ -87,17 +88,14 @@ def _encoded(rows: Rows, kind: str) -> Iterator[bytes]:
 
     frame = pl.DataFrame(rows)
     if kind == "parquet":
-        buffer = io.BytesIO()
-        frame.write_parquet(buffer)
+        frame.write_parquet(buffer := io.BytesIO())
         yield buffer.getvalue()
     elif kind == "json":
         yield frame.write_json().encode() + b"\n"
     else:
         for start in range(0, max(frame.height, 1), BATCH_ROWS):
-            buffer = io.BytesIO()
-            frame.slice(start, BATCH_ROWS).with_columns(guarded(pl.col(pl.String))).write_csv(
-                buffer, include_header=not start
-            )
+            batch = frame.slice(start, BATCH_ROWS).with_columns(guarded(pl.col(pl.String)))
+            batch.write_csv(buffer := io.BytesIO(), include_header=not start)
             yield buffer.getvalue()
 
 

@@ -1,5 +1,6 @@
 """Commands that measure and improve forecasts."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,10 +10,10 @@ import arpad
 from arpad.cli.cluster import Scheduler, connected
 from arpad.cli.inputs import Devig, Initial, Results, Settings, TestFrom, assignments, chosen_model, parameter_values
 from arpad.cli.output import Output
-from arpad.cli.terminal import say, show_table
+from arpad.cli.terminal import say
 from arpad.errors import ArpadError
-from arpad.evaluation.views import CALIBRATION, SCORES
-from arpad.tables import Column
+from arpad.evaluation.views import CALIBRATION
+from arpad.tables import Column, View
 
 
 def evaluate(
@@ -35,14 +36,11 @@ def evaluate(
     chosen = [chosen_model(name, settings) for name in models or ["auto"]]
     scored = arpad.evaluate(results.read(), chosen, test_from=test_from, common=common, devig=devig, initial=initial)
     view = scored.view()
-    say(view.caption)
     if calibration:
-        output.rows(scored.calibration(), CALIBRATION)
+        output.view(View(view.caption, scored.calibration(), CALIBRATION))
         return
-    rows = scored.by_season() if by_season else view.table
-    output.rows(rows, SCORES, latest=True)
-    say(f"Lower log loss is better. Differences are from {chosen[0].label}, on the same matches.")
-    if not by_season and rows["matches"].n_unique() > 1:
+    output.view(replace(view, table=scored.by_season()) if by_season else view, latest=True)
+    if not by_season and view.table["matches"].n_unique() > 1:
         say("A baseline covers fewer matches, so compare it by its difference, or use --common.")
 
 
@@ -50,8 +48,7 @@ def tune(
     results: Results,
     output: Output,
     model: Annotated[
-        str | None,
-        Option("--model", "-m", metavar="NAME|FILE", help="By default auto, or classic for a grid of Elo's."),
+        str | None, Option("--model", "-m", metavar="NAME|FILE", help="By default auto, or classic for Elo's grid.")
     ] = None,
     settings: Settings = None,
     initial: Initial = None,
@@ -74,17 +71,11 @@ def tune(
         tuning = arpad.tune(results.read(), chosen, axes, test_from=test_from, initial=initial, client=client)
     say(f"Model: {chosen.label}.")
     view = tuning.view()
-    say(view.caption)
     if surface:
         parameters = [Column(name, name, ".4g") for name in tuning.parameters]
         losses = [Column(name, name, ".6f") for name in ("log_loss", "train_log_loss", "test_log_loss")]
-        output.rows(tuning.table().sort("log_loss") if output.is_table else tuning.table(), parameters + losses)
-    elif output.is_table:
-        show_table(view.table, view.columns)
-    else:
-        output.rows(tuning.held_out, [])
-    for name in tuning.on_edge:
-        say(f"The best {name}, {getattr(tuning.model, name):g}, is on the edge of the grid. A wider one may do better.")
+        view = replace(view, table=tuning.table().sort("log_loss"), columns=parameters + losses)
+    output.view(view, tuning.table() if surface else tuning.held_out)
     if save is not None:
         tuning.save(save)
         say(f"Saved the model refitted to all the matches as {save}. Use it with --model {save}.")

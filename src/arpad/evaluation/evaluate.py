@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from arpad.evaluation.walk import walk_forward
 from arpad.matches.table import Matches, columns_of
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
+from arpad.models.model import Model
 from arpad.reading.read import read
 from arpad.tables import Tabular, View
 
@@ -32,7 +34,8 @@ class Evaluation(Tabular):
 
     def view(self) -> View:
         caption = f"Scored {periods.described(self.matches, self.start)} on. Each forecast uses only earlier matches."
-        return View(caption, self.table(), SCORES)
+        note = f"Lower log loss is better. Differences are from {next(iter(self.chances))}, on the same matches."
+        return View(caption, self.table(), SCORES, note)
 
     def table(self) -> pl.DataFrame:
         """One row per forecaster. `difference` is its log loss minus the first model's, on the matches both cover."""
@@ -97,7 +100,8 @@ def evaluate(
 
     A baseline may cover only some of those matches. With `common`, only the matches that all cover are scored.
     """
-    chosen = _by_name(models)
+    if not (chosen := _by_name(models)):
+        raise ModelError("No model was given.")
     matches = read(results, **reading)
     start = periods.first_scored(matches, test_from, WARM_UP, chosen.values())
     if start == len(matches):
@@ -113,17 +117,11 @@ def evaluate(
     return Evaluation(matches, start, chances)
 
 
-def _by_name(models: Any) -> dict[str, Any]:
+def _by_name(models: Any) -> dict[str, Model]:
     if isinstance(models, Mapping):
-        chosen = {name: catalogue.model(model) for name, model in models.items()}
-    else:
-        chosen = {}
-        for model in map(
-            catalogue.model, models if isinstance(models, Iterable) and not isinstance(models, str) else [models]
-        ):
-            chosen[model.label if chosen.get(model.label, model) == model else f"{model.label} #{len(chosen) + 1}"] = (
-                model
-            )
-    if not chosen:
-        raise ModelError("No model was given.")
+        return {name: catalogue.model(model) for name, model in models.items()}
+    chosen: dict[str, Model] = {}
+    for model in map(catalogue.model, [models] if isinstance(models, str | PathLike | Model) else models):
+        is_namesake = chosen.get(model.label, model) != model
+        chosen[model.label + f" #{len(chosen) + 1}" * is_namesake] = model
     return chosen

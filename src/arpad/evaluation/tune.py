@@ -14,19 +14,18 @@ from arpad.engine.state import Array
 from arpad.errors import DataError, ModelError
 from arpad.evaluation import periods, scores
 from arpad.evaluation.grid import Axis, Grid
-from arpad.evaluation.views import held_out
+from arpad.evaluation.views import SCORES
 from arpad.evaluation.walk import walk_forward
 from arpad.matches.classes import engine_columns
 from arpad.matches.table import Matches
 from arpad.models import catalogue
-from arpad.models.adaptive.model import Adaptive
 from arpad.models.catalogue import ModelLike
 from arpad.models.fitting.fit import before_any_match
 from arpad.models.fitting.search import centred, fitted, starting_state, tuned
 from arpad.models.fitting.trial import Trial
 from arpad.models.model import Model
 from arpad.reading.read import read
-from arpad.tables import Tabular, View
+from arpad.tables import Column, Tabular, View, upright
 
 SHARE_FOR_CHOOSING = 0.8
 
@@ -49,10 +48,13 @@ class Tuning(Tabular):
     def view(self) -> View:
         caption = "No match is later than the model's last fit, so none could be held out for a score."
         if self.checked is not None:
-            caption = (
-                f"The matches {periods.described(self.matches, self.start)} on were held out of 'tuned', to score it."
-            )
-        return View(caption, *held_out(self.held_out.to_dicts(), self.parameters))
+            since = periods.described(self.matches, self.start)
+            caption = f"The matches {since} on were held out of 'tuned', to score it."
+        lines = [Column(name, name, ".4g") for name in self.parameters]
+        lines += [Column("Held-out log loss", "log_loss", ".4f"), *SCORES[-2:]]
+        edge = "The best {}, {:g}, is on the edge of the grid. A wider one may do better."
+        note = " ".join(edge.format(name, getattr(self.model, name)) for name in self.on_edge)
+        return View(caption, *upright({fit["model"]: fit for fit in self.held_out.to_dicts()}, lines), note)
 
     def table(self) -> pl.DataFrame:
         """One row per grid point: its `log_loss` on all the matches, and on those before and from `start`."""
@@ -65,20 +67,18 @@ class Tuning(Tabular):
     @cached_property
     def held_out(self) -> pl.DataFrame:
         """The untuned and the tuned model on matches that had no part in the choice; then the refit, unscored."""
-        rows: list[dict[str, Any]] = []
+
+        def row(name: str, model: Model, losses: Array | None = None) -> dict[str, Any]:
+            scored = (None, None) if losses is None else (len(losses), losses.mean())
+            return {"model": name, **self._values(model), "matches": scored[0], "log_loss": scored[1]}
+
+        rows = []
         if self.checked is not None:
             before, after = (self._losses(model, self.start) for model in (self.untuned, self.checked))
             low, high = scores.block_interval(after - before)
             gain = {"difference": (after - before).mean(), "difference_low": low, "difference_high": high}
-            for name, model, losses, more in (
-                ("untuned", self.untuned, before, {}),
-                ("tuned", self.checked, after, gain),
-            ):
-                rows.append(
-                    {"model": name, **self._values(model), "matches": len(losses), "log_loss": losses.mean(), **more}
-                )
-        rows.append({"model": "refitted", **self._values(self.model), "matches": None, "log_loss": None})
-        return pl.DataFrame(rows).fill_nan(None)
+            rows = [row("untuned", self.untuned, before), row("tuned", self.checked, after) | gain]
+        return pl.DataFrame([*rows, row("refitted", self.model)]).fill_nan(None)
 
     def save(self, path: disk.PathLike) -> None:
         catalogue.save_model(self.model, path)
@@ -124,12 +124,9 @@ def tune(
         best, surface, on_edge = centred(tuned(given, matches, careers), matches, careers), None, []
         names = [name for name in given.spans(engine_columns(matches, given)) if name not in given.pinned]
     else:
-        ends = np.array([start, len(matches)])
-        varied = points.switched_on(given)
-        trial = Trial(
-            varied, engine_columns(matches, given), starting_state(varied, careers, len(matches.contexts)), ends
-        )
-        losses = points.losses(trial, client)
+        varied, ends = points.switched_on(given), np.array([start, len(matches)])
+        state = starting_state(varied, careers, len(matches.contexts))
+        losses = points.losses(Trial(varied, engine_columns(matches, given), state, ends), client)
         checked = fitted(given, points.points(losses[0].argmin()), earlier) if can_check else None
         best = fitted(given, points.points(losses.sum(axis=0).argmin()), matches)
         surface = _surface(points.points(np.arange(len(points))), losses, start, len(matches))
@@ -139,14 +136,11 @@ def tune(
 
 
 def model_to_tune(model: ModelLike | None, axes: Collection[str]) -> Model:
-    """A grid changes only its own parameters, so with one `auto` is just `adaptive`."""
-    default = "auto" if set(axes) <= Adaptive.described().keys() else "classic"
-    chosen = catalogue.model(model or default)
-    return (
-        dataclasses.replace(chosen, auto=False, name=chosen.name.replace("auto", "adaptive"))
-        if axes and chosen.auto
-        else chosen
-    )
+    """A grid changes only its own parameters, so with one a model no longer tunes itself."""
+    chosen = catalogue.model(model or "auto")
+    if model is None and not set(axes) <= chosen.described().keys():
+        return catalogue.model("classic")
+    return dataclasses.replace(chosen, auto=False, name="") if axes and chosen.auto else chosen
 
 
 def _surface(values: Mapping[str, Any], losses: Array, start: int, count: int) -> pl.DataFrame:

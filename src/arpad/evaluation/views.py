@@ -1,14 +1,11 @@
-"""Scores of forecasts, and of tuned models."""
+"""Scores of forecasts."""
 
-from collections.abc import Iterable
-
-from arpad.tables import Column, Row, upright
+from arpad.tables import Column, Row
 
 
 def _interval(row: Row) -> str | None:
-    return (
-        None if row.get("difference_low") is None else f"{row['difference_low']:+.4f} to {row['difference_high']:+.4f}"
-    )
+    low, high = row.get("difference_low"), row.get("difference_high")
+    return None if low is None else f"{low:+.4f} to {high:+.4f}"
 
 
 SCORES = [
@@ -30,8 +27,3 @@ CALIBRATION = [
     Column("Mean", "forecast", ".1%"),
     Column("Happened", "observed", ".1%"),
 ]
-
-
-def held_out(fits: Iterable[Row], parameters: Iterable[str]) -> tuple[list[Row], list[Column]]:
-    lines = [*(Column(name, name, ".4g") for name in parameters), Column("Held-out log loss", "log_loss", ".4f")]
-    return upright({fit["model"]: fit for fit in fits}, lines + SCORES[-2:])

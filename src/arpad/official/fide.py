@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from arpad.errors import DataError, counted
+from arpad.errors import DataError, counted, option
 from arpad.matches.calendar import DateLike, as_date
 from arpad.matches.classes import remarks
 from arpad.matches.name_index import NameIndex
 from arpad.matches.table import SIDES, Matches
 from arpad.models.fide import rule as fide_rule
-from arpad.models.fide.model import Fide, why_k
+from arpad.models.fide.model import Fide
 from arpad.models.fide.tables import performance
 from arpad.models.fitting.fit import before_any_match
 from arpad.official.views import PLAYERS
@@ -38,10 +38,7 @@ class FideChange(Tabular):
     remarks: list[str]
 
     def view(self) -> View:
-        return View(" ".join(self.remarks), self.players, PLAYERS)
-
-    def table(self) -> pl.DataFrame:
-        return self.players
+        return View(" ".join(["Model: fide.", *self.remarks]), self.players, PLAYERS)
 
     def of(self, name: str) -> "FideChange":
         name = self.players["name"][NameIndex(self.players["name"]).code(name)]
@@ -60,15 +57,12 @@ def fide(
     ratings = rate(rated, model, initial=initial)
     games = _games(ratings, matches)
     if games["rating"].null_count() == games.height:
-        raise DataError(
-            "Nobody has a rating. Give rating tags, home_rating and away_rating columns, or --initial FILE."
-        )
+        ways = f"rating tags, home_rating and away_rating columns, or {option('initial')}"
+        raise DataError(f"Nobody has a rating. Give {ways}.", option="initial")
     said += ratings.unmatched() + _later_tags(ratings, matches)
     if k is None:
-        said.append(
-            "Unless told otherwise, each player is taken to be an adult with 30 games who has never been rated higher."
-        )
-    return FideChange(_players(ratings, games, initial), games.drop("period"), said)
+        said.append("Unless told otherwise, each player is an adult with 30 games who has never been rated higher.")
+    return FideChange(_players(ratings, model, games, initial), games.drop("period"), said)
 
 
 def fide_player(
@@ -139,7 +133,7 @@ def _games(ratings: Ratings, matches: Matches) -> pl.DataFrame:
     ).drop("index", "weight", "surprise")
 
 
-def _players(ratings: Ratings, games: pl.DataFrame, initial: Any) -> pl.DataFrame:
+def _players(ratings: Ratings, model: Fide, games: pl.DataFrame, initial: Any) -> pl.DataFrame:
     counts = pl.col("counted")
     players = games.group_by("name", maintain_order=True).agg(
         pl.col("rating").first(),
@@ -155,41 +149,16 @@ def _players(ratings: Ratings, games: pl.DataFrame, initial: Any) -> pl.DataFram
         performance(total, 2 * score, count) if count else None
         for total, score, count in players.select("opponents", "score", "games").rows()
     ]
-    players = players.join(after, on="name", maintain_order="left").with_columns(
-        performance=pl.Series(performances, dtype=pl.Float64), why_k=_why_k(ratings, players, initial)
-    )
-    columns = (
-        "name",
-        "rating",
-        "games",
-        "score",
-        "expected",
-        "k",
-        "change",
-        "new_rating",
-        "performance",
-        "unrated",
-        "why_k",
-    )
-    return players.select(columns).sort("new_rating", "name", descending=[True, False], nulls_last=True)
-
-
-def _why_k(ratings: Ratings, players: pl.DataFrame, initial: Any) -> pl.Series:
     assert ratings.matches is not None
-    start = before_any_match(ratings.model, ratings.matches, initial)
-    year, reasons = ratings.matches.played["date"][0].year, []
-    for name, rating, k in players.select("name", "rating", "k").rows():
-        code = start.competitors.code(name)
-        own, given = (
-            start.state.own[code],
-            getattr(ratings.model, "k", None) or start.state.own[code, fide_rule.GIVEN_K],
-        )
-        terms = (
-            max(own[fide_rule.PEAK], rating or 0),
-            start.state.careers[code]["experience"],
-            year - own[fide_rule.BIRTH_YEAR],
-        )
-        reason = "given" if given else why_k(*terms)
-        is_cut = k is not None and k < (given or fide_rule.k_for(*terms))
-        reasons.append(None if k is None else f"{reason}, cut to 700 / games" if is_cut else reason)
-    return pl.Series(reasons, dtype=pl.String)
+    start, year = before_any_match(model, ratings.matches, initial), ratings.matches.played["date"][0].year
+    reasons = [
+        None if k is None else model.why_period_k(start.state, start.competitors.code(name), rating or 0, year, k)
+        for name, rating, k in players.select("name", "rating", "k").rows()
+    ]
+    players = players.join(after, on="name", maintain_order="left").select(
+        pl.exclude("opponents", "unrated"),
+        performance=pl.Series(performances, dtype=pl.Float64),
+        unrated="unrated",
+        why_k=pl.Series(reasons, dtype=pl.String),
+    )
+    return players.sort("new_rating", "name", descending=[True, False], nulls_last=True)

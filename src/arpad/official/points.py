@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from arpad.errors import DataError, UnknownNameError, suggest
+from arpad.errors import DataError, UnknownNameError, option, suggest
 from arpad.matches.calendar import DateLike, as_date
 from arpad.matches.names import fold
 from arpad.official.views import RANKING
@@ -25,10 +25,13 @@ FINALS = ("ATP Finals", "Tour Finals", "ATP World Tour Finals", "Masters Cup", "
 class PointsRanking(Tabular):
     date: dt.date
     best: int
+    weeks: int
     _results: pl.DataFrame
 
     def view(self) -> View:
-        return View(f"The ranking on {self.date}.", self.table(), RANKING)
+        always = ", ".join(self._results.filter(pl.col("kind") != "other")["event"].unique().sort()) or "none"
+        caption = f"The best {self.best} in {self.weeks} weeks, on {self.date}. Mandatory: {always}."
+        return View(caption, self.table(), RANKING)
 
     def results(self, name: str | None = None) -> pl.DataFrame:
         """Each result that is alive, whether it is `counted`, and the day on which it `drops`."""
@@ -73,13 +76,13 @@ def points(
     The total is the mandatory events, plus the best others up to `best` results, plus the Finals.
     """
     if not 1 <= weeks <= 5200 or (best is not None and best < 1):
-        raise DataError("--weeks must be from 1 to 5,200, and --best at least 1.")
+        raise DataError(f"{option('weeks')} must be from 1 to 5,200, and {option('best')} at least 1.")
     rows = read_awards(awards, date_order)
     rows = rows.with_columns(starts=pl.col("date").dt.truncate("1w") + dt.timedelta(weeks=1))
     rows = rows.with_columns(drops=pl.col("starts") + dt.timedelta(weeks=weeks), kind=_kinds(rows, mandatory))
     day = rows.select(pl.col("starts").max()).item() if date is None else as_date(date)
     alive = rows.filter(pl.col("starts") <= day, pl.col("drops") > day)
-    return PointsRanking(day, best or (19 if day.year in (2024, 2025) else 18), alive)
+    return PointsRanking(day, best or (19 if day.year in (2024, 2025) else 18), weeks, alive)
 
 
 def _kinds(rows: pl.DataFrame, mandatory: Sequence[str] | None) -> pl.Expr:
@@ -89,17 +92,11 @@ def _kinds(rows: pl.DataFrame, mandatory: Sequence[str] | None) -> pl.Expr:
 
     for name in mandatory or ():
         if not rows.select(named([name]).any()).item():
-            raise UnknownNameError(f"--mandatory: there is no event {name!r}.{suggest(name, rows['event'].unique())}")
-    is_mandatory = (
-        pl.col("mandatory") if "mandatory" in rows.columns and mandatory is None else named(mandatory or MANDATORY)
-    )
-    return (
-        pl.when(named(FINALS))
-        .then(pl.lit("finals"))
-        .when(is_mandatory)
-        .then(pl.lit("mandatory"))
-        .otherwise(pl.lit("other"))
-    )
+            raise UnknownNameError(f"There is no event {name!r}.{suggest(name, rows['event'].unique())}")
+    is_listed = "mandatory" in rows.columns and mandatory is None
+    is_mandatory = pl.col("mandatory") if is_listed else named(mandatory or MANDATORY)
+    other = pl.when(is_mandatory).then(pl.lit("mandatory")).otherwise(pl.lit("other"))
+    return pl.when(named(FINALS)).then(pl.lit("finals")).otherwise(other)
 
 
 def _counted(rows: pl.DataFrame, best: int) -> pl.DataFrame:

@@ -13,9 +13,9 @@ from arpad.matches.table import SIDES, seat_name
 from arpad.models.fitting.fit import Fit
 from arpad.ratings.forecasts import forecast
 from arpad.ratings.terms import on_terms, team_named
-from arpad.simulation.draw import Tree
-from arpad.simulation.kernels import Doubt, Knockout, play_brackets
-from arpad.simulation.runs import Plan, doubt_about, sharpened_odds
+from arpad.simulation.kernels import Knockout, Noise, play_brackets
+from arpad.simulation.runs import Runner, noise_of, sharpened_odds
+from arpad.simulation.seeding import Tree
 from arpad.tables import TEAMMATES
 
 _ROUNDS = ("champion", "final", "semi_final", "quarter_final")
@@ -45,7 +45,7 @@ class Bracket:
     @classmethod
     def of(cls, tree: Tree, fit: Fit, series: int) -> "Bracket":
         if series < 1 or series % 2 == 0 or series > 99:
-            raise ArpadError(f"--best-of is {series}; it must be an odd number from 1 to 99.")
+            raise ArpadError.invalid("best_of", series, "an odd number from 1 to 99")
         bracket = cls()
         bracket._add(tree, 0, fit, series // 2 + 1)
         if len(bracket.teams) < 2:
@@ -106,7 +106,7 @@ class Bracket:
         return None if one is None or other is None or one == other else (one, other)
 
 
-def simulate_bracket(fit: Fit, bracket: Bracket, terms: dict[str, object], plan: Plan) -> tuple[pl.DataFrame, str]:
+def simulate_bracket(fit: Fit, bracket: Bracket, terms: dict[str, object], runner: Runner) -> tuple[pl.DataFrame, str]:
     count, seats = len(bracket.teams), [pl.Series(each, dtype=pl.UInt32) for each in zip_longest(*bracket.teams)]
     if len(seats) > 1:
         refuse_teams(fit.model)
@@ -119,30 +119,27 @@ def simulate_bracket(fit: Fit, bracket: Bracket, terms: dict[str, object], plan:
     rows = on_terms(fit, pl.DataFrame(pairs), **terms)
     forecasts = forecast(fit, rows)
     season = rows["season"][0] if "season" in rows.columns else fit.season
-    doubt, deviation = doubt_about(fit, bracket.teams, {"season": season}, plan.fixed)
+    noise, deviation = noise_of(fit, bracket.teams, {"season": season}, runner.fixed)
     odds, advances = np.ones((count, count)), forecasts.select(pl.col("p_home") + pl.col("p_draw") / 2).to_series()
     odds[upper, lower] = sharpened_odds(advances.to_numpy(), deviation[upper], deviation[lower])
     games = np.array(
         [[slot if slot >= 0 else count - slot - 1 for slot in game.slots] + game.needs for game in bracket.games]
     )
-    (wins,) = plan.totals(_play, (Knockout(odds, games), doubt, plan.seed), int(games[:, 2:].sum()) + count)
+    (wins,) = runner.totals(_play, (Knockout(odds, games), noise, runner.seed), int(games[:, 2:].sum()) + count)
     reached = (np.arange(max(bracket.depths))[:, None] >= bracket.depths) * 1.0
     for game, row in zip(bracket.games, wins, strict=True):
-        reached[game.depth] += row / plan.runs
-    columns = {
-        _ROUNDS[depth] if depth < len(_ROUNDS) else f"round_of_{2**depth}": reached[depth]
-        for depth in reversed(range(len(reached)))
-    }
-    table = pl.DataFrame({"name": bracket.names, **columns})
+        reached[game.depth] += row / runner.runs
+    rounds = [*_ROUNDS, *(f"round_of_{2**depth}" for depth in range(len(_ROUNDS), len(reached)))]
+    columns = dict(zip(rounds, reached, strict=False))
+    table = pl.DataFrame({"name": bracket.names, **dict(reversed(columns.items()))})
+    table = table.sort(*(-pl.col(name) for name in columns), "name")
     left = sum(0 not in game.needs for game in bracket.games)
-    return table.sort(
-        *reversed(columns), "name", descending=[True] * len(columns) + [False]
-    ), f"a bracket of {count}, with {counted(left, 'tie')} to play"
+    return table, f"a bracket of {count}, with {counted(left, 'tie')} to play"
 
 
-def _play(job: tuple[Knockout, Doubt, int], runs: range) -> tuple[Array]:
-    bracket, doubt, seed = job
+def _play(job: tuple[Knockout, Noise, int], runs: range) -> tuple[Array]:
+    bracket, noise, seed = job
     entrants, games = len(bracket.odds), len(bracket.games)
     wins, slots = np.zeros((games, entrants), np.int64), np.arange(entrants + games, dtype=np.uint32)
-    play_brackets(bracket, doubt, seed, runs.start, runs.stop, slots, np.empty(entrants), wins)
+    play_brackets(bracket, noise, seed, runs.start, runs.stop, slots, np.empty(entrants), wins)
     return (wins,)

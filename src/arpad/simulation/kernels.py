@@ -20,7 +20,7 @@ _POINTS_WEIGHT = 1e7
 """A point outweighs any score difference."""
 
 
-class Doubt(NamedTuple):
+class Noise(NamedTuple):
     """How far each side's strength is from being fixed."""
 
     strengths: Array
@@ -57,12 +57,12 @@ class League(NamedTuple):
 
 @Kernel
 def play_brackets(
-    bracket: Knockout, doubt: Doubt, seed: int, first: int, stop: int, slots: Array, strength: Array, wins: Array
+    bracket: Knockout, noise: Noise, seed: int, first: int, stop: int, slots: Array, strength: Array, wins: Array
 ) -> None:
     """`wins` counts how often each entrant wins each game."""
     entrants = len(strength)
     for run in range(first, stop):
-        stream = _start(doubt, seed, run, strength)
+        stream = _start(noise, seed, run, strength)
         for game in range(len(bracket.games)):
             upper, lower, upper_needs, lower_needs = bracket.games[game]
             one, other = slots[upper], slots[lower]
@@ -70,8 +70,8 @@ def play_brackets(
                 stream += _GOLDEN
                 ours = bracket.odds[one, other] * strength[one]
                 won = _uniform(_mixed(stream)) * (ours + strength[other]) < ours
-                if doubt.is_updated:
-                    _learn(doubt, strength, one, other, won - ours / (ours + strength[other]))
+                if noise.is_updated:
+                    _learn(noise, strength, one, other, won - ours / (ours + strength[other]))
                 upper_needs, lower_needs = upper_needs - won, lower_needs - (not won)
                 if bracket.games[game, 2] + bracket.games[game, 3] == 2:  # Spares a branch that cannot be predicted.
                     break
@@ -81,12 +81,12 @@ def play_brackets(
 
 @Kernel
 def play_seasons(
-    league: League, doubt: Doubt, seed: int, first: int, stop: int, work: Array, places: Array, gains: Array
+    league: League, noise: Noise, seed: int, first: int, stop: int, work: Array, places: Array, gains: Array
 ) -> None:
     """`places` counts each side's final places, and `gains` the points it added, in bins."""
     strength, points, order = work[0], work[1], work[2]
     for run in range(first, stop):
-        stream = _start(doubt, seed, run, strength)
+        stream = _start(noise, seed, run, strength)
         for side in range(len(points)):
             stream += _GOLDEN
             points[side], order[side] = 0.0, league.table[side, 1] + 0.25 * _uniform(_mixed(stream))  # The lot.
@@ -99,9 +99,9 @@ def play_seasons(
                 1.0 * (luck * (to_win + against) < to_win),
                 1.0 * (luck * (not_to_lose + against) >= not_to_lose),
             )
-            if doubt.is_updated:
+            if noise.is_updated:
                 expected = to_win / (to_win + against) + not_to_lose / (not_to_lose + against)
-                _learn(doubt, strength, home, away, 0.5 * (1.0 + won - lost - expected))
+                _learn(noise, strength, home, away, 0.5 * (1.0 + won - lost - expected))
             drawn, margin = (1.0 - won - lost) * league.draw, (won - lost) * league.margins[bits & _LOW_BITS]
             points[home] += won * league.win + drawn
             points[away] += lost * league.win + drawn
@@ -118,19 +118,19 @@ def play_seasons(
 
 
 @inlined
-def _start(doubt: Doubt, seed: int, run: int, strength: Array) -> np.uint64:
+def _start(noise: Noise, seed: int, run: int, strength: Array) -> np.uint64:
     """Sets the strengths for a run, and returns its stream."""
     stream = _mixed(_mixed(np.uint64(seed) + _GOLDEN) + np.uint64(run) * _GOLDEN)
     for side in range(len(strength)):
         stream += _GOLDEN
-        strength[side] = doubt.strengths[side, _mixed(stream) & _LOW_BITS] if doubt.is_drawn else 1.0
+        strength[side] = noise.strengths[side, _mixed(stream) & _LOW_BITS] if noise.is_drawn else 1.0
     return stream
 
 
 @inlined
-def _learn(doubt: Doubt, strength: Array, one: int, other: int, surprise: float) -> None:
-    strength[one] *= _exp(doubt.k[one] * surprise)
-    strength[other] *= _exp(-doubt.k[other] * surprise)
+def _learn(noise: Noise, strength: Array, one: int, other: int, surprise: float) -> None:
+    strength[one] *= _exp(noise.k[one] * surprise)
+    strength[other] *= _exp(-noise.k[other] * surprise)
 
 
 @inlined

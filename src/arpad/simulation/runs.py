@@ -1,4 +1,4 @@
-"""What seasons and brackets share: the doubt about each side, and sharing out the runs."""
+"""What seasons and brackets share: the noise in each rating, and sharing out the runs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from arpad.engine.workers import in_parallel
 from arpad.errors import ArpadError
 from arpad.models.fitting.fit import Fit
 from arpad.progress import track
-from arpad.simulation.kernels import QUANTILES, Doubt
+from arpad.simulation.kernels import QUANTILES, Noise
 
 Job = TypeVar("Job")
 RUN_LIMIT = 10**9
@@ -23,7 +23,7 @@ LARGEST_STEP = 1.0
 
 
 @dataclass(frozen=True)
-class Plan:
+class Runner:
     runs: int
     seed: int
     fixed: bool
@@ -31,9 +31,9 @@ class Plan:
     most_games: float
 
     def __post_init__(self) -> None:
-        are_whole = isinstance(self.runs, Integral) and isinstance(self.seed, Integral)
-        if not (are_whole and 1 <= self.runs <= RUN_LIMIT and 0 <= self.seed < 2**63):
-            raise ArpadError(f"--runs must be a whole number from 1 to {RUN_LIMIT:,}, and --seed one from 0.")
+        for name, value, low, high in (("runs", self.runs, 1, RUN_LIMIT), ("seed", self.seed, 0, 2**63 - 1)):
+            if not (isinstance(value, Integral) and low <= value <= high):
+                raise ArpadError.invalid(name, value, f"a whole number from {low} to {high:,}")
 
     def totals(self, play: Callable[[Job, range], tuple[Array, ...]], job: Job, games: int) -> list[Array]:
         """Adds up the counts of all the runs."""
@@ -47,7 +47,7 @@ class Plan:
         return totals
 
 
-def doubt_about(fit: Fit, sides: list[list[int]], when: dict[str, int], fixed: bool) -> tuple[Doubt, Array]:
+def noise_of(fit: Fit, sides: list[list[int]], when: dict[str, int], fixed: bool) -> tuple[Noise, Array]:
     """Also gives each side's deviation in log odds, on the day and in the season of `when`. A team is a mean."""
     state, _ = fit.brought_to(fit.today._replace(**when))  # type: ignore[arg-type]
     sizes = np.array(list(map(len, sides)))
@@ -55,12 +55,11 @@ def doubt_about(fit: Fit, sides: list[list[int]], when: dict[str, int], fixed: b
     deviation, k = (each * (not fixed) for each in fit.model.volatility(state, np.concatenate(sides)))
     deviation, k = np.sqrt(np.bincount(side_of, deviation**2)) / sizes, np.bincount(side_of, k) / sizes
     normal = np.array([NormalDist().inv_cdf((index + 0.5) / QUANTILES) for index in range(QUANTILES)])
-    return Doubt(
-        np.exp(np.outer(deviation, normal)), np.minimum(k, LARGEST_STEP), bool(deviation.any()), bool(k.any())
-    ), deviation
+    strengths = np.exp(np.outer(deviation, normal))
+    return Noise(strengths, np.minimum(k, LARGEST_STEP), bool(deviation.any()), bool(k.any())), deviation
 
 
 def sharpened_odds(chances: Array, one_deviation: Array, other_deviation: Array) -> Array:
-    """A forecast already allows for doubt. That is taken out here, since each run's strengths put it back."""
+    """A forecast already allows for uncertainty. That is taken out here, since each run's strengths put it back."""
     within = np.clip(chances, 1e-15, 1 - 1e-15)
     return (within / (1 - within)) ** np.sqrt(1 + np.pi / 8 * (one_deviation**2 + other_deviation**2))

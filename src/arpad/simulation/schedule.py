@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from arpad.errors import DataError, counted
+from arpad.errors import DataError, counted, option
 from arpad.matches.stages import KNOCKOUT
 from arpad.matches.table import SIDES, Matches, seats
 from arpad.models.fitting.fit import Fit
@@ -17,7 +17,6 @@ SLACK = 0.1
 """The share of a double round robin's matches that may be missing or extra."""
 ENOUGH_TO_MEET = 5
 """After so many matches a side, the sides of one league are all linked."""
-_ADVICE = "List what is left in --fixtures, or use --round-robin, --as-of DATE or --bracket FILE."
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,8 @@ class Schedule:
         """The `listed` fixtures `are_own` if they come from the results, which may simply stop short."""
         if len(seats(matches.played)) > 2 or len(seats(listed)) > 2:
             raise DataError("A season needs one competitor on each side.")
+        fixtures, bracket, complete = option("fixtures"), option("bracket"), option("round_robin", True)
+        advice = f"List what is left in {fixtures}, go back with {option('as_of')}, or give a {bracket}."
         season, played, before = fit.season, matches.played, matches.played.clear()
         if "season" in listed.columns and listed.height:
             season = max(season, listed.select(pl.col("season").min()).item())
@@ -46,7 +47,7 @@ class Schedule:
             played, before = _league_games(played), _league_games(before)
             listed = _league_games(listed) if are_own else listed
         if had_fixtures and listed.is_empty():
-            raise DataError("Only play-offs are left. Use --bracket FILE or, if they earn points, --fixtures FILE.")
+            raise DataError(f"Only play-offs are left. Give a {bracket} or, if they earn points, {fixtures}.")
         known = pl.concat([played.select(SIDES), listed.select(SIDES)])
         codes = _sides_in(known)
         codes = codes.gather(fit.competitors.names.gather(codes).arg_sort())
@@ -56,17 +57,17 @@ class Schedule:
         fits = known.height + rest.height <= (1 + SLACK) * _round_robin_size(known)
         usual = before.height / max(_round_robin_size(before), 1)
         if not (round_robin or listed.height) and not (fits and (before.is_empty() or usual > 0.5)):
-            raise DataError(f"There are no fixtures, and this league does not play a double round robin. {_ADVICE}")
+            why = f"There are no fixtures, and this league does not play a double round robin (if it does: {complete})."
+            raise DataError(f"{why} {advice}")
         if rest.height and (round_robin or listed.is_empty() or (are_own and fits and abs(usual - 1) <= SLACK)):
             rest = rest.with_columns(neutral=not fit.has_home_side, season=pl.lit(season, pl.Int32))
             listed = pl.concat([listed, rest], how="diagonal_relaxed")
-            remarks.append(
-                f"To make a double round robin, {counted(rest.height, 'fixture was', 'fixtures were')} added."
-            )
+            added = counted(rest.height, "fixture was", "fixtures were")
+            remarks.append(f"To make a double round robin, {added} added.")
         elif rest.height and fits and (before.is_empty() or usual > 0.5):
-            remarks.append("If these are only the next fixtures of a double round robin, use --round-robin.")
+            remarks.append(f"If these are only the next fixtures of a double round robin, use {complete}.")
         if listed.is_empty():
-            raise DataError("The season is complete. Use --as-of DATE to go back, --fixtures FILE, or --bracket FILE.")
+            raise DataError(f"The season is complete. {advice}")
         return cls(matches, season, codes, played, listed, remarks)
 
     @property

@@ -1,24 +1,25 @@
 """`arpad.simulate`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
 
-from arpad.errors import ArpadError, DataError
+from arpad.errors import ArpadError, DataError, option
 from arpad.matches.calendar import DateLike, as_date, date_of
 from arpad.matches.stages import KNOCKOUT
 from arpad.matches.table import SIDES, Matches
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings.ratings import Ratings, rate
+from arpad.reading.fixtures import read_fixtures
 from arpad.reading.read import read
 from arpad.simulation.bracket import Bracket, simulate_bracket
-from arpad.simulation.draw import read_draw
-from arpad.simulation.runs import Plan
+from arpad.simulation.runs import Runner
 from arpad.simulation.schedule import Schedule
 from arpad.simulation.season import LeagueRules, simulate_season
+from arpad.simulation.seeding import read_seeding
 from arpad.simulation.views import simulated
 from arpad.tables import Tabular, View
 
@@ -42,9 +43,6 @@ class Simulation(Tabular):
         """The Monte Carlo standard error of a chance of a half. That of any other chance is smaller."""
         return 0.5 / self.runs**0.5
 
-    def table(self) -> pl.DataFrame:
-        return self._table
-
 
 def simulate(
     results: Any,
@@ -56,7 +54,7 @@ def simulate(
     season: object = None,
     start: DateLike | None = None,
     best_of: int = 1,
-    neutral: bool = True,
+    upper_at_home: bool = False,
     context: str | None = None,
     runs: int = 100_000,
     seed: int = 0,
@@ -64,45 +62,51 @@ def simulate(
     client: Any = None,
     most_games: float = math.inf,
     initial: Any = None,
-    **reading: Any,
+    **options: Any,
 ) -> Simulation:
     """The chance of each place in the current season or, with a `bracket`, of each round.
 
     `results` is what `read` takes, to be rated under `model` or `auto`; or ratings from `rate`. A `bracket` is a file
     or a list of names in order, with None for a bye. Its games from `start` on are respected. Unless the ratings are
-    `fixed`, each run has its own. Work beyond about `most_games` games in all is refused.
+    `fixed`, each run has its own. Work beyond about `most_games` games in all is refused. `options` are the
+    fields of `LeagueRules`, and what `read` takes.
     """
-    plan, draw = Plan(runs, seed, fixed, client, most_games), None if bracket is None else read_draw(bracket, season)
-    if isinstance(results, Ratings) and (reading or model is not None or initial is not None):
+    runner = Runner(runs, seed, fixed, client, most_games)
+    rules = rules or LeagueRules()
+    rules = replace(rules, **{name: options.pop(name) for name in options.keys() & vars(rules)})
+    tree, kaggle_season = (None, None) if bracket is None else read_seeding(bracket, season)
+    if isinstance(results, Ratings) and (options or model is not None or initial is not None):
         raise ArpadError("These ratings are already made, so a model, initial and reading options can have no effect.")
-    matches = results.so_far() if isinstance(results, Ratings) else read(results, **reading)
-    if matches is None and (draw is None or start):
+    matches = results.so_far() if isinstance(results, Ratings) else read(results, **options)
+    if matches is None and (bracket is None or start):
         raise DataError("These ratings hold no results, as saved ones do not. Use those that arpad.rate gives.")
-    if draw is None and (season, start, best_of, neutral, context) != (None, None, 1, True, None):
-        raise ArpadError("--season, --start, --best-of, --context and --upper-at-home are for a --bracket.")
-    if draw is not None and (fixtures is not None or rules not in (None, LeagueRules())):
-        raise ArpadError("--fixtures and the league's rules would have no effect on a --bracket.")
-    if draw is not None and draw.season and not isinstance(results, Ratings) and matches is not None:
-        matches = _up_to_tournament(matches, draw.season)
+    bracket_only = {"season": season, "start": start, "context": context, "upper_at_home": upper_at_home}
+    given = [name for name, value in (bracket_only | {"best_of": best_of != 1}).items() if value]
+    if bracket is None and given:
+        raise ArpadError(f"{option(given[0])} would have no effect without a {option('bracket')}.", option=given[0])
+    if bracket is not None and (fixtures is not None or rules != LeagueRules()):
+        raise ArpadError(f"{option('fixtures')} and the league's rules would have no effect on a {option('bracket')}.")
+    if kaggle_season and not isinstance(results, Ratings) and matches is not None:
+        matches = _up_to_tournament(matches, kaggle_season)
     ratings = results if isinstance(results, Ratings) else rate(matches, model or "auto", initial=initial)
-    if draw is None:
+    if bracket is None:
         assert matches is not None
-        rules = rules or LeagueRules()
-        schedule = Schedule.of(ratings.fit, matches, ratings.coded(fixtures), fixtures is None, rules.round_robin)
-        (table, about), remarks = simulate_season(ratings.fit, schedule, rules, plan), schedule.remarks
+        listed = ratings.coded(read_fixtures(fixtures, options))
+        schedule = Schedule.of(ratings.fit, matches, listed, fixtures is None, rules.round_robin)
+        (table, about), remarks = simulate_season(ratings.fit, schedule, rules, runner), schedule.remarks
     else:
         # Where the results give each match's length, a match of five sets is one result and not a series.
         length = best_of if best_of > 1 and ratings.fit.has_lengths and ratings.model.uses("best_of") else None
-        games, remarks = Bracket.of(draw.tree, ratings.fit, 1 if length else best_of), []
+        games, remarks = Bracket.of(tree, ratings.fit, 1 if length else best_of), []
         if best_of > 1:
             remarks = [f"Each tie is {'one match' if length else 'a series'}, the best of {best_of}."]
-        if matches is not None and (draw.season or start):
-            _respect_results(games, matches, draw.season, start)
-        terms = {"neutral": neutral, "context": context, "season": draw.season or season, "best_of": length}
-        table, about = simulate_bracket(ratings.fit, games, terms, plan)
+        if matches is not None and (kaggle_season or start):
+            _respect_results(games, matches, kaggle_season, start)
+        terms = {"neutral": not upper_at_home, "context": context, "season": season, "best_of": length}
+        table, about = simulate_bracket(ratings.fit, games, terms, runner)
     latest = date_of(ratings.fit.day)
     about += f", from the results up to {latest}" if latest else ""
-    return Simulation(ratings.model, plan.runs, about, remarks + ratings.remarks(), table)
+    return Simulation(ratings.model, runner.runs, about, remarks + ratings.remarks(), table)
 
 
 def _in_tournament(matches: Matches, season: str | None, start: DateLike | None) -> pl.Expr:

@@ -5,7 +5,9 @@ from typing import Annotated, Any
 
 import msgspec
 from fastapi import APIRouter, Query, Response
+from starlette.concurrency import run_in_threadpool
 
+from arpad.display.analysis import Analysis
 from arpad.models.catalogue import presets
 from arpad.ratings.prediction import Prediction
 from arpad.ratings.views import model_line
@@ -28,6 +30,8 @@ class Status:
     error: str | None
     summary: str | None
     model: str | None
+    """Of the leaderboard."""
+    forecast_model: str | None
 
 
 REFUSALS: dict[int | str, Any] = {"4XX": {"model": Detail, "description": "Bad input, with the reason"}}
@@ -36,70 +40,75 @@ SLOW: dict[int | str, Any] = {202: {"model": Detail, "description": "Still being
 
 def reply(content: Any, status: int = 200) -> Response:
     """NaN and infinity become null."""
-    return Response(
-        msgspec.json.encode(content, enc_hook=lambda number: number.item()), status, media_type="application/json"
-    )
+    body = msgspec.json.encode(content, enc_hook=lambda number: number.item())
+    return Response(body, status, media_type="application/json")
 
 
 def routes(watcher: Watcher) -> APIRouter:
     api = APIRouter(prefix="/api", responses=REFUSALS)
 
+    def analysis(asked: questions.OfResults) -> Analysis:
+        return asked.analysis(watcher.now.dashboard)
+
     @api.get("/predict", response_model=Prediction)
     async def predict(asked: Annotated[questions.Forecast, Query()]) -> Response:
         """The chances in one match."""
-        return reply(asked.answer(watcher.now.study))  # Far quicker than the hop to a thread would be.
+        # The usual model is ready, and answers far sooner than a hop to a thread would.
+        return reply(asked.answer(await run_in_threadpool(analysis, asked) if asked.model else analysis(asked)))
 
     @api.get("/status", response_model=Status)
     async def status() -> Response:
         """What was read, and any error in the files as they now are."""
         now = watcher.now
-        about = (now.loaded.matches.summary(), model_line(now.loaded.ratings)) if now.loaded else (None, None)
-        return reply(Status(now.version, now.error, *about))
+        if (loaded := now.loaded) is None:
+            return reply(Status(now.version, now.error, None, None, None))
+        models = (model_line(each.ratings) for each in (loaded.ranking, loaded.forecasting))
+        return reply(Status(now.version, now.error, loaded.matches.summary(), *models))
 
     @api.get("/ratings", response_model=Page)
     def ratings(asked: Annotated[questions.Leaders, Query()]) -> Response:
         """The leaderboard."""
-        return reply(asked.of(asked.answer(watcher.now.study)))
+        return reply(asked.of(asked.answer(analysis(asked))))
 
     @api.get("/history", response_model=Page)
     def history(asked: Annotated[questions.Competitor, Query()]) -> Response:
         """A competitor's matches, the latest first, with the factors behind each change."""
-        return reply(asked.of(watcher.now.study.history(asked.name).reverse()))
+        return reply(asked.of(analysis(asked).history(asked.name).reverse()))
 
     @api.get("/meetings", response_model=Page)
     def meetings(asked: Annotated[questions.Pair, Query()]) -> Response:
         """The matches between two competitors at any ground, the latest first."""
-        return reply(asked.of(watcher.now.study.meetings(asked.home, asked.away).reverse()))
+        return reply(asked.of(analysis(asked).meetings(asked.home, asked.away).reverse()))
 
     @api.get("/fixtures", response_model=Page, responses=SLOW)
     def fixtures(asked: Annotated[questions.Paging, Query()]) -> Response:
         """Forecasts of the coming matches."""
-        return reply(asked.of(watcher.slow(watcher.now, "forecasts")))
+        return reply(asked.of(watcher.slow(analysis(asked), "forecasts")))
 
     @api.get("/bets", response_model=Page, responses=SLOW)
     def bets(asked: Annotated[questions.Stakes, Query()]) -> Response:
         """Value bets among the fixtures, under the default policy."""
-        return reply(asked.of(watcher.slow(watcher.now, "bets").with_bankroll(asked.bankroll).table()))
+        return reply(asked.of(watcher.slow(analysis(asked), "bets").with_bankroll(asked.bankroll).table()))
 
     @api.get("/evaluation", response_model=Rows, responses=SLOW)
-    def evaluation() -> Response:
+    def evaluation(asked: Annotated[questions.OfResults, Query()]) -> Response:
         """Scores on later matches, beside plain Elo and the baselines."""
-        return reply(watcher.slow(watcher.now, "evaluation").table().to_dicts())
+        return reply(watcher.slow(analysis(asked), "evaluation").table().to_dicts())
 
     @api.get("/calibration", response_model=Rows, responses=SLOW)
-    def calibration() -> Response:
+    def calibration(asked: Annotated[questions.OfResults, Query()]) -> Response:
         """How often each chance came about."""
-        return reply(watcher.slow(watcher.now, "evaluation").calibration().to_dicts())
+        return reply(watcher.slow(analysis(asked), "evaluation").calibration().to_dicts())
 
     @api.get("/backtest", response_model=Rows, responses=SLOW)
-    def backtest() -> Response:
+    def backtest(asked: Annotated[questions.OfResults, Query()]) -> Response:
         """What the default policy would have done on past matches."""
-        return reply(watcher.slow(watcher.now, "backtest").table().to_dicts())
+        return reply(watcher.slow(analysis(asked), "backtest").table().to_dicts())
 
     @api.get("/simulate", response_model=Rows)
     def simulate(asked: Annotated[questions.Runs, Query()]) -> Response:
         """The chance of each place in the season or, with a bracket, of each round."""
-        return reply(asked.answer(watcher.now.study).table().to_dicts())
+        return reply(asked.answer(analysis(asked)).table().to_dicts())
 
     @api.get("/calc", response_model=Rows)
     def calc(asked: Annotated[questions.Change, Query()]) -> Response:

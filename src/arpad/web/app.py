@@ -12,10 +12,13 @@ from starlette.exceptions import HTTPException
 
 import arpad
 from arpad.display.rendering import ASSETS, asset
-from arpad.errors import ArpadError
+from arpad.errors import ArpadError, option, wording
 from arpad.web import api, questions, site
 from arpad.web.guard import Guard
-from arpad.web.watcher import StillWorkingError, Watcher
+from arpad.web.watcher import StillWorkingError, Watcher, in_background
+from arpad.web.wording import worded
+
+REFUSED = (ArpadError, StillWorkingError, RequestValidationError, HTTPException)
 
 
 def create_app(watcher: Watcher, hosts: Collection[str] = ()) -> FastAPI:
@@ -24,26 +27,16 @@ def create_app(watcher: Watcher, hosts: Collection[str] = ()) -> FastAPI:
     @asynccontextmanager
     async def following(_: FastAPI) -> AsyncIterator[None]:
         stop = threading.Event()
-        threading.Thread(target=watcher.follow, args=(stop,), daemon=True).start()
+        in_background(watcher.follow, stop)
         yield
         stop.set()
 
     async def refuse(request: Request, error: Exception) -> Response:
-        if isinstance(error, RequestValidationError):
-            fault = questions.reason(error.errors()), 422
-        elif isinstance(error, HTTPException):
-            fault = (
-                {404: "There is no such page.", 405: "This server is read-only."}.get(error.status_code, error.detail),
-                error.status_code,
-            )
-        elif isinstance(error, ArpadError):
-            fault = questions.refusal(error)
-        else:
-            fault = "This is still being worked out. Ask again in a moment.", 202
+        message, status = questions.refusal(error)
         if request.url.path.startswith("/api"):
-            reply = api.reply(api.Detail(fault[0]), fault[1])
+            reply = api.reply(api.Detail(message), status)
         else:
-            reply = site.rendered("page", site.Visit(request, watcher), fault, given={}, answer=None)
+            reply = site.rendered("page", site.PageRequest(request, watcher), (message, status))
         reply.headers.update(getattr(error, "headers", None) or {})
         return reply
 
@@ -55,11 +48,10 @@ def create_app(watcher: Watcher, hosts: Collection[str] = ()) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         lifespan=following,
-        exception_handlers=dict.fromkeys(
-            (ArpadError, StillWorkingError, RequestValidationError, HTTPException), refuse
-        ),
+        exception_handlers=dict.fromkeys(REFUSED, refuse),
     )
     app.add_middleware(Guard, hosts=hosts)
+    app.add_middleware(worded, at_start=wording.get())
     app.include_router(api.routes(watcher))
     app.include_router(site.routes(watcher))
 
@@ -78,7 +70,8 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         why = str(error.strerror).partition(" (")[0]
-        raise ArpadError(f"Cannot listen on {host}, port {port}: {why}. Try another --port or --host.") from None
+        advice = f"Try another {option('port')} or {option('host')}."
+        raise ArpadError(f"Cannot listen on {host}, port {port}: {why}. {advice}", option="port") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each reply would wait 40 ms for its body.
     return listener
 

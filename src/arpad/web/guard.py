@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from arpad.errors import option
+
 QUERY_LIMIT = 32_000
 POLICY = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; base-uri 'none'; "
 HEADERS = [
@@ -28,14 +30,13 @@ class Guard:
             await send(message)
 
         refusal = self._refusal(scope) if scope["type"] == "http" else None
-        await (self._app if refusal is None else JSONResponse({"detail": refusal[1]}, refusal[0]))(
-            scope, receive, with_headers
-        )
+        app = self._app if refusal is None else JSONResponse({"detail": refusal[1]}, refusal[0])
+        await app(scope, receive, with_headers)
 
     def _refusal(self, scope: Scope) -> tuple[int, str] | None:
         headers = dict(scope["headers"])
         if not _is_ours(headers.get(b"host", b""), self._hosts):
-            return 400, "This server does not answer to that host name. Start it with --allow-host NAME."
+            return 400, f"This server does not answer to that host name. Start it with {option('allow_host', 'NAME')}."
         if headers.get(b"sec-fetch-site") == b"cross-site" and headers.get(b"sec-fetch-dest") != b"document":
             return 403, "Other sites may link to this server, but not call it."
         if len(scope["query_string"]) > QUERY_LIMIT:

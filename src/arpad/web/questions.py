@@ -1,30 +1,29 @@
 """What a request may ask, with its limits. The pages and the API take the same questions. None holds a path or URL."""
 
 import datetime as dt
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import polars as pl
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from starlette.exceptions import HTTPException
 
 from arpad.betting.kelly import Advice, advise
 from arpad.calculator import calc, described_prices, with_constant_k
-from arpad.display.study import Study
-from arpad.errors import ArpadError, UnknownNameError
+from arpad.display.analysis import Analysis, Dashboard
+from arpad.errors import ArpadError, UnknownNameError, option
 from arpad.matches.names import NAME_LIMIT
-from arpad.matches.odds.notation import as_chance
 from arpad.matches.odds.vig import METHODS
 from arpad.models import catalogue
 from arpad.models.catalogue import presets
 from arpad.models.model import Model
 from arpad.ratings.prediction import Prediction
-from arpad.simulation.draw import listed_names
-from arpad.simulation.season import LeagueRules
+from arpad.simulation.seeding import listed_names
 from arpad.simulation.simulate import Simulation
-from arpad.web.watcher import NoResultsError
+from arpad.web.watcher import NoResultsError, StillWorkingError
+from arpad.web.wording import LABELS
 
 MOST_GAMES = 200_000_000
 """In one simulation: about a second's work."""
@@ -48,23 +47,27 @@ class Question(BaseModel):
         return {name: value for name, value in given.items() if value != ""}
 
 
-def reason(faults: Iterable[Mapping[str, Any]]) -> str:
-    """Why a question was refused."""
-    return " ".join(
-        f"{'.'.join(str(part) for part in fault['loc'] if part != 'query')[:40]}: {fault['msg']}."
-        for fault in list(faults)[:5]
-    )
+class OfResults(Question):
+    ranks: ClassVar[bool] = False
+    """Whether its default model is the leaderboard's, and not that of the forecasts."""
+    model: Annotated[str | None, Field(max_length=2000, description="A preset, or the server's own model.")] = None
+
+    def analysis(self, dashboard: Dashboard) -> Analysis:
+        usual = dashboard.ranking if self.ranks else dashboard.forecasting
+        return usual if self.model is None else dashboard.under(self.model)
 
 
-def refusal(error: ArpadError) -> tuple[str, int]:
-    """The reason, with any option named as a question names it, and the status."""
-    known = {name for kind in (Forecast, Change, Prices, Runs) for name in kind.model_fields} - {"model"}
-    text = re.sub(
-        r"(?<![^ (])--([a-z-]+)",
-        lambda found: name if (name := found[1].replace("-", "_")) in known else found[0],
-        str(error),
-    )
-    return text, 404 if isinstance(error, UnknownNameError | NoResultsError) else 422
+def refusal(error: Exception) -> tuple[str, int]:
+    """The reason and the status."""
+    if isinstance(error, ValidationError | RequestValidationError):
+        places = [(next((str(at) for at in each["loc"] if at != "query"), ""), each) for each in error.errors()[:5]]
+        return " ".join(f"{option(at) if at in LABELS else at[:40]}: {each['msg']}." for at, each in places), 422
+    if isinstance(error, HTTPException):
+        reasons = {404: "There is no such page.", 405: "This server is read-only."}
+        return reasons.get(error.status_code, error.detail), error.status_code
+    if isinstance(error, StillWorkingError):
+        return "This is still being worked out. Ask again in a moment.", 202
+    return str(error), 404 if isinstance(error, UnknownNameError | NoResultsError) else 422
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Page:
     rows: list[dict[str, Any]]
 
 
-class Paging(Question):
+class Paging(OfResults):
     page: Annotated[int, Field(ge=1, le=10**9, description="A page past the end gives the last one.")] = 1
     size: Annotated[int, Field(ge=1, le=500)] = 25
 
@@ -86,20 +89,23 @@ class Paging(Question):
 
 
 class Leaders(Paging):
+    ranks = True
     search: Name = ""
     sort: Name = "rating"
     ascending: bool = False
     active: Annotated[bool, Field(description="Only those who played in the year up to the last result.")] = False
 
-    def answer(self, study: Study) -> pl.DataFrame:
-        return study.leaders(self.search, self.sort, self.ascending, self.active)
+    def answer(self, analysis: Analysis) -> pl.DataFrame:
+        return analysis.leaders(self.search, self.sort, self.ascending, self.active)
 
 
 class Competitor(Paging):
+    ranks = True
     name: Name
 
 
 class Pair(Paging):
+    ranks = True
     home: Name
     away: Name
 
@@ -108,7 +114,7 @@ class Stakes(Paging):
     bankroll: Annotated[float, Field(gt=0, le=1e15)] = 1000
 
 
-class Forecast(Question):
+class Forecast(OfResults):
     home: Name
     away: Name
     neutral: bool | None = None
@@ -117,8 +123,8 @@ class Forecast(Question):
     best_of: int | None = None
     spread: float | None = None
 
-    def answer(self, study: Study) -> Prediction:
-        return study.ratings.predict(**vars(self))
+    def answer(self, analysis: Analysis) -> Prediction:
+        return analysis.ratings.predict(**self.model_dump(exclude={"model"}))
 
 
 class Change(Question):
@@ -142,8 +148,7 @@ class Change(Question):
         return with_constant_k(model, self.k)
 
     def answer(self) -> list[dict[str, Any]]:
-        about: dict[str, Any] = {"home": self.home, "margin": self.margin, "competition": self.competition}
-        return calc(self.a, self.b, self.result, model=self.chosen(), **about)
+        return calc(self.a, self.b, self.result, model=self.chosen(), **self.model_dump(include=set(_TERMS)))
 
 
 class Prices(Question):
@@ -159,11 +164,11 @@ class Prices(Question):
     def advice(self) -> Advice | None:
         """On the outcomes that were given a chance."""
         pairs = [pair for pair in zip_longest(self.probability, self.odds, fillvalue="") if pair[0].strip()]
-        chances, odds = [as_chance(chance) for chance, _ in pairs], [price for _, price in pairs]
+        chances, odds = [chance for chance, _ in pairs], [price for _, price in pairs]
         return advise(chances, odds, fraction=self.fraction, commission=self.commission) if pairs else None
 
 
-class Runs(Question):
+class Runs(OfResults):
     runs: Annotated[int, Field(ge=1, le=1_000_000)] = 20_000
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     fixed: bool = False
@@ -172,13 +177,10 @@ class Runs(Question):
     top: int | None = None
     bottom: int | None = None
     round_robin: bool = False
-    bracket: Annotated[str | None, Field(max_length=10_000, description="Names in bracket order, one to a line.")] = (
-        None
-    )
+    bracket: Annotated[str | None, Field(max_length=10_000, description="Names in order, one to a line.")] = None
     best_of: int = 1
 
-    def answer(self, study: Study) -> Simulation:
-        terms = self.model_dump(exclude={"bracket"})
-        rules = LeagueRules(**{field.name: terms.pop(field.name) for field in fields(LeagueRules)})
+    def answer(self, analysis: Analysis) -> Simulation:
+        terms = self.model_dump(exclude={"bracket", "model"})
         bracket = {} if self.bracket is None else {"bracket": listed_names(self.bracket)}
-        return study.simulation(rules=rules, most_games=MOST_GAMES, **bracket, **terms)
+        return analysis.simulation(most_games=MOST_GAMES, **bracket, **terms)

@@ -8,12 +8,14 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import ValidationError
 
+from arpad.display.analysis import Analysis
 from arpad.display.rendering import or_why_not, templates
 from arpad.errors import ArpadError
 from arpad.matches.odds.vig import METHODS, hold, overround
 from arpad.tables import Column
 from arpad.web import questions
 from arpad.web.watcher import StillWorkingError, Watcher
+from arpad.web.wording import LABELS
 
 Answer = dict[str, Any]
 LISTS = ("odds", "probability")
@@ -24,56 +26,58 @@ EXAMPLES: dict[str, Answer] = {
     "/kelly": {"odds": ["2.2", "3.2", "3.5"], "probability": ["50%", "30%", "20%"]},
 }
 TEMPLATES = templates("arpad.web")
-TEMPLATES.globals |= {"CALCULATORS": questions.CALCULATORS, "METHODS": METHODS}
+TEMPLATES.globals |= {"CALCULATORS": questions.CALCULATORS, "LABELS": LABELS, "METHODS": METHODS}
 
 
-class Visit:
-    """One request for a page."""
+class PageRequest:
+    analysis: Analysis
+    """On a page about the results, under the model that was asked for."""
 
     def __init__(self, request: Request, watcher: Watcher) -> None:
         self._watcher, self.now, self.path, self.query = watcher, watcher.now, request.url.path, request.query_params
+        self.model = {"model": self.query["model"]} if self.query.get("model") and self.path not in EXAMPLES else {}
+        """The choice, which links and forms pass on."""
 
     def link(self, **changed: Any) -> str:
         return "?" + urlencode({name: value for name, value in (dict(self.query) | changed).items() if value})
 
+    def competitor(self, name: str) -> str:
+        return "/competitor?" + urlencode({"name": name} | self.model)
+
     def slow(self, part: str) -> Any:
         """The part, or why there is none, or None while it is being worked out."""
         try:
-            return or_why_not(lambda: self._watcher.slow(self.now, part))
+            return or_why_not(lambda: self._watcher.slow(self.analysis, part))
         except StillWorkingError:
             return None
 
 
-def leaderboard(visit: Visit, asked: questions.Leaders) -> Answer:
-    study = visit.now.study
-
-    def sorting(column: Column) -> dict[str, Any] | None:
+def leaderboard(request: PageRequest, asked: questions.Leaders) -> Answer:
+    def sorting(column: Column) -> Any:
         field = SORTED_BY.get(column.title, column.value)
         state = ("ascending" if asked.ascending else "descending") if field == asked.sort else None
         ascending = not asked.ascending if state else field in ("name", "uncertainty")
-        return {"state": state, "link": visit.link(sort=field, ascending=int(ascending), page=None)} if field else None
+        return field and {"state": state, "link": request.link(sort=field, ascending=int(ascending), page=None)}
 
-    is_front = asked == questions.Leaders()
-    leaders = study.history(*study.table["name"].head(5)) if is_front else None
-    return {"page": asked.of(asked.answer(study)), "sorting": sorting, "leaders": leaders}
-
-
-def competitor(visit: Visit, asked: questions.Competitor) -> Answer:
-    study = visit.now.study
-    name = study.name(asked.name)
-    history, listed = study.history(name), study.table.filter(name=name).to_dicts()
-    return {"name": name, "row": listed[0] if listed else None, "history": history, "page": asked.of(history.reverse())}
+    is_front = asked == questions.Leaders(model=asked.model)
+    leaders = request.analysis.history(*request.analysis.table["name"].head(5)) if is_front else None
+    return {"page": asked.of(asked.answer(request.analysis)), "sorting": sorting, "leaders": leaders}
 
 
-def head_to_head(visit: Visit, asked: questions.Forecast) -> Answer:
-    study = visit.now.study
-    forecast = asked.answer(study)
-    meetings = study.meetings(forecast.home, forecast.away)
-    return {"forecast": forecast, "meetings": meetings, "history": study.history(forecast.home, forecast.away)}
+def competitor(request: PageRequest, asked: questions.Competitor) -> Answer:
+    name = request.analysis.name(asked.name)
+    history, listed = request.analysis.history(name), request.analysis.table.filter(name=name).to_dicts()
+    return {"name": name, "listed": listed, "history": history, "page": asked.of(history.reverse())}
 
 
-def fixtures(visit: Visit, asked: questions.Stakes) -> Answer:
-    forecasts, bets = visit.slow("forecasts"), visit.slow("bets")
+def head_to_head(request: PageRequest, asked: questions.Forecast) -> Answer:
+    analysis, forecast = request.analysis, asked.answer(request.analysis)
+    pair = forecast.home, forecast.away
+    return {"forecast": forecast, "meetings": analysis.meetings(*pair), "history": analysis.history(*pair)}
+
+
+def fixtures(request: PageRequest, asked: questions.Stakes) -> Answer:
+    forecasts, bets = request.slow("forecasts"), request.slow("bets")
     is_ready = not isinstance(bets, str | None)
     return {
         "page": forecasts if isinstance(forecasts, str | None) else asked.of(forecasts),
@@ -81,28 +85,29 @@ def fixtures(visit: Visit, asked: questions.Stakes) -> Answer:
     }
 
 
-def quality(visit: Visit, asked: questions.Question) -> Answer:
-    return {"evaluation": visit.slow("evaluation"), "backtest": visit.now.study.has_prices and visit.slow("backtest")}
+def quality(request: PageRequest, asked: questions.OfResults) -> Answer:
+    backtest = request.analysis.has_prices and request.slow("backtest")
+    return {"evaluation": request.slow("evaluation"), "backtest": backtest}
 
 
-def simulation(visit: Visit, asked: questions.Runs) -> Answer:
+def simulation(request: PageRequest, asked: questions.Runs) -> Answer:
     """Without fixtures, the season is not taken to be a round robin until that is asked for."""
-    study = visit.now.study
-    return {"found": asked.answer(study) if asked.bracket or asked.round_robin or study.has_fixtures else None}
+    is_asked = asked.bracket or asked.round_robin or request.analysis.has_fixtures
+    return {"found": asked.answer(request.analysis) if is_asked else None}
 
 
-def calculator(visit: Visit, asked: questions.Change) -> Answer:
+def calculator(request: PageRequest, asked: questions.Change) -> Answer:
     return {"rows": asked.answer()}
 
 
-def kelly(visit: Visit, asked: questions.Prices) -> Answer:
+def kelly(request: PageRequest, asked: questions.Prices) -> Answer:
     market = asked.market()
     odds = [row["odds"] for row in market]
     book = (overround(odds), hold(odds)) if market[0]["fair_probability"] is not None else None
     return {"market": market, "book": book, "advice": asked.advice()}
 
 
-PAGES: dict[str, Callable[[Visit, Any], Answer]] = {
+PAGES: dict[str, Callable[[PageRequest, Any], Answer]] = {
     "/": leaderboard,
     "/competitor": competitor,
     "/head-to-head": head_to_head,
@@ -115,22 +120,24 @@ PAGES: dict[str, Callable[[Visit, Any], Answer]] = {
 
 
 def routes(watcher: Watcher) -> APIRouter:
-    def page(request: Request) -> Response:
-        visit = Visit(request, watcher)
-        if visit.path == "/" and visit.now.loaded is None:
+    def page(incoming: Request) -> Response:
+        request = PageRequest(incoming, watcher)
+        if request.path == "/" and request.now.loaded is None:
             return RedirectResponse("/calculator")
-        gather, asked, answer, fault = PAGES[visit.path], None, None, None
-        given = _first_visit(visit) | {
-            name: visit.query.getlist(name) if name in LISTS else text for name, text in visit.query.items()
-        }
+        gather, query = PAGES[request.path], request.query
+        given: Answer = {name: query.getlist(name) if name in LISTS else text for name, text in query.items()}
+        question = get_type_hints(gather)["asked"]
         try:
-            asked = get_type_hints(gather)["asked"].model_validate(given)
-            answer = gather(visit, asked)
-        except ValidationError as error:
-            fault = questions.reason(error.errors()), 422
-        except ArpadError as error:
-            fault = questions.refusal(error)
-        return rendered(gather.__name__, visit, fault, given=given, asked=asked, answer=answer)
+            if issubclass(question, questions.OfResults):
+                for model in (None, given.get("model") or None):  # If that one fails, the form still has the usual one.
+                    request.analysis = question.model_construct(model=model).analysis(request.now.dashboard)
+            if given == request.model:
+                given = given | _example(request)
+            asked = question.model_validate(given)
+            answer = gather(request, asked)
+        except (ValidationError, ArpadError) as error:
+            return rendered(gather.__name__, request, questions.refusal(error), given=given)
+        return rendered(gather.__name__, request, (None, 200), given=given, asked=asked, answer=answer)
 
     site = APIRouter(include_in_schema=False)
     for path in PAGES:
@@ -138,21 +145,13 @@ def routes(watcher: Watcher) -> APIRouter:
     return site
 
 
-def rendered(name: str, visit: Visit, fault: tuple[str, int] | None, **values: Any) -> Response:
-    message, status = fault or (None, 200)
-    template = TEMPLATES.get_template(f"{name}.html")
-    return HTMLResponse(
-        template.render(visit=visit, study=visit.now.loaded, error=message, **values),
-        status,
-        {"cache-control": "no-store"},
-    )
+def rendered(name: str, request: PageRequest, fault: tuple[str | None, int], **values: Any) -> Response:
+    values |= {"request": request, "analysis": getattr(request, "analysis", None), "error": fault[0]}
+    return HTMLResponse(TEMPLATES.get_template(f"{name}.html").render(values), fault[1], {"cache-control": "no-store"})
 
 
-def _first_visit(visit: Visit) -> dict[str, Any]:
-    """An example, so that a form is never met empty."""
-    if visit.query:
-        return {}
-    if visit.path == "/head-to-head":
-        leaders = ["", ""] if visit.now.loaded is None else visit.now.loaded.table["name"].head(2)
-        return dict(zip(("home", "away"), leaders, strict=False))
-    return EXAMPLES.get(visit.path, {})
+def _example(request: PageRequest) -> Answer:
+    """So that a form is never met empty."""
+    if request.path == "/head-to-head":
+        return dict(zip(("home", "away"), request.analysis.table["name"].head(2), strict=False))
+    return EXAMPLES.get(request.path, {})

@@ -1,14 +1,15 @@
-"""Keeps a study in step with its files, and does its slow parts away from the requests."""
+"""Keeps a dashboard in step with its files, and does its slow parts away from the requests."""
 
 import logging
 import secrets
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from arpad.display.study import Study
+from arpad.display.analysis import Analysis, Dashboard
 from arpad.errors import ArpadError
 from arpad.reading.sources.locations import paths_of
 
@@ -29,21 +30,26 @@ class StillWorkingError(Exception):
 
 @dataclass(frozen=True)
 class Snapshot:
-    loaded: Study | None = None
+    loaded: Dashboard | None = None
     error: str | None = None
-    """Why the files as they now are cannot be read. The study is then the last good one."""
+    """Why the files as they now are cannot be read. The dashboard is then the last good one."""
     version: str = field(default_factory=lambda: secrets.token_hex(4))
-    jobs: dict[str, Future[Any]] = field(default_factory=dict)
+    jobs: dict[tuple[Analysis, str], Future[Any]] = field(default_factory=dict)
 
     @property
-    def study(self) -> Study:
+    def dashboard(self) -> Dashboard:
         if self.loaded is None:
             raise NoResultsError("This needs results. Start the server with: arpad serve FILE")
         return self.loaded
 
 
+def in_background(work: Callable[..., None], *arguments: Any) -> None:
+    """With the caller's wording of options."""
+    threading.Thread(target=copy_context().run, args=(work, *arguments), daemon=True).start()
+
+
 class Watcher:
-    def __init__(self, load: Callable[[], Study] | None = None, locations: Sequence[str] = ()) -> None:
+    def __init__(self, load: Callable[[], Dashboard] | None = None, locations: Sequence[str] = ()) -> None:
         self._load, self._locations, self._one_job = load, locations, threading.Lock()
         self._seen = self._look()
         self.now = Snapshot(load and load())
@@ -58,28 +64,28 @@ class Watcher:
                 self._seen, looks = last, 0
                 self._reload(self._load)
 
-    def slow(self, now: Snapshot, part: str) -> Any:
-        """One of the study's cached properties. However many ask, it is worked out once, and one job runs at a time."""
-        study, mine = now.study, Future[Any]()
-        if (job := now.jobs.setdefault(part, mine)) is mine:
-            threading.Thread(target=self._work, args=(study, part, job), daemon=True).start()
+    def slow(self, analysis: Analysis, part: str) -> Any:
+        """One of its cached properties. However many ask, it is worked out once, and one job runs at a time."""
+        mine = Future[Any]()
+        if (job := self.now.jobs.setdefault((analysis, part), mine)) is mine:
+            in_background(self._work, analysis, part, job)
         if not wait([job], PATIENCE).done:
             raise StillWorkingError
         return job.result()
 
-    def _work(self, study: Study, part: str, job: Future[Any]) -> None:
+    def _work(self, analysis: Analysis, part: str, job: Future[Any]) -> None:
         with self._one_job:
             try:
-                if study is not self.now.loaded:
+                if analysis.matches is not self.now.dashboard.matches:
                     raise StillWorkingError
-                job.set_result(getattr(study, part))
+                job.set_result(getattr(analysis, part))
             except Exception as error:
                 job.set_exception(error)
 
-    def _reload(self, load: Callable[[], Study]) -> None:
+    def _reload(self, load: Callable[[], Dashboard]) -> None:
         try:
             self.now = Snapshot(load())
-            logger.info(f"Read {self.now.study.matches.summary()}.")
+            logger.info(f"Read {self.now.dashboard.matches.summary()}.")
         except Exception as error:  # Whatever went wrong, the next edit must still be followed.
             self.now = replace(self.now, error=str(error), version=Snapshot().version)
             logger.warning(f"{error} The last good ratings are kept.")

@@ -13,7 +13,7 @@ function loadPlotly() {
 }
 
 async function drawCharts() {
-  for (const element of all("[data-figure]")) {
+  for (const element of all("[data-figure]:not([hidden] *)")) {
     await loadPlotly();
     const { data, layout } = JSON.parse(element.dataset.figure);
     layout.font = { color: getComputedStyle(element).getPropertyValue("--quiet") };
@@ -65,6 +65,9 @@ document.addEventListener("input", ({ target }) => {
     for (const row of all("tbody tr", target.closest("section"))) {
       row.hidden = !unaccented(row.cells[1].textContent).includes(unaccented(target.value.trim()));
     }
+  } else if (target.matches("[data-switch]")) {
+    for (const part of all("[data-model]")) part.hidden = part.dataset.model !== target.value;
+    drawCharts();
   } else if (target.list) {
     suggest(target);
   } else if (target.form?.matches("[data-live]") && target.form.checkValidity()) {

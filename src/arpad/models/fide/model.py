@@ -90,6 +90,14 @@ class Fide(Model):
     def why_k(self, rating: float, games: int) -> str:
         return "given" if self.k else why_k(rating, games, np.inf)
 
+    def why_period_k(self, start: State, player: int, rating: float, year: int, k: float) -> str:
+        """Where the `k` of a player's first period comes from."""
+        own = start.own[player]
+        given = self.k or own[fide_rule.GIVEN_K]
+        terms = max(own[fide_rule.PEAK], rating), start.careers[player]["experience"], year - own[fide_rule.BIRTH_YEAR]
+        is_cut = k < (given or fide_rule.k_for(*terms))
+        return ("given" if given else why_k(*terms)) + ", cut to 700 / games" * bool(is_cut)
+
 
 def why_k(peak: float, games: float, age: float) -> str:
     k = fide_rule.k_for(peak, games, age)

@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from arpad.betting import blend
-from arpad.betting.decision import objections
-from arpad.betting.markets import Market, markets
+from arpad.betting.markets import OFFERS, Market, markets
 from arpad.betting.policy import Policy
 from arpad.engine.replay import replay_by_day
 from arpad.engine.state import Array
@@ -22,25 +21,25 @@ from arpad.ratings.history import empty_log, forecast_columns
 
 WARM_UP = 30
 """A count, and not a share, so that later matches change no earlier stake."""
-OFFERS = ("odds_home", "odds_away", "spread")
 
 
 @dataclass(frozen=True)
-class Past:
+class TrackRecord:
     first: int
     """The first row that is forecast. The arrays start from it."""
     day_starts: Array
     markets: list[Market]
-    objections: list[dict[str, Array]]
-    trusts: list[blend.Trust]
+    weightings: list[blend.Weighting]
 
-    def latest_trusts(self) -> dict[str, blend.Trust]:
+    def latest(self) -> dict[str, blend.Weighting]:
         """For each market that some match has tested."""
-        latest = {market.name: trust.latest() for market, trust in zip(self.markets, self.trusts, strict=True)}
-        return {name: trust for name, trust in latest.items() if trust.evidence[0]}
+        both = zip(self.markets, self.weightings, strict=True)
+        return {market.name: weighting.latest() for market, weighting in both if weighting.evidence[-1]}
 
 
-def relive(model: Model, matches: Matches, rows: pl.DataFrame, policy: Policy, initial: Any) -> Past | None:
+def track_record(
+    model: Model, matches: Matches, rows: pl.DataFrame, policy: Policy, initial: Any
+) -> TrackRecord | None:
     """`rows` are the played matches, with the offers to consider. None if no match after the warm-up has one."""
     dates = rows.get_column("date", default=None)
     day_starts = np.arange(len(rows)) if dates is None else dates.search_sorted(dates, "left").to_numpy().astype(int)
@@ -53,13 +52,8 @@ def relive(model: Model, matches: Matches, rows: pl.DataFrame, policy: Policy, i
     )
     draws = np.concatenate([[0], np.cumsum(column(rows, "result") == 0.5)])
     found = markets(rows[first:], forecasts, draws[day_starts[first:]] / day_starts[first:], policy)
-    reasons = [objections(market, forecasts["experience"].to_numpy(), policy) for market in found]
     starts = day_starts[first:] - first
-    trusts = [
-        blend.earned(market, ~np.any(list(why.values()), axis=0), starts)
-        for market, why in zip(found, reasons, strict=True)
-    ]
-    return Past(first, starts, found, reasons, trusts)
+    return TrackRecord(first, starts, found, [blend.fit_weighting(market, starts) for market in found])
 
 
 def _forecasts(model: Model, matches: Matches, run: range, initial: Any) -> pl.DataFrame:

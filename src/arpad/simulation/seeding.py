@@ -3,12 +3,11 @@
 import csv
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import polars as pl
 
-from arpad.errors import DataError
+from arpad.errors import DataError, option
 from arpad.matches.names import fold, tidy, unguarded
 from arpad.reading import values
 from arpad.reading.columns.companions import beside
@@ -24,21 +23,15 @@ BYES = ("bye", "(bye)", "-")
 _SEEDS, _SLOTS = ("Season", "Seed", "TeamID"), ("Season", "Slot", "StrongSeed", "WeakSeed")
 
 
-@dataclass(frozen=True)
-class Draw:
-    tree: Tree
-    season: str | None = None
-    """Kaggle's files hold one bracket per season."""
-
-
-def read_draw(given: Any, season: object = None) -> Draw:
+def read_seeding(given: Any, season: object = None) -> tuple[Tree, str | None]:
+    """Kaggle's files hold one bracket per season, so for them it also gives the season."""
     if not isinstance(given, str | os.PathLike):
-        return Draw(_paired("The bracket", ["bye" if name is None else str(name) for name in given]))
+        return _paired("The bracket", ["bye" if name is None else str(name) for name in given]), None
     source = next(open_sources(given))
     text = as_utf8(source.name, source.data).decode()
     if any(all(key(header) in key(text[:100]) for header in headers) for headers in (_SEEDS, _SLOTS)):
         return _kaggle(source, None if season is None else str(season))
-    return Draw(_paired(source.name, listed_names(text)))
+    return _paired(source.name, listed_names(text)), None
 
 
 def listed_names(text: str) -> list[str]:
@@ -65,7 +58,7 @@ def _paired(label: str, names: Sequence[str]) -> Tree:
     return trees[0]
 
 
-def _kaggle(source: Source, season: str | None) -> Draw:
+def _kaggle(source: Source, season: str | None) -> tuple[Tree, str | None]:
     sheet, name = sheets_of(source, lambda _: True)[0], source.name.replace("\\", "/").rpartition("/")[2]
     tables = []
     for word, other, headers in (("Seeds", "Slots", _SEEDS), ("Slots", "Seeds", _SLOTS)):
@@ -79,10 +72,10 @@ def _kaggle(source: Source, season: str | None) -> Draw:
         tables.append(table.drop_nulls())
     seasons = sorted(set(tables[0]["Season"]) & set(tables[1]["Season"]))
     if season not in seasons:
-        raise DataError(
-            f"{source.name}: choose its season with --season, from {' to '.join(seasons[:1] + seasons[-1:])}."
-        )
+        span = " to ".join(seasons[:1] + seasons[-1:])
+        raise DataError(f"{source.name}: choose its season with {option('season')}, from {span}.", option="season")
     seeds, slots = ({row[1]: row[2:] for row in table.filter(Season=season).rows()} for table in tables)
+    broken = f"{source.name}: the bracket of {season} does not add up"
     finals = slots.keys() - {part for pair in slots.values() for part in pair}
 
     def tree(slot: str, depth: int) -> Tree:
@@ -90,12 +83,10 @@ def _kaggle(source: Source, season: str | None) -> Draw:
             upper, lower = slots.pop(slot)
             return tree(upper, depth + 1), tree(lower, depth + 1)
         if slot not in seeds:
-            raise DataError(f"{source.name}: the bracket of {season} does not add up at {slot!r}.")
+            raise DataError(f"{broken} at {slot!r}.")
         return seeds.pop(slot)[0]
 
     whole = tree(min(finals, default=""), 0)
     if seeds or slots:
-        raise DataError(
-            f"{source.name}: the bracket of {season} does not add up: {min(seeds or slots)!r} is left over."
-        )
-    return Draw(whole, season)
+        raise DataError(f"{broken}: {min(seeds or slots)!r} is left over.")
+    return whole, season

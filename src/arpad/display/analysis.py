@@ -1,14 +1,14 @@
-"""One reading of some results, and all that a page may ask about it. Each part is worked out once."""
+"""All that a page may ask about some results, under each model that it offers. Each part is worked out once."""
 
 import threading
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import polars as pl
 
 from arpad.betting.backtest import Backtest, backtest
 from arpad.betting.bet import Bets, value_bets
-from arpad.betting.past import OFFERS
+from arpad.betting.markets import OFFERS
 from arpad.betting.policy import Policy
 from arpad.engine.workers import cores
 from arpad.errors import ArpadError, DataError
@@ -18,52 +18,39 @@ from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.ratings.ratings import rate
+from arpad.reading.fixtures import read_fixtures
+from arpad.reading.read import read
 from arpad.simulation.simulate import Simulation, simulate
 
 _busy_cores = threading.BoundedSemaphore(cores())
 """However many people ask at once, only so many replays hold memory."""
 
 
-class Study:
-    def __init__(self, matches: Matches, model: ModelLike = "auto", initial: Any = None, fixtures: Any = None) -> None:
-        if not len(matches) and initial is None:
-            raise DataError("There is no match with an outcome. 'arpad check' shows how the columns were read.")
+class Analysis:
+    """Under one model."""
+
+    def __init__(self, matches: Matches, model: ModelLike, initial: Any, fixtures: Any) -> None:
         self.matches, self.model, self._initial, self._fixtures = matches, catalogue.model(model), initial, fixtures
         self.ratings = rate(matches, self.model, initial=initial)
         self.table = self.ratings.table()
         self.history = lru_cache(32)(self._history)
-
-    @property
-    def title(self) -> str:
-        first, *others = self.matches.account.files
-        name = first.name.replace("\\", "/").rpartition("/")[2]
-        return f"{name} and {len(others)} more" if others else name
-
-    @property
-    def has_prices(self) -> bool:
-        return any(map(self.matches.has, OFFERS))
-
-    @property
-    def has_fixtures(self) -> bool:
-        return self._fixtures is not None or bool(self.matches.fixtures.height)
+        self.has_prices = any(map(matches.has, OFFERS))
+        self.has_fixtures = fixtures is not None or bool(matches.fixtures.height)
 
     def leaders(
         self, search: str = "", sort: str = "rating", ascending: bool = False, active: bool = False
     ) -> pl.DataFrame:
         """A search ignores case and accents."""
         if sort not in self.table.columns:
-            raise ArpadError(
-                f"The table cannot be sorted by {sort!r}. Its columns are {', '.join(self.table.columns)}."
-            )
+            raise ArpadError(f"The table cannot be sorted by {sort!r}, only by {', '.join(self.table.columns)}.")
         rows = self.table.with_columns(key=self._search_keys)
         if active and self.matches.last_date:
             rows = rows.filter(pl.col("last_played") > pl.lit(self.matches.last_date).dt.offset_by("-1y"))
         if search:
             rows = rows.filter(pl.col("key").str.contains(_unaccented(pl.Series([search]))[0], literal=True))
         if (sort, ascending) != ("rating", False):
-            rows = rows.sort(
-                "key" if sort == "name" else sort, descending=not ascending, nulls_last=True, maintain_order=True
-            )
+            by = "key" if sort == "name" else sort
+            rows = rows.sort(by, descending=not ascending, nulls_last=True, maintain_order=True)
         return rows.drop("key")
 
     def name(self, given: str) -> str:
@@ -74,11 +61,8 @@ class Study:
         """The matches between two competitors, as the first saw them."""
         one, other = self.name(one), self.name(other)
         both = self.history(one, other)
-        return (
-            both.filter(name=one)
-            .join(both.filter(name=other), on="number", maintain_order="left")
-            .filter(pl.col("side") != pl.col("side_right"))[both.columns]
-        )
+        met = both.filter(name=one).join(both.filter(name=other), on="number", maintain_order="left")
+        return met.filter(pl.col("side") != pl.col("side_right"))[both.columns]
 
     def simulation(self, **terms: Any) -> Simulation:
         with _busy_cores:
@@ -111,6 +95,26 @@ class Study:
     def _history(self, *names: str) -> pl.DataFrame:
         with _busy_cores:
             return self.ratings.history(names)
+
+
+class Dashboard:
+    """One reading of the results. Unless a model is given, it ranks as `rate` does and forecasts as `predict` does."""
+
+    def __init__(self, results: Any, model: ModelLike | None, initial: Any, fixtures: Any, reading: Any) -> None:
+        matches, chosen = read(results, **reading), catalogue.model(model or "auto")
+        if not len(matches) and initial is None:
+            raise DataError("There is no match with an outcome. 'arpad check' shows how the columns were read.")
+        self.matches, self.models = matches, {name: name for name in catalogue.presets()} | {chosen.label: chosen}
+        fixtures = read_fixtures(fixtures, reading)
+        self._under = cache(lambda name: Analysis(matches, self.models[name], initial, fixtures))
+        self.forecasting = self.under(chosen.label)
+        self.ranking = self.under("classic") if model is None else self.forecasting
+
+    def under(self, name: str) -> Analysis:
+        """A name from a request is only ever looked up, so it cannot be a path."""
+        if name not in self.models:
+            raise ArpadError.invalid("model", name, f"one of {', '.join(self.models)}")
+        return self._under(name)
 
 
 def _unaccented(names: pl.Series) -> pl.Series:

@@ -1,0 +1,38 @@
+"""`arpad.demo`: a tour of the commands, on the synthetic league."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from arpad.betting.bet import bet
+from arpad.display.report import report
+from arpad.evaluation.evaluate import evaluate
+from arpad.ratings import views
+from arpad.ratings.ratings import rate
+from arpad.reading.read import read
+from arpad.sample_league import SAMPLE
+from arpad.tables import View
+
+
+def demo() -> None:
+    """Print a short tour of a synthetic league, and write its report in a temporary folder."""
+    matches = read(SAMPLE)
+    ratings, page = rate(matches), Path(tempfile.mkdtemp(prefix="arpad-demo-")) / "report.html"
+    print(f"A synthetic league, with invented clubs, scores and odds: {matches.summary()}.")
+    print("To follow along, save it with: arpad sample > league.csv")
+    _step("The leaderboard", "rate", ratings.view())
+    changes = ratings.history(leader := next(iter(ratings)))
+    _step(f"Why {leader}'s rating moved", "history", View("", changes.tail(4), views.explanation(changes)))
+    coming = View("", rate(matches, "auto").forecast().head(6), views.FORECASTS)
+    _step("The next matches, under the adaptive model tuned on the spot", "predict", coming)
+    _step("How good such forecasts have been", "evaluate", evaluate(matches, ["auto", "classic"]).view())
+    _step("Value bets", "bet", bet(matches, bankroll=1000).view())
+    report(matches, page, title="A synthetic league")
+    print(f"\nAll that and more, as a page with charts (arpad report)\nOpen {page.as_uri()}")
+    print("\nNow try your own results: arpad rate FILE")
+
+
+def _step(title: str, command: str, view: View) -> None:
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    print(f"\n{title} (arpad {command})\n{view.text(room)}")
