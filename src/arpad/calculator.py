@@ -199,7 +199,7 @@ def _with_stakes(rows: list[dict[str, Any]], forecast: Any, odds: Sequence[float
         rows.append(dict.fromkeys(rows[0]) | {"side": "draw"})
     elif len(odds) not in (1, 2):
         raise ArpadError("--odds takes one, two or three prices.")
-    stakes = dict(zip(chances, advise(list(chances.values())[: len(odds)], odds).rows(), strict=False))
+    stakes = dict(zip(chances, advise(list(chances.values())[: len(odds)], odds).rows, strict=False))
     return [row | stakes.get(row["side"], dict.fromkeys(stakes["A"])) for row in rows]
 
 

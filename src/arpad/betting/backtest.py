@@ -54,7 +54,7 @@ class Backtest(Tabular):
     def view(self) -> View:
         since = f" from {self.first_date}" if self.first_date else ""
         caption = f"Model: {self.model.label}, on {self.summary['matches']:,} matches{since}."
-        rows, columns = upright({"These stakes": self.summary, "Model alone": self.model_alone.summary}, _SUMMARY)
+        rows, columns = upright({name: test.summary for name, test in self.compared().items()}, _SUMMARY)
         return View(f"{caption} {self.policy.explained(self.weights)}", rows, columns, self.verdict())
 
     @cached_property
@@ -75,14 +75,13 @@ class Backtest(Tabular):
         bankrolls = self.bankroll * np.cumprod(np.concatenate([[1], 1 + np.bincount(day, fraction * gain)]))
         stakes, is_spread = fraction * bankrolls[day], pl.col("market") == "spread"
         line_moved = (column(rows, "spread") - column(rows, "close_spread"))[row] * (1 - pick)
+        close, fair = quotes(rows, "close")[row, pick], market_chances(rows, ("close",), policy.devig)[row, pick]
         table = table.with_columns(
             stake=stakes,
             profit=stakes * gain,
             bankroll=bankrolls[day + 1],
-            clv=pl.when(~is_spread).then(pl.col("odds") / quotes(rows, "close")[row, pick] - 1),
-            clv_fair=pl.when(~is_spread).then(
-                pl.col("odds") * market_chances(rows, ("close",), policy.devig)[row, pick] - 1
-            ),
+            clv=pl.when(~is_spread).then(pl.col("odds") / close - 1),
+            clv_fair=pl.when(~is_spread).then(pl.col("odds") * fair - 1),
             clv_points=pl.when(is_spread).then(pl.Series(line_moved)),
         )
         return table.select(*_LEDGER, pl.exclude(_LEDGER)).fill_nan(None)
@@ -92,6 +91,9 @@ class Backtest(Tabular):
         """The same test, trusting the model and ignoring the market."""
         alone = replace(self.policy, trust_model=True, weight=None)
         return self if self.policy.fixed_weight == 1 else replace(self, policy=alone)
+
+    def compared(self) -> dict[str, "Backtest"]:
+        return {"These stakes": self, "Model alone": self.model_alone}
 
     def table(self) -> pl.DataFrame:
         """One row. `flat_` figures are for one unit on each of the same bets."""
@@ -137,11 +139,8 @@ class Backtest(Tabular):
     @property
     def weights(self) -> dict[str, tuple[float, int]]:
         """For each market, the weight that the model ended with, and the number of priced matches behind it."""
-        fixed = self.policy.fixed_weight
-        return {
-            market.name: (float(each.weight[-1]) if fixed is None else fixed, int(each.evidence[-1]))
-            for market, each in zip(self._record.markets, self._record.weightings, strict=True)
-        }
+        both = zip(self._record.markets, self._record.weightings, strict=True)
+        return {market.name: weighting.summary(self.policy) for market, weighting in both}
 
     @property
     def first_date(self) -> dt.date | None:

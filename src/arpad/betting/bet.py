@@ -123,7 +123,7 @@ def value_bets(ratings: Ratings, model: Model, fixtures: Any, bankroll: float, p
     for market in markets(rows, forecasts, draw_share, policy):
         weighting = tested.get(market.name) or blend.Weighting.untested(tested.values())
         appraisals.append(decision.appraise(market.objecting(untimely), weighting, policy))
-        weights[market.name] = float(appraisals[-1].weight[0]), int(weighting.evidence[0])
+        weights[market.name] = weighting.summary(policy)
     valued = decision.rows_with_value(appraisals)
     bets = decision.stakes_by_day(appraisals, [valued[days[valued] == day] for day in np.unique(days[valued])], policy)
     # All are placed now, so a later day has only what the earlier ones leave.

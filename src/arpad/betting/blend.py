@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arpad.betting.markets import Market
+from arpad.betting.policy import Policy
 from arpad.engine.state import Array
 
 CAUTIOUS_WEIGHT = 0.2
@@ -38,6 +39,10 @@ class Weighting:
 
     def latest(self) -> "Weighting":
         return Weighting(self.weight[-1:], self.evidence[-1:], self.stray_beyond[-1:])
+
+    def summary(self, policy: Policy) -> tuple[float, int]:
+        """The weight for the days to come, and the evidence for it."""
+        return float(self.weight[-1] if policy.fixed_weight is None else policy.fixed_weight), int(self.evidence[-1])
 
 
 def blended(market: Market, weight: Array) -> Array:

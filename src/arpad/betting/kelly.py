@@ -9,6 +9,7 @@ import numpy as np
 from arpad.engine.state import Array
 from arpad.errors import ArpadError, option
 from arpad.matches.odds.notation import as_chance, decimal_odds
+from arpad.tables import Column, View
 
 JOINT_LIMIT = 1000
 RESERVE = 1e-9
@@ -18,6 +19,14 @@ RESERVE = 1e-9
 # growth costs a sum over these nodes in place of a sum over every combination of outcomes.
 _STEP = 0.45
 _NODES = np.exp(np.arange(-28, 25, _STEP))
+
+STAKES = [
+    Column("Odds", "odds", ".3f"),
+    Column("Chance", "probability", ".1%"),
+    Column("Fair odds", lambda row: 1 / row["probability"] if row["probability"] else None, ".3f"),
+    Column("Edge", "edge", "+.1%"),
+    Column("Kelly", "fraction", ".2%"),
+]
 
 
 @dataclass(frozen=True)
@@ -117,18 +126,20 @@ class _Joint:
 class Advice:
     """Kelly for a user's own probabilities."""
 
-    odds: Array
-    probability: Array
-    edge: Array
-    fraction: Array
+    rows: list[dict[str, float]]
+    """Each outcome's `odds`, `probability`, `edge` and the `fraction` of the bankroll to stake."""
     growth: float
     """Of the logarithm of the bankroll, each time."""
     risk_of_halving: float
     """The chance of ever falling to half the bankroll, if such bets are repeated for ever."""
 
-    def rows(self) -> list[dict[str, float]]:
-        columns = {name: getattr(self, name).tolist() for name in ("odds", "probability", "edge", "fraction")}
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    def view(self) -> View:
+        outlook = "No outcome has an edge, so stake nothing."
+        if any(row["fraction"] for row in self.rows):
+            outlook = f"If your chances are right, the bankroll grows by {self.growth:.3%} each time, "
+            outlook += f"and the risk that it ever halves is about {self.risk_of_halving:.0%}."
+        rows = [{"outcome": number} | row for number, row in enumerate(self.rows, 1)]
+        return View("", rows, [Column("Outcome", "outcome", "d"), *STAKES], outlook)
 
 
 def advise(
@@ -162,13 +173,11 @@ def advise(
     full = joint_stakes(wagers)
     stakes = [capped(fraction * each, cap) for each in full]
     boldness = sum(map(np.sum, stakes)) / max(sum(map(np.sum, full)), RESERVE)
-    can_lose = any(
-        wager.chances[each > 0].sum() + push < 1 - 1e-9
-        for wager, each in zip(wagers, stakes, strict=True)
-        if each.any()
-    )
-    risk = 0.5 ** (2 / boldness - 1) if can_lose else 0.0
-    return Advice(prices, chances, chances * net + push - 1, np.concatenate(stakes), growth(wagers, stakes), risk)
+    kept = [wager.chances[each > 0].sum() + push for wager, each in zip(wagers, stakes, strict=True) if each.any()]
+    risk = 0.5 ** (2 / boldness - 1) if min(kept, default=1) < 1 - 1e-9 else 0.0
+    table = np.column_stack([prices, chances, chances * net + push - 1, np.concatenate(stakes)])
+    rows = [dict(zip(("odds", "probability", "edge", "fraction"), row, strict=True)) for row in table.tolist()]
+    return Advice(rows, growth(wagers, stakes), risk)
 
 
 def kelly(probability: Any, odds: Any, **terms: Any) -> Any:
@@ -177,7 +186,7 @@ def kelly(probability: Any, odds: Any, **terms: Any) -> Any:
     With `simultaneous=True`, each is a separate match and all are played at once. The other terms are `commission`
     on winnings, the chance of a `push`, the `fraction` of full Kelly, a `cap` per match and the `odds_format`.
     """
-    stakes = advise(probability, odds, **terms).fraction
+    stakes = np.array([row["fraction"] for row in advise(probability, odds, **terms).rows])
     return stakes if np.ndim(probability) else float(stakes[0])
 
 

@@ -35,7 +35,7 @@ def calc(
     settings: Settings = None,
 ) -> None:
     """What one match does to two ratings."""
-    from arpad.betting.views import STAKES
+    from arpad.betting.kelly import STAKES
     from arpad.calculator import CHANGES, assumed, with_constant_k
 
     chosen = with_constant_k(chosen_model(model, settings), k)
@@ -43,13 +43,9 @@ def calc(
     about: dict[str, Any] = {"home": home, "margin": margin, "score": _score(score), "date": date}
     about |= {"competition": competition, "stage": stage, "shootout": shootout}
     rows = arpad.calc(a, b, result, model=chosen, games=games, odds=prices, **about)
-    first = rows[0]
-    say(
-        f"Model: {chosen.label}. A's expected score is {first['expected']:.1%}: "
-        f"a balance of power of {first['balance_of_power']:.3g} to 1."
-    )
-    for remark in assumed(chosen, margin if score is None else score, competition or k, games):
-        say(remark)
+    expected = "A's expected score is {expected:.1%}: a balance of power of {balance_of_power:.3g} to 1."
+    say(f"Model: {chosen.label}. {expected.format(**rows[0])}")
+    say(*assumed(chosen, margin if score is None else score, competition or k, games))
     output.rows([row for row in rows if row["side"] != "draw" or not output.is_table], CHANGES)
     if prices:
         bets = {row["side"]: row for row in rows if row["odds"]}
@@ -72,13 +68,9 @@ def kelly(
 ) -> None:
     """Kelly stakes for your own probabilities."""
     from arpad.betting.kelly import advise
-    from arpad.betting.views import STAKES, outlook
 
     terms = {"fraction": fraction, "cap": cap, "commission": commission, "push": push}
-    advice = advise(probability, odds, odds_format=odds_format, simultaneous=simultaneous, **terms)
-    rows = [{"outcome": number} | row for number, row in enumerate(advice.rows(), 1)]
-    output.rows(rows, [Column("Outcome", "outcome", "d"), *STAKES])
-    say(outlook(advice))
+    output.view(advise(probability, odds, odds_format=odds_format, simultaneous=simultaneous, **terms).view())
 
 
 def _score(text: str | None) -> tuple[float, float] | None:

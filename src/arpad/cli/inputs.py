@@ -1,6 +1,5 @@
 """The options that say what to read and which model to use."""
 
-import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -22,12 +21,12 @@ def _reading(name: str, help: str, metavar: str | None = None) -> Any:
     return Option(name, help=help, metavar=metavar, rich_help_panel="Reading", show_default=False)
 
 
-ModelName = Annotated[
-    str, Option("--model", "-m", metavar="NAME|FILE", help="A preset (see 'arpad models') or a TOML file.")
-]
-Settings = Annotated[
-    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change one of the model's parameters.")
-]
+def model_option(help: str) -> Any:
+    return Option("--model", "-m", metavar="NAME|FILE", help=help)
+
+
+ModelName = Annotated[str, model_option("A preset (see 'arpad models') or a TOML file.")]
+Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a parameter of the model.")]
 Initial = Annotated[str | None, Option(metavar="FILE", help="Starting ratings: name, rating and optionally matches.")]
 Fixtures = Annotated[str | None, Option(metavar="FILE", help="Coming matches, in place of the results' own.")]
 DateOrder = Annotated[Literal["dmy", "mdy", "ymd"] | None, _reading("--date-order", "How to read 03/04/24.")]
@@ -55,13 +54,11 @@ class Reading:
         Literal["home", "neutral"] | None, _reading("--venue", "Whether the first side is at home, or nobody is.")
     ] = None
     odds_format: OddsFormat = None
-    book: Annotated[
-        str | None, _reading("--book", "Whose prices are on offer: a bookmaker, sharp or close.", "NAME")
-    ] = None
+    book: Annotated[str | None, _reading("--book", "Whose prices: a bookmaker, sharp or close.", "NAME")] = None
     skip_bad_rows: Annotated[bool, _reading("--skip-bad-rows", "Leave out bad rows, and count them.")] = False
 
     def options(self) -> dict[str, Any]:
-        options = {name: value for name, value in dataclasses.asdict(self).items() if name != "files"}
+        options = {name: value for name, value in vars(self).items() if name != "files"}
         return options | {"columns": assignments(self.columns, "--column", "ROLE=HEADER")}
 
     def read_files(self, files: list[str], quiet: bool = False, tolerant: bool = False) -> "arpad.Matches":
@@ -70,8 +67,7 @@ class Reading:
         if not quiet:
             doubtful = int(arpad.check(matches)["used"].sum()) if len(matches) <= QUICK_CHECK_MATCHES else 0
             say(f"Read {matches.summary()}" + (f"; {doubtful:,} doubtful (see 'arpad check')." if doubtful else "."))
-            for note in matches.account.notes:
-                say(note)
+            say(*matches.account.notes)
         return matches
 
     def read_fixtures(self, file: str | None) -> Any:

@@ -8,11 +8,8 @@ from typer import Argument, Option
 import arpad
 from arpad.cli.inputs import DateOrder, Reading
 from arpad.cli.output import TABLE_ROWS, Output
-from arpad.cli.terminal import say, show, show_table
+from arpad.cli.terminal import show
 from arpad.errors import ArpadError
-from arpad.official.views import AWARDS, GAMES, PLAYERS
-from arpad.ratings.views import DATE, NAME
-from arpad.tables import View
 
 UNRATED = ("unrated", "u", "0")
 
@@ -50,15 +47,12 @@ def fide(
             raise ArpadError("--games, --birth-year, --peak and --date are for one player. For files, use --initial.")
         change = arpad.fide(reading.read_files(what), initial=initial, rating_list=rating_list, k=k)
         change = change if name is None else change.of(name)
-    say(change.view().caption)
     if output.is_table and (is_one_player or name):
-        show_table(change.games.to_dicts(), GAMES)
+        output.view(change.view(by_game=True), limit=10 * TABLE_ROWS)
         show()
-        output.rows(change.players, PLAYERS[1:])
-    elif by_game:
-        output.rows(change.games, [DATE, NAME, *GAMES])
+        output.rows(change.players, change.view().columns)
     else:
-        output.rows(change.players, PLAYERS, limit=10 * TABLE_ROWS)
+        output.view(change.view(by_game), limit=10 * TABLE_ROWS)
 
 
 def points(
@@ -73,8 +67,7 @@ def points(
 ) -> None:
     """A rolling ranking by points, and what each player is about to drop."""
     ranking = arpad.points(file, date, best=best, weeks=weeks, mandatory=mandatory, date_order=date_order)
-    view = ranking.view()
-    output.view(view if name is None else View(view.caption, ranking.results(name), AWARDS))
+    output.view(ranking.view(name))
 
 
 def _rating(text: str) -> float | None:

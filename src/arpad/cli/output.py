@@ -50,8 +50,7 @@ class Output:
         say(view.caption)
         if len(view.table) or not self.is_table:
             self.rows(view.table if self.is_table or data is None else data, view.columns, limit, latest)
-        if view.note:
-            say(view.note)
+        say(view.note)
 
     def rows(self, rows: Rows, columns: Sequence[Column], limit: int = TABLE_ROWS, latest: bool = False) -> None:
         """A table shows the first `limit` rows, or the `latest`."""

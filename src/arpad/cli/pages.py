@@ -7,13 +7,12 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import arpad
-from arpad.cli.inputs import Fixtures, Initial, Reading, Results, Settings, chosen_model, parameter_values
+from arpad.cli import inputs
+from arpad.cli.inputs import Fixtures, Initial, Reading, Results, Settings, chosen_model
 from arpad.cli.terminal import say
 from arpad.errors import ArpadError
 
-BothModels = Annotated[
-    str | None, Option("--model", "-m", metavar="NAME|FILE", help="By default, classic ranks and auto forecasts.")
-]
+BothModels = Annotated[str | None, inputs.model_option("By default, classic ranks and auto forecasts.")]
 
 
 def demo() -> None:
@@ -60,7 +59,7 @@ def serve(
 ) -> None:
     """A local web app, which follows the results as they change."""
     _check_settings(model, settings)
-    terms: dict[str, Any] = {"fixtures": fixtures, "initial": initial, "parameters": parameter_values(settings)}
+    terms: dict[str, Any] = {"fixtures": fixtures, "initial": initial, "parameters": inputs.parameter_values(settings)}
     arpad.serve(files or None, model, port=port, host=host, allow_host=allow_host, **terms, **reading.options())
 
 

@@ -1,27 +1,23 @@
 """Commands that measure and improve forecasts."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import arpad
+from arpad.cli import inputs
 from arpad.cli.cluster import Scheduler, connected
-from arpad.cli.inputs import Devig, Initial, Results, Settings, TestFrom, assignments, chosen_model, parameter_values
+from arpad.cli.inputs import Devig, Initial, Results, Settings, TestFrom, assignments, chosen_model, model_option
 from arpad.cli.output import Output
 from arpad.cli.terminal import say
 from arpad.errors import ArpadError
-from arpad.evaluation.views import CALIBRATION
-from arpad.tables import Column, View
 
 
 def evaluate(
     results: Results,
     output: Output,
-    models: Annotated[
-        list[str] | None, Option("--model", "-m", metavar="NAME|FILE", help="A model to score; repeat it to compare.")
-    ] = None,
+    models: Annotated[list[str] | None, model_option("A model to score; repeat it to compare.")] = None,
     settings: Settings = None,
     initial: Initial = None,
     test_from: TestFrom = None,
@@ -35,21 +31,15 @@ def evaluate(
         raise ArpadError("Choose one of --by-season and --calibration.")
     chosen = [chosen_model(name, settings) for name in models or ["auto"]]
     scored = arpad.evaluate(results.read(), chosen, test_from=test_from, common=common, devig=devig, initial=initial)
-    view = scored.view()
-    if calibration:
-        output.view(View(view.caption, scored.calibration(), CALIBRATION))
-        return
-    output.view(replace(view, table=scored.by_season()) if by_season else view, latest=True)
-    if not by_season and view.table["matches"].n_unique() > 1:
+    output.view(view := scored.view(by_season, calibration), latest=True)
+    if not (by_season or calibration) and view.table["matches"].n_unique() > 1:
         say("A baseline covers fewer matches, so compare it by its difference, or use --common.")
 
 
 def tune(
     results: Results,
     output: Output,
-    model: Annotated[
-        str | None, Option("--model", "-m", metavar="NAME|FILE", help="By default auto, or classic for Elo's grid.")
-    ] = None,
+    model: Annotated[str | None, model_option("By default auto, or classic for Elo's grid.")] = None,
     settings: Settings = None,
     initial: Initial = None,
     grid: Annotated[
@@ -65,17 +55,12 @@ def tune(
     from arpad.evaluation.tune import model_to_tune
 
     axes = {name.replace("-", "_"): axis for name, axis in assignments(grid, "--grid", "NAME=FROM:TO:STEP").items()}
-    chosen = model_to_tune(model, axes).changed(**parameter_values(settings))
+    chosen = model_to_tune(model, axes).changed(**inputs.parameter_values(settings))
     Grid.of(axes, chosen)  # Refused before a long read.
     with connected(scheduler) as client:
         tuning = arpad.tune(results.read(), chosen, axes, test_from=test_from, initial=initial, client=client)
     say(f"Model: {chosen.label}.")
-    view = tuning.view()
-    if surface:
-        parameters = [Column(name, name, ".4g") for name in tuning.parameters]
-        losses = [Column(name, name, ".6f") for name in ("log_loss", "train_log_loss", "test_log_loss")]
-        view = replace(view, table=tuning.table().sort("log_loss"), columns=parameters + losses)
-    output.view(view, tuning.table() if surface else tuning.held_out)
+    output.view(tuning.view(surface), tuning.table() if surface else tuning.held_out)
     if save is not None:
         tuning.save(save)
         say(f"Saved the model refitted to all the matches as {save}. Use it with --model {save}.")

@@ -9,9 +9,10 @@ import typer
 from arpad.tables import Column, Row, as_lines, harmless
 
 
-def say(message: str) -> None:
+def say(*messages: str) -> None:
     """Summaries go to standard error, so that the rows can be piped."""
-    typer.echo(_encodable(harmless(message), sys.stderr.encoding), err=True)
+    for message in filter(None, messages):
+        typer.echo(_encodable(harmless(message), sys.stderr.encoding), err=True)
 
 
 def show(text: str = "", bold: bool = False) -> None:

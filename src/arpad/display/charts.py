@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ SHADES = [[0, "rgba(42,143,189,0.03)"], [0.25, "rgba(42,143,189,0.42)"], [1, "rg
 MOST_POINTS, MOST_LINES, MOST_ROWS = 1500, 5, 24
 NINETY_PER_CENT = 1.645
 
+_SHARES = {"range": [0, 1.02], "tickformat": ".0%"}
+_BACKDROP = {"showlegend": False, "hoverinfo": "skip"}
 _AXIS: dict[str, Any] = {"gridcolor": FAINT, "zeroline": False, "automargin": True, "ticks": "", "ticklabelstandoff": 6}
 _AXIS |= {"title": {"standoff": 10, "font": {"size": 13}}}
 _TEMPLATE = {
@@ -53,28 +56,20 @@ def ratings_over_time(
     if ratings.is_empty():
         raise ArpadError("There are no matches to draw. Saved ratings keep none.")
     when = "number" if ratings["date"].has_nulls() else "date"
-    lines, traces = ratings.partition_by("name"), []
-    for index, line in enumerate(map(_thinned, lines)):
-        x, y, colour = line[when].to_list(), line["new_rating"].to_numpy(), COLOURS[index % len(COLOURS)]
-        alike = {
-            "name": _as_text(line["name"][0]),
-            "legendgroup": str(index),
-            "visible": index < MOST_LINES or "legendonly",
-        }
+    lines = ratings.partition_by("name")
+    x_axis = {"title": "Match" if when == "number" else None, "showgrid": False}
+    figure = _figure(x_axis, {"title": "Rating", "hoverformat": ".0f"}, showlegend=len(lines) > 1)
+    for index, (line, colour) in enumerate(zip(map(_thinned, lines), cycle(COLOURS))):
+        x, y = line[when].to_list(), line["new_rating"].to_numpy()
+        alike = {"name": _as_text(line["name"][0]), "legendgroup": index, "visible": index < MOST_LINES or "legendonly"}
         if bands and "uncertainty" in line.columns:
             reach = NINETY_PER_CENT * line["uncertainty"].to_numpy()
-            band = {
-                "fill": "toself",
-                "fillcolor": colour,
-                "opacity": 0.2 / len(lines[:MOST_LINES]) ** 0.7,
-                "mode": "none",
-            }
             edge = np.concatenate([y + reach, (y - reach)[::-1]]).round(1)
-            traces.append(go.Scatter(x=x + x[::-1], y=edge, showlegend=False, hoverinfo="skip", **band, **alike))
+            band = {"fill": "toself", "fillcolor": colour, "opacity": 0.2 / len(lines[:MOST_LINES]) ** 0.7}
+            figure.add_scatter(x=x + x[::-1], y=edge, mode="none", **_BACKDROP, **band, **alike)
         mode = "lines" if len(x) > 12 else "lines+markers"
-        traces.append(go.Scatter(x=x, y=y.round(1), mode=mode, line={"color": colour, "width": 1.8}, **alike))
-    x_axis = {"title": "Match" if when == "number" else None, "showgrid": False}
-    return _figure(traces, x_axis, {"title": "Rating", "hoverformat": ".0f"}, showlegend=len(lines) > 1)
+        figure.add_scatter(x=x, y=y.round(1), mode=mode, line={"color": colour, "width": 1.8}, **alike)
+    return figure
 
 
 def probability_curve(a: float, b: float, model: ModelLike = "classic", **about: Any) -> go.Figure:
@@ -82,42 +77,23 @@ def probability_curve(a: float, b: float, model: ModelLike = "classic", **about:
     reach = max(800.0, 1.2 * abs(a - b))
     leads = [*np.linspace(-reach, reach, 81), a - b]
     scores = [calc(b + lead, b, "win", model=model, **about)[0]["expected"] for lead in leads]
-    traces = [
-        go.Scatter(x=leads[:-1], y=scores[:-1], mode="lines", name=""),
-        go.Scatter(x=leads[-1:], y=scores[-1:], mode="markers", marker={"size": 12}, name="This match"),
-    ]
-    y_axis = {"title": "A's expected score", "range": [0, 1.02], "tickformat": ".0%", "hoverformat": ".1%"}
-    return _figure(traces, {"title": "A's lead in rating", "hoverformat": "+.0f"}, y_axis, showlegend=False)
+    y_axis = {"title": "A's expected score", "hoverformat": ".1%", **_SHARES}
+    figure = _figure({"title": "A's lead in rating", "hoverformat": "+.0f"}, y_axis, showlegend=False)
+    figure.add_scatter(x=leads[:-1], y=scores[:-1], mode="lines", name="")
+    return figure.add_scatter(x=leads[-1:], y=scores[-1:], mode="markers", marker_size=12, name="This match")
 
 
 def calibration(evaluation: Evaluation) -> go.Figure:
     """How often each chance came about. Sound forecasts lie on the diagonal; larger points rest on more of them."""
-    traces = [
-        go.Scatter(
-            x=[0, 1],
-            y=[0, 1],
-            mode="lines",
-            line={"color": GREY, "dash": "dot", "width": 1},
-            showlegend=False,
-            hoverinfo="skip",
-        )
-    ]
+    figure = _figure({"title": "Forecast", **_SHARES}, {"title": "Happened", **_SHARES})
+    figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line={"color": GREY, "dash": "dot", "width": 1}, **_BACKDROP)
+    hover = "%{x:.1%} forecast, %{y:.1%} happened, of %{customdata:,}"
     for colour, bands in zip(COLOURS, evaluation.calibration().partition_by("model"), strict=False):
-        counts = bands["forecasts"].to_numpy()
-        traces.append(
-            go.Scatter(
-                x=bands["forecast"].to_numpy(),
-                y=bands["observed"].to_numpy(),
-                name=_as_text(bands["model"][0]),
-                mode="lines+markers",
-                line={"color": colour, "width": 1.2},
-                marker={"size": 4 + 12 * np.sqrt(counts / counts.max()), "line": {"width": 0}},
-                customdata=counts,
-                hovertemplate="%{x:.1%} forecast, %{y:.1%} happened, of %{customdata:,}",
-            )
-        )
-    shares = {"range": [0, 1.02], "tickformat": ".0%"}
-    return _figure(traces, {"title": "Forecast", **shares}, {"title": "Happened", **shares})
+        x, y, counts = (bands[name].to_numpy() for name in ("forecast", "observed", "forecasts"))
+        marker = {"size": 4 + 12 * np.sqrt(counts / counts.max()), "line": {"width": 0}}
+        style = {"mode": "lines+markers", "line": {"color": colour, "width": 1.2}, "marker": marker}
+        figure.add_scatter(x=x, y=y, customdata=counts, name=_as_text(bands["model"][0]), hovertemplate=hover, **style)
+    return figure
 
 
 def tuning_surface(tuning: Tuning, x: str | None = None, y: str | None = None) -> go.Figure:
@@ -126,39 +102,34 @@ def tuning_surface(tuning: Tuning, x: str | None = None, y: str | None = None) -
     varied = [name for name in tuning.parameters if table[name].n_unique() > 1]
     axes = [name for name in (x, y) if name is not None] or varied[:2]
     if not axes or not set(axes) <= set(varied) or x == y is not None:
-        raise ArpadError(
-            f"A surface needs one or two parameters that a grid varied. These were: {', '.join(varied) or 'none'}."
-        )
+        choices = ", ".join(varied) or "none"
+        raise ArpadError(f"A surface needs one or two parameters that a grid varied. These were: {choices}.")
     table = table.group_by(axes).agg(pl.col("log_loss").min()).sort(axes)
-    best = table.sort("log_loss").head(1)
-    mark = {"mode": "markers", "name": "Best", "marker": {"size": 11, "color": COLOURS[1]}}
+    best = table.sort("log_loss").row(0, named=True)
     across, up = (*axes, "log_loss")[:2]
-    points = {"x": table[across].to_numpy(), "y": table[up].to_numpy()}
-    surface = go.Scatter(**points, mode="lines", name="")
+    points = {"x": table[across].to_numpy(), "y": table[up].to_numpy(), "name": ""}
+    figure = _figure({"title": across}, {"title": up}, showlegend=False)
     if len(axes) == 2:
         scale = {"colorscale": SHADES, "reversescale": True, "colorbar": {"title": "Log loss", "outlinewidth": 0}}
-        surface = go.Contour(
-            **points, z=table["log_loss"].to_numpy(), ncontours=25, line={"color": FAINT}, name="", **scale
-        )
-    traces = [surface, go.Scatter(x=best[across].to_numpy(), y=best[up].to_numpy(), **mark)]
-    return _figure(traces, {"title": across}, {"title": up}, showlegend=False)
+        figure.add_contour(**points, z=table["log_loss"].to_numpy(), ncontours=25, line_color=FAINT, **scale)
+    else:
+        figure.add_scatter(**points, mode="lines")
+    marker = {"size": 11, "color": COLOURS[1]}
+    return figure.add_scatter(x=[best[across]], y=[best[up]], mode="markers", name="Best", marker=marker)
 
 
 def bankroll(backtest: Backtest) -> go.Figure:
     """The bankroll, over its fall from the latest peak, beside what trusting the model alone would have done."""
-    traces = []
-    for colour, name, test in zip(
-        COLOURS, ("These stakes", "Model alone"), (backtest, backtest.model_alone), strict=False
-    ):
-        path = _thinned(test.path())
-        alike: dict[str, Any] = {"x": path[:, 0].to_list(), "name": name, "legendgroup": name, "mode": "lines"}
-        alike["line"] = {"color": colour, "width": 1.6, "shape": "hv"}
-        traces.append(go.Scatter(y=path["bankroll"].to_numpy(), **alike))
-        traces.append(go.Scatter(y=-path["drawdown"].to_numpy(), yaxis="y2", showlegend=False, **alike))
     kind = "log" if backtest.path()["bankroll"].to_numpy().max() > 100 * backtest.bankroll else "linear"
     money = {"title": "Bankroll", "type": kind, "domain": [0.36, 1], "hoverformat": ",.6~r", "tickformat": ",~r"}
     falls = {"title": "Drawdown", "domain": [0, 0.28], "tickformat": ".0%", "hoverformat": ".1%"}
-    return _figure(traces, {"anchor": "y2", "showgrid": False}, money, yaxis2=falls, height=440)
+    figure = _figure({"anchor": "y2", "showgrid": False}, money, yaxis2=falls, height=440)
+    for colour, (name, test) in zip(COLOURS, backtest.compared().items(), strict=False):
+        path, line = _thinned(test.path()), {"color": colour, "width": 1.6, "shape": "hv"}
+        alike = {"x": path[:, 0].to_list(), "name": name, "legendgroup": name, "mode": "lines", "line": line}
+        figure.add_scatter(y=path["bankroll"].to_numpy(), **alike)
+        figure.add_scatter(y=-path["drawdown"].to_numpy(), yaxis="y2", showlegend=False, **alike)
+    return figure
 
 
 def chances(simulation: Simulation) -> go.Figure:
@@ -167,24 +138,16 @@ def chances(simulation: Simulation) -> go.Figure:
     is_bracket = "champion" in table.columns
     cells = table.drop("name") if is_bracket else table.select(r"^place_\d+$")[:, : 2 * MOST_ROWS]
     labels = [name.removeprefix("place_").replace("_", " ").capitalize() for name in cells.columns]
-    shades = go.Heatmap(
-        z=cells.to_numpy(),
-        x=labels,
-        y=list(map(_as_text, table["name"])),
-        zmin=0,
-        colorscale=SHADES,
-        showscale=False,
-        xgap=2,
-        ygap=2,
-        hovertemplate="%{y}, %{x}: %{z:.1%}<extra></extra>",
-    )
     plain = {"type": "category", "showgrid": False}
     across = {"title": None if is_bracket else "Final place", "side": "top", **plain}
-    return _figure([shades], across, {"autorange": "reversed", **plain}, height=80 + 26 * table.height)
+    figure = _figure(across, {"autorange": "reversed", **plain}, height=80 + 26 * table.height)
+    style = {"zmin": 0, "colorscale": SHADES, "showscale": False, "xgap": 2, "ygap": 2}
+    names, hover = list(map(_as_text, table["name"])), "%{y}, %{x}: %{z:.1%}<extra></extra>"
+    return figure.add_heatmap(z=cells.to_numpy(), x=labels, y=names, hovertemplate=hover, **style)
 
 
-def _figure(traces: Sequence[Any], x_axis: dict[str, Any], y_axis: dict[str, Any], **layout: Any) -> go.Figure:
-    return go.Figure(traces, {"template": _TEMPLATE, "xaxis": x_axis, "yaxis": y_axis, "height": 360, **layout})
+def _figure(x_axis: dict[str, Any], y_axis: dict[str, Any], **layout: Any) -> go.Figure:
+    return go.Figure(layout={"template": _TEMPLATE, "xaxis": x_axis, "yaxis": y_axis, "height": 360, **layout})
 
 
 def _thinned(rows: pl.DataFrame) -> pl.DataFrame:

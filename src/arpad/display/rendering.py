@@ -9,7 +9,6 @@ import jinja2
 
 import arpad
 from arpad import calculator, tables
-from arpad.betting import views as betting
 from arpad.display import charts
 from arpad.errors import ArpadError
 from arpad.ratings import views as ratings
@@ -40,7 +39,7 @@ def templates(*packages: str) -> jinja2.Environment:
     environment.globals |= {
         "arpad_version": arpad.__version__,
         "charts": charts,
-        "views": {"betting": betting, "calculator": calculator, "ratings": ratings, "tables": tables},
+        "views": {"calculator": calculator, "ratings": ratings, "tables": tables},
     }
     environment.filters["as"] = format
     return environment

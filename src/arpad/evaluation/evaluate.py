@@ -12,16 +12,41 @@ from arpad.engine.state import Array
 from arpad.errors import DataError, ModelError
 from arpad.evaluation import periods, scores
 from arpad.evaluation.baselines import baselines
-from arpad.evaluation.views import SCORES
 from arpad.evaluation.walk import walk_forward
 from arpad.matches.table import Matches, columns_of
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.reading.read import read
-from arpad.tables import Tabular, View
+from arpad.tables import Column, Row, Tabular, View
 
 WARM_UP = 0.3
+
+
+def _interval(row: Row) -> str | None:
+    low, high = row.get("difference_low"), row.get("difference_high")
+    return None if low is None else f"{low:+.4f} to {high:+.4f}"
+
+
+SCORES = [
+    Column("Season", "season"),
+    Column("Model", "model"),
+    Column("Matches", "matches", ",d"),
+    Column("Log loss", "log_loss", ".4f"),
+    Column("Brier", "brier", ".4f", optional=True),
+    Column("Accuracy", "accuracy", ".1%"),
+    Column("Slope", "calibration_slope", ".2f", optional=True),
+    Column("RPS", "rps", ".4f", optional=True),
+    Column("Difference", "difference", "+.4f"),
+    Column("95% interval", _interval, "s"),
+]
+CALIBRATION = [
+    Column("Model", "model"),
+    Column("Chance", lambda row: f"{row['low']:.0%} to {row['high']:.0%}", "s"),
+    Column("Forecasts", "forecasts", ",d"),
+    Column("Mean", "forecast", ".1%"),
+    Column("Happened", "observed", ".1%"),
+]
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,10 +57,12 @@ class Evaluation(Tabular):
     chances: dict[str, Array]
     """Each forecaster's chances of home, draw and away; NaN where a baseline has nothing to go by."""
 
-    def view(self) -> View:
+    def view(self, by_season: bool = False, calibration: bool = False) -> View:
         caption = f"Scored {periods.described(self.matches, self.start)} on. Each forecast uses only earlier matches."
+        if calibration:
+            return View(caption, self.calibration(), CALIBRATION)
         note = f"Lower log loss is better. Differences are from {next(iter(self.chances))}, on the same matches."
-        return View(caption, self.table(), SCORES, note)
+        return View(caption, self.by_season() if by_season else self.table(), SCORES, note)
 
     def table(self) -> pl.DataFrame:
         """One row per forecaster. `difference` is its log loss minus the first model's, on the matches both cover."""

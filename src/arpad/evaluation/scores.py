@@ -66,9 +66,7 @@ def block_interval(amounts: Array, sizes: Array | None = None) -> tuple[float, f
     if len(amounts) < FEWEST_FOR_INTERVAL:
         return np.nan, np.nan
     starts = np.linspace(0, len(amounts), blocks, endpoint=False).astype(int)
-    totals, counts = (
-        np.add.reduceat(each, starts) for each in (amounts, np.ones(len(amounts)) if sizes is None else sizes)
-    )
+    totals, counts = np.add.reduceat([amounts, np.ones(len(amounts)) if sizes is None else sizes], starts, axis=1)
     drawn = np.random.default_rng(0).integers(0, blocks, (RESAMPLES, blocks))
     low, high = np.quantile(totals[drawn].sum(axis=1) / counts[drawn].sum(axis=1), [0.025, 0.975])
     return float(low), float(high)

@@ -13,8 +13,8 @@ from arpad import disk
 from arpad.engine.state import Array
 from arpad.errors import DataError, ModelError
 from arpad.evaluation import periods, scores
+from arpad.evaluation.evaluate import SCORES
 from arpad.evaluation.grid import Axis, Grid
-from arpad.evaluation.views import SCORES
 from arpad.evaluation.walk import walk_forward
 from arpad.matches.classes import engine_columns
 from arpad.matches.table import Matches
@@ -45,15 +45,18 @@ class Tuning(Tabular):
     _initial: Any
     _surface: pl.DataFrame | None
 
-    def view(self) -> View:
+    def view(self, surface: bool = False) -> View:
         caption = "No match is later than the model's last fit, so none could be held out for a score."
         if self.checked is not None:
             since = periods.described(self.matches, self.start)
             caption = f"The matches {since} on were held out of 'tuned', to score it."
         lines = [Column(name, name, ".4g") for name in self.parameters]
-        lines += [Column("Held-out log loss", "log_loss", ".4f"), *SCORES[-2:]]
         edge = "The best {}, {:g}, is on the edge of the grid. A wider one may do better."
         note = " ".join(edge.format(name, getattr(self.model, name)) for name in self.on_edge)
+        if surface:
+            lines += [Column(name, name, ".6f") for name in ("log_loss", "train_log_loss", "test_log_loss")]
+            return View(caption, self.table().sort("log_loss"), lines, note)
+        lines += [Column("Held-out log loss", "log_loss", ".4f"), *SCORES[-2:]]
         return View(caption, *upright({fit["model"]: fit for fit in self.held_out.to_dicts()}, lines), note)
 
     def table(self) -> pl.DataFrame:

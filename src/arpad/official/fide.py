@@ -18,15 +18,34 @@ from arpad.models.fide import rule as fide_rule
 from arpad.models.fide.model import Fide
 from arpad.models.fide.tables import performance
 from arpad.models.fitting.fit import before_any_match
-from arpad.official.views import PLAYERS
 from arpad.ratings.ratings import Ratings, rate
+from arpad.ratings.views import DATE, NAME
 from arpad.reading.lists import read_initial
 from arpad.reading.read import read
-from arpad.tables import Tabular, View
+from arpad.tables import Column, Tabular, View
 
 ONE_EVENT_DAYS = 30
 """Games that all fall within so many days are one event, which is rated in the period in which it ends."""
 PLAYER = "You"
+PLAYERS = [
+    Column("Rating", "rating", "g"),
+    Column("Games", "games", "d"),
+    Column("Score", "score", "g"),
+    Column("Expected", "expected", ".2f", optional=True),
+    Column("K", "k", "g"),
+    Column("Change", "change", "+.2f"),
+    Column("New rating", lambda row: "unrated" if row["unrated"] else row["new_rating"], "g"),
+    Column("Performance", "performance", "g"),
+    Column("Why this K", "why_k", optional=True),
+]
+GAMES = [
+    Column("Opponent", "opponent"),
+    Column("Rating", lambda row: row["opponent_rating"] or "unrated", "g"),
+    Column("Score", "score", "g"),
+    Column("Expected", "expected", ".2f"),
+    Column("K", "k", "g"),
+    Column("Change", lambda row: row["change"] if row["counted"] else "not counted", "+.2f"),
+]
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,8 +56,9 @@ class FideChange(Tabular):
     """Each game, once from each side."""
     remarks: list[str]
 
-    def view(self) -> View:
-        return View(" ".join(["Model: fide.", *self.remarks]), self.players, PLAYERS)
+    def view(self, by_game: bool = False) -> View:
+        caption, who = " ".join(["Model: fide.", *self.remarks]), [DATE, NAME] * (self.players.height > 1)
+        return View(caption, self.games, who + GAMES) if by_game else View(caption, self.players, who[1:] + PLAYERS)
 
     def of(self, name: str) -> "FideChange":
         name = self.players["name"][NameIndex(self.players["name"]).code(name)]

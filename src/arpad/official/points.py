@@ -10,15 +10,33 @@ import polars as pl
 from arpad.errors import DataError, UnknownNameError, option, suggest
 from arpad.matches.calendar import DateLike, as_date
 from arpad.matches.names import fold
-from arpad.official.views import RANKING
+from arpad.ratings.views import DATE
 from arpad.reading.lists import read_awards
-from arpad.tables import Tabular, View
+from arpad.tables import Column, Tabular, View
 
 MANDATORY = (
     "Australian Open", "Roland Garros", "French Open", "Wimbledon", "US Open", "Indian Wells", "Miami", "Madrid",
     "Rome", "Canada", "Montreal", "Toronto", "Cincinnati", "Shanghai", "Paris",
 )  # fmt: skip
 FINALS = ("ATP Finals", "Tour Finals", "ATP World Tour Finals", "Masters Cup", "Finals")
+RANKING = [
+    Column("Rank", "rank", "d"),
+    Column("Name", "name"),
+    Column("Points", "points", ",.10g"),
+    Column("Results", "results", "d"),
+    Column("Next drop", "next_drop"),
+    Column("Event", "dropping_event"),
+    Column("Dropping", "dropping", ",.10g"),
+    Column("Leaves", "points_after", ",.10g"),
+]
+AWARDS = [
+    DATE,
+    Column("Event", "event"),
+    Column("Kind", "kind"),
+    Column("Points", "points", ",.10g"),
+    Column("Counts", lambda row: "yes" if row["counted"] else "no"),
+    Column("Drops", "drops"),
+]
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,10 +46,10 @@ class PointsRanking(Tabular):
     weeks: int
     _results: pl.DataFrame
 
-    def view(self) -> View:
+    def view(self, name: str | None = None) -> View:
         always = ", ".join(self._results.filter(pl.col("kind") != "other")["event"].unique().sort()) or "none"
         caption = f"The best {self.best} in {self.weeks} weeks, on {self.date}. Mandatory: {always}."
-        return View(caption, self.table(), RANKING)
+        return View(caption, self.table(), RANKING) if name is None else View(caption, self.results(name), AWARDS)
 
     def results(self, name: str | None = None) -> pl.DataFrame:
         """Each result that is alive, whether it is `counted`, and the day on which it `drops`."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -13,6 +14,7 @@ from arpad.matches.table import SIDES, Matches
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings.ratings import Ratings, rate
+from arpad.ratings.views import NAME
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.read import read
 from arpad.simulation.bracket import Bracket, simulate_bracket
@@ -20,8 +22,7 @@ from arpad.simulation.runs import Runner
 from arpad.simulation.schedule import Schedule
 from arpad.simulation.season import LeagueRules, simulate_season
 from arpad.simulation.seeding import read_seeding
-from arpad.simulation.views import simulated
-from arpad.tables import Tabular, View
+from arpad.tables import Column, Row, Tabular, View
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +37,7 @@ class Simulation(Tabular):
     def view(self) -> View:
         error = f"The Monte Carlo error of each chance is at most {self.error:.2%}."
         caption = [f"Model: {self.model.label}.", f"{self.runs:,} runs of {self.about}.", *self.remarks, error]
-        return View(" ".join(caption), self._table, simulated(self._table))
+        return View(" ".join(caption), self._table, _columns(self._table))
 
     @property
     def error(self) -> float:
@@ -151,3 +152,29 @@ def _respect_results(bracket: Bracket, matches: Matches, season: str | None, sta
     for (home, away), depth in depths.items() if played.height else ():
         if depth == max(depths.values()):
             bracket.settle(home, away, None)
+
+
+def _chance(field: str, row: Row) -> str:
+    """Rounding must not make the unlikely look impossible, or the likely certain."""
+    chance = row[field]
+    rounded = "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+    return {0: "-", 1: "100%"}.get(chance, rounded)
+
+
+def _columns(table: pl.DataFrame) -> list[Column]:
+    chances = [
+        Column(name.replace("_", " ").capitalize(), partial(_chance, name), "s", optional=name.startswith("round_of"))
+        for name in table.columns
+        if not name.startswith(("name", "pla", "points", "expected"))
+    ]
+    if "champion" in table.columns:
+        return [NAME, *chances]
+    return [
+        NAME,
+        Column("Played", "played", "d"),
+        Column("Points", "points", "g"),
+        Column("Expected", "expected_points", ".1f"),
+        Column("90% range", lambda row: f"{row['points_low']:g} to {row['points_high']:g}", "s", optional=True),
+        *chances,
+        Column("Last", partial(_chance, f"place_{table.height}"), "s", optional=True),
+    ]

@@ -119,7 +119,7 @@ def routes(watcher: Watcher) -> APIRouter:
     def kelly(asked: Annotated[questions.Prices, Query()]) -> Response:
         """The `market` behind some prices and, for your own probabilities, the Kelly `stakes` and their `growth`."""
         advice = asked.advice()
-        return reply({"market": asked.market(), "stakes": advice and advice.rows(), "growth": advice and advice.growth})
+        return reply({"market": asked.market(), "stakes": advice and advice.rows, "growth": advice and advice.growth})
 
     @api.get("/models", response_model=dict[str, str])
     def models() -> Response:

@@ -25,8 +25,15 @@ EXAMPLES: dict[str, Answer] = {
     "/calculator": {"a": 1600, "b": 1500},
     "/kelly": {"odds": ["2.2", "3.2", "3.5"], "probability": ["50%", "30%", "20%"]},
 }
+PRICES = [
+    Column("Decimal", "odds", ".3f"),
+    Column("Fractional", "fractional", "s"),
+    Column("American", "american", "s"),
+    Column("Implied chance", "implied_probability", ".1%"),
+    Column("Fair chance", "fair_probability", ".1%"),
+]
 TEMPLATES = templates("arpad.web")
-TEMPLATES.globals |= {"CALCULATORS": questions.CALCULATORS, "LABELS": LABELS, "METHODS": METHODS}
+TEMPLATES.globals |= {"CALCULATORS": questions.CALCULATORS, "LABELS": LABELS, "METHODS": METHODS, "PRICES": PRICES}
 
 
 class PageRequest:
