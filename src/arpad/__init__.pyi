@@ -19,7 +19,7 @@ from .evaluation.evaluate import Evaluation as Evaluation
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.tune import Tuning as Tuning
 from .evaluation.tune import tune as tune
-from .matches.doubts import check as check
+from .matches.checks import check as check
 from .matches.odds.notation import decimal_odds as decimal_odds
 from .matches.odds.notation import format_odds as format_odds
 from .matches.odds.vig import devig as devig

@@ -12,7 +12,7 @@ import pytest
 import xlsxwriter
 
 import arpad
-from arpad.reading.sources import locations
+from arpad.reading.sources import source as sources
 
 COLUMNS = ["date", "home", "away", "result"]
 ROWS = [(dt.date(2024, 3, 4), "Émile", "Zoë", 1.0), (dt.date(2024, 3, 5), "Zoë", "Søren", 0.5)]
@@ -198,7 +198,7 @@ def test_a_failed_download_says_why_and_keeps_its_token_out(site):
 
 
 def test_the_limit_on_what_is_downloaded_or_unpacked(site, write, monkeypatch):
-    monkeypatch.setattr(locations, "SIZE_LIMIT", 50)
+    monkeypatch.setattr(sources, "SIZE_LIMIT", 50)
     packed = [write(FILES[name], name) for name in ("packed.csv.gz", "packed.zip", "book.xlsx")]
     for source in (*packed, f"{site}/games.csv", f"{site}/unmeasured"):
         with pytest.raises(arpad.DataError, match="limit of 50 bytes"):

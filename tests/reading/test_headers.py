@@ -112,7 +112,7 @@ def test_odds_become_decimal(rows, quotes, options, expected):
 
 
 def test_odds_that_could_be_decimal_or_american_are_refused(read):
-    with pytest.raises(arpad.DataError, match=r"150.*--odds-format"):
+    with pytest.raises(arpad.DataError, match=r"150.*odds_format="):
         read(ODDS + "Ann,Bo,1,150,110\n")
 
 
@@ -148,7 +148,7 @@ def test_doubles_as_clubs_write_them(rows, text):
 
 def test_four_numbered_players_must_be_paired_by_the_user(read):
     text = "Player 1,Player 2,Player 3,Player 4,Score\nAnn,Bo,Cy,Di,10-5\n"
-    with pytest.raises(arpad.DataError, match='"home_2=Player 2" --column "away=Player 3"'):
+    with pytest.raises(arpad.DataError, match="'home_2': 'Player 2', 'away': 'Player 3'"):
         read(text)
     columns = {"home": "Player 1", "home_2": "Player 2", "away": "Player 3", "away_2": "Player 4"}
     assert read(text, columns=columns).table()[list(columns)].rows() == [("Ann", "Bo", "Cy", "Di")]

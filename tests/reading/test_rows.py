@@ -170,7 +170,7 @@ def test_line_numbers_count_the_lines_inside_quotes(read):
         ("", "is empty"),
         (" \r\n\r\n", "is empty"),
         ("home,away,result\n", "header but no matches.*'home', 'away', 'result'"),
-        ("fruit,price\npear,3\n", "no columns were recognised.*'fruit', 'price'.*--column"),
+        ("fruit,price\npear,3\n", "no columns were recognised.*'fruit', 'price'.*columns="),
         ("home,away,home_score\nAnn,Bo,1\n", "only one side has a score"),
         ("Div,Date,HomeTeam,AwayTeam,FTHG\nE0,13/01/24,Ann,Bo,1\n", "only one side has a score"),
         ("home,away,result\nHale, Tim,Bo,1\n", "line 2.*more cells than headers"),
@@ -262,3 +262,25 @@ def test_each_side_may_keep_its_log_in_its_own_file(write):
 def test_a_date_that_is_said_to_be_unknown_is_not_filled_down(read):
     with pytest.raises(arpad.DataError, match="line 3, column date"):
         read("date,home,away,result\n2024-03-01,A,B,1\n?,B,D,1\nTBD,C,D,1\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        (SCORES + "2024-01-01,Ann,Bo,7O,0\n", ("skip_bad_rows", 2, "7O")),
+        (SCORES + "2024-01-01,Ann,Bo,1,0\n2024-01-02,Ann,Ann,1,0\n", ("skip_bad_rows", 3, "Ann")),
+        (SCORES + "03/04/2024,Ann,Bo,1,0\n", ("date_order", None, "03/04/2024")),
+        ('home,away,result\n"Ann,Bo,1\nCy,Di,0\n', (None, 2, '"Ann,Bo,1')),
+    ],
+)
+def test_an_error_carries_its_facts(write, text, facts):
+    path = write(text)
+    with pytest.raises(arpad.DataError) as caught:
+        arpad.read(path)
+    error = caught.value
+    assert (error.file, error.option, error.line, error.value) == (str(path), *facts)
+
+
+@pytest.mark.parametrize(("sides", "is_chess"), [("White,Black", True), ("Home,Away", False)])
+def test_the_summary_says_whether_the_games_are_chess(read, sides, is_chess):
+    assert read(f"{sides},Result\nAnn,Bo,1-0\n").account.is_chess == is_chess

@@ -1,5 +1,6 @@
 """How the input was read: every row is rated, kept as a fixture, or left out for a stated reason."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -11,16 +12,19 @@ from arpad.errors import counted
 class FileSummary:
     name: str
     layout: str
-    headers: dict[str, str]
+    headers: Mapping[str, str]
     """The header behind each of arpad's columns."""
-    unused: list[str]
+    unused: Sequence[str]
     """The other headers."""
     has_home_side: bool
     counted_in: str
     """`line` or `row`."""
+    is_chess: bool = False
+    """The sides are White and Black."""
+    bottom_up: bool = False
 
 
-@dataclass
+@dataclass(frozen=True)
 class ReadingSummary:
     files: list[FileSummary] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -28,18 +32,20 @@ class ReadingSummary:
     left_out: pl.DataFrame = field(default_factory=pl.DataFrame)
     """With `file`, `line` and `left_out`, the reason."""
 
-    def note(self, text: str) -> None:
-        if text not in self.notes:
-            self.notes.append(text)
+    @property
+    def is_chess(self) -> bool:
+        return any(file.is_chess for file in self.files)
 
     def place(self, file: int, line: int) -> str:
         return f"{self.files[file].name}, {self.files[file].counted_in} {line}"
 
     def summary(self) -> list[str]:
         """A phrase on the rows that were left out, if any were."""
-        reasons = self.reasons()
-        why = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
-        return [f"{counted(sum(reasons.values()), 'row')} left out ({why})"] if reasons else []
+        count = self.left_out.height
+        return [f"{counted(count, 'row')} left out ({self.why_left_out()})"] if count else []
+
+    def why_left_out(self) -> str:
+        return ", ".join(f"{count:,} {reason}" for reason, count in self.reasons().items())
 
     def reasons(self) -> dict[str, int]:
         if self.left_out.is_empty():

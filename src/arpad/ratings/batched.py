@@ -40,7 +40,7 @@ def in_batches(sources: Sequence[Any], model: Model, initial: pl.DataFrame | Non
 
 
 def _replayed(batches: Batches, model: Model, initial: pl.DataFrame | None) -> Fit:
-    fit, account, count, played, unplayed = before_any_match(model, None), batches.reader.account, 0, 0, 0
+    fit, count, played, unplayed = before_any_match(model, None), 0, 0, 0
     given = None if initial is None else initial.with_columns(key=tidy_and_fold(initial["name"])[1])
     said: dict[str, None] = {}
     fit.has_home_side = False
@@ -58,7 +58,7 @@ def _replayed(batches: Batches, model: Model, initial: pl.DataFrame | None) -> F
         fit.has_home_side |= bool(len(matches)) and matches.has_home_side
         played, unplayed = played + len(matches), unplayed + matches.fixtures.height
         said |= dict.fromkeys(remarks(matches, model) if len(matches) else ())
-    fit.competitors, fit.calendar = NameIndex(*batches.reader.register.roster()), batches.reader.calendar
+    fit.competitors, fit.calendar = NameIndex(*batches.assembler.roster.names_and_ids()), batches.assembler.calendar
     if given is not None:
         idle = given.filter(fit.competitors.codes(given["name"]).is_null())
         fit.start_at(idle)
@@ -69,14 +69,14 @@ def _replayed(batches: Batches, model: Model, initial: pl.DataFrame | None) -> F
         f"Read {counted(played, 'match', 'matches')}{through}, in batches",
         *[counted(unplayed, "fixture")] * bool(unplayed),
     ]
-    for line in ("; ".join(parts + account.summary()) + ".", *account.notes, *said):
+    for line in ("; ".join(parts + batches.summary.summary()) + ".", *batches.summary.notes, *said):
         logger.info(line)
     return fit
 
 
 def _check_starts_can_be_given(batches: Batches, model: Model) -> None:
     """Each is given as its competitor is met, by name."""
-    if any({"home_id", "away_id"} & file.headers.keys() for file in batches.reader.account.files):
+    if any({"home_id", "away_id"} & file.headers.keys() for file in batches.summary.files):
         raise NeedsWholeError("starting ratings go by name, and the results by id")
     if getattr(model, "top_ten_friendly", 1) > 1:
         raise NeedsWholeError("the top ten depends on everyone's starting rating")

@@ -8,8 +8,7 @@ from arpad.errors import DataError
 from arpad.matches.calendar import DateLike, month_and_day
 from arpad.matches.odds.notation import NOTATIONS
 
-DATE_ORDERS = ("dmy", "mdy", "ymd")
-VENUES = ("home", "neutral")
+_CHOICES = {"date_order": ("dmy", "mdy", "ymd"), "venue": ("home", "neutral"), "odds_format": NOTATIONS}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,9 +28,8 @@ class Options:
     as_of: DateLike | None = None
 
     def __post_init__(self) -> None:
-        for name, choices in (("date_order", DATE_ORDERS), ("venue", VENUES), ("odds_format", NOTATIONS)):
+        for name, choices in _CHOICES.items():
             if getattr(self, name) not in (None, *choices):
-                option = "--" + name.replace("_", "-")
-                raise DataError(f"{option} is {getattr(self, name)!r}; it must be {' or '.join(choices)}.")
+                raise DataError.invalid(name, getattr(self, name), " or ".join(choices))
         if self.season_start is not None:
             month_and_day(self.season_start)

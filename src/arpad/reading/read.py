@@ -6,12 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from arpad.errors import DataError
+from arpad.errors import DataError, option
 from arpad.matches.table import Matches
-from arpad.reading.assembly.assembler import Reader
-from arpad.reading.columns import mapping
+from arpad.reading.assembly.assembler import Assembler
+from arpad.reading.cells.rows import read_rows
+from arpad.reading.columns.mapping import is_header, is_headerless, map_sheets
 from arpad.reading.formats.detection import open_sheets
 from arpad.reading.options import Options
+from arpad.reading.sources.source import file_error
 
 
 def read(*sources: Any, **options: Any) -> Matches:
@@ -22,8 +24,9 @@ def read(*sources: Any, **options: Any) -> Matches:
     """
     chosen = Options(**options)
     if len(sources) == 1 and isinstance(sources[0], Matches):
-        if options.keys() - {"as_of"}:
-            raise DataError(f"These matches are already read, so {', '.join(options)} can have no effect.")
+        if idle := [name for name in options if name != "as_of"]:
+            why = f"These matches are already read, so {', '.join(map(option, idle))} can have no effect."
+            raise DataError(why, option=idle[0])
         matches = sources[0]
     else:
         matches = _read(flat(sources), chosen)
@@ -44,12 +47,14 @@ def flat(sources: Sequence[Any]) -> list[Any]:
 
 
 def _read(sources: list[Any], options: Options) -> Matches:
-    is_header = partial(mapping.is_header, options=options)
-    sheets = [sheet for source in sources for sheet in open_sheets(source, is_header, mapping.is_headerless(options))]
-    reader = Reader(options, sum(sheet.cells.height for sheet in sheets))
-    matches = reader.coded(reader.typed(sheets))
+    """The stages' values go unnamed, so that each is let go as soon as the next is made."""
+    opened = partial(open_sheets, is_header=partial(is_header, options=options), headerless=is_headerless(options))
+    assembler = Assembler(options)
+    matches = assembler.assemble(
+        read_rows(map_sheets([sheet for source in sources for sheet in opened(source)], options), options)
+    )
     if not len(matches) + matches.fixtures.height:
-        why = ", ".join(f"{count:,} {reason}" for reason, count in reader.account.reasons().items())
-        raise DataError(f"{reader.account.files[0].name}: there are no matches: every row was left out ({why}).")
-    names, ids = reader.register.roster()
+        why = f"there are no matches: every row was left out ({matches.account.why_left_out()})."
+        raise file_error(matches.account.files[0].name, why)
+    names, ids = assembler.roster.names_and_ids()
     return replace(matches, names=names, ids=ids)

@@ -9,11 +9,11 @@ import polars as pl
 
 from arpad.errors import DataError, option
 from arpad.matches.names import fold, tidy, unguarded
-from arpad.reading import values
-from arpad.reading.columns.companions import beside
+from arpad.reading.columns.derived import as_text, beside
 from arpad.reading.formats.detection import as_utf8, sheets_of
 from arpad.reading.formats.sheet import key
-from arpad.reading.sources.locations import Source, open_sources
+from arpad.reading.sources.locations import open_sources
+from arpad.reading.sources.source import Source
 
 Tree: TypeAlias = "str | tuple[Tree, Tree] | None"
 """An entrant's name or id, a game between the winners of two trees, or a bye."""
@@ -62,11 +62,8 @@ def _kaggle(source: Source, season: str | None) -> tuple[Tree, str | None]:
     sheet, name = sheets_of(source, lambda _: True)[0], source.name.replace("\\", "/").rpartition("/")[2]
     tables = []
     for word, other, headers in (("Seeds", "Slots", _SEEDS), ("Slots", "Seeds", _SLOTS)):
-        found = {header: sheet.find(header) for header in headers}
-        if None in found.values():
+        if (table := as_text(sheet, *headers)) is None:
             table = beside(sheet, name.replace(other, word), *headers)
-        else:
-            table = pl.DataFrame({header: values.text(sheet.cells[str(each)]) for header, each in found.items()})
         if table is None:
             raise DataError(f"{source.name}: it needs {name.replace(other, word)} beside it.")
         tables.append(table.drop_nulls())

@@ -6,13 +6,16 @@ import numpy as np
 import polars as pl
 
 from arpad.errors import DataError
-from arpad.matches.names import fold, tidy, tidy_and_fold, unguarded
-from arpad.matches.table import seats
-from arpad.reading.assembly.bad_names import mark_odd_names, mark_repeats, odd_ones
+from arpad.matches.names import NAME_LIMIT, fold, tidy, tidy_and_fold, unguarded
+from arpad.matches.table import SIDES, seats
+from arpad.reading.cells.marks import marked, problem
 from arpad.reading.values.coding import Coder
 
+PLACEHOLDERS = {"bye": "bye", "?": "unknown competitor", "tbd": "unknown competitor", "tba": "unknown competitor"}
+_IS_ODD = pl.col("key").is_in(["", *PLACEHOLDERS]) | (pl.col("key").str.len_chars() > NAME_LIMIT)
 
-class Register:
+
+class Roster:
     """The competitors met so far, in one table of rows or in several. `rows` is about how many will come."""
 
     def __init__(self, aliases: Mapping[str, str], rows: int, in_batches: bool = False) -> None:
@@ -29,12 +32,12 @@ class Register:
         return self._keys.count
 
     def identify(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Adds `faulty_seat` and `fault` to rows whose names are bad, and `left_out` to those with a placeholder."""
+        """Puts codes in place of names, and marks the rows whose names are bad or are placeholders."""
         codes, written = self._written.coded([rows[seat] for seat in seats(rows)])
         entries = _spelt(written.alias("name"), self._aliases)
-        self._odd = self._odd.vstack(odd_ones(entries.with_row_index(offset=self._spellings.height)))
-        self._spellings = self._spellings.vstack(entries := entries.drop("written"))
-        rows = mark_odd_names(rows.with_columns(codes), self._odd)
+        self._odd = self._odd.vstack(entries.with_row_index(offset=self._spellings.height).filter(_IS_ODD))
+        self._spellings = self._spellings.vstack(entries)
+        rows = _mark_odd_names(rows.with_columns(codes), self._odd)
         if has_ids(rows):
             rows, pairs = _split_by_id(rows, self._spellings)
             before = self._pairs.count
@@ -48,9 +51,18 @@ class Register:
         has_variants = len(self) < len(self._codes)
         for seat in seats(rows) if has_variants or self._in_batches else ():
             self._uses += np.bincount(rows[seat].drop_nulls().to_numpy(), minlength=len(self._uses))
-        return mark_repeats(_recoded(rows, pl.Series(self._codes)) if has_variants else rows, self.roster)
+        return self._mark_twice_seated(_recoded(rows, pl.Series(self._codes)) if has_variants else rows)
 
-    def roster(self) -> tuple[pl.Series, pl.Series | None]:
+    def _mark_twice_seated(self, rows: pl.DataFrame) -> pl.DataFrame:
+        columns = seats(rows)
+        why = "plays itself" if len(columns) == 2 else "is in this match twice"
+        for index, seat in enumerate(columns[1:], 1):
+            again = rows.select(pl.any_horizontal(pl.col(columns[:index]) == pl.col(seat))).to_series()
+            if again.any():
+                rows = marked(rows, again, problem=problem(seat, self.names_and_ids()[0].gather(rows[seat]), why))
+        return rows
+
+    def names_and_ids(self) -> tuple[pl.Series, pl.Series | None]:
         """Each competitor's name and id. Of its spellings, the commonest is shown that is not all in one case."""
         entries, name = self._entries, pl.col("name")
         if len(self) < entries.height:
@@ -70,13 +82,27 @@ def has_ids(rows: pl.DataFrame) -> bool:
     return bool({"home_id", "away_id"} & set(rows.columns))
 
 
+def _mark_odd_names(rows: pl.DataFrame, odd: pl.DataFrame) -> pl.DataFrame:
+    for seat in seats(rows):
+        if odd.height:
+            name, key = (rows[seat].replace_strict(odd["index"], odd[each], default=None) for each in ("name", "key"))
+            too_long = problem(seat, name, f"is the start of a name longer than the limit of {NAME_LIMIT} characters")
+            rows = marked(rows, key.str.len_chars() > NAME_LIMIT, problem=too_long)
+            rows = marked(rows, key.is_in(list(PLACEHOLDERS)), left_out=pl.lit(key).replace(PLACEHOLDERS))
+            rows = rows.with_columns(pl.when(key.ne_missing("")).then(seat))
+        if seat in SIDES and rows[seat].has_nulls():
+            nameless = pl.all_horizontal(pl.col(f"^{seat}(_id)?$").is_null())
+            rows = marked(rows, nameless, problem=problem(seat, pl.lit(""), "is not a name"))
+    return rows
+
+
 def _spelt(written: pl.Series, aliases: Mapping[str, str]) -> pl.DataFrame:
     if written.str.starts_with("'").any():
         written = unguarded(written)
     names, keys = tidy_and_fold(written)
     if aliases:
         names, keys = tidy_and_fold(keys.replace_strict(aliases, default=None, return_dtype=pl.String).fill_null(names))
-    return pl.DataFrame({"name": names, "key": keys, "written": written})
+    return pl.DataFrame({"name": names, "key": keys})
 
 
 def _recoded(rows: pl.DataFrame, codes: pl.Series) -> pl.DataFrame:
@@ -91,7 +117,7 @@ def _resolved(aliases: Mapping[str, str]) -> dict[str, str]:
         seen = {old}
         while fold(new) in steps and fold(steps[fold(new)]) != fold(new):
             if fold(new) in seen:
-                raise DataError(f"The aliases go round in a circle at {new!r}.")
+                raise DataError(f"The aliases go round in a circle at {new!r}.", option="aliases", value=new)
             seen.add(fold(new))
             new = steps[fold(new)]
         resolved[old] = new

@@ -1,10 +1,13 @@
 """Separates the rows that will be used from the rest, and accounts for the rest."""
 
+from dataclasses import replace
+
 import polars as pl
 
-from arpad.errors import DataError, counted
+from arpad.errors import DataError, counted, option
 from arpad.matches.summary import ReadingSummary
 from arpad.matches.table import seats
+from arpad.reading.cells.marks import marked
 from arpad.reading.cells.venues import home_side_first
 
 STALE_DAYS = 180
@@ -13,26 +16,23 @@ STALE_DAYS = 180
 _PLAYED = pl.col("result").is_not_null()
 
 
-def without_bad_rows(rows: pl.DataFrame, account: ReadingSummary, skip: bool) -> pl.DataFrame:
-    """Stops at the first bad row, or with `skip` marks them all as left out."""
-    if "fault" in rows.columns:
-        headers = {
-            f"{file} {role}": header for file, read in enumerate(account.files) for role, header in read.headers.items()
-        }
-        header = pl.format("{} {}", "file", "faulty_seat").replace_strict(headers, default=pl.col("faulty_seat"))
-        fault = pl.format("column {}: {}", header, "fault")
-        rows = rows.with_columns(problem=pl.coalesce("^problem$", fault)).drop("fault", "faulty_seat")
+def without_bad_rows(rows: pl.DataFrame, summary: ReadingSummary, skip: bool) -> pl.DataFrame:
+    """Stops at the first bad row, or with `skip` marks them all as left out. Each `problem` becomes a sentence."""
     if "problem" not in rows.columns:
         return rows
-    if "left_out" in rows.columns:
-        rows = rows.with_columns(problem=pl.when(pl.col("left_out").is_null()).then("problem"))
-    bad = rows.filter(pl.col("problem").is_not_null()).sort("file", "line")
+    role, value, why = (pl.col("problem").struct[field] for field in ("role", "value", "why"))
+    headers = {f"{n} {role}": name for n, file in enumerate(summary.files) for role, name in file.headers.items()}
+    column = pl.format("column {}: ", pl.format("{} {}", "file", role).replace_strict(headers, default=role))
+    sentence = pl.when(pl.coalesce("^left_out$", None).is_null()).then(column.fill_null("") + "'" + value + "' " + why)
+    rows = rows.with_columns(problem=sentence, value=value)
+    bad = rows.select("file", "line", "problem", "value").drop_nulls("problem").sort("file", "line")
     if bad.height and not skip:
-        first = bad.row(0, named=True)
-        others = f"There are {counted(bad.height, 'bad row')}; " if bad.height > 1 else "Correct it, or let "
-        hint = others + ("--skip-bad-rows leaves them out." if bad.height > 1 else "--skip-bad-rows leave it out.")
-        raise DataError(f"{account.place(first['file'], first['line'])}, {first['problem']}. {hint}")
-    return _left_out(rows, pl.col("problem").is_not_null(), "bad")
+        (file, line, said, cell), skipping = bad.row(0), option("skip_bad_rows", True)
+        several = f"There are {counted(bad.height, 'bad row')}; {skipping} leaves them out."
+        message = f"{summary.place(file, line)}, {said}. "
+        message += several if bad.height > 1 else f"Correct it, or let {skipping} leave it out."
+        raise DataError(message, option="skip_bad_rows", file=summary.files[file].name, line=line, value=cell)
+    return marked(rows.drop("value"), pl.col("problem").is_not_null(), left_out=pl.lit("bad"))
 
 
 def mark_copies(rows: pl.DataFrame) -> pl.DataFrame:
@@ -52,30 +52,24 @@ def mark_copies(rows: pl.DataFrame) -> pl.DataFrame:
     copy = ~pl.struct("nth", "kept", *meeting, *outcome).is_first_distinct()
     overtaken = ~_PLAYED & _PLAYED.any().over(meeting) & ~_PLAYED.any().over("file", *meeting)
     copies = places.filter(some.select(copy | overtaken).to_series())
-    return _left_out(rows, pl.int_range(pl.len()).is_in(copies.implode()), "repeat") if len(copies) else rows
+    return marked(rows, pl.int_range(pl.len()).is_in(copies.implode()), left_out=pl.lit("repeat"))
 
 
 def mark_stale_fixtures(rows: pl.DataFrame) -> pl.DataFrame:
-    if not rows["result"].has_nulls():
+    if not rows["result"].has_nulls() or not {"season", "date"} & set(rows.columns):
         return rows
     if "season" in rows.columns:
-        return _left_out(rows, ~_PLAYED & (pl.col("season") < pl.col("season").filter(_PLAYED).max()), "never played")
-    if "date" in rows.columns:
-        age = pl.col("date").filter(_PLAYED).max() - pl.col("date")
-        return _left_out(rows, ~_PLAYED & (age.dt.total_days() > STALE_DAYS), "never played")
-    return rows
+        is_past = pl.col("season") < pl.col("season").filter(_PLAYED).max()
+    else:
+        is_past = (pl.col("date").filter(_PLAYED).max() - pl.col("date")).dt.total_days() > STALE_DAYS
+    return marked(rows, ~_PLAYED & is_past, left_out=pl.lit("never played"))
 
 
-def set_aside(rows: pl.DataFrame, account: ReadingSummary) -> pl.DataFrame:
-    """Moves the rows that are marked as left out into the account."""
-    if "left_out" not in rows.columns:
-        return rows.drop("problem", strict=False)
-    marked = pl.col("left_out").is_not_null()
-    kept = [name for name in ("file", "line", "left_out", "problem", "home", "away", "result") if name in rows.columns]
-    aside = rows.filter(marked).select(*kept, pl.col("^date$").cast(pl.Date))
-    account.left_out = pl.concat([account.left_out, aside], how="diagonal_relaxed")
-    return (rows.filter(~marked) if aside.height else rows).drop("left_out", "problem", strict=False)
-
-
-def _left_out(rows: pl.DataFrame, where: pl.Expr, reason: str) -> pl.DataFrame:
-    return rows.with_columns(left_out=pl.coalesce("^left_out$", pl.when(where).then(pl.lit(reason))))
+def set_aside(rows: pl.DataFrame, summary: ReadingSummary) -> tuple[pl.DataFrame, ReadingSummary]:
+    """Moves the rows that are marked as left out into the summary."""
+    if "left_out" in rows.columns:
+        aside = rows.drop_nulls("left_out").select("^(file|line|left_out|problem|home|away|result|date)$")
+        day = pl.col("^date$").cast(pl.Date)
+        aside = pl.concat([summary.left_out, aside.with_columns(day)], how="diagonal_relaxed")
+        rows, summary = rows.filter(pl.col("left_out").is_null()), replace(summary, left_out=aside)
+    return rows.drop("left_out", "problem", strict=False), summary

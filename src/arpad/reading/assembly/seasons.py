@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import UNDATED
-from arpad.errors import DataError
+from arpad.errors import DataError, option
 from arpad.matches.calendar import Calendar, month_and_day
 
 
@@ -15,7 +15,7 @@ def with_seasons(rows: pl.DataFrame, calendar: Calendar, season_start: str | Non
     """
     if season_start is not None:
         if "date" not in rows.columns:
-            raise DataError("--season-start needs dates, and these matches have none.")
+            raise DataError(f"{option('season_start')} needs dates, and the matches have none.", option="season_start")
         month, day = month_and_day(season_start)
         date = pl.col("date").dt
         early = date.month().cast(pl.Int32) * 100 + date.day() < month * 100 + day

@@ -2,29 +2,29 @@
 
 import polars as pl
 
-from arpad.errors import DataError, suggest
+from arpad.errors import DataError, option, suggest
 from arpad.matches.odds.notation import EVENS, from_american
-from arpad.matches.quotes import OUTCOMES
+from arpad.matches.quotes import OUTCOMES, with_offers_from
 from arpad.reading import values
 from arpad.reading.cells.cells import Cells
 from arpad.reading.columns.layouts import BOOKS
-from arpad.reading.formats.sheet import key
 from arpad.reading.options import Options
+from arpad.reading.sources.source import file_error
 
 MARKETS = ("odds", "sharp", "close", "spread_odds")
 
 
 def read_prices(cells: Cells, options: Options) -> dict[str, pl.Series]:
     notation = options.odds_format or cells.layout.odds_format
-    prices = _from_books(cells, options.book, notation) if cells.layout.price_suffixes else {}
+    prices: dict[str, pl.Series] = {}
     for market in MARKETS:
         raw = {role: cells[role] for outcome in OUTCOMES if (role := f"{market}_{outcome}") in cells}
         prices |= _decimal(cells, raw, notation)
-    for role in ("spread", "close_spread"):
-        if role in cells:
-            prices[role] = _spread(cells, cells[role])
+    prices |= {role: column for role, column in _from_books(cells, notation).items() if role not in prices}
+    prices |= {role: _spread(cells, cells[role]) for role in ("spread", "close_spread") if role in cells}
     if options.book not in (None, "close", "sharp") and not cells.layout.price_suffixes:
-        raise DataError(f"{cells.sheet.name}: it lists no bookmakers, so --book can only be close or sharp.")
+        why = f"it lists no bookmakers, so {option('book')} can only be close or sharp."
+        raise file_error(cells.sheet.name, why, option="book", value=options.book)
     return prices
 
 
@@ -37,45 +37,29 @@ def _spread(cells: Cells, raw: pl.Series) -> pl.Series:
     return spread
 
 
-def _from_books(cells: Cells, book: str | None, notation: str | None) -> dict[str, pl.Series]:
-    layout = cells.layout
-
-    def quotes(code: str) -> dict[str, pl.Series]:
-        found = {outcome: cells.sheet.find(code + suffix) for outcome, suffix in layout.price_suffixes.items()}
-        raw = {outcome: cells.sheet.cells[header] for outcome, header in found.items() if header}
-        return _decimal(cells, raw, notation) if len(raw) == len(found) else {}
-
+def _from_books(cells: Cells, notation: str | None) -> dict[str, pl.Series]:
+    """Each row's sharp and closing prices are those of the first of the layout's books that has them."""
     prices: dict[str, pl.Series] = {}
-    for code in layout.offer if book in (None, "close", "sharp") else _codes(str(book)):
-        if offer := quotes(code):
-            prices = {f"odds_{outcome}": column for outcome, column in offer.items()}
-            cells.roles |= {f"odds_{outcome}": column.name for outcome, column in offer.items()}
-            break
-    for market, codes in (("sharp", layout.sharp), ("close", layout.close)):
-        books = [
-            pl.when(pl.all_horizontal(column.is_not_null() for column in found.values())).then(
-                pl.struct(*pl.DataFrame(found), book=pl.lit(BOOKS.get(code) or BOOKS[code.removesuffix("C")]))
-            )
-            for code in codes
-            if (found := quotes(code))
-        ]
+    for market in ("sharp", "close"):
+        books = []
+        for code in cells.layout.books.get(market, ()):
+            headers = cells.layout.quotes_in(cells.sheet, code)
+            if found := _decimal(cells, {each: cells.sheet.cells[headers[each]] for each in headers}, notation):
+                quote = pl.struct(*pl.DataFrame(found), book=pl.lit(BOOKS.get(code) or BOOKS[code.removesuffix("C")]))
+                books.append(pl.when(*(column.is_not_null() for column in found.values())).then(quote))
         if books:
             chosen = pl.select(pl.coalesce(books)).to_series().struct.unnest()
             prices |= {f"{market}_{column.name}": column for column in chosen}
     return prices
 
 
-def _codes(book: str) -> list[str]:
-    """A bookmaker's name, or the code that its headers start with."""
-    return [code for code, name in BOOKS.items() if key(book) in (key(name), key(name.split()[-1]))] or [book]
-
-
-def unknown_book(book: str) -> DataError:
-    known = ["close", "sharp", *dict.fromkeys(BOOKS.values())]
-    known = [each for each in known if each.casefold() != book.casefold()]
-    return DataError(
-        f"--book {book}: the results have no such prices.{suggest(book, known) or ' Try ' + ', '.join(known)}"
-    )
+def with_offers_of(rows: pl.DataFrame, book: str) -> pl.DataFrame:
+    rows = with_offers_from(rows, book) if book in ("close", "sharp") else rows
+    if not {"odds_home", "spread"} & set(rows.columns):
+        known = [each for each in ("close", "sharp", *dict.fromkeys(BOOKS.values())) if each.lower() != book.lower()]
+        why = f"the results have no such prices.{suggest(book, known) or ' Try ' + ', '.join(known)}"
+        raise DataError(f"{option('book', book)}: {why}", option="book", value=book)
+    return rows
 
 
 def _decimal(cells: Cells, raw: dict[str, pl.Series], notation: str | None) -> dict[str, pl.Series]:
@@ -93,7 +77,7 @@ def _decimal(cells: Cells, raw: dict[str, pl.Series], notation: str | None) -> d
             price = values.per_value(raw[role], _fraction).fill_null(price)
         if (too_short := price <= 1).any():
             price = price.set(too_short.fill_null(False), None)
-        prices[role] = price.alias(raw[role].name)
+        prices[role] = price
         cells.doubt(values.unread(raw[role], prices[role]), raw[role], "is no price")
     return prices
 
@@ -109,7 +93,7 @@ def _notation(cells: Cells, raw: dict[str, pl.Series], numbers: pl.Series) -> st
         return "decimal"
     if (numbers < 0).any() or any(values.text(column).str.starts_with("+").any() for column in raw.values()):
         return "american"
-    raise DataError(
-        f"{cells.sheet.name}, column {next(iter(raw.values())).name}: odds such as {numbers.sort()[-1]:g} could be "
-        "decimal or American. Say which with --odds-format decimal or --odds-format american."
-    )
+    file, example = cells.sheet.name, numbers.sort()[-1]
+    why = f"column {next(iter(raw.values())).name}: odds such as {example:g} could be decimal or American"
+    advice = f"Say which with {option('odds_format', 'decimal')} or {option('odds_format', 'american')}"
+    raise DataError(f"{file}, {why}. {advice}.", option="odds_format", file=file, value=example)

@@ -1,45 +1,77 @@
-"""One sheet as rows in arpad's own columns, with typed values and a mark on each row that is bad or left out."""
+"""Sheets as rows in arpad's own columns, with typed values and a mark on each row that is bad or left out."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import polars as pl
 
-from arpad.matches.stages import STAGES
-from arpad.matches.table import BEST_OF_LIMIT, SIDES, WEIGHT_LIMIT, seat_name
+from arpad.matches.summary import FileSummary, ReadingSummary
+from arpad.matches.table import SIDES, seat_name
 from arpad.reading import values
-from arpad.reading.assembly.order import counts_down, newest_first, round_numbers
 from arpad.reading.cells.cells import Cells
+from arpad.reading.cells.details import date_orders, read_details, read_moments
 from arpad.reading.cells.game_logs import leave_out_mirror_images
+from arpad.reading.cells.marks import marked, problem
 from arpad.reading.cells.outcomes import read_outcomes
-from arpad.reading.cells.prices import read_prices
+from arpad.reading.cells.prices import read_prices, with_offers_of
 from arpad.reading.cells.venues import home_side_first, read_venue
-from arpad.reading.columns.headers import GAME_LOG
+from arpad.reading.columns.derived import SEASON_OF
+from arpad.reading.columns.mapping import MappedSheet
 from arpad.reading.formats.sheet import OVERFLOW
 from arpad.reading.options import Options
-from arpad.reading.values import dates
+from arpad.reading.sources.source import file_error
+from arpad.reading.values.dates import MOMENT
 
-BOTTOM_UP = "The newest match comes first, so the rows are read from the bottom up."
 _TOTAL = r"(?i)^ *((grand |sub)?totals?|sum|average):? *$"
-_SYNONYM_LAYOUTS = ("arpad's columns", "usual headers")
 
 
-def read_rows(cells: Cells, options: Options, date_order: str | None) -> pl.DataFrame:
-    found = {"line": cells.sheet.lines, **_competitors(cells)}
-    _leave_out_furniture(cells)
-    found |= read_outcomes(cells) | _details(cells) | read_prices(cells, options)
+@dataclass(frozen=True)
+class Rows:
+    frame: pl.DataFrame
+    summary: ReadingSummary
+    aliases: Mapping[str, str]
+    season_start: str | None
+    """These two are what the layouts know."""
+
+
+def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSummary = ReadingSummary()) -> Rows:  # noqa: B008
+    """`earlier` sums up the batches before these. The batches of a file are one file."""
+    files, notes, frames = list(earlier.files), list(earlier.notes), []
+    numbers, readings = {file.name: number for number, file in enumerate(files)}, list(map(Cells, sheets))
+    for mapped, cells, order in zip(sheets, readings, date_orders(readings, options.date_order), strict=True):
+        rows, sheet = _typed(cells, options, order), mapped.sheet
+        if bottom_up := _is_newest_first(rows):
+            rows = rows.reverse()
+            cells.notes.append("The newest match comes first, so the rows are read from the bottom up.")
+        has_home = "neutral" not in rows.columns or not rows["neutral"].all()
+        facts = (has_home, sheet.counted_in, mapped.sides.is_chess, bottom_up)
+        number = numbers.get(sheet.name, len(files))
+        files[number : number + 1] = [FileSummary(sheet.name, mapped.layout.name, mapped.roles, mapped.unused, *facts)]
+        frames.append(rows.with_columns(file=pl.lit(number, pl.UInt16)))
+        notes += cells.notes
+    frame, starts = _joined(frames, files), {each.layout.season_start for each in sheets}
+    return Rows(
+        with_offers_of(frame, options.book) if options.book else frame,
+        ReadingSummary(files, list(dict.fromkeys(notes)), earlier.left_out),
+        {old: new for each in sheets for old, new in each.layout.aliases.items()},
+        starts.pop() if len(starts) == 1 else None,
+    )
+
+
+def _typed(cells: Cells, options: Options, date_order: str | None) -> pl.DataFrame:
+    _leave_out_non_matches(cells)
+    found = _competitors(cells) | read_outcomes(cells) | read_details(cells) | read_prices(cells, options)
     if "date" in cells:
-        found["date"] = _moments(cells, date_order, found.get("result"))
-    if cells.sides is GAME_LOG:
+        found["date"] = read_moments(cells, date_order, found.get("result"))
+    if cells.sides.is_log:
         leave_out_mirror_images(cells, found)
     venue = read_venue(cells, options)
-    rows = pl.DataFrame(found | cells.marks)
+    rows = cells.marks.with_columns(**found)
     if venue is not None:
         rows = home_side_first(rows, venue == "away").with_columns(neutral=venue == "neutral")
-    if "season" not in rows.columns and "date" in rows.columns and cells.layout.season_of and not options.season_start:
-        rows = rows.with_columns(season=cells.layout.season_of(pl.col("date").dt.date()).cast(pl.String))
-    if newest_first(rows):
-        cells.notes.append(BOTTOM_UP)
-        return rows.reverse()
+    if "season" not in found and "date" in found and cells.layout.season_of and not options.season_start:
+        rows = rows.with_columns(season=SEASON_OF[cells.layout.season_of](pl.col("date").dt.date()).cast(pl.String))
     return rows
 
 
@@ -56,21 +88,14 @@ def _competitors(cells: Cells) -> dict[str, pl.Series]:
                 found[role] = column if column.dtype == pl.String else values.text(column)
     for role in ("home_id", "away_id"):
         if role in cells:
-            found[role] = values.per_value(cells[role], _identifier)
-            if cells.sheet.format == "pgn":
-                found[role] = found[role].replace("0", None)
+            found[role] = values.per_value(cells[role], lambda each: values.text(each).replace(["-", "?"], None))
     return found
 
 
-def _identifier(distinct: pl.Series) -> pl.Series:
-    written = values.text(distinct)
-    return written.set(written.is_in(["-", "?"]), None)
-
-
-def _leave_out_furniture(cells: Cells) -> None:
+def _leave_out_non_matches(cells: Cells) -> None:
     """Blank rows, notes, repeated headers and exact repeats are part of the sheet, but are not matches."""
     table, home, away = cells.sheet.cells, cells["home"], cells["away"]
-    if cells.sheet.format in ("text", "workbook"):
+    if cells.sheet.is_typed:
         doubtful = home.is_null() | away.is_null() | (home == away) | (away.str.len_bytes() <= 1)
         if doubtful.any():
             filled = table.select(pl.sum_horizontal(pl.all().cast(pl.String).str.strip_chars() != "")).to_series()
@@ -80,77 +105,28 @@ def _leave_out_furniture(cells: Cells) -> None:
             cells.leave_out(away.is_null() & label.str.contains(_TOTAL), "total")
         if (repeated := home == home.name).any():
             cells.leave_out(repeated & (away == away.name), "repeated header")
-    if OVERFLOW in table.columns and cells.layout.name in _SYNONYM_LAYOUTS:
-        why = "there are more cells than headers, ending in '" + table[OVERFLOW].str.head(60) + "'"
-        cells.reject_row(table[OVERFLOW] != "", why + ". Put quotes round a value that holds the separator")
+    if OVERFLOW in table.columns and not cells.layout.roles:
+        why = "is left over: there are more cells than headers. Put quotes round a value that holds the separator"
+        cells.marks = marked(cells.marks, table[OVERFLOW] != "", problem=problem(None, table[OVERFLOW], why))
     if "id" in cells and cells["id"].n_unique() < table.height:
         comparable = [name for name, kind in table.schema.items() if kind != pl.Object]
         repeat = ~table.select(pl.struct(comparable).is_first_distinct()).to_series()
         cells.leave_out(repeat & cells["id"].is_not_null(), "repeat")
 
 
-def _details(cells: Cells) -> dict[str, pl.Series]:
-    found = {}
-    if "season" in cells:
-        found["season"] = year if (year := cells["season"]).dtype.is_integer() else values.per_value(year, values.text)
-    if "competition" in cells:
-        found["competition"] = values.per_value(cells["competition"], values.text)
-    if "id" in cells:
-        found["id"] = values.text(cells["id"])
-    if "context" in cells:
-        found["context"] = values.per_value(cells["context"], _context)
-    if "sequence" in cells:
-        found["sequence"] = cells["sequence"]
-    if "round" in cells:
-        found["round"] = values.per_value(cells["round"], round_numbers)
-    if "stage" in cells or "round" in cells:
-        found["stage"] = values.per_value(cells["stage" if "stage" in cells else "round"], _stages)
-    if "weight" in cells:
-        found["weight"] = cells.number("weight")
-        cells.reject(~found["weight"].is_between(0, WEIGHT_LIMIT), "weight", f"is not from 0 to {WEIGHT_LIMIT:,.0f}")
-    if "best_of" in cells:
-        found["best_of"] = values.per_value(cells["best_of"], lambda each: values.numbers(each.str.extract(r"(\d+)")))
-        cells.reject(~found["best_of"].is_between(1, BEST_OF_LIMIT), "best_of", f"is not from 1 to {BEST_OF_LIMIT:,}")
-    for role in ("home_rating", "away_rating", "home_points", "away_points"):
-        if role in cells:
-            number = values.numbers(cells[role], ",." if cells.sheet.decimal_comma else ",")
-            found[role] = number.set((~number.is_between(1e-9, 1e9)).fill_null(False), None)  # 0 stands for unrated.
-            cells.doubt(values.unread(cells[role], number), cells[role], "is not a number")
-    return found
+def _is_newest_first(rows: pl.DataFrame) -> bool:
+    if "date" not in rows.columns or rows["date"].is_sorted():
+        return False
+    steps = rows["date"].drop_nulls().to_physical().diff()
+    return bool((steps < 0).sum() > 4 * (steps > 0).sum())
 
 
-def _stages(distinct: pl.Series) -> pl.Series:
-    said = distinct.str.to_lowercase().str.strip_chars()
-    if not counts_down(said):
-        said = said.str.replace(r"^r\d+$", "")
-    return pl.select(
-        pl.coalesce(pl.when(said.str.contains(each)).then(pl.lit(stage, pl.UInt8)) for stage, each in STAGES.items())
-    ).to_series()
-
-
-def _context(distinct: pl.Series) -> pl.Series:
-    return values.text(distinct).set(values.words(distinct).is_null(), None)
-
-
-def _moments(cells: Cells, order: str | None, result: pl.Series | None) -> pl.Series:
-    moments = dates.parse(cells["date"], order)
-    cells.reject(values.unread(cells["date"], moments), "date", "is not a date with a day, a month and a year")
-    if result is not None and moments.has_nulls():
-        moments = _filled_down(cells, moments, result)
-        cells.reject(moments.is_null() & result.is_not_null(), "date", "is not a date, and a played match needs one")
-    if "time" in cells and moments.dtype == pl.Date:
-        clock = dates.time_of_day(cells["time"])
-        # Where some times are missing, or they are really durations, the file's order is the better guide.
-        if clock.null_count() <= moments.null_count() and not (clock.dt.total_hours() >= 24).any():
-            return moments.cast(dates.MOMENT) + clock
-    return moments
-
-
-def _filled_down(cells: Cells, moments: pl.Series, result: pl.Series) -> pl.Series:
-    """Some type a date only on the first row of each day, and merged cells come out the same way."""
-    typed, blank = moments.drop_nulls(), values.text(cells["date"]).is_null() & result.is_not_null()
-    once_a_day = typed.is_unique().all() and (typed.is_sorted() or typed.is_sorted(descending=True))
-    if cells.sheet.format not in ("text", "workbook") or blank.sum() < 2 or not once_a_day:
-        return moments
-    cells.notes.append("A result with no date takes the date above it.")
-    return moments.forward_fill().zip_with(blank, moments)
+def _joined(frames: list[pl.DataFrame], files: list[FileSummary]) -> pl.DataFrame:
+    with_results = [rows for rows in frames if "result" in rows.columns]
+    undated = [files[rows["file"][0]].name for rows in with_results if "date" not in rows.columns]
+    if 0 < len(undated) < len(with_results):
+        raise file_error(undated[0], "it has no dates, so it cannot be put in order with files that do.")
+    if len({rows.schema.get("date") for rows in frames} - {None}) > 1:
+        frames = [rows.with_columns(pl.col("^date$").cast(MOMENT)) for rows in frames]
+    rows = pl.concat(frames, how="diagonal_relaxed")
+    return rows if with_results else rows.with_columns(result=pl.lit(None, pl.Float64))

@@ -4,46 +4,32 @@ import re
 
 import polars as pl
 
-from arpad.errors import DataError
 from arpad.reading import values
 from arpad.reading.cells.cells import Cells
 from arpad.reading.options import Options
-
-_VENUES = {
-    **dict.fromkeys(["h", "home", "vs", "vs.", "v"], "home"),
-    **dict.fromkeys(["a", "away", "@", "at", "road"], "away"),
-    **dict.fromkeys(["n", "neutral"], "neutral"),
-}
-_VENUE = pl.Enum(["home", "away", "neutral"])
+from arpad.reading.sources.source import file_error
 
 
 def read_venue(cells: Cells, options: Options) -> pl.Series | None:
     """Where the side in `home` played: `home`, `away` or `neutral`. None if always at home."""
-    if cells.layout.winner_first and options.venue == "home":
-        raise DataError(f"{cells.sheet.name}: the winner comes first, so the first side is not the home side.")
-    usual = options.venue or ("home" if cells.layout.has_home else "neutral")
-    venue = _venue_column(cells, usual) if "venue" in cells and options.venue != "neutral" else None
-    if venue is None and (usual == "neutral" or "neutral" in cells):
-        venue = pl.repeat(usual, cells.sheet.cells.height, dtype=_VENUE, eager=True)
-    if venue is not None and "neutral" in cells:
+    if cells.sides.winner_first and options.venue == "home":
+        why = "the winner comes first, so the first side is not the home side."
+        raise file_error(cells.sheet.name, why, option="venue", value="home")
+    usual = options.venue or ("home" if cells.layout.has_home or cells.sides.has_home else "neutral")
+    if "venue" in cells and options.venue != "neutral":
+        venue = values.venues(cells["venue"])
+        cells.reject(values.unread(cells["venue"], venue), "venue", "is not home, away or neutral")
+        blank_is_home = not cells.sides.winner_first and not (venue == "home").any()  # Only @ and N are marked.
+        venue = venue.fill_null("home" if blank_is_home else usual)
+    elif usual == "neutral" or "neutral" in cells:
+        venue = pl.repeat(usual, cells.sheet.cells.height, dtype=values.VENUE, eager=True)
+    else:
+        return None
+    if "neutral" in cells:
         neutral = values.flags(cells["neutral"])
         cells.reject(values.unread(cells["neutral"], neutral), "neutral", "is not yes or no")
-        venue = pl.select(pl.when(neutral).then(pl.lit("neutral", _VENUE)).otherwise(venue)).to_series()
+        venue = pl.select(pl.when(neutral).then(pl.lit("neutral", values.VENUE)).otherwise(venue)).to_series()
     return venue
-
-
-def _venue_column(cells: Cells, usual: str) -> pl.Series | None:
-    """None if the column names stadiums or towns."""
-    said = values.per_value(
-        cells["venue"], lambda each: values.words(each).replace_strict(_VENUES, default=None, return_dtype=_VENUE)
-    )
-    unknown = values.unread(cells["venue"], said)
-    if unknown is not None and 2 * unknown.sum() >= said.count():
-        del cells.roles["venue"]
-        return None
-    cells.reject(unknown, "venue", "is not home, away or neutral")
-    blank_is_home = not cells.layout.winner_first and not (said == "home").any()  # Only @ and N are marked.
-    return said.fill_null("home" if blank_is_home else usual)
 
 
 def home_side_first(rows: pl.DataFrame, reversed_: pl.Series) -> pl.DataFrame:

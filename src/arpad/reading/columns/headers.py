@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from arpad.errors import DataError, suggest
+from arpad.errors import DataError, option, suggest
 from arpad.reading.formats.sheet import key
 
 TEAM_LIMIT = 30
@@ -18,6 +18,13 @@ class Sides:
     second: str
     """Each holds spellings, separated by spaces. The first is also what a result may call that side."""
     has_home: bool = False
+    winner_first: bool = False
+    is_chess: bool = False
+    is_log: bool = False
+    """Each side may keep its own, so that a match is listed twice."""
+
+    def spellings(self) -> Iterator[tuple[str, list[str]]]:
+        return zip(("home", "away"), (self.first.split(), self.second.split()), strict=True)
 
 
 def _numbered(*nouns: str) -> Iterator[Sides]:
@@ -27,18 +34,18 @@ def _numbered(*nouns: str) -> Iterator[Sides]:
             yield Sides(first, second)
 
 
-WINNER_FIRST = Sides("winner w winning win", "loser l losing lose looser")
-GAME_LOG = Sides("team player name school tm", "opponent opp")
-DOUBLES_LOG = ("player", "partner", "opponent1", "opponent2")
+WINNER_FIRST = Sides("winner w winning win", "loser l losing lose looser", winner_first=True)
+UNKNOWN = Sides("", "", has_home=True)
 SIDES = (
     Sides("home h host homeneutral", "away a visitor visitors visiting road guest v visitorneutral", has_home=True),
-    Sides("white w", "black b", has_home=True),
-    *_numbered("player", "team", "model", "side", "competitor", "fighter", "name", "item", "opponent"),
+    Sides("white w", "black b", has_home=True, is_chess=True),
+    *_numbered("player", "team", "model", "side", "competitor", "fighter", "name", "item"),
     Sides("left", "right"),
     Sides("red r", "blue b"),
     Sides("challenger", "defender challenged"),
     WINNER_FIRST,
-    GAME_LOG,
+    Sides("team player name school tm", "opponent opp", is_log=True),
+    *_numbered("opponent"),
 )
 
 _NAME_WORDS = ("name", "teamname", "playername", "", "team", "player", "side", "club")
@@ -88,16 +95,13 @@ ROLES = (
 )
 
 
-def recognise(headers: Sequence[str], chosen: Mapping[str, str]) -> tuple[dict[str, str], Sides | None]:
+def recognise(headers: Sequence[str], chosen: Mapping[str, str]) -> tuple[dict[str, str], Sides]:
     """The header behind each role, and the way the sides are named. `chosen` roles come first."""
     free = {key(header): header for header in reversed(headers) if header not in chosen.values()}
     roles = dict(chosen)
     if "loser" in roles:
         roles["home"], roles["away"] = roles.pop("winner", "") or free.get("winner", ""), roles.pop("loser")
-        sides: Sides | None = WINNER_FIRST
-    elif free.keys() >= set(DOUBLES_LOG) and not roles.keys() & {"home", "away"}:
-        sides = GAME_LOG
-        roles |= dict(zip(("home", "home_2", "away", "away_2"), map(free.pop, DOUBLES_LOG), strict=True))
+        sides = WINNER_FIRST
     else:
         sides = _sides(headers, roles)
 
@@ -108,8 +112,8 @@ def recognise(headers: Sequence[str], chosen: Mapping[str, str]) -> tuple[dict[s
 
     for role in ("home", "away"):
         free.pop(key(roles.get(role, "")), "")
-    for named in filter(None, (sides, SIDES[0])):  # In Team A against Team B, Score A is not the away score.
-        for side, words in (("home", named.first.split()), ("away", named.second.split())):
+    for named in (sides, SIDES[0]):  # In Team A against Team B, Score A is not the away score.
+        for side, words in named.spellings():
             for role, spellings in PER_SIDE.items():
                 take(f"{side}_{role}", _joined(words, spellings))
             for role, spellings in PRICES.items():
@@ -127,15 +131,16 @@ def recognise(headers: Sequence[str], chosen: Mapping[str, str]) -> tuple[dict[s
 
 def check_role(role: str) -> None:
     if role not in ROLES and not re.fullmatch(r"(home|away)_([2-9]|[1-9]\d)", role):
-        raise DataError(f"--column: there is no role {role!r}.{suggest(role, ROLES) or ' Roles: ' + ', '.join(ROLES)}")
+        hint = suggest(role, ROLES) or f" Roles: {', '.join(ROLES)}"
+        raise DataError(f"{option('columns')}: there is no role {role!r}.{hint}", option="columns", value=role)
 
 
-def _sides(headers: Sequence[str], roles: dict[str, str]) -> Sides | None:
+def _sides(headers: Sequence[str], roles: dict[str, str]) -> Sides:
     """Finds the two sides' headers, where `roles` lacks them."""
     present = {key(header): header for header in reversed(headers)}
     for sides in SIDES:
         found = {}
-        for role, words in (("home", sides.first.split()), ("away", sides.second.split())):
+        for role, words in sides.spellings():
             names = [*_joined(words, _NAME_WORDS), *_seat(words, 1), *_joined(words, PER_SIDE["id"])]
             # A bare W or L is more often a count of wins or losses than a name.
             names = [name for name in names if len(name) > 1 or sides.first.startswith("playera")]
@@ -143,14 +148,14 @@ def _sides(headers: Sequence[str], roles: dict[str, str]) -> Sides | None:
             found[role] = [header for header in matching if roles.get(role, header) == header]
         if found["home"] and found["away"] and found["home"][0] != found["away"][0]:
             roles |= {role: matching[0] for role, matching in found.items()}
-            for role, words in (("home", sides.first.split()), ("away", sides.second.split())):
+            for role, words in sides.spellings():
                 if key(roles[role]) in _joined(words, PER_SIDE["id"]):  # With no names, the ids stand in for them.
                     roles.setdefault(f"{role}_id", roles[role])
             return sides
     for role in ("home", "away"):
         if role not in roles and role in present and present[role] not in roles.values():
             roles[role] = present[role]
-    return None
+    return UNKNOWN
 
 
 def _joined(sides: Sequence[str], words: Sequence[str]) -> Iterator[str]:

@@ -1,40 +1,11 @@
-"""Publishers' layouts. Each declares which header plays which role, and derives the few columns that are missing."""
+"""Publishers' layouts, which layouts.toml declares."""
 
-from collections.abc import Callable, Mapping
+import tomllib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
-import polars as pl
-
-from arpad.matches.summary import ReadingSummary
-from arpad.reading import values
-from arpad.reading.columns import companions, pgn_tags
-from arpad.reading.formats.sheet import Sheet
-
-
-@dataclass(frozen=True, kw_only=True)
-class Layout:
-    name: str
-    signature: str = ""
-    """The headers, separated by spaces, that together identify it. `a|b` is either."""
-    roles: Mapping[str, str] = field(default_factory=dict)
-    has_home: bool = True
-    winner_first: bool = False
-    winner_stands: bool = False
-    """Equal scores do not make a draw."""
-    date_order: str | None = None
-    odds_format: str | None = None
-    season_start: str | None = None
-    season_of: Callable[[pl.Expr], pl.Expr] | None = None
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    price_suffixes: Mapping[str, str] = field(default_factory=dict)
-    """A bookmaker's header is its code and this, by outcome."""
-    offer: tuple[str, ...] = ()
-    sharp: tuple[str, ...] = ()
-    close: tuple[str, ...] = ()
-    """Bookmakers' codes. The offer is the first that the file has; the others are chosen row by row."""
-    derive: Callable[[Sheet, ReadingSummary], pl.DataFrame] | None = None
-    """Adds columns to the cells, under arpad's own names."""
-
+from arpad.reading.formats.sheet import Sheet, key
 
 BOOKS = {
     "B365": "Bet365", "PS": "Pinnacle", "BFE": "Betfair Exchange", "Avg": "average", "BbAv": "average",
@@ -43,170 +14,53 @@ BOOKS = {
 }  # fmt: skip
 
 
-def _number(sheet: Sheet, header: str) -> pl.Expr:
-    found = sheet.find(header)
-    text = pl.col(found).cast(pl.String) if found else pl.lit(None, pl.String)
-    return text.str.strip_chars().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    format: str | None = None
+    signature: str = ""
+    """The headers that together identify it, unless the `format` does."""
+    roles: str = ""
+    """Each is `role=header`, or just the role if the header spells it. Only a publisher's layout has them."""
+    has_home: bool = False
+    """The first side is at home, although its header does not say so."""
+    winner_stands: bool = False
+    """Equal scores do not make a draw."""
+    date_order: str | None = None
+    odds_format: str | None = None
+    season_start: str | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    price_suffixes: Mapping[str, str] = field(default_factory=dict)
+    """A bookmaker's header is its code and this, by outcome."""
+    books: Mapping[str, list[str]] = field(default_factory=dict)
+    """Their codes, by market. The offer is the first that the file has; the others are chosen row by row."""
+    derive: str | None = None
+    season_of: str | None = None
+    """Each names a function in derived.py."""
+
+    def roles_in(self, sheet: Sheet) -> dict[str, str]:
+        pairs = (each.partition("=") for each in self.roles.split())
+        return {role: header for role, _, spelt in pairs if (header := sheet.find(*(spelt or role).split("|")))}
+
+    def quotes_in(self, sheet: Sheet, code: str) -> dict[str, str]:
+        """The header of each outcome's price, if the sheet has all of this bookmaker's."""
+        found = {outcome: header for outcome, end in self.price_suffixes.items() if (header := sheet.find(code + end))}
+        return found if len(found) == len(self.price_suffixes) else {}
 
 
-def _european_season(date: pl.Expr) -> pl.Expr:
-    """A file of one season is named by the year it starts in. That of 2019 ran into August 2020."""
-    started_late = date.is_between(pl.date(2020, 7, 1), pl.date(2020, 8, 2))
-    by_date = date.dt.year() - ((date.dt.month() < 7) | started_late).cast(pl.Int32)
-    one_season = (date.max() - date.min() < pl.duration(days=375)) & (date.min().dt.month() >= 7)
-    return pl.when(one_season & (date.max().dt.year() == 2020)).then(date.min().dt.year()).otherwise(by_date)
+_DECLARED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+LAYOUTS = [Layout(name, **keys) for name, keys in _DECLARED.items()]
 
 
-def _nflverse(sheet: Sheet, _: ReadingSummary) -> pl.DataFrame:
-    return sheet.cells.with_columns(spread=-_number(sheet, "spread_line"), **_play_offs(sheet, "game_type", "REG"))
+def published(headers: Iterable[str], format: str | None = None) -> Layout | None:
+    keys = set(map(key, headers))
+    for layout in LAYOUTS:
+        is_signed = all(keys & set(map(key, either.split("|"))) for either in layout.signature.split())
+        if is_signed and layout.format in (None, format):
+            return layout
+    return None
 
 
-def _five_thirty_eight(sheet: Sheet, _: ReadingSummary) -> pl.DataFrame:
-    return sheet.cells.with_columns(**_play_offs(sheet, "playoff", "0"))
-
-
-def _play_offs(sheet: Sheet, header: str, regular: str) -> dict[str, pl.Expr]:
-    found = sheet.find(header)
-    if found is None:
-        return {}
-    return {"stage": pl.when(values.words(sheet.cells[found]) != regular.lower()).then(pl.lit("play-off"))}
-
-
-def _tennis_data(sheet: Sheet, _: ReadingSummary) -> pl.DataFrame:
-    def games(side: str) -> pl.Expr:
-        total = pl.sum_horizontal(_number(sheet, f"{side}{number}") for number in range(1, 6))
-        return pl.when(_number(sheet, "W1").is_not_null() & _number(sheet, "L1").is_not_null()).then(total)
-
-    return sheet.cells.with_columns(home_score=games("W"), away_score=games("L"))
-
-
-def _sackmann(sheet: Sheet, _: ReadingSummary) -> pl.DataFrame:
-    event = pl.col(sheet.find("tourney_id") or "").cast(pl.String)
-    return sheet.cells.with_columns(season=event.str.extract(r"(\d{4})"))
-
-
-_FOOTBALL_PRICES = {
-    "price_suffixes": {"home": "H", "draw": "D", "away": "A"},
-    "offer": ("B365", "WH"),
-    "sharp": ("PS", "BFE", "Avg", "BbAv"),
-    "close": ("PSC", "BFEC", "AvgC", "B365C"),
-    "odds_format": "decimal",
-    "date_order": "dmy",
-}
-
-PGN = Layout(
-    name="PGN",
-    roles={
-        "home": "White", "away": "Black", "result": "Result", "round": "Round", "home_rating": "WhiteElo",
-        "away_rating": "BlackElo", "home_id": "WhiteFideId", "away_id": "BlackFideId",
-    },
-    derive=pgn_tags.derived,
-)  # fmt: skip
-
-LAYOUTS = (
-    Layout(
-        name="Kaggle March Mania",
-        signature="Season DayNum WTeamID LTeamID WLoc",
-        roles={
-            "home": "WTeamID", "away": "LTeamID", "home_id": "WTeamID", "away_id": "LTeamID", "home_score": "WScore",
-            "away_score": "LScore", "venue": "WLoc", "season": "Season",
-        },
-        has_home=False,
-        winner_first=True,
-        derive=companions.kaggle_names_and_dates,
-    ),
-    Layout(
-        name="football-data.co.uk",
-        signature="Div Date HomeTeam|HT AwayTeam|AT",
-        roles={
-            "home": "HomeTeam|HT", "away": "AwayTeam|AT", "home_score": "FTHG", "away_score": "FTAG", "result": "FTR",
-            "date": "Date", "competition": "Div", "season": "Season",
-        },
-        season_start="07-01",
-        season_of=_european_season,
-        **_FOOTBALL_PRICES,  # type: ignore[arg-type]
-    ),
-    Layout(
-        name="football-data.co.uk, extra leagues",
-        signature="Country League Date Home Away HG|PH|PSH",
-        roles={
-            "home": "Home", "away": "Away", "home_score": "HG", "away_score": "AG", "result": "Res", "date": "Date",
-            "competition": "League", "season": "Season",
-        },
-        **_FOOTBALL_PRICES,  # type: ignore[arg-type]
-    ),
-    Layout(
-        name="FiveThirtyEight",
-        signature="date season team1 team2 score1 score2 elo1|elo1_pre|spi1",
-        roles={
-            "home": "team1", "away": "team2", "home_score": "score1", "away_score": "score2", "date": "date",
-            "season": "season", "neutral": "neutral", "competition": "league", "home_rating": "elo1|elo1_pre",
-            "away_rating": "elo2|elo2_pre",
-        },
-        derive=_five_thirty_eight,
-    ),
-    Layout(
-        name="nflverse",
-        signature="game_id season gameday away_team home_team location",
-        roles={
-            "home": "home_team", "away": "away_team", "home_score": "home_score", "away_score": "away_score",
-            "date": "gameday", "season": "season", "id": "game_id", "venue": "location", "competition": "game_type",
-            "odds_home": "home_moneyline", "odds_away": "away_moneyline", "spread_odds_home": "home_spread_odds",
-            "spread_odds_away": "away_spread_odds",
-        },
-        odds_format="american",
-        season_start="08-01",
-        aliases={"STL": "LA", "SD": "LAC", "OAK": "LV"},
-        derive=_nflverse,
-    ),
-    Layout(
-        name="martj42 internationals",
-        signature="date home_team away_team home_score away_score tournament city country neutral",
-        roles={
-            "home": "home_team", "away": "away_team", "home_score": "home_score", "away_score": "away_score",
-            "date": "date", "competition": "tournament", "neutral": "neutral",
-        },
-        derive=companions.shootout_winners,
-    ),
-    Layout(
-        name="Sackmann tennis",
-        signature="tourney_id tourney_date winner_name loser_name score round",
-        roles={
-            "home": "winner_name", "away": "loser_name", "home_id": "winner_id", "away_id": "loser_id",
-            "score": "score", "date": "tourney_date", "round": "round", "competition": "tourney_name",
-            "context": "surface", "best_of": "best_of", "home_points": "winner_rank_points",
-            "away_points": "loser_rank_points",
-        },
-        has_home=False,
-        winner_first=True,
-        winner_stands=True,
-        derive=_sackmann,
-    ),
-    Layout(
-        name="tennis-data.co.uk",
-        signature="Tournament Date Surface Round Winner Loser W1 L1",
-        roles={
-            "home": "Winner", "away": "Loser", "date": "Date", "round": "Round", "competition": "Tournament",
-            "context": "Surface", "best_of": "Bestof", "status": "Comment", "home_points": "WPts",
-            "away_points": "LPts",
-        },
-        has_home=False,
-        winner_first=True,
-        winner_stands=True,
-        odds_format="decimal",
-        season_of=lambda date: date.dt.offset_by("10d").dt.year(),  # A season may open in late December.
-        price_suffixes={"home": "W", "away": "L"},
-        offer=("B365",),
-        sharp=("PS", "BFE", "Avg"),
-        derive=_tennis_data,
-    ),
-    Layout(
-        name="pairwise votes",
-        signature="model_a|left model_b|right winner",
-        roles={
-            "home": "model_a|left", "away": "model_b|right", "winner": "winner", "date": "date|tstamp|timestamp",
-            "weight": "weight", "context": "context",
-        },
-        has_home=False,
-    ),
-)  # fmt: skip
+def book_codes(book: str) -> list[str]:
+    """For a bookmaker's name, or the code that its headers start with."""
+    return [code for code, name in BOOKS.items() if key(book) in (key(name), key(name.split()[-1]))] or [book]

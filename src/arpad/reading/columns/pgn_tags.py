@@ -3,15 +3,15 @@
 import polars as pl
 
 from arpad.errors import counted
-from arpad.matches.summary import ReadingSummary
 from arpad.reading import values
 from arpad.reading.formats.pgn import TAGS
 from arpad.reading.formats.sheet import Sheet
 
 _UNPLAYED = ["abandoned", "unplayed", "forfeit", "walkover"]
+_IDS = {"home_id": "WhiteFideId", "away_id": "BlackFideId"}
 
 
-def derived(sheet: Sheet, account: ReadingSummary) -> pl.DataFrame:
+def with_tags_read(sheet: Sheet) -> Sheet:
     tags = sheet.cells.with_columns(pl.lit(None, pl.String).alias(tag) for tag in TAGS if tag not in sheet.headers)
     tags = tags.with_columns(
         *(pl.when(pl.col(tag).str.contains("^[0-9]{4}")).then(tag) for tag in ("Date", "UTCDate", "EventDate")),
@@ -19,39 +19,42 @@ def derived(sheet: Sheet, account: ReadingSummary) -> pl.DataFrame:
         # A broadcast names each game's event after its round and its players.
         event=pl.when(~pl.col("Event").str.contains("^Round [0-9]+: ")).then("Event"),
     )
-    return sheet.cells.with_columns(
-        date=_dates(tags, account),
+    date, notes = _dates(tags)
+    return sheet.adding(
+        *notes,
+        date=date,
+        **{role: tags[tag].replace("0", None) for role, tag in _IDS.items() if tag in sheet.headers},
         time=_times(tags),
         competition=tags["event"],
-        status=values.per_value(tags["Termination"], _forfeits),
+        status=pl.when(tags["Termination"].str.to_lowercase().is_in(_UNPLAYED)).then(pl.lit("forfeit")),
         context=values.per_value(tags["TimeControl"], _speeds),
     )
 
 
-def _dates(tags: pl.DataFrame, account: ReadingSummary) -> pl.Series:
-    written = tags["Date"].fill_null(_stamps(tags, account)).fill_null(tags["EventDate"])
-    vague = written.str.contains("?", literal=True).fill_null(True).sum()
-    if vague and written.count():
-        account.note(f"With no full date, {counted(int(vague), 'game')} took the first possible day or a neighbour's.")
-    return written.str.replace_all("??", "01", literal=True).forward_fill().backward_fill()
+def _dates(tags: pl.DataFrame) -> tuple[pl.Series, list[str]]:
+    stamps, early = _stamps(tags)
+    written = tags["Date"].fill_null(stamps).fill_null(tags["EventDate"])
+    vague = int(written.str.contains("?", literal=True).fill_null(True).sum()) if written.count() else 0
+    notes = {
+        f"UTCDate is before an earlier round in {counted(early, 'game')}, so the round's last day is used.": early,
+        f"With no full date, {counted(vague, 'game')} took the first possible day or a neighbour's.": vague,
+    }
+    return written.str.replace_all("??", "01", literal=True).forward_fill().backward_fill(), [*filter(notes.get, notes)]
 
 
-def _stamps(tags: pl.DataFrame, account: ReadingSummary) -> pl.Series:
-    """A broadcast's UTCDate is when a game's page was made, which may be days before its round."""
+def _stamps(tags: pl.DataFrame) -> tuple[pl.Series, int]:
+    """A broadcast's UTCDate is when a game's page was made, which may be days before its round. Those are counted."""
     stamped = tags.select("event", "round", stamp=pl.when(pl.col("Date").is_null()).then("UTCDate"))
     known = stamped.drop_nulls(["round", "stamp"])
     if known.is_empty():
-        return stamped["stamp"]
+        return stamped["stamp"], 0
     rounds = known.group_by("event", "round").agg(latest=pl.col("stamp").max()).sort("round")
     latest = pl.col("latest")
     rounds = rounds.with_columns(latest.sort().gather(latest.rank("min").cum_max() - 1).over("event"))
     rounds = rounds.with_columns(previous=latest.shift().over("event"))
     stamped = stamped.join(rounds, on=["event", "round"], how="left", nulls_equal=True, maintain_order="left")
     early = (stamped["stamp"] < stamped["previous"]).fill_null(False)
-    if early.any():
-        games = counted(int(early.sum()), "game")
-        account.note(f"UTCDate is before an earlier round in {games}, so the round's last day is used.")
-    return stamped["latest"].zip_with(early, stamped["stamp"])
+    return stamped["latest"].zip_with(early, stamped["stamp"]), int(early.sum())
 
 
 def _times(tags: pl.DataFrame) -> pl.Series:
@@ -59,12 +62,6 @@ def _times(tags: pl.DataFrame) -> pl.Series:
     has_rounds = 2 * tags["round"].count() > tags.height and tags["round"].drop_nulls().n_unique() > 1
     other_day = (tags["Date"] != tags["UTCDate"]).any()
     return tags["UTCTime"].clear(tags.height) if has_rounds or other_day else tags["UTCTime"]
-
-
-def _forfeits(endings: pl.Series) -> pl.Series:
-    return endings.str.to_lowercase().replace_strict(
-        dict.fromkeys(_UNPLAYED, "forfeit"), default=None, return_dtype=pl.String
-    )
 
 
 def _speeds(controls: pl.Series) -> pl.Series:

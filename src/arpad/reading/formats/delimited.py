@@ -9,7 +9,8 @@ from functools import partial
 import polars as pl
 
 from arpad.errors import DataError
-from arpad.reading.formats.sheet import HEADER_SEARCH_ROWS, OVERFLOW, HeaderTest, Sheet, distinct, key, numbered_from
+from arpad.reading.formats.sheet import HEADER_SEARCH_ROWS, OVERFLOW, HeaderTest, Sheet, distinct, key
+from arpad.reading.sources.source import file_error
 
 SEPARATORS = ",;\t|"
 LINE_LIMIT = 1_000_000
@@ -21,12 +22,12 @@ _OVERFLOW_CELLS = 2
 
 def read_delimited(name: str, data: bytes, is_header: HeaderTest, headerless: bool) -> Sheet:
     """With `headerless`, a file in which no header is found starts with data."""
-    check_line_length(name, data)
+    _check_line_length(name, data)
     candidates = list(_splits(data))
     found = next((each for each in candidates if len(each[2]) <= COLUMN_LIMIT and is_header(each[2])), None)
     line, separator, headers = found or max(candidates, key=lambda each: len(each[2]))
     if len(headers) > COLUMN_LIMIT:
-        raise DataError(f"{name}, line {line + 1}: more than the limit of {COLUMN_LIMIT:,} columns.")
+        raise file_error(name, f"more than the limit of {COLUMN_LIMIT:,} columns.", line + 1)
     if headerless and not found:
         line, headers = -1, [""] * len(headers)
     while len(headers) > 1 and not headers[-1].strip() and found:
@@ -34,8 +35,9 @@ def read_delimited(name: str, data: bytes, is_header: HeaderTest, headerless: bo
     try:
         cells = _cells(data, separator, line + 1, distinct(headers))
     except pl.exceptions.PolarsError:
-        raise DataError(_stray_quote(name, data, separator)) from None
-    return Sheet(name, cells, _lines(data, cells, line + 1), "line", "text", decimal_comma=separator != ",")
+        raise _stray_quote(name, data, separator) from None
+    thousands = "," if separator == "," else ",."
+    return Sheet(name, cells, _lines(data, cells, line + 1), counted_in="line", is_typed=True, thousands=thousands)
 
 
 def _cells(data: bytes, separator: str, skipped: int, columns: list[str]) -> pl.DataFrame:
@@ -67,22 +69,19 @@ def _holds_counts(column: pl.Series) -> bool:
 
 
 def _lines(data: bytes, cells: pl.DataFrame, skipped: int) -> pl.Series:
-    lines = numbered_from(skipped + 1, cells.height)
+    lines = pl.int_range(skipped + 1, skipped + 1 + cells.height, dtype=pl.UInt32, eager=True)
     if b'"' in data and data.count(b"\n") > skipped + cells.height:  # Some quoted cells span lines.
-        breaks = (
-            pl.sum_horizontal(pl.col(pl.String).str.count_matches("\n", literal=True)).cum_sum().shift(fill_value=0)
-        )
-        lines += cells.select(breaks).to_series()
+        breaks = pl.sum_horizontal(pl.col(pl.String).str.count_matches("\n", literal=True))
+        lines += cells.select(breaks.cum_sum().shift(fill_value=0)).to_series()
     return lines
 
 
-def check_line_length(name: str, data: bytes) -> None:
+def _check_line_length(name: str, data: bytes) -> None:
     start = 0
     while len(data) - start > LINE_LIMIT:
         end = data.rfind(b"\n", start, start + LINE_LIMIT + 1)
         if end < 0:
-            line = data.count(b"\n", 0, start) + 1
-            raise DataError(f"{name}, line {line}: longer than the limit of {LINE_LIMIT:,} bytes.")
+            raise file_error(name, f"longer than the limit of {LINE_LIMIT:,} bytes.", data.count(b"\n", 0, start) + 1)
         start = end + 1
 
 
@@ -97,14 +96,12 @@ def _splits(data: bytes) -> Iterator[tuple[int, str, list[str]]]:
                 yield number, separator, line.split(separator)
 
 
-def _stray_quote(name: str, data: bytes, separator: str) -> str:
+def _stray_quote(name: str, data: bytes, separator: str) -> DataError:
     lines = pl.read_lines(data).to_series().str.strip_chars_end("\r")
     boundary = re.escape(separator) if separator != "\t" else r"\t"
     cell = rf'("([^"]|"")*"|[^"{boundary}]*)'
     malformed = (~lines.str.contains(rf"^{cell}({boundary}{cell})*$")).arg_true()
     if malformed.is_empty():
-        return f"{name}: cannot be read as a table separated by {separator!r}."
-    return (
-        f"{name}, line {malformed[0] + 1}: a quotation mark is out of place in {lines[malformed[0]][:80]!r}. "
-        'Put the whole cell in quotes, and write each " inside it twice.'
-    )
+        return file_error(name, f"cannot be read as a table separated by {separator!r}.")
+    line, advice = lines[malformed[0]][:80], 'Put the whole cell in quotes, and write each " inside it twice.'
+    return file_error(name, f"a quotation mark is out of place in {line!r}. {advice}", malformed[0] + 1, value=line)

@@ -5,16 +5,17 @@ import os
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import polars as pl
 from charset_normalizer import from_bytes
 
-from arpad.errors import DataError
 from arpad.reading.formats.delimited import LARGE, read_delimited
-from arpad.reading.formats.frames import as_frame
+from arpad.reading.formats.frames import POLARS_FAILURES, as_frame, read_json
 from arpad.reading.formats.pgn import TAG, read_pgn
-from arpad.reading.formats.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, distinct, numbered_from
-from arpad.reading.sources.locations import Source, open_sources
+from arpad.reading.formats.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, distinct
+from arpad.reading.sources.locations import open_sources
+from arpad.reading.sources.source import Source, file_error, named_errors
 from arpad.reading.values.coding import load_kernel
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -23,97 +24,65 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 def open_sheets(given: object, is_header: HeaderTest, headerless: bool = False) -> Iterator[Sheet]:
     """The sheets behind a location, or a frame as one sheet."""
-    if not isinstance(given, str | os.PathLike):
-        yield Sheet("table", as_frame(given))
-        return
-    for source in open_sources(given):
-        yield from sheets_of(source, is_header, headerless)
+    if isinstance(given, str | os.PathLike):
+        for source in open_sources(given):
+            yield from sheets_of(source, is_header, headerless)
+    else:
+        yield Sheet.of("table", as_frame(given))
 
 
 def sheets_of(source: Source, is_header: HeaderTest, headerless: bool = False) -> list[Sheet]:
-    try:
+    with named_errors(source.name, *POLARS_FAILURES):
         if source.data.startswith(b"PAR1"):
-            sheets = [Sheet(source.name, pl.read_parquet(source.data))]
+            sheets = [Sheet.of(source.name, pl.read_parquet(source.data))]
         elif source.data.startswith(_WORKBOOK):
             sheets = _workbook(source, is_header, headerless)
         else:
-            sheets = [_text(source, is_header, headerless)]
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise DataError(f"{source.name}: cannot be read: {str(error).splitlines()[0]}") from None
-    source.data = b""  # The sheets outlive the bytes.
-    for sheet in sheets:
-        sheet.source = source
-    return sheets
+            sheets = _text(source.name, as_utf8(source.name, source.data), is_header, headerless)
+    if not sheets:
+        raise file_error(source.name, "the file is empty.")
+    return [replace(sheet, beside=source.beside, optional=source.optional or len(sheets) > 1) for sheet in sheets]
 
 
 def as_utf8(name: str, data: bytes) -> bytes:
     # Judging how natural the text looks garbles short files of names, so it is given nothing to judge.
     match = from_bytes(data, 1, 1, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
     if match is None or str(match).count("\0", 0, 40) > 1:
-        raise DataError(f"{name}: not a format that arpad reads. Save it as CSV in UTF-8.")
+        raise file_error(name, "not a format that arpad reads. Save it as CSV in UTF-8.")
     return data if match.encoding == "utf_8" and not match.bom else str(match).encode()
 
 
-def _text(source: Source, is_header: HeaderTest, headerless: bool) -> Sheet:
-    data = source.data = as_utf8(source.name, source.data)
+def _text(name: str, data: bytes, is_header: HeaderTest, headerless: bool) -> list[Sheet]:
     if re.fullmatch(rb"\s*", data):
-        raise DataError(f"{source.name}: the file is empty.")
+        return []
     if data.find(b"\n") in (-1, len(data) - 1):  # Lines end in a carriage return alone.
         data = data.replace(b"\r", b"\n")
-    if source.name.lower().endswith(".pgn") or re.match(rb"(\s*[%;].*\n)*\s*" + TAG.encode(), data):
-        return read_pgn(source.name, data)
+    if name.lower().endswith(".pgn") or re.match(rb"(\s*[%;].*\n)*\s*" + TAG.encode(), data):
+        return [read_pgn(name, data)]
     if re.match(rb'\s*(\[\s*[{\]]|\{\s*")', data):
-        return Sheet(source.name, _json(source.name, data))
+        return [Sheet.of(name, read_json(name, data))]
     if re.match(rb"(?i)\s*<(!doctype|html)", data):
-        raise DataError(f"{source.name}: this is a web page, not a table. Use the link to the file itself.")
+        raise file_error(name, "this is a web page, not a table. Use the link to the file itself.")
     if len(data) < LARGE:
-        return read_delimited(source.name, data, is_header, headerless)
+        return [read_delimited(name, data, is_header, headerless)]
     with ThreadPoolExecutor(1) as pool:  # Polars parses without the GIL, so the kernel can load meanwhile.
-        sheet = pool.submit(read_delimited, source.name, data, is_header, headerless)
+        sheet = pool.submit(read_delimited, name, data, is_header, headerless)
         load_kernel()
-        return sheet.result()
-
-
-def _json(name: str, data: bytes) -> pl.DataFrame:
-    try:
-        if re.match(rb"\s*\{.*\}\s*\n\s*\{|\s*\{[^\[\n]*\}\s*$", data):
-            return pl.read_ndjson(data, infer_schema_length=None)
-        return _records(pl.read_json(data, infer_schema_length=None))
-    except pl.exceptions.PolarsError as error:
-        raise DataError(f"{name}: not valid JSON, or not a list of matches: {str(error).splitlines()[0]}") from None
-
-
-def _records(frame: pl.DataFrame) -> pl.DataFrame:
-    """JSON may wrap its records in an object, or hold one list per column."""
-    if frame.height == 1:
-        for column in frame:
-            if isinstance(column.dtype, pl.List) and isinstance(column.dtype.inner, pl.Struct):
-                return column[0].struct.unnest()
-        if all(isinstance(kind, pl.List) for kind in frame.dtypes):
-            return frame.explode(frame.columns)
-    return frame
+        return [sheet.result()]
 
 
 def _workbook(source: Source, is_header: HeaderTest, headerless: bool) -> list[Sheet]:
     import fastexcel
 
-    try:
+    with named_errors(source.name, fastexcel.FastExcelError):
         book = fastexcel.read_excel(source.data)
-        tabs = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in book.sheet_names
-        }
-    except fastexcel.FastExcelError as error:
-        raise DataError(f"{source.name}: cannot be read: {str(error).splitlines()[0]}") from None
-    tabs = {name: cells for name, cells in tabs.items() if cells.height}
-    if not tabs:
-        raise DataError(f"{source.name}: the file is empty.")
-    source.optional |= len(tabs) > 1
+        loaded = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names]
+        tabs = {tab.name: cells for tab in loaded if (cells := tab.to_polars()).height}
     sheets = []
     for name, cells in tabs.items():
         top = [[cell or "" for cell in row] for row in cells.head(HEADER_SEARCH_ROWS).rows()]
         row = next((index for index, row in enumerate(top) if is_header(row)), -1 if headerless else 0)
         cells.columns = distinct(top[row] if row >= 0 else [""] * cells.width)
         label = source.name if len(tabs) == 1 else f"{source.name}, sheet {name}"
-        sheets.append(Sheet(label, cells[row + 1 :], numbered_from(row + 2, cells.height - row - 1), format="workbook"))
+        sheets.append(Sheet.of(label, cells[row + 1 :], row + 2, is_typed=True))
     return sheets

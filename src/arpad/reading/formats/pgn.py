@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from arpad.errors import DataError
 from arpad.reading.formats.sheet import Sheet
+from arpad.reading.sources.source import file_error
 from arpad.reading.values.coding import coded
 
 TAGS = (
@@ -19,7 +19,7 @@ _NAMES = pl.Enum([*TAGS, _OTHER])
 def read_pgn(name: str, data: bytes) -> Sheet:
     tags = _tags(_outside_comments(_lines(data)))
     if tags.is_empty():
-        raise DataError(f"{name}: no PGN tags were found.")
+        raise file_error(name, "no PGN tags were found.")
     if (tags["tag"] == "White").sum() > tags["opens"].sum():
         tags = _split_without_moves(tags)
     starts = tags["line"].filter(tags["opens"])
@@ -28,7 +28,7 @@ def read_pgn(name: str, data: bytes) -> Sheet:
     for (tag,), rows in wanted.partition_by("tag", as_dict=True).items():
         cells[str(tag)] = _by_game(rows, len(starts))
     cells["Result"] = cells["Result"].fill_null("*")
-    return Sheet(name, pl.DataFrame(cells), starts, "line", "pgn")
+    return Sheet(name, pl.DataFrame(cells), starts, "pgn", "line")
 
 
 def _by_game(rows: pl.DataFrame, games: int) -> pl.Series:

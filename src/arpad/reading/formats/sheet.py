@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any, Self
 
 import polars as pl
 
-from arpad.reading.sources.locations import Source
+from arpad.reading.sources.source import Source
 
 HEADER_SEARCH_ROWS = 100
+_RUNS, _RUN_ROWS = 4, 500
 OVERFLOW = "beyond the last header"
 
 HeaderTest = Callable[[Sequence[str]], bool]
@@ -30,35 +32,52 @@ def distinct(headers: Sequence[str | None]) -> list[str]:
     return list(names)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Sheet:
     name: str
     cells: pl.DataFrame
-    lines: pl.Series = field(default_factory=pl.Series)
+    lines: pl.Series
     """Where each row starts in the file."""
-    counted_in: str = "row"
     format: str = "table"
-    decimal_comma: bool = False
-    """The separator is not a comma, so a number may be written 1.500,25."""
-    source: Source | None = None
+    counted_in: str = "row"
+    is_typed: bool = False
+    """People type such files, and put titles, notes and totals among the rows."""
+    thousands: str = ","
+    """The marks that may group digits. Where the separator is no comma, a number may be written 1.500,25."""
+    optional: bool = False
+    """One of several in a folder, an archive or a workbook, which need not all be results."""
+    beside: Callable[[str], Source | None] | None = None
+    notes: tuple[str, ...] = ()
 
-    def __post_init__(self) -> None:
-        if len(self.lines) != self.cells.height:
-            self.lines = numbered_from(1, self.cells.height)
+    @classmethod
+    def of(cls, name: str, cells: pl.DataFrame, first: int = 1, **more: Any) -> Self:
+        """With its rows numbered from `first`."""
+        return cls(name, cells, pl.int_range(first, first + cells.height, dtype=pl.UInt32, eager=True), **more)
 
     @property
     def headers(self) -> list[str]:
         return [name for name in self.cells.columns if name != OVERFLOW]
 
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        return {key(header): header for header in reversed(self.headers)}
+
+    def find(self, *spellings: str) -> str | None:
+        """The header of the first of these that the sheet has."""
+        return next((self.keys[each] for each in map(key, spellings) if each in self.keys), None)
+
     def listed(self) -> str:
         shown = ", ".join(repr(header[:40]) for header in self.headers[:30])
         return f"The headers are {shown}{', ...' if len(self.headers) > 30 else ''}."
 
-    def find(self, *keys: str) -> str | None:
-        """The header with the first of these keys that the sheet has."""
-        present = {key(header): header for header in reversed(self.headers)}
-        return next((present[each] for each in map(key, keys) if each in present), None)
+    @cached_property
+    def sample(self) -> pl.DataFrame:
+        """A few runs of rows from all over. Guesses look at no more, so that a large file is no slower for them."""
+        starts = range(0, self.cells.height + 1, max(self.cells.height // _RUNS + 1, _RUN_ROWS))
+        return pl.concat([self.cells.slice(start, _RUN_ROWS) for start in starts])
 
+    def __getitem__(self, rows: slice | pl.Series) -> Self:
+        return replace(self, cells=self.cells[rows], lines=self.lines[rows])
 
-def numbered_from(first: int, count: int) -> pl.Series:
-    return pl.int_range(first, first + count, dtype=pl.UInt32, eager=True).alias("line")
+    def adding(self, *notes: str, **columns: Any) -> Self:
+        return replace(self, cells=self.cells.with_columns(**columns), notes=self.notes + notes)

@@ -1,7 +1,8 @@
-"""Text, numbers and flags, a column at a time. A value that cannot be read becomes null; `unread` finds those."""
+"""Reads a column at a time, with no need of a sheet. What cannot be read becomes null; `unread` finds those."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import polars as pl
 
@@ -11,6 +12,8 @@ MISSING = ["", "-", "--", "\u2013", "\u2014", "?", "??"]
 MISSING += ["na", "n/a", "#n/a", "nan", "null", "none", "tbd", "tba", "tbc"]
 YES = ["1", "1.0", "true", "t", "yes", "y", "x", "neutral", "wahr", "vrai", "\u2713"]
 NO = ["0", "0.0", "false", "f", "no", "home", "falsch", "faux"]
+VENUE = pl.Enum(["home", "away", "neutral"])
+_VENUES = {"home": "h home vs vs. v", "away": "a away @ at road", "neutral": "n neutral"}
 
 
 def text(column: pl.Series) -> pl.Series:
@@ -38,6 +41,12 @@ def per_value(column: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.S
     (codes,), distinct = coded([column if is_codable else text(column)])
     meanings = read(distinct.cast(pl.String))
     return (meanings.clear(len(column)) if distinct.is_empty() else meanings.gather(codes)).alias(column.name)
+
+
+def by_pattern(said: pl.Series, meanings: Mapping[str, Any]) -> pl.Series:
+    """What the first pattern that is found in each value means."""
+    choices = (pl.when(said.str.contains(pattern)).then(pl.lit(meaning)) for pattern, meaning in meanings.items())
+    return pl.select(pl.coalesce(choices)).to_series()
 
 
 def unread(raw: pl.Series, parsed: pl.Series) -> pl.Series | None:
@@ -85,3 +94,8 @@ def flags(column: pl.Series) -> pl.Series:
         return said.replace_strict(meanings, default=None, return_dtype=pl.Boolean)
 
     return per_value(column, read)
+
+
+def venues(column: pl.Series) -> pl.Series:
+    meanings = {word: venue for venue, spellings in _VENUES.items() for word in spellings.split()}
+    return per_value(column, lambda each: words(each).replace_strict(meanings, default=None, return_dtype=VENUE))

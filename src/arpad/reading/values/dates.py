@@ -4,7 +4,7 @@ import datetime as dt
 
 import polars as pl
 
-from arpad.errors import DataError
+from arpad.errors import DataError, option
 from arpad.reading import values
 from arpad.reading.values.coding import coded
 
@@ -62,12 +62,12 @@ def _may_start_with_year(plain: pl.Series) -> bool:
     return bool((last.str.len_bytes() == 2).all()) and first.n_unique() < last.n_unique()
 
 
-def ambiguity(place: str, orders: set[str], example: str) -> DataError:
-    choices = " or ".join(f"--date-order {order}" for order in sorted(orders))
-    return DataError(
-        f"{place}: nothing shows which part of a date such as {example!r} is the day and which the month. "
-        f"Say so with {choices}."
-    )
+def only_order(orders: set[str], example: str | None, file: str, header: str) -> str | None:
+    if len(orders) > 1 and example:
+        why = f"nothing shows which part of a date such as {example!r} is the day and which the month"
+        advice = f"Say so with {' or '.join(option('date_order', order) for order in sorted(orders))}"
+        raise DataError(f"{file}, column {header}: {why}. {advice}.", option="date_order", file=file, value=example)
+    return min(orders, default=None)
 
 
 def time_of_day(column: pl.Series) -> pl.Series:
@@ -120,8 +120,8 @@ def _moments(distinct: pl.Series, order: str) -> pl.Series:
 
 def _iso_moments(distinct: pl.Series) -> pl.Series | None:
     """A short cut for a column that may hold millions of different times."""
-    for pattern in ("%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"):
-        if (distinct.str.len_bytes() == len("2024-03-04 15:00:00")).all():
+    if (distinct.str.len_bytes() == len("2024-03-04 15:00:00")).all():
+        for pattern in ("%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"):
             moments = distinct.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
             if not moments.has_nulls() and distinct.str.contains(r"^[0-9]{4}").all():
                 return moments

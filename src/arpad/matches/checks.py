@@ -17,7 +17,7 @@ STRAY_GAP = 0.2
 """How far apart two quotes for one outcome may be, as probabilities."""
 
 
-def doubts(matches: Matches, model: Any) -> pl.DataFrame:
+def doubtful_rows(matches: Matches, model: Any) -> pl.DataFrame:
     """`file`, `line`, `kind` and `detail` of each doubtful row."""
     rows = pl.concat([matches.played, matches.fixtures], how="diagonal_relaxed")
     found = [_misspellings(matches, rows)]
@@ -111,7 +111,7 @@ def _misspellings(matches: Matches, rows: pl.DataFrame) -> pl.DataFrame:
 
 def check(matches: Matches, model: Any = None) -> pl.DataFrame:
     """Each row that was left out, and each that was used but is doubtful or unknown to `model`."""
-    found = doubts(matches, model).with_columns(used=True)
+    found = doubtful_rows(matches, model).with_columns(used=True)
     left_out = matches.account.left_out
     if left_out.height:
         detail = pl.coalesce(

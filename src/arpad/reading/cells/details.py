@@ -1,0 +1,112 @@
+"""When a match was played, in which event and round, and what else a row says about it."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import polars as pl
+
+from arpad.matches.stages import STAGES
+from arpad.matches.table import BEST_OF_LIMIT, WEIGHT_LIMIT
+from arpad.reading import values
+from arpad.reading.cells.cells import Cells
+from arpad.reading.values import dates
+
+_FINAL = 1000.0
+_QUALIFYING = r"^(q|qualif\w*)\s*\d?$|^er$|prelim"
+_KNOCKOUT = {
+    r"^rr$|robin|group": _FINAL - 4,
+    r"^qf|quarter|1/4": _FINAL - 2,
+    r"^sf|semi|1/2": _FINAL - 1,
+    r"^br$|bronze|(third|3rd).place": _FINAL - 0.5,
+    r"^f$|^(the |grand )?finals?$": _FINAL,
+}
+_ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
+
+
+def read_details(cells: Cells) -> dict[str, pl.Series]:
+    origins = {role: role for role in _READERS} | {"stage": "stage" if "stage" in cells else "round"}
+    found = {role: _READERS[role](cells[origin]) for role, origin in origins.items() if origin in cells}
+    if "weight" in cells:
+        cells.reject(values.unread(cells["weight"], found["weight"]), "weight", "is not a number")
+    for role, low, high in (("weight", 0, WEIGHT_LIMIT), ("best_of", 1, BEST_OF_LIMIT)):
+        if role in cells:
+            cells.reject(~found[role].is_between(low, high), role, f"is not from {low} to {high:,.0f}")
+    for role in ("home_rating", "away_rating", "home_points", "away_points"):
+        if role in cells:
+            number = values.numbers(cells[role], cells.sheet.thousands)
+            found[role] = number.set((~number.is_between(1e-9, 1e9)).fill_null(False), None)  # 0 stands for unrated.
+            cells.doubt(values.unread(cells[role], number), cells[role], "is not a number")
+    return found
+
+
+def _counts_down(rounds: pl.Series) -> bool:
+    """`R16` is the last sixteen, unless there is an `R1` or an `R3`."""
+    lettered = rounds.str.extract(r"^r([0-9]+)$").cast(pl.Float64)
+    return (lettered.log(2) % 1 == 0).all() and (lettered > 1).all() and (lettered >= 16).any()
+
+
+def _round_numbers(distinct: pl.Series) -> pl.Series:
+    """A number that grows through an event."""
+    said = values.words(distinct)
+    number = said.str.replace_many(_ORDINALS).str.extract(r"(\d+)").cast(pl.Float64, strict=False)
+    left = r"round of|last \d" + (r"|^r\d+$" if _counts_down(said) else "")
+    ranks = {_QUALIFYING: number.fill_null(0) - 100, **_KNOCKOUT, left: _FINAL + 1 - number.log(2) - (number > 8)}
+    return values.by_pattern(said, ranks).fill_null(number)
+
+
+def _stages(distinct: pl.Series) -> pl.Series:
+    said = distinct.str.to_lowercase().str.strip_chars()
+    said = said if _counts_down(said) else said.str.replace(r"^r\d+$", "")
+    return values.by_pattern(said, {pattern: stage for stage, pattern in STAGES.items()}).cast(pl.UInt8)
+
+
+_READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
+    "season": lambda column: column if column.dtype.is_integer() else values.per_value(column, values.text),
+    "competition": partial(values.per_value, read=values.text),
+    "id": values.text,
+    "context": partial(values.per_value, read=lambda each: values.text(each).set(values.words(each).is_null(), None)),
+    "sequence": values.numbers,
+    "round": partial(values.per_value, read=_round_numbers),
+    "stage": partial(values.per_value, read=_stages),
+    "weight": values.numbers,
+    "best_of": partial(values.per_value, read=lambda each: values.numbers(each.str.extract(r"(\d+)"))),
+}
+
+
+def date_orders(sheets: list[Cells], stated: str | None) -> Iterator[str | None]:
+    """Each sheet settles day against month for itself, or else the sheets beside it do."""
+    possible = [
+        dates.possible_orders(cells["date"]) if "date" in cells and not stated else (set(), None) for cells in sheets
+    ]
+    settled = {min(orders) for orders, _ in possible if len(orders) == 1}
+    for cells, (orders, example) in zip(sheets, possible, strict=True):
+        if cells.layout.date_order in orders:
+            orders = {cells.layout.date_order}
+        elif example and len(orders & settled) == 1:
+            orders = orders & settled
+            cells.notes.append(f"The dates in {cells.sheet.name} are read as {min(orders)}, like those beside it.")
+        yield stated or dates.only_order(orders, example, cells.sheet.name, cells.roles.get("date", ""))
+
+
+def read_moments(cells: Cells, order: str | None, result: pl.Series | None) -> pl.Series:
+    moments = dates.parse(cells["date"], order)
+    cells.reject(values.unread(cells["date"], moments), "date", "is not a date with a day, a month and a year")
+    if result is not None and moments.has_nulls():
+        moments = _filled_down(cells, moments, result)
+        cells.reject(moments.is_null() & result.is_not_null(), "date", "is not a date, and a played match needs one")
+    if "time" in cells and moments.dtype == pl.Date:
+        clock = dates.time_of_day(cells["time"])
+        # Where some times are missing, or they are really durations, the file's order is the better guide.
+        if clock.null_count() <= moments.null_count() and not (clock.dt.total_hours() >= 24).any():
+            return moments.cast(dates.MOMENT) + clock
+    return moments
+
+
+def _filled_down(cells: Cells, moments: pl.Series, result: pl.Series) -> pl.Series:
+    """Some type a date only on the first row of each day, and merged cells come out the same way."""
+    typed, blank = moments.drop_nulls(), values.text(cells["date"]).is_null() & result.is_not_null()
+    once_a_day = typed.is_unique().all() and (typed.is_sorted() or typed.is_sorted(descending=True))
+    if not cells.sheet.is_typed or blank.sum() < 2 or not once_a_day:
+        return moments
+    cells.notes.append("A result with no date takes the date above it.")
+    return moments.forward_fill().zip_with(blank, moments)

@@ -1,0 +1,100 @@
+"""What a publisher leaves to be worked out, or keeps in a file beside the results. Columns get arpad's own names."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from arpad.reading import values
+from arpad.reading.columns.pgn_tags import with_tags_read
+from arpad.reading.formats.detection import sheets_of
+from arpad.reading.formats.sheet import Sheet, key
+from arpad.reading.values import dates
+
+FIRST_WOMENS_TEAM = 3000
+FIRST_TOURNAMENT_DAY = 134
+_COMPANIONS = ({"teamid", "teamname"}, {"season", "dayzero"}, {"winner", "firstshooter"}, {"current", "former"})
+
+
+def is_companion(sheet: Sheet) -> bool:
+    return any(signature <= sheet.keys.keys() for signature in _COMPANIONS)
+
+
+def as_text(sheet: Sheet, *headers: str) -> pl.DataFrame | None:
+    """These columns, if the sheet has them all."""
+    found = {header: values.text(sheet.cells[name]) for header in headers if (name := sheet.find(header))}
+    return pl.DataFrame(found) if len(found) == len(headers) else None
+
+
+def beside(sheet: Sheet, name: str, *headers: str) -> pl.DataFrame | None:
+    """These columns of a file in the sheet's folder."""
+    if sheet.beside is None or (source := sheet.beside(name)) is None:
+        return None
+    return as_text(sheets_of(source, lambda found: set(map(key, headers)) <= set(map(key, found)))[0], *headers)
+
+
+def _column(sheet: Sheet, header: str) -> pl.Series:
+    found = sheet.find(header)
+    return sheet.cells[found] if found else pl.Series(dtype=pl.String).clear(sheet.cells.height)
+
+
+def _kaggle(sheet: Sheet) -> Sheet:
+    season, winner, loser = (values.text(_column(sheet, header)) for header in ("Season", "WTeamID", "LTeamID"))
+    day = values.numbers(_column(sheet, "DayNum"))
+    prefix = "W" if (values.numbers(winner) >= FIRST_WOMENS_TEAM).any() else "M"
+    if (is_tournament := day >= FIRST_TOURNAMENT_DAY).any():
+        sheet = sheet.adding(stage=pl.when(is_tournament).then(pl.lit("knockout")))
+    if (teams := beside(sheet, f"{prefix}Teams.csv", "TeamID", "TeamName")) is not None:
+        names = dict(teams.drop_nulls().rows())
+        sheet = sheet.adding(home=winner.replace(names), away=loser.replace(names))
+    if (seasons := beside(sheet, f"{prefix}Seasons.csv", "Season", "DayZero")) is not None:
+        day_zero = dates.parse(seasons["DayZero"], "mdy").cast(pl.Date).cast(pl.Int32)
+        days = season.replace_strict(seasons["Season"], day_zero, default=None) + day.cast(pl.Int32)
+        if days.null_count() == day.null_count():
+            return sheet.adding(date=days.cast(pl.Date))
+    note = f"There are no dates without {prefix}Seasons.csv beside the results: they go by season and day."
+    return sheet.adding(note, sequence=values.numbers(season) * 1000 + day)
+
+
+def _shootouts(sheet: Sheet) -> Sheet:
+    match = ("date", "home_team", "away_team")
+    rows, shootouts = as_text(sheet, *match), beside(sheet, "shootouts.csv", *match, "winner")
+    if rows is None or shootouts is None:
+        return sheet
+    joined = rows.join(shootouts.unique(match), on=match, how="left", maintain_order="left")
+    return sheet.adding(shootout_winner=joined["winner"])
+
+
+def _play_offs(sheet: Sheet, header: str, regular: str) -> Sheet:
+    stage = pl.when(values.words(_column(sheet, header)) != regular).then(pl.lit("play-off"))
+    return sheet.adding(stage=stage) if sheet.find(header) else sheet
+
+
+def _tennis_data(sheet: Sheet) -> Sheet:
+    won, lost = ([values.numbers(_column(sheet, f"{side}{number}")) for number in range(1, 6)] for side in "WL")
+    begun = pl.when(won[0].is_not_null() & lost[0].is_not_null())
+    return sheet.adding(home_score=begun.then(pl.sum_horizontal(won)), away_score=begun.then(pl.sum_horizontal(lost)))
+
+
+def _european_season(date: pl.Expr) -> pl.Expr:
+    """A file of one season is named by the year it starts in. That of 2019 ran into August 2020."""
+    started_late = date.is_between(pl.date(2020, 7, 1), pl.date(2020, 8, 2))
+    by_date = date.dt.year() - ((date.dt.month() < 7) | started_late).cast(pl.Int32)
+    one_season = (date.max() - date.min() < pl.duration(days=375)) & (date.min().dt.month() >= 7)
+    return pl.when(one_season & (date.max().dt.year() == 2020)).then(date.min().dt.year()).otherwise(by_date)
+
+
+DERIVE: dict[str, Callable[[Sheet], Sheet]] = {
+    "pgn": with_tags_read,
+    "kaggle": _kaggle,
+    "shootouts": _shootouts,
+    "tennis_data": _tennis_data,
+    "sackmann": lambda sheet: sheet.adding(season=values.text(_column(sheet, "tourney_id")).str.extract(r"(\d{4})")),
+    "five_thirty_eight": lambda sheet: _play_offs(sheet, "playoff", "0"),
+    "nflverse": lambda sheet: _play_offs(
+        sheet.adding(spread=-values.numbers(_column(sheet, "spread_line"))), "game_type", "reg"
+    ),
+}
+SEASON_OF: dict[str, Callable[[pl.Expr], pl.Expr]] = {
+    "european": _european_season,
+    "tennis": lambda date: date.dt.offset_by("10d").dt.year(),  # A season may open in late December.
+}
