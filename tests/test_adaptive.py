@@ -65,7 +65,7 @@ def test_k_falls_with_experience_and_rises_with_idle_time():
     ratings = arpad.Ratings("adaptive")
     for day in range(40):
         ratings.record("A", "B", result=day % 2, date=dt.date(2020, 1, 1) + dt.timedelta(day))
-    ratings.record("A", "B", result=1, date="2030-01-01")
+    ratings.record("A", "B", result=1, date="2026-01-01")
     first, *_, settled, rested = ratings.history()["home_k"]
     assert first > 2 * settled
     assert rested > 1.3 * settled

@@ -80,7 +80,7 @@ def test_calc_explains_k(run):
         ("history games.csv --name Rivertn", "Did you mean 'Riverton'"),
         ("predict games.csv --model classic", "nothing to forecast"),
         ("predict games.csv --model classic --match Hill Hill", "in a match twice"),
-        ("predict games.csv --model classic --match Hill Riverton --context Clay", "--context would have no effect"),
+        ("predict games.csv --model classic --match Hill Riverton --date 2020-01-01", "Use --as-of 2020-01-01"),
     ],
 )
 def test_bad_input_gets_one_message(run, write, arguments, message):

@@ -36,7 +36,7 @@ def test_forecasts_are_probabilities(model, rows):
 @given(rows=leagues(), cut=st.floats(0.1, 0.9))
 def test_replay_is_one_by_one_is_save_load_and_continue(model, rows, cut, tmp_path):
     whole = arpad.rate(frame(rows), model)
-    one_by_one = arpad.Ratings(model)
+    one_by_one = arpad.Ratings(model, venue="home")
     changes = [record(one_by_one, row) for row in rows]
     middle = int(cut * len(rows))
     arpad.rate(frame(rows[:middle]), model).save(tmp_path / "state.json")

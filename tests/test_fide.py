@@ -111,7 +111,7 @@ def test_ratings_are_fixed_within_a_month_and_a_saved_state_keeps_the_month_open
 
 def test_lists_are_kept_apart():
     games = pl.DataFrame({"home": "A", "away": "B", "result": [1, 0], "context": ["Rapid", "Blitz"]})
-    with pytest.raises(arpad.ModelError, match="rating_list=blitz"):
+    with pytest.raises(arpad.ModelError, match="rating_list='blitz'"):
         arpad.rate(games, "fide")
     assert arpad.rate(games, arpad.model("fide", rating_list="rapid"), initial={"A": 2000, "B": 2000})["A"] == 2010
 

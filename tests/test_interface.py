@@ -1,5 +1,6 @@
 """The command and the library are two faces of the same functions."""
 
+import dataclasses
 import inspect
 import json
 
@@ -10,9 +11,10 @@ import arpad
 from arpad.betting.kelly import advise
 from arpad.calculator import Circumstances
 from arpad.cli import app
+from arpad.reading.options import Options
 
 COMMANDS = typer.main.get_command(app).commands
-READING = {"as_of", "columns", "aliases", "season_start", "date_order", "venue", "odds_format", "book", "skip_bad_rows"}
+READING = {field.name for field in dataclasses.fields(Options)}
 PASSED_ON = {
     "bet": [arpad.Policy],
     "backtest": [arpad.Policy],
@@ -35,7 +37,7 @@ OF_THE_RESULT = {
 """These choose what to show of the result, which has a method or an attribute for each."""
 
 
-@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"history", "predict", "check", "models"}))
+@pytest.mark.parametrize("name", sorted(COMMANDS))
 def test_a_command_has_a_function_with_its_options_and_defaults(name):
     own = inspect.signature(getattr(arpad, name)).parameters
     keywords = {key: each for to in PASSED_ON.get(name, ()) for key, each in inspect.signature(to).parameters.items()}
@@ -49,7 +51,7 @@ def test_a_command_has_a_function_with_its_options_and_defaults(name):
         if key in READING - keywords.keys():
             assert (given.default or None, any(each.kind == each.VAR_KEYWORD for each in own.values())) == (None, True)
         elif key in ("model", "models") and keywords[key].default in (None, ("auto",)):
-            assert given.default in (None, "auto")  # What None stands for is compared below.
+            assert given.default in (None, "auto", "classic")  # What None stands for is compared below.
         else:
             assert str(keywords[key].default) == str(inspect.Parameter.empty if given.required else given.default), key
 

@@ -78,13 +78,13 @@ def test_fixtures_of_a_new_season_revert_and_the_table_does_not(write):
 
 def test_the_past_cannot_be_forecast(write):
     ratings = arpad.rate(write(SEASONS))
-    with pytest.raises(arpad.DataError, match="--as-of 2022-01-01"):
+    with pytest.raises(arpad.DataError, match="as_of='2022-01-01'"):
         ratings.predict("A", "B", date="2022-01-01")
     assert ratings.forecast(write(SEASONS + "2023-05-01,2022,B,A,1\n", "later.csv"))["home"].to_list() == ["B"]
 
 
 def test_fixtures_from_an_unknown_league_are_skipped_and_a_misspelling_is_refused(write, caplog):
-    ratings = arpad.Ratings(initial={"Riverton": 1600, "Lakeside": 1500})
+    ratings = arpad.rate(write("home,away,result\nRiverton,Lakeside,1\n"))
     assert ratings.forecast(write("home,away\nRIVERTON,Lakeside\nNorth,South\n"))["home"].to_list() == ["Riverton"]
     assert "Skipped 1 fixture" in caplog.text
     with pytest.raises(arpad.UnknownNameError, match="Did you mean 'Riverton'"):
@@ -100,7 +100,7 @@ def test_without_a_home_side_in_the_results_nobody_is_at_home(write):
 @pytest.mark.parametrize(
     ("arguments", "options"),
     [
-        (("New", "new "), {"result": 1}),
+        (("New", "New"), {"result": 1}),
         (("A", "A"), {"result": 1}),
         ((["New", "A"], ["B", "A"]), {"result": 1}),
         (("New", []), {"result": 1}),
@@ -111,7 +111,7 @@ def test_without_a_home_side_in_the_results_nobody_is_at_home(write):
         (("New", "A"), {"result": 2}),
         (("New", "A", 3), {}),
         (("New", "A", float("nan"), 1), {}),
-        (("New", "A", "3", 1), {}),
+        (("New", "A", "3a", 1), {}),
         (("New", "A", 3, 1), {"weight": -1}),
         (("New", "A", 3, 1), {"date": "2019-01-01", "season": "next"}),
         (("New", "A", 3, 1), {"date": "soon"}),
@@ -142,10 +142,14 @@ def test_a_recorded_result_begins_a_season_that_the_fixtures_know_of():
     assert [ratings[name] for name in whole] == pytest.approx([whole[name] for name in whole])
 
 
-def test_a_break_in_play_begins_no_season_but_is_pointed_out(write, caplog):
-    ratings = arpad.rate(write("date,season,home,away,result\n2024-01-01,2024,A,B,1\n"), arpad.Elo(reversion=0.5))
-    assert ratings.record("A", "C", result=1, date="2025-01-05")["A"] + 1510 == pytest.approx(ratings["A"])
-    assert "counted in season 2024" in caplog.text
+@pytest.mark.parametrize(("date", "lead"), [("2024-06-01", 10), ("2025-01-05", 5)])
+def test_a_result_begins_a_season_just_when_its_forecast_does(write, date, lead):
+    games, model = "date,season,home,away,result\n2024-01-01,2024,A,B,1\n", arpad.Elo(reversion=0.5)
+    ratings = arpad.rate(write(games), model)
+    assert ratings.predict("A", "B", date=date).home_rating == 1500 + lead
+    ratings.record("A", "B", result=1, date=date)
+    for each in (ratings, arpad.rate(write(f"{games}{date},,A,B,1\n"), model)):
+        assert each.history()["season", "home_rating"].row(1) == (date[:4], 1500 + lead)
 
 
 def test_a_recorded_result_takes_the_place_of_the_fixture_at_its_venue(write):
@@ -160,7 +164,7 @@ def test_a_season_without_breaks_lasts_to_its_end(write):
     assert ratings.predict("A", "B", date="2024-12-15") == ratings.predict("A", "B")
 
 
-@pytest.mark.parametrize("terms", [{"neutral": "false"}, {"neutral": pd.NA}, {"date": pd.NaT}])
+@pytest.mark.parametrize("terms", [{"neutral": "maybe"}, {"neutral": 2}, {"date": pd.NaT}, {"dat": "2024-01-01"}])
 def test_record_refuses_what_only_looks_like_a_value(terms):
     with pytest.raises(arpad.DataError):
         arpad.Ratings().record("A", "B", result=1, **terms)

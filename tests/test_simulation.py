@@ -204,7 +204,7 @@ def test_a_bad_bracket_is_refused(run, write, lines, options, message):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_bracket_as_people_type_it(write, encoding):
-    ratings = arpad.Ratings(initial={"Zoë": 1600, "Lee, Bo": 1500, "Cy": 1400})
+    ratings = arpad.Ratings(initial=write('name,rating\nZoë,1600\n"Lee, Bo",1500\nCy,1400\n'))
     typed = write('Name\r\n# top half\r\n zoë \r\nBYE\r\n\r\n"Lee, Bo"\r\nCy\r\n'.encode(encoding), "draw.txt")
     clean = arpad.simulate(ratings, bracket=["Zoë", None, "Lee, Bo", "Cy"], runs=100).table()
     assert arpad.simulate(ratings, bracket=typed, runs=100).table().equals(clean)

@@ -49,7 +49,7 @@ def test_a_cut_newer_or_missing_state_is_refused_by_name(saved):
     for content, why in (
         (text[:200], "damaged"),
         ("[]", "damaged"),
-        (text.replace('"version":1', '"version":2'), "newer"),
+        (text.replace('"version":2', '"version":3'), "newer"),
     ):
         saved.write_text(content)
         with pytest.raises(arpad.StateError, match=rf"state\.json: .*{why}"):

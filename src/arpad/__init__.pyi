@@ -1,3 +1,4 @@
+from . import models as models
 from .betting.backtest import Backtest as Backtest
 from .betting.backtest import backtest as backtest
 from .betting.bet import Bets as Bets
@@ -19,7 +20,6 @@ from .evaluation.evaluate import Evaluation as Evaluation
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.tune import Tuning as Tuning
 from .evaluation.tune import tune as tune
-from .matches.checks import check as check
 from .matches.odds.notation import decimal_odds as decimal_odds
 from .matches.odds.notation import format_odds as format_odds
 from .matches.odds.vig import devig as devig
@@ -37,9 +37,12 @@ from .official.fide import fide as fide
 from .official.fide import fide_player as fide_player
 from .official.points import points as points
 from .ratings.prediction import Prediction as Prediction
+from .ratings.rate import check as check
+from .ratings.rate import history as history
+from .ratings.rate import predict as predict
+from .ratings.rate import rate as rate
 from .ratings.ratings import Ratings as Ratings
 from .ratings.ratings import load as load
-from .ratings.ratings import rate as rate
 from .reading.read import read as read
 from .sample_league import SAMPLE as SAMPLE
 from .sample_league import sample as sample

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from arpad.betting.kelly import advise
 from arpad.engine.replay import bring
-from arpad.engine.state import UNDATED, Match, blank_state
-from arpad.errors import ArpadError
+from arpad.engine.state import UNDATED, Match
+from arpad.errors import ArpadError, ModelError, option
 from arpad.matches.calendar import DateLike, day_of
 from arpad.matches.odds.notation import NOTATIONS, decimal_odds, format_odds
 from arpad.matches.odds.vig import devig, overround
@@ -19,7 +19,6 @@ from arpad.matches.stages import KNOCKOUT, stage_of
 from arpad.models import catalogue, formulas
 from arpad.models.catalogue import ModelLike
 from arpad.models.elo.model import Elo
-from arpad.models.football.model import OTHER, Football
 from arpad.models.formulas import RATING_LIMIT
 from arpad.models.model import Model
 from arpad.tables import Column
@@ -37,8 +36,16 @@ CHANGES = [
     Column("Why this K", "why_k", optional=True),
 ]
 RESULTS = {"win": 1.0, "draw": 0.5, "loss": 0.0}
-_NEEDS = {"home": "neutral", "margin": "scores", "competition": "competition", "date": "date"}
-_NEEDS |= dict.fromkeys(("stage", "shootout"), "shootout")
+_NEEDS = {
+    "home": ("neutral", "has no home advantage", "nfl"),
+    "margin": ("scores", "ignores the margin", "nfl"),
+    "games": ("games", "has the same K whatever the number of games", "chess"),
+    "competition": ("competition", "weighs all competitions alike", "world-football"),
+    "stage": ("shootout", "has no rule for stages", "fifa-men"),
+    "shootout": ("shootout", "has no rule for shoot-outs", "fifa-men"),
+    "date": ("date", "has the same rules on every date", "fide"),
+}
+"""For each option: what a model must use for it to matter, what is wrong otherwise, and a preset that does."""
 
 
 def expected_score(
@@ -89,11 +96,16 @@ def calc(
     if not all(abs(rating) <= RATING_LIMIT for rating in (a, b)):
         raise ArpadError(f"{a if abs(b) <= RATING_LIMIT else b} is not a rating.")
     if games is not None and not all(0 <= count <= RATING_LIMIT for count in games):
-        raise ArpadError("--games takes each side's number of earlier games, from 0.")
-    chosen.refuse_unused("games", games is not None, "--games")
+        raise ArpadError.invalid("games", games, "each side's number of earlier games, from 0")
+    for name, (fact, lack, preset) in _NEEDS.items():
+        if (value := (about | {"games": games}).get(name)) is not None and value is not False and not chosen.uses(fact):
+            raise ModelError(
+                f"{option(name)} would have no effect: {chosen.label} {lack}. Try {option('model', preset)}.",
+                option=name,
+            )
     experience, rule, rows = games or (chosen.established,) * 2, chosen.rule(), []
     for match in circumstances.matches(chosen, result):
-        state = blank_state(2, chosen.own_width(0), chosen.shared_width)
+        state = chosen.shape.blank(2)
         state.careers["given"], state.careers["experience"] = (a, b), experience
         bring(rule, state, match, (0, 1))
         forecast = rule.forecast(state, match)
@@ -137,36 +149,28 @@ class Circumstances:
 
     def matches(self, model: Model, result: str | None) -> list[Match]:
         """One for each result that is possible."""
-        for name, column in _NEEDS.items():
-            model.refuse_unused(
-                column, getattr(self, name) is not None and getattr(self, name) is not False, f"--{name}"
+        if model.unknown([self.competition]):
+            raise ArpadError.invalid(
+                "competition", self.competition, f"one that {model.label} knows, or a class such as 'friendly'"
             )
-        if self.competition is not None and isinstance(model, Football) and model.unknown([self.competition]):
-            raise ArpadError(
-                f"{model.label} knows no competition {self.competition!r}. Try {', '.join(dict(model.weights))}."
-            )
-        stage = KNOCKOUT if self.shootout and self.stage is None else stage_of(self.stage)
+        stage = stage_of(self.stage) if self.stage else KNOCKOUT if self.shootout else None
+        if self.stage and stage is None:
+            raise ArpadError.invalid("stage", self.stage, "group, knockout, quarter-final, semi-final or final")
         weight, category = model.classify(competition=self.competition, stage=stage)
         shootout = math.nan if self.shootout is None else RESULTS[self.shootout]
         day = UNDATED if self.date is None else day_of(self.date)
-        return [
-            Match(
-                (0,),
-                (1,),
-                score,
-                *self._scores(score),
-                not self.home,
-                weight,
-                day,
-                shootout=shootout,
-                category=category,
-            )
-            for score in self._results(result)
-        ]
+        fields: Any = {
+            "neutral": not self.home,
+            "weight": weight,
+            "day": day,
+            "shootout": shootout,
+            "category": category,
+        }
+        return [Match((0,), (1,), score, *self._scores(score), **fields) for score in self._results(result)]
 
     def _results(self, result: str | None) -> list[float]:
         if result not in (None, *RESULTS) or self.shootout not in (None, "win", "loss"):
-            raise ArpadError("--result must be win, draw or loss, and --shootout win or loss.")
+            raise ArpadError(f"{option('result')} must be win, draw or loss, and {option('shootout')} win or loss.")
         if not all(0 <= each <= RATING_LIMIT for each in (*(self.score or ()), self.margin or 0)):
             raise ArpadError("A score or a margin cannot be negative.")
         possible = [RESULTS[result]] if result else list(RESULTS.values())
@@ -198,7 +202,7 @@ def _with_stakes(rows: list[dict[str, Any]], forecast: Any, odds: Sequence[float
         chances = {"A": forecast.p_home, "draw": forecast.p_draw, "B": forecast.p_away}
         rows.append(dict.fromkeys(rows[0]) | {"side": "draw"})
     elif len(odds) not in (1, 2):
-        raise ArpadError("--odds takes one, two or three prices.")
+        raise ArpadError.invalid("odds", odds, "one, two or three prices")
     stakes = dict(zip(chances, advise(list(chances.values())[: len(odds)], odds).rows, strict=False))
     return [row | stakes.get(row["side"], dict.fromkeys(stakes["A"])) for row in rows]
 
@@ -221,14 +225,7 @@ def described_prices(prices: Sequence[float | str], method: str = "shin") -> lis
 
 
 def with_constant_k(model: Model, k: float | None) -> Model:
-    if k is None:
-        return model
-    changed = model.changed(k=k)
-    if isinstance(changed, Football):
-        changed = dataclasses.replace(changed, weights=((OTHER, (1.0,)),))
-    if isinstance(changed, Elo):
-        changed = dataclasses.replace(changed, k_provisional=None, k_top=None, k_decay=0.0)
-    return changed
+    return model if k is None else model.with_constant_k(k)
 
 
 def _numbers(given: ArrayLike) -> Any:

@@ -15,6 +15,7 @@ from arpad.errors import ArpadError
 PathLike = str | os.PathLike[str]
 
 _inputs: ContextVar[list[os.stat_result] | None] = ContextVar("inputs", default=None)
+_rewritten: ContextVar[Path | None] = ContextVar("rewritten", default=None)
 
 
 @contextmanager
@@ -44,6 +45,20 @@ def read_standard_input() -> bytes:
 
 
 @contextmanager
+def rewriting(path: Path) -> Iterator[None]:
+    """For a file that is read and then replaced, by one process at a time. Afterwards it counts as an input."""
+    from filelock import FileLock
+
+    token = _rewritten.set(path.resolve())
+    try:
+        with FileLock(path.with_name(f".{path.name}.lock")):
+            yield
+    finally:
+        _rewritten.reset(token)
+    protect(path)
+
+
+@contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
     """The file takes the place of any old one only when it is complete."""
     given = Path(path).expanduser()
@@ -52,7 +67,11 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             yield stream
         return
     target = given.resolve()
-    if target.exists() and any(os.path.samestat(target.stat(), each) for each in _inputs.get() or ()):
+    if (
+        target != _rewritten.get()
+        and target.exists()
+        and any(os.path.samestat(target.stat(), each) for each in _inputs.get() or ())
+    ):
         raise ArpadError(f"{path} is one of the inputs, so it was not overwritten. Choose another name.")
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
     try:

@@ -1,6 +1,5 @@
 """What arpad raises when its input is wrong. Each message names the cause and, where there is one, the fix."""
 
-import difflib
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from typing import Any, Self
@@ -60,9 +59,12 @@ def option(name: str, value: object = None) -> str:
 
 def suggest(word: str, known: Iterable[str], likeness: float = 0.7) -> str:
     """The ending of a message about a misspelt word; empty when nothing is close."""
-    spellings = {name.casefold(): name for name in known}
-    close = difflib.get_close_matches(word.casefold(), spellings, n=3, cutoff=likeness)
-    return f" Did you mean {' or '.join(repr(spellings[name]) for name in close)}?" if close else ""
+    from rapidfuzz import fuzz, process
+
+    close = process.extract(
+        word, list(known), scorer=fuzz.ratio, processor=str.casefold, limit=3, score_cutoff=100 * likeness
+    )
+    return f" Did you mean {' or '.join(repr(name) for name, _, _ in close)}?" if close else ""
 
 
 def some_of(names: Any, most: int = 5) -> str:

@@ -20,7 +20,8 @@ from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings.forecasts import forecast
-from arpad.ratings.ratings import Ratings, rate
+from arpad.ratings.rate import rate
+from arpad.ratings.ratings import Ratings
 from arpad.ratings.views import AWAY, DATE, HOME, side
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.read import read

@@ -12,12 +12,12 @@ from arpad.betting.policy import Policy
 from arpad.engine.replay import replay_by_day
 from arpad.engine.state import Array
 from arpad.evaluation.walk import fits
-from arpad.matches.classes import classified
 from arpad.matches.quotes import column
 from arpad.matches.table import Matches, columns_of
+from arpad.models.fitting.classes import classified
 from arpad.models.fitting.fit import before_any_match
+from arpad.models.fitting.logs import empty_log, forecast_columns
 from arpad.models.model import Model
-from arpad.ratings.history import empty_log, forecast_columns
 
 WARM_UP = 30
 """A count, and not a share, so that later matches change no earlier stake."""

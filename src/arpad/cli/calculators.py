@@ -87,17 +87,9 @@ def models(
     name: Annotated[str | None, Argument(help="Explain each parameter of this preset or model file.")] = None,
 ) -> None:
     """List the presets and their parameters."""
+    rows = arpad.models(name)  # type: ignore[operator]
     if name is not None:
-        model = arpad.model(name)
-        described = model.described()
-        rows = [
-            {"parameter": each, "value": str(getattr(model, each)), "about": described[each].about}
-            for each in described
-        ]
         output.rows(rows, [Column("Parameter", "parameter"), Column("Value", "value"), Column("Meaning", "about")])
         return
-    rows = [
-        {"name": each, "about": about, "parameters": repr(arpad.model(each))} for each, about in arpad.presets().items()
-    ]
     lines = [line for row in rows for line in (row, {"about": f"  {row['parameters']}"})]
     output.rows(lines if output.is_table else rows, [Column("Preset", "name"), Column("What it is", "about")])

@@ -48,6 +48,7 @@ class Reading:
         list[str] | None, _reading("--column", "Which header, or position from 1, holds a column.", "ROLE=HEADER")
     ] = None
     aliases: Annotated[str | None, _reading("--aliases", "Other and former names: alias, name.", "FILE")] = None
+    exact_names: Annotated[bool, _reading("--exact-names", "Case and spacing tell names apart, as with ids.")] = False
     season_start: Annotated[str | None, _reading("--season-start", "The day each season starts.", "MM-DD")] = None
     date_order: DateOrder = None
     venue: Annotated[
@@ -65,10 +66,14 @@ class Reading:
         """Reads the files and says, in a line, how that went."""
         matches = arpad.read(*files, **self.options() | {"skip_bad_rows": self.skip_bad_rows or tolerant})
         if not quiet:
-            doubtful = int(arpad.check(matches)["used"].sum()) if len(matches) <= QUICK_CHECK_MATCHES else 0
-            say(f"Read {matches.summary()}" + (f"; {doubtful:,} doubtful (see 'arpad check')." if doubtful else "."))
-            say(*matches.account.notes)
+            self.tell(matches)
         return matches
+
+    def tell(self, matches: "arpad.Matches") -> None:
+        doubtful = int(arpad.check(matches, "classic")["used"].sum()) if len(matches) <= QUICK_CHECK_MATCHES else 0
+        say(f"Read {matches.summary()}" + (f"; {doubtful:,} doubtful (see 'arpad check')." if doubtful else "."))
+        for note in matches.account.notes:
+            say(note)
 
     def read_fixtures(self, file: str | None) -> Any:
         from arpad.reading.fixtures import read_fixtures

@@ -1,6 +1,7 @@
 """Commands that rate a file of results."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -17,15 +18,30 @@ from arpad.tables import Column, harmless
 def rate(
     results: Results,
     output: Output,
-    model: ModelName = "classic",
+    model: Annotated[
+        str | None, Option("--model", "-m", metavar="NAME|FILE", help="By default classic, or the state's.")
+    ] = None,
     settings: Settings = None,
     initial: Initial = None,
+    state: Annotated[
+        Path | None, Option(metavar="FILE", help="Load it if it exists, add what is new, and save it.")
+    ] = None,
     top: Annotated[int | None, Option(min=1, metavar="N", help="Show only the best N.")] = None,
     min_matches: Annotated[int, Option(min=0, metavar="N", help="Hide those with fewer matches.")] = 0,
     active_since: Annotated[str | None, Option(metavar="DATE", help="Hide those who have not played since.")] = None,
 ) -> None:
     """The leaderboard."""
-    ratings = rated(results, model, settings, initial, keep_matches=False)
+    from arpad.reading.batches import Batches
+    from arpad.reading.options import Options
+
+    chosen = chosen_model(model or "classic", settings) if model or settings else None
+    if state or Batches.of(results.files, Options(**results.options())):  # The library decides how to read these.
+        ratings = arpad.rate(results.files, chosen, initial=initial, state=state, **results.options())
+        if ratings.matches is not None:
+            results.tell(ratings.matches)
+        say(ratings.model_line())
+    else:
+        ratings = rated(results, model or "classic", settings, initial)
     table = ratings.table(top, min_matches, active_since)
     output.rows(table, views.leaderboard(table), limit=top or TABLE_ROWS)
     if output.is_table and table["provisional"][: top or TABLE_ROWS].any():
@@ -42,10 +58,10 @@ def history(
 ) -> None:
     """Every match, with its forecast and rating changes."""
     ratings = rated(results, model, settings, initial)
-    rows = ratings.history(name)
+    rows = arpad.history(ratings, name=name)
     output.rows(rows, views.HISTORY if name is None else views.explanation(rows), latest=True)
     if output.is_table and name is not None:
-        say(views.how_changes_are_made(ratings.model))
+        say(ratings.model.explanation)
     if "in_sample" in rows.columns and rows["in_sample"].any():
         say(f"The model was tuned on {rows['in_sample'].sum():,} of these matches: they are marked in_sample.")
 
@@ -68,27 +84,17 @@ def predict(
     initial: Initial = None,
 ) -> None:
     """The chances in coming matches: by default, the file's own fixtures."""
-    if (match is not None) + (fixtures is not None) + all_pairs > 1:
-        raise ArpadError("Choose one of --match, --fixtures and --all-pairs.")
-    if kaggle and (not all_pairs or (date, context, best_of, spread) != (None,) * 4):
-        raise ArpadError("--kaggle goes with --all-pairs, and takes only --season.")
-    ratings = rated(results, model, settings, initial)
-    terms: dict[str, Any] = {"neutral": neutral or None, "date": date, "season": season}
-    terms |= {"context": context, "best_of": best_of, "spread": spread}
-    if kaggle:
-        output.rows(ratings.kaggle_submission(season), [Column("ID", "ID"), Column("Pred", "Pred", ".4f")])
-        return
-    if all_pairs:
-        rows = ratings.forecast_all_pairs(**terms)
-    elif match is not None:
-        from arpad.ratings.terms import team_named
-
-        rows = ratings.forecast([tuple(team_named(ratings.fit, side) for side in match)], **terms)
-    else:
-        rows = ratings.forecast(None if fixtures is None else results.read_fixtures(fixtures), **terms)
-    if rows.is_empty():
-        raise ArpadError("There is nothing to forecast. Use --match HOME AWAY, --fixtures FILE or --all-pairs.")
-    output.rows(rows, views.FORECASTS)
+    details: dict[str, Any] = {
+        "neutral": neutral,
+        "date": date,
+        "season": season,
+        "context": context,
+        "best_of": best_of,
+        "spread": spread,
+    }
+    ratings, coming = rated(results, model, settings, initial), results.read_fixtures(fixtures)
+    rows = arpad.predict(ratings, match=match, fixtures=coming, all_pairs=all_pairs, kaggle=kaggle, **details)
+    output.rows(rows, [Column("ID", "ID"), Column("Pred", "Pred", ".4f")] if kaggle else views.FORECASTS)
 
 
 def check(
@@ -103,7 +109,7 @@ def check(
     tell = show if output.is_table else say
     for line in _account(matches):
         tell(line)
-    rows = arpad.check(matches, _football_if_it_is(matches) if model is None else arpad.model(model))
+    rows = arpad.check(matches, model)
     if rows.height or not output.is_table:
         tell("")
         columns = [Column("Line", "line", "d"), Column("Rated", lambda row: "yes" if row["used"] else "no")]
@@ -119,25 +125,14 @@ def check(
         raise ArpadError(f"{first['file']}, {unit} {first['line']}, {first['detail']}. Other commands will stop there.")
 
 
-def rated(
-    results: Results, model: str, settings: list[str] | None, initial: str | None, keep_matches: bool = True
-) -> "arpad.Ratings":
-    from arpad.reading.batches import Batches
-    from arpad.reading.options import Options
-
+def rated(results: Results, model: str, settings: list[str] | None, initial: str | None) -> "arpad.Ratings":
     chosen = chosen_model(model, settings)
-    if not keep_matches and not chosen.auto and Batches.of(results.files, Options(**results.options())):
-        ratings = arpad.rate(results.files, chosen, initial=initial, **results.options())
-        if ratings.matches is not None:
-            say(f"Read {ratings.matches.summary()}.")
-        say(views.model_line(ratings))
-        return ratings
     matches = results.read()
     if not len(matches) and initial is None:
         why = f"before {results.as_of}" if results.as_of else "with an outcome: a result, a winner or both scores"
         raise ArpadError(f"There is no match {why}. 'arpad check' shows how the columns were read.")
     ratings = arpad.rate(matches, chosen, initial=initial)
-    say(views.model_line(ratings))
+    say(ratings.model_line())
     return ratings
 
 
@@ -155,9 +150,3 @@ def _account(matches: "arpad.Matches") -> Iterator[str]:
     if labels := matches.calendar.labels:
         yield harmless(f"Seasons: {', '.join(labels) if len(labels) <= 6 else f'{labels[0]} to {labels[-1]}'}.")
     yield from map(harmless, matches.account.notes)
-
-
-def _football_if_it_is(matches: "arpad.Matches") -> "arpad.Football | None":
-    names = matches.played["competition"].unique().drop_nulls().to_list() if matches.has("competition") else []
-    rulebook = arpad.Football(weights=(("other", (1.0,)),))
-    return rulebook if {rulebook.class_of(name) for name in names} - {None, "other"} else None

@@ -17,7 +17,7 @@ from arpad.matches.names import tidy_and_fold
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
-from arpad.ratings.ratings import rate
+from arpad.ratings.rate import rate
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.read import read
 from arpad.simulation.simulate import Simulation, simulate

@@ -9,7 +9,7 @@ from arpad.betting.bet import bet
 from arpad.display.report import report
 from arpad.evaluation.evaluate import evaluate
 from arpad.ratings import views
-from arpad.ratings.ratings import rate
+from arpad.ratings.rate import rate
 from arpad.reading.read import read
 from arpad.sample_league import SAMPLE
 from arpad.tables import View

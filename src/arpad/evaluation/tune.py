@@ -16,10 +16,10 @@ from arpad.evaluation import periods, scores
 from arpad.evaluation.evaluate import SCORES
 from arpad.evaluation.grid import Axis, Grid
 from arpad.evaluation.walk import walk_forward
-from arpad.matches.classes import engine_columns
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
+from arpad.models.fitting.classes import engine_columns
 from arpad.models.fitting.fit import before_any_match
 from arpad.models.fitting.search import centred, fitted, starting_state, tuned
 from arpad.models.fitting.trial import Trial

@@ -7,13 +7,13 @@ import numpy as np
 
 from arpad.engine.state import Array
 from arpad.evaluation.periods import folds, rows_seen
-from arpad.matches.classes import classified
 from arpad.matches.table import Matches, columns_of
+from arpad.models.fitting.classes import classified
 from arpad.models.fitting.fit import before_any_match
+from arpad.models.fitting.logs import logged
 from arpad.models.fitting.search import tuned
 from arpad.models.model import Model
 from arpad.progress import track
-from arpad.ratings.history import logged
 
 CHANCES = ("p_home", "p_draw", "p_away")
 
@@ -39,5 +39,5 @@ def walk_forward(model: Model, matches: Matches, start: int, initial: Any = None
         log = logged(
             fixed, state, columns_of(classified(matches, fixed)[: rows.stop]), True, np.arange(rows.start, rows.stop)
         )
-        parts.append(log.forecasts[[fixed.forecast_fields.index(name) for name in CHANCES]].T)
+        parts.append(log.forecasts[[fixed.shape.forecast.index(name) for name in CHANCES]].T)
     return np.vstack(parts)

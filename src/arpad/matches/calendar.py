@@ -1,16 +1,19 @@
 """Dates as day numbers, and the season that a date or a label belongs to."""
 
 import datetime as dt
+import re
 from dataclasses import dataclass, field
 from itertools import pairwise
+from statistics import median_high
+from typing import Any
 
 from arpad.engine.state import UNDATED
 from arpad.errors import DataError
 
 EPOCH = dt.date(1970, 1, 1).toordinal()
 YEAR = 365.25
-SEASON_SLACK = 30
-"""How many days before its usual date a season may start."""
+SEASON_BREAK = 30
+"""The days without a match after which a new season may have begun, and how early it may begin."""
 
 DateLike = dt.date | str
 
@@ -55,39 +58,51 @@ class Calendar:
             return None
         return str(date.year - ((date.month, date.day) < month_and_day(self.season_start)))
 
-    def season_named(self, label: str, current: int) -> int:
-        """Seasons never go back, and a label that is not known is the next season."""
-        if label in self.labels[current:]:
-            return self.labels.index(label, current)
-        repeats_yearly = not any(map(str.isdigit, label))  # Spring, Autumn, Spring
-        return current if not self.labels or (label in self.labels and not repeats_yearly) else current + 1
+    def season_of(self, label: str | None, day: int, current: int, last_played: int) -> int:
+        """The season of the next match. It never goes back, and a label that is not known is the next one.
 
-    def season_on(self, day: int, current: int, last_played: int) -> int:
-        """The season of a coming date: by the season start, by the fixtures, or by the rhythm of earlier seasons."""
-        if not self.labels or UNDATED in (day, last_played) or day <= last_played:
+        Without a label, it goes by the season start, by the fixtures or, after a break, by the seasons' usual length.
+        """
+        if label in self.labels[current:]:
+            return self.labels.index(str(label), current)
+        if not self.labels:
+            return current
+        if label is not None:
+            repeats_yearly = not any(map(str.isdigit, label))  # Spring, Autumn, Spring
+            return current + (label not in self.labels or repeats_yearly)
+        if UNDATED in (day, last_played) or day <= last_played:
             return current
         if self.season_start is not None:
-            return current + int(self.label_on(day) or 0) - int(self.label_on(last_played) or 0)
-        known = max(index for index, first in enumerate(self.first_days) if index <= current or UNDATED < first <= day)
-        recent = [first for first in self.first_days[max(0, known - 4) : known + 1] if first != UNDATED]
-        if not recent:
-            return known
-        gaps = sorted(later - earlier for earlier, later in pairwise(recent))
-        length = max(gaps[len(gaps) // 2], 1) if gaps else YEAR
-        return known + int((day - recent[-1] + min(SEASON_SLACK * length / YEAR, day - last_played - 1)) // length)
-
-    def season_of_result(self, day: int, current: int) -> int:
-        """For a result that names none: by the season start or the fixtures, and never by a guess."""
-        if self.season_start is not None:
-            return self.enter(str(self.label_on(day)), day, current)
+            return current + (self.label_on(day) != self.label_on(last_played))
         while current + 1 < len(self.labels) and UNDATED < self.first_days[current + 1] <= day:
             current += 1
-        return current
+        recent = [first for first in self.first_days[max(0, current - 4) : current + 1] if first != UNDATED]
+        if not recent or current + 1 < len(self.labels) or day - last_played <= SEASON_BREAK:
+            return current
+        length = max(median_high([later - earlier for earlier, later in pairwise(recent)] or [YEAR]), 1)
+        due = (day - recent[-1] + SEASON_BREAK * min(length / YEAR, 1)) // length
+        return current + int(due - max(last_played - recent[-1], 0) // length)
 
-    def enter(self, label: str, day: int, current: int) -> int:
-        """The season of a new result, which is added if it is the first of its season."""
-        season = self.season_named(label, current)
-        if self.labels[season : season + 1] != [label] and (season > current or not self.labels):
+    def enter(self, label: str | None, day: int, current: int, last_played: int) -> int:
+        """As `season_of`, and a season that is new is added."""
+        season = self.season_of(label, day, current, last_played)
+        label = label or (self.label_on(day) if season >= len(self.labels) else None)
+        if label is None and self.labels:
+            self.labels = self.labels_through(season)
+            self.first_days += [day] * (len(self.labels) - len(self.first_days))
+        elif label and self.labels[season : season + 1] != [label] and (season > current or not self.labels):
             self.labels.insert(season, label)
             self.first_days.insert(season, day)
         return season
+
+    def labels_through(self, season: int) -> list[str]:
+        """Those that are not known yet are numbered on from the last."""
+        labels = list(self.labels)
+        while len(labels) <= season:
+            labels.append(re.sub(r"\d+", lambda digits: f"{int(digits[0]) + 1:0{len(digits[0])}}", labels[-1]))
+        return labels
+
+
+def is_far_ahead(day: Any, latest: Any) -> Any:
+    """Over a year past both today and the `latest` other result, so that its year must be a slip."""
+    return (day > latest + 366) & (day > day_of(dt.date.today()) + 366)

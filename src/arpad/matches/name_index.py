@@ -1,5 +1,6 @@
-"""Finds competitors and contexts by name, however the name is cased or spaced."""
+"""Finds competitors and contexts by name: however it is cased or spaced or, like an id, exactly."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -8,19 +9,20 @@ import polars as pl
 from arpad.errors import UnknownNameError, suggest
 from arpad.matches.names import NAME_LIMIT, fold, tidy, tidy_and_fold
 
-CLOSELY_COMPARED = 300
-"""Among more names, a misspelling is compared only with those that share most runs of three letters with it."""
+NEAR_MISS, SHORTEST_NEAR = 0.85, 4
 
 
 class NameIndex:
     def __init__(
-        self, names: pl.Series | Sequence[str], ids: pl.Series | None = None, kind: str = "competitor"
+        self,
+        names: pl.Series | Sequence[str | None],
+        ids: pl.Series | None = None,
+        kind: str = "competitor",
+        exact: bool = False,
     ) -> None:
-        self._names = pl.Series("name", names, pl.String)
-        self._ids, self._kind = ids, kind
-        self._added: list[str] = []
-        self._added_keys: dict[str, int] = {}
-        self.met: dict[str, tuple[int, str]] = {}
+        self._names, self._ids, self._kind, self.exact = pl.Series("name", names, pl.String), ids, kind, exact
+        self._added: list[tuple[str, str | None]] = []
+        self.met: dict[object, tuple[int, str]] = {}
         """The code and the shown name behind each spelling that has been looked up."""
 
     def __len__(self) -> int:
@@ -28,63 +30,99 @@ class NameIndex:
 
     @property
     def names(self) -> pl.Series:
-        return pl.concat([self._names, pl.Series(self._added, dtype=pl.String)]) if self._added else self._names
+        """Null for one that was removed."""
+        if self._added:
+            names, ids = (pl.Series("name", each, pl.String) for each in zip(*self._added, strict=True))
+            if self._ids is not None or ids.count():
+                self._ids = pl.concat([self._names.clear(len(self._names)) if self._ids is None else self._ids, ids])
+            self._names, self._added = pl.concat([self._names, names], rechunk=True), []
+        return self._names
 
     @property
     def ids(self) -> pl.Series | None:
-        return None if self._ids is None else self._ids.extend_constant(None, len(self._added))
+        return self._ids if len(self.names) else None
+
+    def key(self, name: object) -> str:
+        return str(name) if self.exact else fold(str(name))
+
+    def keys(self, names: pl.Series) -> pl.Series:
+        return names if self.exact else tidy_and_fold(names)[1]
 
     @cached_property
-    def _folded(self) -> pl.Series:
-        return tidy_and_fold(self._names)[1]
+    def _by_key(self) -> dict[str, int]:
+        return _places(self.keys(self.names))
 
     @cached_property
-    def _keys(self) -> dict[str, int]:
-        by_id = {} if self._ids is None else {each: code for code, each in enumerate(self._ids) if each is not None}
-        return by_id | dict(zip(self._folded.to_list(), range(len(self._names)), strict=True))
+    def _by_id(self) -> dict[str, int]:
+        return {} if self.ids is None else _places(self.ids)
 
     def find(self, name: object) -> tuple[int, str] | None:
         """The code and the shown name. An id serves as a name too."""
-        name = str(name)
-        if name not in self.met:
-            key = fold(name)
-            code = self._keys.get(key, self._keys.get(name, self._added_keys.get(key)))
-            if code is None:
-                return None
-            first = len(self._names)
-            self.met[name] = code, self._names[code] if code < first else self._added[code - first]
-        return self.met[name]
+        if (found := self.met.get(str(name))) is None:
+            code = self._by_key.get(self.key(name), self._by_id.get(str(name)))
+            if code is not None:
+                first = len(self._names)
+                found = self.met[str(name)] = code, self._names[code] if code < first else self._added[code - first][0]
+        return found
 
     def code(self, name: object) -> int:
         return self.entry(name)[0]
 
     def entry(self, name: object) -> tuple[int, str]:
-        found = self.find(name)
-        if found is None:
-            raise UnknownNameError(f"There is no {self._kind} {str(name)!r}.{self.hint(str(name))}")
+        if (found := self.find(name)) is None:
+            raise UnknownNameError(f"There is no {self._kind} {str(name)!r}.{self.hint(str(name))}", value=name)
         return found
 
-    def codes(self, names: pl.Series) -> pl.Series:
-        """Null where a name is unknown."""
-        known = self._keys | self._added_keys
-        return pl.Series([known.get(key) for key in tidy_and_fold(names)[1].to_list()], dtype=pl.UInt32)
+    def codes(self, names: pl.Series, ids: pl.Series | None = None) -> pl.Series:
+        """Null where one is unknown. An id decides, and a name serves only if it does not belong to another id."""
+        codes = pl.Series([self._by_key.get(key, self._by_id.get(key)) for key in self.keys(names)], dtype=pl.UInt32)
+        if ids is None or self.ids is None:
+            return codes
+        by_id = pl.Series(list(map(self._by_id.get, ids)), dtype=pl.UInt32)
+        return by_id.fill_null(codes.set(ids.is_not_null() & self.ids.gather(codes).is_not_null(), None))
+
+    def admit(self, names: pl.Series, ids: pl.Series | None = None) -> pl.Series:
+        """As `codes`, and those that are unknown are added."""
+        codes = self.codes(names, ids)
+        new = codes.is_null().arg_true()
+        return codes.scatter(
+            new, pl.Series([self.add(names[row], None if ids is None else ids[row])[0] for row in new], dtype=pl.UInt32)
+        )
 
     def hint(self, name: str, strict: bool = False) -> str:
         """With `strict`, only a near miss is suggested."""
-        names, key = self.names, fold(name)[:NAME_LIMIT]
-        keys = pl.concat([self._folded, pl.Series(list(self._added_keys), dtype=pl.String)])
-        containing = names.filter(keys.str.contains(key, literal=True)).sort().head(3)
-        if name.strip() and len(containing) and not strict:
-            return f" Did you mean {' or '.join(map(repr, containing))}?"
-        if len(names) > CLOSELY_COMPARED:
-            pieces = list({key[start : start + 3] for start in range(len(key) - 2)})
-            shared = keys.str.extract_many(pieces, overlapping=True).list.len()
-            names = names.gather(shared.arg_sort(descending=True).head(CLOSELY_COMPARED))
-        return suggest(key, names.to_list(), 0.85 if strict else 0.7)
+        names, key = self.names.drop_nulls(), fold(name)[:NAME_LIMIT]
+        if key and not strict and len(found := names.filter(tidy_and_fold(names)[1].str.contains(key, literal=True))):
+            return f" Did you mean {' or '.join(map(repr, found.sort().head(3)))}?"
+        return suggest(key, names.to_list(), NEAR_MISS if strict else 0.7)
 
-    def add(self, name: object) -> tuple[int, str]:
-        code, shown = len(self), tidy(str(name))
-        self._added.append(shown)
-        self._added_keys[fold(shown)] = code
-        self.met[str(name)] = code, shown
+    def near(self, name: str) -> str | None:
+        """A known name that is one slip of the keys from this one. Digits are meant."""
+        from rapidfuzz import distance, process
+
+        key = fold(name)
+        slips = int(len(key) >= SHORTEST_NEAR)
+        for known, _, _ in process.extract_iter(
+            key, self._by_key.keys(), scorer=distance.OSA.distance, processor=str.casefold, score_cutoff=slips
+        ):
+            if re.findall(r"\d+", known) == re.findall(r"\d+", key):
+                return self.entry(known)[1]
+        return None
+
+    def add(self, name: object, id: str | None = None) -> tuple[int, str]:
+        code, shown = len(self), str(name) if self.exact else tidy(str(name))
+        if id is not None:
+            shown += f" ({id})" * (self.key(shown) in self._by_key)  # Namesakes are told apart by their ids.
+            self._by_id[id] = code
+        self._by_key[self.key(shown)] = code
+        self._added.append((shown, id))
         return code, shown
+
+    def remove(self, code: int) -> None:
+        """The others keep their codes."""
+        ids = None if self.ids is None else self.ids.clone().scatter(code, None)
+        self.__dict__ = vars(NameIndex(self.names.clone().scatter(code, None), ids, self._kind, self.exact))
+
+
+def _places(keys: pl.Series) -> dict[str, int]:
+    return {key: code for code, key in enumerate(keys.to_list()) if key is not None}

@@ -2,8 +2,6 @@
 
 import re
 
-from arpad.errors import DataError
-
 GROUP, KNOCKOUT, LAST_EIGHT = range(3)
 STAGES = {
     GROUP: r"group|robin|^rr$|league",
@@ -12,10 +10,5 @@ STAGES = {
 }
 
 
-def stage_of(name: str | None) -> int | None:
-    if name is None:
-        return None
-    for stage, pattern in STAGES.items():
-        if re.search(pattern, name.strip().lower()):
-            return stage
-    raise DataError(f"The stage is {name!r}; write group, knockout, quarter-final, semi-final or final.")
+def stage_of(name: str) -> int | None:
+    return next((stage for stage, pattern in STAGES.items() if re.search(pattern, name.strip().lower())), None)

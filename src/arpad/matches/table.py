@@ -4,7 +4,6 @@ import dataclasses
 import datetime as dt
 import re
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -13,13 +12,11 @@ import polars as pl
 from arpad.engine.state import NOBODY, Array, Columns, Match
 from arpad.errors import DataError, counted
 from arpad.matches.calendar import Calendar, DateLike, as_date
+from arpad.matches.fields import FIELDS
+from arpad.matches.fields import SIDES as SIDES
 from arpad.matches.summary import ReadingSummary
 
-SIDES = ("home", "away")
-SCORE_LIMIT = 1e9
-WEIGHT_LIMIT = 1e6
-BEST_OF_LIMIT = 1000
-UNKNOWN_BEFOREHAND = "^(result|home_score|away_score|shootout|close_.*|market_.*)$"
+UNKNOWN_BEFOREHAND = ("^(close|market)_.*$", *(name for name, field in FIELDS.items() if field.is_outcome))
 KINDS: dict[type, Any] = {float: pl.Float64, bool: pl.Boolean, int: pl.Int32}
 _NUMPY_KINDS = {float: np.float64, bool: np.bool_, int: np.int32}
 
@@ -34,6 +31,16 @@ def seats(frame: pl.DataFrame, side: str | None = None) -> list[str]:
         return seats(frame, "home") + seats(frame, "away")
     found = [name for name in frame.columns if re.fullmatch(rf"{side}(_\d+)?", name)]
     return sorted(found, key=lambda name: (len(name), name))
+
+
+def has(frame: pl.DataFrame, column: str) -> bool:
+    return column in frame.columns and frame[column].null_count() < frame.height
+
+
+def column_or(frame: pl.DataFrame, name: str, default: bool | float | None, kind: type[pl.DataType]) -> pl.Series:
+    if name not in frame.columns:
+        return pl.repeat(default, frame.height, dtype=kind, eager=True)
+    return frame[name] if default is None else frame[name].fill_null(default)
 
 
 def columns_of(frame: pl.DataFrame) -> Columns:
@@ -81,6 +88,7 @@ class Matches:
     account: ReadingSummary
     cut_at: dt.date | None = None
     """The date from which results were forgotten, if any were asked to be."""
+    exact_names: bool = False
 
     def __len__(self) -> int:
         return self.played.height
@@ -89,7 +97,7 @@ class Matches:
         return f"<Matches: {self.summary()}>"
 
     def has(self, column: str) -> bool:
-        return column in self.played.columns and self.played[column].null_count() < len(self)
+        return has(self.played, column)
 
     @property
     def has_home_side(self) -> bool:
@@ -102,7 +110,7 @@ class Matches:
 
     def table(self) -> pl.DataFrame:
         """The played matches, with names."""
-        return self.named(self.played).select(pl.exclude("file", "line", "^market_.*$"))
+        return self.named(self.played).select(pl.exclude("file", "line", "season_is_given", "^market_.*$"))
 
     def named(self, frame: pl.DataFrame) -> pl.DataFrame:
         labels = dict.fromkeys(seats(frame), self.names)
@@ -122,7 +130,7 @@ class Matches:
         return dataclasses.replace(self.first(self.rows_before(date)), cut_at=as_date(date))
 
     def first(self, count: int) -> Self:
-        forgotten = self.played[count:].select(pl.exclude(UNKNOWN_BEFOREHAND))
+        forgotten = self.played[count:].select(pl.exclude(*UNKNOWN_BEFOREHAND))
         fixtures = pl.concat([forgotten, self.fixtures], how="diagonal_relaxed")
         if "date" in fixtures.columns:
             fixtures = fixtures.sort("date", maintain_order=True, nulls_last=True)
@@ -137,9 +145,3 @@ class Matches:
         if self.fixtures.height:
             parts.append(counted(self.fixtures.height, "fixture"))
         return "; ".join(parts + self.account.summary())
-
-
-def within(value: Any, name: str, high: float, low: float = 0) -> float:
-    if (type(value) is int or isinstance(value, float | Real)) and low <= value <= high:  # type: ignore[operator]
-        return float(value)
-    raise DataError(f"{name} is {value!r}; it must be a number from {low:,.0f} to {high:,.0f}.")

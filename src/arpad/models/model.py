@@ -1,249 +1,35 @@
-"""What every model has: named, bounded parameters, and a rule for the engine."""
+"""A model is its parameters, and `fit`."""
 
-import dataclasses
-import datetime as dt
-import math
-import sys
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from numbers import Real
-from typing import Any, ClassVar, Self
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import numpy as np
+from arpad.models.fitting.learner import Learner
 
-from arpad.engine.state import Array, Columns, Rule, State
-from arpad.errors import ModelError, suggest
-from arpad.models.formulas import RATING_LIMIT
-
-THIN = 10
-ESTABLISHED = 100
-_WITHOUT = {
-    "competition": "weighs all competitions alike. Try --model world-football",
-    "shootout": "has no rule for shoot-outs or stages. Try --model fifa-men",
-    "date": "has the same rules on every date",
-    "best_of": "ignores the length of a match. Try --model auto",
-    "scores": "ignores the margin. Add --set margin=log, or choose another model",
-    "neutral": "has no home advantage. Add --set home_advantage=POINTS, or choose another model",
-    "games": "has the same K whatever the number of games. Try --model chess",
-    "context": "keeps no rating per context. Add --set context_share=0.3, or choose another model",
-}
-Table = tuple[tuple[str, tuple[float, ...]], ...]
+if TYPE_CHECKING:
+    from arpad.models.fitting.fit import Fit
 
 
-@dataclass(frozen=True)
-class Span:
-    """Where to search for a parameter."""
+class Model(Learner):
+    explanation: ClassVar[str] = (
+        "Change = K x weight x margin x surprise, where the surprise is the score minus the expected score."
+    )
+    points_for_win: float | None = None
+    """In a league, if the model is made for one sport."""
 
-    centre: float
-    low: float
-    high: float
-    unit: float | None = None
-    """A change that matters. Without one, the search is by ratios."""
-    pull: float = 0.0
-    """The precision of a prior round the centre, per unit or per factor of e."""
+    def fit(self, matches: Any, initial: Any = None) -> "Fit":
+        """What answers `table` and `forecast` after some matches. `arpad.rate` adds history, `record` and saving."""
+        from arpad.models.fitting.fit import fit  # Polars is slow to import, and the calculator does without it.
 
-    def searched(self, value: float) -> float:
-        return math.log(max(value, self.low)) if self.unit is None else value / self.unit
+        return fit(self, matches, initial)
 
-    def natural(self, searched: Array) -> Array:
-        return np.clip(np.exp(searched) if self.unit is None else searched * self.unit, self.low, self.high)
+    def with_constant_k(self, k: float) -> Self:
+        return self.changed(k=k)
 
-    def on_search_scale(self) -> tuple[float, float, float, float]:
-        return self.searched(self.low), self.searched(self.high), self.searched(self.centre), self.pull
-
-
-@dataclass(frozen=True)
-class Parameter:
-    about: str
-    low: float = -RATING_LIMIT
-    high: float = RATING_LIMIT
-    choices: tuple[object, ...] = ()
-    span: Span | None = None
-    needs: str = ""
-    """What matches must have before they can inform it."""
-    table: bool = False
-
-    def checked(self, name: str, value: Any) -> object:
-        if self.table:
-            if not isinstance(value, Mapping | tuple):
-                raise ModelError(f"{name} is a table. Change one line of it as {name}.NAME=VALUE.")
-            number, lines = Parameter("", self.low, self.high), dict(value).items()
-            listed = {key: each if each and isinstance(each, list | tuple) else [each] for key, each in lines}
-            return tuple(
-                (key, tuple(number.checked(f"{name}.{key}", one) for one in each)) for key, each in listed.items()
-            )
-        if self.choices:
-            if not any(value == choice and type(value) is type(choice) for choice in self.choices):
-                raise ModelError(f"{name} is {value!r}; it must be {' or '.join(map(str, self.choices)).lower()}.")
-            return value
-        if isinstance(value, bool) or not isinstance(value, Real) or not self.low <= float(value) <= self.high:
-            raise ModelError(f"{name} is {value!r}; it must be a number from {self.low:,.10g} to {self.high:,.10g}.")
-        return float(value)
-
-
-def parameter(default: object, *description: Any, **more: Any) -> Any:
-    return field(default=default, metadata={"parameter": Parameter(*description, **more)})
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Model(ABC):
-    kind: ClassVar[str]
-    """What a model file calls this class."""
-    forecast_fields: ClassVar[tuple[str, ...]]
-    """The fields of the rule's forecast. Those that start with `working` are not shown."""
-    factor_fields: ClassVar[tuple[str, ...]]
-    shared_width: ClassVar[int]
-    classified_by: ClassVar[tuple[str, ...]] = ()
-    """The columns that `classify` goes by."""
-    recency: ClassVar[float] = 0.0
-    """In a fit, the last match counts `e` to this power times as much as the first."""
-    fit_window: ClassVar[int] = sys.maxsize
-    """A fit scores no more than this many of the latest matches."""
-
-    name: str = field(default="", compare=False)
-    fitted_through: dt.date | None = None
-    """The date of the last match that had a part in choosing the parameters."""
-    fitted_matches: int = 0
-    """The same for matches without dates: how many there were."""
-    auto: bool = False
-    """Whether the parameters are tuned on the spot, to whatever matches the model is given."""
-    pinned: frozenset[str] = field(default=frozenset(), compare=False)
-    """The parameters that were changed by hand, which a search leaves alone."""
-
-    def __post_init__(self) -> None:
-        if isinstance(self.fitted_through, str):
-            with suppress(ValueError):
-                object.__setattr__(self, "fitted_through", dt.date.fromisoformat(self.fitted_through))
-        if type(self.fitted_through) not in (dt.date, type(None)):
-            raise ModelError(f"fitted_through is {self.fitted_through!r}; it must be a date such as 2024-05-31.")
-        if type(self.auto) is not bool:
-            raise ModelError(f"auto is {self.auto!r}; it must be true or false.")
-        if type(self.fitted_matches) is not int or self.fitted_matches < 0:
-            raise ModelError(f"fitted_matches is {self.fitted_matches!r}; it must be a count.")
-        for name, described in self.described().items():
-            value = getattr(self, name)
-            if value is not None or getattr(type(self), name) is not None:
-                object.__setattr__(self, name, described.checked(name, value))
-
-    @classmethod
-    def described(cls) -> dict[str, Parameter]:
-        return {each.name: each.metadata["parameter"] for each in dataclasses.fields(cls) if each.metadata}
-
-    @classmethod
-    def check_names(cls, values: Mapping[str, object]) -> None:
-        known = cls.described()
-        for name in values.keys() - known.keys():
-            hint = suggest(name, known) or " 'arpad models NAME' lists those it has."
-            if name in ("k", "home_advantage", "reversion", "margin", "scale"):
-                hint = " That is a parameter of Elo: add --model classic."
-            raise ModelError(f"The {cls.kind} model has no parameter {name!r}.{hint}")
-
-    def parameters(self) -> dict[str, Any]:
-        """The parameters that have an effect."""
-        values = {name: getattr(self, name) for name in self.described() if not self.why_ignored(name)}
-        return {name: _plain(value) for name, value in values.items() if value not in (None, ())}
-
-    def changed(self, **values: Any) -> Self:
-        """A copy with other values, named so that the difference shows."""
-        shown = _listed(values)
-        for dotted in [name for name in values if "." in name]:  # One line of a table.
-            table, _, key = dotted.partition(".")
-            self.check_names({table: None})
-            if not self.described()[table].table:
-                raise ModelError(f"{table} is not a table, so it has no line {key!r}.")
-            values[table] = dict(values.get(table, getattr(self, table))) | {key: values.pop(dotted)}
-        self.check_names(values)
-        copy = dataclasses.replace(self, **values, pinned=self.pinned | values.keys())
-        for name in values:
-            if reason := copy.why_ignored(name):
-                raise ModelError(f"{name} would have no effect: {reason}.")
-        return dataclasses.replace(copy, name=f"{self.name} ({shown})") if self.name and values else copy
-
-    def refuse_unused(self, column: str, is_given: bool, option: str) -> None:
-        if is_given and not self.uses(column):
-            raise ModelError(f"{option} would have no effect: {self.label} {_WITHOUT[column]}.")
-
-    @property
-    def label(self) -> str:
-        """How outputs name this model."""
-        return self.name or repr(self)
-
-    def __repr__(self) -> str:
-        unusual = {name: value for name, value in self.parameters().items() if value != getattr(type(self), name)}
-        return f"{type(self).__name__}({_listed(unusual)})"
-
-    @property
-    def thin_below(self) -> int:
-        """A rating that rests on fewer matches than this is marked."""
-        return THIN
-
-    @property
-    def established(self) -> int:
-        """The number of matches taken to stand behind a rating that is given without a count."""
-        return max(ESTABLISHED, self.thin_below)
-
-    def classify(self, **about: Any) -> tuple[float, int]:
-        """The weight and the category of a match, from its `competition`, `stage` or `context`."""
-        return 1.0, 0
-
-    def remarks(self, found: Mapping[str, Sequence[Any]]) -> list[str]:
-        """What has to be assumed, given the values found in each column of `classified_by`."""
+    def unknown(self, competitions: Sequence[str | None]) -> list[str]:
+        """Those that the model has no weight for."""
         return []
-
-    def seed(self, state: State, codes: Sequence[int], given: Mapping[str, Array]) -> None:
-        """Takes what else a file of starting ratings says."""
-        return
-
-    def listing_day(self, day: int) -> int:
-        """When the results up to a day show in the ratings."""
-        return day
-
-    def centred(self, columns: Columns, state: State) -> Self:
-        """After a fit: the same forecasts, with ratings round their usual level. `state` is a blank one to work in."""
-        return self
-
-    @abstractmethod
-    def rule(self, **varied: Array) -> Rule:
-        """`varied` parameters take one value per lane."""
-
-    @abstractmethod
-    def spans(self, columns: Columns) -> dict[str, Span]:
-        """The parameters that these matches can inform."""
-
-    @abstractmethod
-    def own_width(self, contexts: int) -> int:
-        """How many numbers the rule keeps for each competitor."""
-
-    @abstractmethod
-    def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
-        """The model's own columns on a leaderboard."""
-
-    @abstractmethod
-    def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
-        """In log odds: the deviation of these competitors' ratings, and how far a surprise moves them."""
-
-    @abstractmethod
-    def uses(self, column: str) -> bool:
-        """Whether ratings depend on `scores`, `neutral`, `season`, `context`, `games` or `rating_tags`."""
-
-    @abstractmethod
-    def why_ignored(self, name: str) -> str:
-        """Why a parameter has no effect beside the others; empty if it has one."""
 
     @abstractmethod
     def why_k(self, rating: float, games: int) -> str:
         """In words, where a competitor's K comes from."""
-
-
-def _plain(value: Any) -> Any:
-    """A table as a dictionary."""
-    return (
-        {key: each[0] if len(each) == 1 else list(each) for key, each in value} if isinstance(value, tuple) else value
-    )
-
-
-def _listed(values: Mapping[str, object]) -> str:
-    shown = {name: f"{value:g}" if isinstance(value, float) else repr(value) for name, value in values.items()}
-    return ", ".join(f"{name}={value}" for name, value in shown.items())

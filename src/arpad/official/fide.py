@@ -11,14 +11,15 @@ import polars as pl
 
 from arpad.errors import DataError, counted, option
 from arpad.matches.calendar import DateLike, as_date
-from arpad.matches.classes import remarks
 from arpad.matches.name_index import NameIndex
 from arpad.matches.table import SIDES, Matches
 from arpad.models.fide import rule as fide_rule
 from arpad.models.fide.model import Fide
 from arpad.models.fide.tables import performance
+from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import before_any_match
-from arpad.ratings.ratings import Ratings, rate
+from arpad.ratings.rate import rate
+from arpad.ratings.ratings import Ratings
 from arpad.ratings.views import DATE, NAME
 from arpad.reading.lists import read_initial
 from arpad.reading.read import read

@@ -9,13 +9,14 @@ import polars as pl
 
 from arpad.errors import DataError, counted
 from arpad.matches.calendar import date_of
-from arpad.matches.classes import remarks
 from arpad.matches.name_index import NameIndex
 from arpad.matches.names import tidy_and_fold
+from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit, before_any_match, start_at_tags
 from arpad.models.model import Model
 from arpad.progress import track
 from arpad.reading.batches import Batches, NeedsWholeError
+from arpad.reading.lists import read_initial
 from arpad.reading.options import Options
 
 WHOLE_LIMIT = 30_000_000
@@ -24,11 +25,13 @@ WHOLE_LIMIT = 30_000_000
 logger = logging.getLogger("arpad")
 
 
-def in_batches(sources: Sequence[Any], model: Model, initial: pl.DataFrame | None, options: Options) -> Fit | None:
+def in_batches(sources: Sequence[Any], model: Model, initial: Any, options: Options) -> Fit | None:
     """None if the sources have to be read whole."""
-    batches = None if model.auto else Batches.of(sources, options)
+    batches = None if model.auto or options.exact_names else Batches.of(sources, options)
     try:
-        return None if batches is None else _replayed(batches, model, initial)
+        return (
+            None if batches is None else _replayed(batches, model, None if initial is None else read_initial(initial))
+        )
     except NeedsWholeError as why:
         if batches and batches.rows > WHOLE_LIMIT:
             raise DataError(
@@ -52,9 +55,8 @@ def _replayed(batches: Batches, model: Model, initial: pl.DataFrame | None) -> F
             _check_starts_can_be_given(batches, model)
             starts = given.join(pl.DataFrame({"key": newcomers, "code": codes}), on="key")
             fit.seed(starts["code"].to_list(), starts)
-        if model.uses("rating_tags"):
-            start_at_tags(fit.state.careers, matches.played, model)
-        fit.play(matches)
+        start_at_tags(fit.state.careers, matches.played, model)
+        fit.play(matches.played)
         fit.has_home_side |= bool(len(matches)) and matches.has_home_side
         played, unplayed = played + len(matches), unplayed + matches.fixtures.height
         said |= dict.fromkeys(remarks(matches, model) if len(matches) else ())
@@ -78,5 +80,5 @@ def _check_starts_can_be_given(batches: Batches, model: Model) -> None:
     """Each is given as its competitor is met, by name."""
     if any({"home_id", "away_id"} & file.headers.keys() for file in batches.summary.files):
         raise NeedsWholeError("starting ratings go by name, and the results by id")
-    if getattr(model, "top_ten_friendly", 1) > 1:
+    if model.uses("top_ten"):
         raise NeedsWholeError("the top ten depends on everyone's starting rating")

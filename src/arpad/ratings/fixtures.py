@@ -3,16 +3,19 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from arpad.engine.state import UNDATED
-from arpad.errors import DataError, UnknownNameError, counted, some_of
+from arpad.errors import DataError, UnknownNameError, counted, option, some_of
+from arpad.matches.calendar import Calendar
+from arpad.matches.seasons import numbered_seasons
 from arpad.matches.table import SIDES, Matches, seat_name, seats
 from arpad.models.fitting.fit import Fit
-from arpad.ratings.terms import Side, on_terms, sides_of
+from arpad.ratings.details import Side, sides_of, with_details
 
 logger = logging.getLogger("arpad")
 
@@ -29,7 +32,7 @@ def fixtures_between(fit: Fit, pairs: Sequence[tuple[Side, Side]]) -> pl.DataFra
     return pl.DataFrame(rows, infer_schema_length=None).cast(pl.UInt32).with_columns(neutral=not fit.has_home_side)
 
 
-def every_pair(fit: Fit, neutral: bool | None = None, **terms: Any) -> pl.DataFrame:
+def every_pair(fit: Fit, neutral: bool | None = None, **details: Any) -> pl.DataFrame:
     neutral = not fit.has_home_side if neutral is None else neutral
     careers = fit.state.careers[: len(fit.competitors)]
     current = np.where(careers["played"] > 0, careers["season"] == fit.season, ~np.isnan(careers["given"]))
@@ -40,7 +43,7 @@ def every_pair(fit: Fit, neutral: bool | None = None, **terms: Any) -> pl.DataFr
         raise DataError(f"{count:,} competitors make more than the limit of {PAIR_LIMIT:,} pairings.")
     first, second = np.triu_indices(count, 1) if neutral else np.nonzero(~np.eye(count, dtype=bool))
     rows = pl.DataFrame({"home": codes.gather(first), "away": codes.gather(second)})
-    return on_terms(fit, rows, neutral=neutral, **terms)
+    return with_details(fit, rows, neutral=neutral, **details)
 
 
 def recoded(fit: Fit, listed: Matches, played: pl.DataFrame | None) -> pl.DataFrame:
@@ -48,22 +51,30 @@ def recoded(fit: Fit, listed: Matches, played: pl.DataFrame | None) -> pl.DataFr
     rows = pl.concat([listed.played, listed.fixtures])
     if "date" in rows.columns:
         rows = _without_past(rows, pl.col("result").is_not_null() & (pl.col("date").cast(pl.Int32) <= fit.day))
-    codes = fit.competitors.codes(listed.names)
-    if listed.ids is not None and fit.competitors.ids is not None:
-        codes = fit.competitors.codes(listed.ids.fill_null("")).fill_null(codes)
+    codes = fit.competitors.codes(listed.names, listed.ids)
     unknown = pl.DataFrame({seat: codes.is_null().gather(rows[seat]) for seat in seats(rows)})
     if (strangers := unknown.select(pl.any_horizontal(pl.all())).to_series().fill_null(False)).any():
         logger.warning(_strangers(fit, listed, rows, unknown))
         rows = rows.filter(~strangers)
-    rows = rows.with_columns(codes.gather(rows[seat]).alias(seat) for seat in seats(rows))
+    rows = in_codes(rows, codes, fit.contexts.codes(pl.Series(listed.contexts, dtype=pl.String)))
     if "date" in rows.columns and fit.day != UNDATED:
         rows = _without_past(rows, _are_played(fit, rows, played))
-    if "context" in rows.columns:
-        contexts = fit.contexts.codes(pl.Series(listed.contexts, dtype=pl.String))
-        rows = rows.with_columns(context=contexts.cast(pl.Int32).gather(rows["context"]))
     if "neutral" not in rows.columns:
         rows = rows.with_columns(neutral=not fit.has_home_side)
-    return rows.with_columns(season=_seasons(fit, listed, rows))
+    return in_seasons(fit, deepcopy(fit.calendar), listed, rows)
+
+
+def in_codes(rows: pl.DataFrame, competitors: pl.Series, contexts: pl.Series | None = None) -> pl.DataFrame:
+    codes = dict.fromkeys(seats(rows), competitors) | ({} if contexts is None else {"context": contexts.cast(pl.Int32)})
+    return rows.with_columns(each.gather(rows[name]).alias(name) for name, each in codes.items() if name in rows)
+
+
+def in_seasons(fit: Fit, calendar: Calendar, listed: Matches, rows: pl.DataFrame) -> pl.DataFrame:
+    """Rows of `listed` that follow a fit's results. Any new season is added to the `calendar`."""
+    if "season" in rows.columns:
+        labels = pl.Series(listed.calendar.labels, dtype=pl.String).gather(rows["season"])
+        rows = rows.with_columns(season=pl.when(pl.coalesce("^season_is_given$", True)).then(labels))
+    return numbered_seasons(rows, calendar, fit.season, fit.day)
 
 
 def still_to_play(fixtures: pl.DataFrame, recorded: pl.DataFrame) -> pl.DataFrame:
@@ -99,7 +110,9 @@ def _are_played(fit: Fit, rows: pl.DataFrame, played: pl.DataFrame | None) -> pl
 def _without_past(rows: pl.DataFrame, is_past: pl.Expr) -> pl.DataFrame:
     kept = rows.filter(~is_past.fill_null(False))
     if count := rows.height - kept.height:
-        logger.warning(f"Skipped {counted(count, 'match', 'matches')} that the ratings may already hold; see --as-of.")
+        logger.warning(
+            f"Skipped {counted(count, 'match', 'matches')} that the ratings may already hold; see {option('as_of')}."
+        )
     return kept
 
 
@@ -121,15 +134,3 @@ def _strangers(fit: Fit, listed: Matches, rows: pl.DataFrame, unknown: pl.DataFr
             f"{listed.account.files[0].name}: there is no competitor {names[0]!r}.{fit.competitors.hint(names[0])}"
         )
     return f"Skipped {counted(skipped, 'fixture')} with sides that have no results: {some_of(names)}."
-
-
-def _seasons(fit: Fit, listed: Matches, rows: pl.DataFrame) -> pl.Series:
-    calendar, current = fit.calendar, fit.season
-    if "season" in rows.columns:
-        seasons = [calendar.season_named(label, current) for label in listed.calendar.labels]
-        return pl.Series(seasons, dtype=pl.Int32).gather(rows["season"])
-    days = (
-        rows["date"].cast(pl.Int32).fill_null(UNDATED) if "date" in rows.columns else pl.Series([UNDATED] * len(rows))
-    )
-    due = {day: calendar.season_on(day, current, fit.day) for day in days.unique()}
-    return days.replace_strict(due, return_dtype=pl.Int32)

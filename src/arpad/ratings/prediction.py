@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from arpad.engine.replay import forecast_one
-from arpad.engine.state import Match, copies_of
+from arpad.engine.state import NO_CONTEXT, Match, copies_of
 from arpad.models.fitting.fit import Fit
 from arpad.models.model import Model
+from arpad.ratings.details import Side, coming, fields_of, sides_of
 from arpad.ratings.spreads import cover_chances
-from arpad.ratings.terms import Side, sides_of
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,14 @@ class Predictor:
     def __reduce__(self) -> tuple[Any, ...]:
         return Predictor, (self._model,)
 
-    def predict(self, fit: Fit, home: Side, away: Side, terms: dict[str, Any]) -> Prediction:
+    def predict(self, fit: Fit, home: Side, away: Side, details: dict[str, Any]) -> Prediction:
         ours, theirs = sides_of(fit, home, away)
         state = copies_of(fit.state, [code for code, _ in ours + theirs])
-        spread, seats = terms.pop("spread", None), tuple(range(len(state.careers)))
-        usual = {"neutral": not fit.has_home_side, "day": fit.day, "season": fit.season}
-        match = Match(seats[: len(ours)], seats[len(ours) :], nan, **usual | terms)  # type: ignore[arg-type]
+        (said, row), seats = coming(fit, details), tuple(range(len(state.careers)))
+        if row["context"] == len(fit.contexts):
+            row["context"] = NO_CONTEXT
+        match = Match(seats[: len(ours)], seats[len(ours) :], nan, nan, nan, *fields_of(fit, said, row))
+        spread = said.get("spread")
         if len(seats) > 2:  # Each size of team would need a kernel of its own.
             forecast, *ratings = forecast_one.python(self._rule, state, match)
         else:

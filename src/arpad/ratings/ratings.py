@@ -1,60 +1,110 @@
-"""`Ratings`, and `rate`, which makes them."""
+"""`Ratings`: a fit that can be asked, continued and saved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self, cast
 
+import msgspec
 import numpy as np
 import polars as pl
 
 from arpad import disk
 from arpad.engine.state import State, resized
-from arpad.errors import DataError, some_of
+from arpad.errors import DataError, option, some_of
 from arpad.matches.calendar import DateLike, date_of
-from arpad.matches.classes import classified, remarks
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
-from arpad.models.fitting.fit import Fit, before_any_match
-from arpad.models.fitting.leaderboard import leaderboard
-from arpad.models.fitting.search import centred, tuned
+from arpad.models.fitting.classes import remarks
+from arpad.models.fitting.fit import Fit, before_any_match, start_at_tags
 from arpad.models.model import Model
 from arpad.ratings import forecasts, storage, views
-from arpad.ratings.batched import in_batches
-from arpad.ratings.fixtures import every_pair, fixtures_between, recoded, still_to_play
+from arpad.ratings.details import Side, with_details
+from arpad.ratings.fixtures import every_pair, fixtures_between, recoded
 from arpad.ratings.history import history, own_histories
+from arpad.ratings.journal import KEPT, Journal
 from arpad.ratings.prediction import Prediction, Predictor, rating_of
-from arpad.ratings.recording import Recorder
-from arpad.ratings.terms import Side, members, on_terms, terms_of
+from arpad.ratings.recording import Recorder, check_name
+from arpad.ratings.updating import learn, new_results
 from arpad.reading.lists import read_initial
 from arpad.reading.options import Options
-from arpad.reading.read import flat, read
+from arpad.reading.read import read
 from arpad.tables import Tabular, View
 
 
 class Ratings(Recorder, Tabular):
-    """The ratings after some matches. `Ratings(model)` starts before the first; `rate` and `load` start later."""
+    """The ratings after some matches. `Ratings(model)` starts before the first; `rate` and `load` start later.
 
-    def __init__(self, model: ModelLike = "classic", initial: Any = None) -> None:
-        self._begin(before_any_match(catalogue.model(model), None, initial))
+    Unless `initial` is a file or a table, names are compared exactly.
+    With `venue="home"` the first side is at home, and with `"neutral"` nobody is; by default, only under a model that
+    states a home advantage. Without `keep_history`, the history is let go once 2,000 results have been added.
+    """
+
+    def __init__(
+        self, model: ModelLike = "classic", initial: Any = None, *, venue: str | None = None, keep_history: bool = False
+    ) -> None:
+        chosen, venue = catalogue.model(model), Options(venue=venue).venue
+        fit = before_any_match(chosen, None, initial, exact_names=initial is None or isinstance(initial, Mapping))
+        fit.has_home_side = venue == "home" if venue else chosen.uses("stated_home")
+        self._begin(fit, chosen, None, initial, Journal(), keep_history)
+
+    @classmethod
+    def of(
+        cls,
+        fit: Fit,
+        model: Model,
+        matches: Matches | None = None,
+        initial: Any = None,
+        journal: Journal | None = None,
+        keep_history: bool = False,
+    ) -> Self:
+        """With neither the `matches` nor a `journal` of them, they were rated in batches."""
+        ratings = cls.__new__(cls)
+        ratings._begin(fit, model, matches, initial, Journal() if matches is not None else journal, keep_history)
+        return ratings
 
     def _begin(
-        self, fit: Fit, matches: Matches | None = None, initial: Any = None, has_history: bool = True
-    ) -> "Ratings":
-        super().__init__(fit)
-        self.matches = matches
-        """What `rate` read."""
-        self._initial, self._predictor = initial, Predictor(fit.model)
-        self._loaded: State | None = fit.copy_of_state() if matches is None and has_history else None
-        return self
+        self, fit: Fit, model: Model, matches: Matches | None, initial: Any, journal: Journal | None, keep_history: bool
+    ) -> None:
+        super().__init__(
+            fit, journal or Journal.blind(fit.day), None if matches is None else matches.played, keep_history
+        )
+        self.matches, self.given_model, self.initial = matches, model, initial
+        """What `rate` was given. `auto` is as it was before it was tuned."""
+        self._predictor = Predictor(self.model)
+        self._start: State | None = fit.copy_of_state() if matches is None and journal else None
+        """Where the history starts, unless that is before the `matches`."""
+        self._has_history, self._before_start = journal is not None, 0
 
     @property
     def model(self) -> Model:
-        return self.fit.model
+        return cast(Model, self.fit.model)
 
     def __getitem__(self, name: str) -> float:
         """One competitor's rating."""
         return rating_of(self.fit, self.fit.competitors.code(name))
+
+    def __setitem__(self, name: str, rating: float) -> None:
+        """Gives a competitor, who may be new, this rating. Their record stays, and the history starts afresh."""
+        check_name(name)
+        given = read_initial({"competitor": rating})
+        if given.is_empty():
+            raise DataError.invalid("rating", rating, "a number")
+        with self.lock:
+            self.fit.set_rating(name, given)
+            self._restart_history()
+
+    def __delitem__(self, name: str) -> None:
+        """Forgets a competitor. The others keep their ratings, and the history starts afresh."""
+        with self.lock:
+            ids, code = self.journal().ids, self.fit.competitors.code(name)
+            self._journal, shown = Journal.blind(self.fit.day), self.fit.competitors.entry(name)[1]
+            self._journal.ids = ids
+            for _, changes in ids.values():
+                changes.pop(shown, None)
+            self.fit.remove(code)
+            self.matches = None
+            self._restart_history()
 
     def __contains__(self, name: str) -> bool:
         return self.fit.competitors.find(name) is not None
@@ -66,6 +116,22 @@ class Ratings(Recorder, Tabular):
     def view(self) -> View:
         table, through = self.table(), f", through {date}" if (date := date_of(self.fit.day)) else ""
         return View(f"Ratings under {self.model.label}{through}.", table, views.leaderboard(table))
+
+    def model_line(self) -> str:
+        """The model, and each of its terms that these matches give nothing to work on."""
+        said, uses = [f"Model: {self.model.label}."], self.model.uses
+        if (matches := self.matches) is not None:
+            lacking = {
+                f"There are no seasons, so nothing reverts (see {option('season_start')}).": uses("season")
+                and not matches.has("season"),
+                "There are no scores, so margins play no part.": uses("scores") and not matches.has("home_score"),
+                f"No side is at home, so there is no home advantage (see {option('venue')}).": uses("neutral")
+                and not matches.has_home_side,
+                "It ignores the file's own ratings; chess, fide and auto start from them.": matches.has("home_rating")
+                and not uses("rating_tags"),
+            }
+            said += [text for text, is_so in lacking.items() if is_so]
+        return " ".join(said + self.remarks())
 
     def remarks(self) -> list[str]:
         """What had to be assumed about the matches, and any hindsight."""
@@ -79,7 +145,7 @@ class Ratings(Recorder, Tabular):
 
     def unmatched(self) -> list[str]:
         """Where the starting ratings and the results do not name the same competitors."""
-        if self._initial is None:
+        if self.initial is None:
             return []
         names = self.fit.competitors.names
         careers = self.fit.state.careers[: len(names)]
@@ -90,124 +156,127 @@ class Ratings(Recorder, Tabular):
         return [f"{what}: {some_of(who.sort())}." for what, who in lacking.items() if len(who)]
 
     def so_far(self) -> Matches | None:
-        """What `rate` read, with the recorded results played."""
-        matches, fit = self.matches, self.fit
-        if matches is None or not self._recorded:
+        """What `rate` read, with the results added since; None if they are not all kept."""
+        matches, added, fit = self.matches, self.added(), self.fit
+        if matches is None or added is None or fit.fixtures is None:
+            return None
+        if added.is_empty():
             return matches
-        recorded = self.recorded_rows()
-        unused = [name for name in ("day", "date", "season") if name not in matches.played.columns]
-        return replace(
-            matches,
-            played=pl.concat([matches.played, recorded.drop(unused)], how="diagonal_relaxed"),
-            fixtures=still_to_play(matches.fixtures, recorded),
-            names=fit.competitors.names,
-            calendar=fit.calendar,
-        )
+        added = added.drop(name for name in ("date", "season") if name not in matches.played.columns and name in added)
+        played = pl.concat([matches.played, added], how="diagonal_relaxed")
+        labels = {"names": fit.competitors.names, "ids": fit.competitors.ids, "contexts": fit.contexts.names.to_list()}
+        return replace(matches, played=played, fixtures=fit.fixtures, calendar=fit.calendar, **labels)  # type: ignore[arg-type]
+
+    def results(self) -> Matches:
+        if (matches := self.so_far()) is None:
+            raise DataError("These ratings do not hold their results, as those from arpad.rate do. Give the results.")
+        return matches
+
+    def update(self, results: Any, **reading: Any) -> int:
+        """Add whichever of these results are new, and return how many were. If an earlier one has changed, add none."""
+        if isinstance(results, Ratings):
+            results = results.results()
+        if self.fit.competitors.exact and not isinstance(results, Matches):
+            reading["exact_names"] = True
+        matches = read(results, **reading)
+        with self.lock:
+            played, fixtures = learn(self.fit, matches, new_results(self.fit, self.journal(), matches))
+            self._note(played)
+            if fixtures.height or self.fit.fixtures is None:
+                self.fit.fixtures = fixtures
+        return played.height
 
     def table(self, top: int | None = None, min_matches: int = 0, active_since: DateLike | None = None) -> pl.DataFrame:
         """The leaderboard. The filters hide rows and change no rating."""
         with self.lock:
-            return leaderboard(self.fit, top, min_matches, active_since)
+            return self.fit.table(top, min_matches, active_since)
 
     def history(self, name: str | Sequence[str] | None = None) -> pl.DataFrame:
         """Each match with its forecast and changes; or those of a `name`, or of several, from their own side.
 
         Loaded ratings have no earlier matches.
         """
-        if self.matches is None and self._loaded is None:
-            raise DataError("These matches were rated in batches, and not kept. Use arpad.rate(arpad.read(...)).")
         with self.lock:
-            fit, recorded = self.fit, self.recorded_rows()
-            start = self._loaded or before_any_match(self.model, self.matches, self._initial).state
-            start = resized(start, len(fit.competitors), fit.own_width())
-        rows = recorded if self.matches is None else classified(self.matches, self.model)
-        if self.matches is not None and recorded.height:
-            rows = pl.concat([rows, recorded], how="diagonal_relaxed")
+            fit, rows, start = self.fit, self.added(), self._start
+            if rows is None or not self._has_history:
+                raise DataError(
+                    f"This history was not kept. For that of over {KEPT:,} added results, or after a rating is set or "
+                    "removed, use keep_history=True. For one rated in batches, use arpad.rate(arpad.read(...))."
+                )
+            if start is None:
+                rows, start = self.results().played, before_any_match(self.model, self.matches, self.initial).state
+            start = resized(start, len(fit.competitors), fit.state.own.shape[1])
+            start_at_tags(start.careers, rows := fit.classified(rows[self._before_start :]), self.model)
         if name is None:
             return history(fit, start, rows)
-        codes = dict.fromkeys(map(fit.competitors.code, members(name)))
+        codes = dict.fromkeys(
+            map(fit.competitors.code, [name] if isinstance(name, str) or not isinstance(name, Iterable) else name)
+        )
         if not codes:
             raise DataError("No name was given.")
         return own_histories(fit, start, rows, list(codes))
 
-    def predict(
-        self,
-        home: Side,
-        away: Side,
-        *,
-        neutral: bool | None = None,
-        date: DateLike | None = None,
-        season: object = None,
-        context: str | None = None,
-        best_of: int | None = None,
-        spread: float | None = None,
-    ) -> Prediction:
-        """The chances in one match. A later `date` or `season` applies the reversion that is due by then.
+    def predict(self, home: Side, away: Side, **details: Any) -> Prediction:
+        """The chances in one match. It takes the sides and the details that `record` takes.
 
-        With the home side's `spread`, it also gives the chances of covering it and of a push.
+        A later `date` or `season` applies the reversion that is due by then. With the home side's `spread`, it also
+        gives the chances of covering it and of a push.
         """
         with self.lock:
-            terms = terms_of(self.fit, neutral, date, season, context, best_of, spread)
-            return self._predictor.predict(self.fit, home, away, terms)
+            return self._predictor.predict(self.fit, home, away, details)
 
-    def forecast(self, fixtures: Any = None, **terms: Any) -> pl.DataFrame:
+    def forecast(self, fixtures: Any = None, **details: Any) -> pl.DataFrame:
         """The chances in many matches: those of a file or table, of (home, away) pairs, or the results' own fixtures.
 
-        `neutral`, `date`, `season`, `context`, `best_of` and `spread` apply to them all.
+        The `details` of `predict` apply to them all.
         """
         with self.lock:
-            return forecasts.forecast(self.fit, self.coded(fixtures, **terms))
+            return forecasts.forecast(self.fit, self.coded(fixtures, **details))
 
-    def forecast_all_pairs(self, **terms: Any) -> pl.DataFrame:
+    def forecast_all_pairs(self, **details: Any) -> pl.DataFrame:
         """Every pairing of those who played in the latest season, both ways round unless the ground is neutral."""
         with self.lock:
-            return forecasts.forecast(self.fit, every_pair(self.fit, **terms))
+            return forecasts.forecast(self.fit, every_pair(self.fit, **details))
 
     def kaggle_submission(self, season: object = None) -> pl.DataFrame:
         """March Mania's form: `ID` is `SEASON_LOW_HIGH`, and `Pred` the lower id's chance on neutral ground."""
         with self.lock:
             return forecasts.kaggle_submission(self.fit, season)
 
-    def coded(self, fixtures: Any = None, **terms: Any) -> pl.DataFrame:
+    def coded(self, fixtures: Any = None, **details: Any) -> pl.DataFrame:
         """Fixtures as the engine takes them."""
+        self.added()
         if isinstance(fixtures, list | tuple) and fixtures and isinstance(fixtures[0], tuple | list):
             rows = fixtures_between(self.fit, fixtures)
         elif fixtures is not None:
             rows = recoded(self.fit, read(fixtures), None if (known := self.so_far()) is None else known.played)
-        elif (known := self.so_far()) is not None:
-            rows = known.fixtures
+        elif self.fit.fixtures is not None:
+            rows = self.fit.fixtures
         else:
             raise DataError("These ratings hold no matches, so they have no fixtures of their own.")
-        return on_terms(self.fit, rows, **terms)
+        return with_details(self.fit, rows, **details)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The state as plain values, for `arpad.load`. It grows with competitors, not with matches."""
+        return msgspec.json.decode(self._encoded())
 
     def save(self, path: disk.PathLike) -> None:
-        """Write the state as JSON. It grows with competitors, not with matches."""
-        with self.lock:
-            document = storage.encode(self.fit)
+        """Write the state as JSON."""
+        document = self._encoded()
         with disk.writing(path) as file:
             file.write(document)
 
+    def _encoded(self) -> bytes:
+        with self.lock:
+            return storage.encode(self.fit, self.model, self.journal())
 
-def rate(results: Any, model: ModelLike = "classic", *, initial: Any = None, **reading: Any) -> Ratings:
-    """Replay results under a model. `results` and `reading` are what `read` takes.
-
-    `initial` gives starting ratings: a mapping from name to rating, or a file or table of `name`, `rating` and
-    optionally `matches`. Large Parquet files are rated in batches, and then have no history or fixtures.
-    """
-    chosen, initial = catalogue.model(model), None if initial is None else read_initial(initial)
-    sources = flat([results])
-    if fit := in_batches(sources, chosen, initial, Options(**reading)):
-        return Ratings.__new__(Ratings)._begin(fit, has_history=False)
-    matches = read(*sources, **reading)
-    fit = before_any_match(chosen, matches, initial)
-    if chosen.auto:
-        careers = fit.state.careers
-        fit.model = centred(tuned(chosen, matches, careers), matches, careers)
-        fit.state = fit.copy_of_state()
-    fit.play(matches)
-    return Ratings.__new__(Ratings)._begin(fit, matches, initial)
+    def _restart_history(self) -> None:
+        added, self._has_history = self.added(), self._keeps_history
+        if self._has_history and added is not None:
+            self._start, self._before_start = self.fit.copy_of_state(), added.height
 
 
-def load(path: disk.PathLike) -> Ratings:
-    """Open what `Ratings.save` wrote."""
-    return Ratings.__new__(Ratings)._begin(storage.decode(path))
+def load(path: disk.PathLike | Mapping[str, Any], *, keep_history: bool = False) -> Ratings:
+    """Open what `Ratings.save` wrote, or what `to_dict` gave."""
+    fit, model, journal = storage.decode(path)
+    return Ratings.of(fit, model, journal=journal, keep_history=keep_history)

@@ -12,31 +12,34 @@ import polars as pl
 from arpad.engine.replay import replay_one
 from arpad.engine.state import NO_CONTEXT, UNDATED, Match
 from arpad.errors import DataError
-from arpad.matches.calendar import SEASON_SLACK, DateLike, date_of, day_of
+from arpad.matches.calendar import date_of, is_far_ahead
 from arpad.matches.names import NAME_LIMIT, fold
-from arpad.matches.odds.notation import decimal_odds
-from arpad.matches.quotes import OUTCOMES, with_latest_prices
-from arpad.matches.stages import KNOCKOUT, stage_of
-from arpad.matches.table import BEST_OF_LIMIT, KINDS, SCORE_LIMIT, SIDES, WEIGHT_LIMIT, seat_name, within
+from arpad.matches.table import SIDES, seat_name, seats
 from arpad.models.fitting.fit import Fit
-from arpad.ratings.terms import Side, check_sides, members, yes_or_no
+from arpad.ratings.details import Side, check_sides, details_of, fields_of, members, row_of, value_of
+from arpad.ratings.fixtures import still_to_play
+from arpad.ratings.journal import KEPT, KEPT_IDS, Journal, recent_results
 
 logger = logging.getLogger("arpad")
 
-_RESULTS: dict[object, float] = {1: 1.0, 0.5: 0.5, 0: 0.0, "win": 1.0, "draw": 0.5, "loss": 0.0}
-_RESULTS |= {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0, "H": 1.0, "D": 0.5, "A": 0.0}
-_UNSAID = (nan, nan, nan, nan, 0)
+_RESULTS: dict[object, float] = {1: 1.0, 0.5: 0.5, 0: 0.0}
+FEW_ACCOUNTS = 2_000
+"""Among more exact names than this, a near one is to be expected, and is not looked for."""
 
 
 class Recorder:
     lock: ClassVar = threading.RLock()
     """Lets a service call in from several threads. It is shared so that ratings can still be copied."""
 
-    def __init__(self, fit: Fit) -> None:
-        self.fit = fit
-        self._recorded: list[tuple[Any, ...]] = []
-        self._rule = fit.model.rule()
+    def __init__(self, fit: Fit, journal: Journal, read: pl.DataFrame | None, keep_history: bool) -> None:
+        self.fit, self._journal, self._keeps_history, self._rule = fit, journal, keep_history, fit.model.rule()
+        # The journal learns of what was read and recorded only when it is asked something, which most never do.
+        self._read, self._recorded, self._count = read, recent_results(keep_history), 0
+        self._added: pl.DataFrame | None = _as_rows(())
+        """The results since the ratings were made or loaded, while they are kept."""
         self._singles: Callable[..., tuple[float, float]] | None = None
+        self._usual: tuple[dict[str, Any], tuple[Any, ...]] | None = None
+        """The row and the fields of a result with no details."""
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_singles": None}
@@ -45,171 +48,193 @@ class Recorder:
         self,
         home: Side,
         away: Side,
-        home_score: float | None = None,
-        away_score: float | None = None,
+        home_score: Any = None,
+        away_score: Any = None,
         *,
-        result: float | str | None = None,
-        date: DateLike | None = None,
-        neutral: bool | None = None,
-        weight: float = 1.0,
-        season: object = None,
-        context: str | None = None,
-        best_of: int | None = None,
-        odds: Sequence[float] | None = None,
-        spread: float | None = None,
-        competition: str | None = None,
-        stage: str | None = None,
-        shootout_winner: str | None = None,
+        result: Any = None,
+        id: object = None,
+        **details: Any,
     ) -> dict[str, float]:
         """Add one result, by its scores or by `result` for the home side. Returns each competitor's change.
 
-        A side is a name, or a list of teammates. Newcomers are created. Bad input changes nothing. `odds` (home,
-        draw if there is one, away) and the home `spread` are the last before the match. `competition`, `stage` and
-        `shootout_winner` are for football's rulebooks.
+        A side is a name, or teammates as a list or as "Ann + Bo". Newcomers are created. Bad input changes nothing,
+        and nor does a second call with one `id`. Values are read as the cells of a file are. The `details` are `date`,
+        `season`, `neutral`, `weight`, `context`, `best_of`, `competition`, `stage` and `shootout_winner`, and the last
+        `odds` (home, any draw, away) and home `spread` before the match.
         """
-        if home_score is None and away_score is None:
-            first = second = nan
-        else:
-            first, second = (
-                within(home_score, "home_score", SCORE_LIMIT),
-                within(away_score, "away_score", SCORE_LIMIT),
-            )
-            if result is None:
-                result = 1 if first > second else 0 if first < second else 0.5
-        outcome = _RESULTS.get(result)
-        if outcome is None:
-            raise DataError(f"result is {result!r}. Give both scores, or a result of 1, 0.5 or 0.")
-        if weight != 1.0:
-            weight = within(weight, "weight", WEIGHT_LIMIT)
-        if neutral is not None:
-            neutral = yes_or_no(neutral, "neutral")
-        extras = _UNSAID if best_of is None and odds is None and spread is None else _extras(best_of, odds, spread)
-        fit = self.fit
-        if fit.model.classified_by:
-            shootout = _shootout(shootout_winner, home, away)
-            known_stage = KNOCKOUT if stage is None and shootout_winner else stage_of(stage)
-            importance, category = fit.model.classify(competition=competition, stage=known_stage, context=context)
-            weight, extras = weight * importance, (*extras[:-2], shootout, category)
+        outcome, first, second = _RESULTS.get(result) if type(result) is int else None, nan, nan
+        if outcome is None or home_score is not None or away_score is not None:
+            outcome, first, second = _outcome(result, home_score, away_score)
         with self.lock:
-            day = fit.day if date is None else self._day(date)
+            fit = self.fit
+            if id is not None and (earlier := self._retried(str(id), home, away, (outcome, first, second))) is not None:
+                return earlier
+            said = self._checked(details, home, away) if details else None
             met = fit.competitors.met
-            if type(home) is str and type(away) is str and home in met and away in met:
-                one, other = met[home], met[away]
-                if one[0] == other[0]:
-                    raise DataError(f"{one[1]!r} cannot play itself.")
-                sides = None
+            if type(home) is str and type(away) is str and home in met and away in met and met[home] != met[away]:
+                one, other, teams = met[home], met[away], None
             else:
-                sides = self._admit(home, away)
-                if len(sides[0]) == len(sides[1]) == 1:
-                    (one,), (other,), sides = sides[0], sides[1], None
-            calendar = fit.calendar
-            if season is not None:
-                fit.season = calendar.enter(str(season), day, fit.season)
-            elif date is not None and (calendar.labels or calendar.season_start):
-                self._follow_seasons(day)
-            fit.day = day
-            if best_of is not None:
-                fit.has_lengths = True
-            venue = not fit.has_home_side if neutral is None else neutral
-            place = NO_CONTEXT if context is None else self._context(context)
-            terms = (outcome, first, second, venue, float(weight), day, fit.season, place) + extras  # noqa: RUF005 (quicker)
-            if sides is not None:
-                return self._play_teams(sides, terms)
-            match: Any = ((one[0],), (other[0],), *terms)
-            if self._singles is None:
-                self._singles = replay_one.compiled_for(self._rule, fit.state, Match(*match))
-            changes = self._singles(self._rule, fit.state, match)
-            self._recorded.append(match)
-        return {one[1]: changes[0], other[1]: changes[1]}
+                teams = self._admit(home, away)
+                (one, *_), (other, *_) = teams
+            row, fields = self._usual if said is None and self._usual else self._enter(said or {})
+            if teams is None or len(teams[0]) + len(teams[1]) == 2:
+                match: Any = ((one[0],), (other[0],), outcome, first, second) + fields  # noqa: RUF005 (quicker)
+                if self._singles is None:
+                    self._singles = replay_one.compiled_for(self._rule, fit.state, Match(*match))
+                moved = self._singles(self._rule, fit.state, match)
+                changes = {one[1]: moved[0], other[1]: moved[1]}
+            else:
+                match = (*(np.array([code for code, _ in side], np.int32) for side in teams), outcome, first, second)
+                replay_one(self._rule, fit.state, Match(*match, *fields))
+                changes = {name: float(fit.state.careers["change"][code]) for side in teams for code, name in side}
+            self._recorded.append((match, row))
+            self._count += 1
+            if id is not None:
+                self._journal.remember(str(id), _described(*match[:5]), dict(changes), len(fit.competitors))
+        return changes
 
-    def recorded_rows(self) -> pl.DataFrame:
-        """The recorded results, coded as `Matches` are."""
-        fields = dict(zip(Match._fields, zip(*self._recorded, strict=True), strict=False))
-        rows: dict[str, Any] = {}
-        for side in SIDES:
-            teams = fields.get(side, ())
-            for seat in range(max(map(len, teams), default=1)):
-                codes = [int(team[seat]) if seat < len(team) else None for team in teams]
-                rows[seat_name(side, seat)] = pl.Series(codes, dtype=pl.UInt32)
-        for name, default in {"result": nan, **Match._field_defaults}.items():
-            rows[name] = pl.Series(fields.get(name, ()), dtype=KINDS[type(default)])
-        return (
-            pl.DataFrame(rows)
-            .fill_nan(None)
-            .with_columns(
-                pl.col("context").replace(NO_CONTEXT, None), date=pl.col("day").replace(UNDATED, None).cast(pl.Date)
-            )
-        )
+    def journal(self) -> Journal:
+        """Brought up to date."""
+        if self._read is not None:
+            self._journal.add(self._read)
+            self._remember_ids(self._read)
+            self._read = None
+        if self._recorded:
+            self._note(_as_rows(self._recorded), unseen=self._count - len(self._recorded))
+            self._recorded.clear()
+            self._count = 0
+        return self._journal
 
-    def _play_teams(self, sides: list[list[tuple[int, str]]], terms: tuple[Any, ...]) -> dict[str, float]:
-        home, away = (np.array([code for code, _ in side], np.int32) for side in sides)
-        match = Match(home, away, *terms)  # type: ignore[arg-type]
-        replay_one(self._rule, self.fit.state, match)
-        self._recorded.append(match)
-        changes = self.fit.state.careers["change"]
-        return {name: float(changes[code]) for side in sides for code, name in side}
+    def added(self) -> pl.DataFrame | None:
+        if self._recorded:
+            self.journal()
+        return self._added
 
-    def _follow_seasons(self, day: int) -> None:
-        fit, calendar = self.fit, self.fit.calendar
-        fit.season = calendar.season_of_result(day, fit.season)
-        may_be_new = day - fit.day > SEASON_SLACK and calendar.season_start is None
-        if may_be_new and calendar.season_on(day, fit.season, fit.day) > fit.season:
-            current = calendar.labels[fit.season]
-            logger.warning(f"{date_of(day)} is counted in season {current}. To begin a new one, record with season=.")
+    def _note(self, rows: pl.DataFrame, unseen: int = 0) -> None:
+        """Of results that the fit has just learned."""
+        fit, self._usual = self.fit, None
+        self._journal.add(rows, unseen)
+        self._remember_ids(rows)
+        fit.fixtures = None if unseen or fit.fixtures is None else still_to_play(fit.fixtures, rows)
+        if self._added is None or unseen or (self._added.height + rows.height > KEPT and not self._keeps_history):
+            self._added = None
+        else:
+            self._added = pl.concat([self._added, rows], how="diagonal_relaxed")
 
-    def _day(self, date: DateLike) -> int:
-        day = day_of(date)
-        if day < self.fit.day:
+    def _remember_ids(self, rows: pl.DataFrame) -> None:
+        for row in rows.drop_nulls("id").tail(KEPT_IDS).iter_rows(named=True) if "id" in rows.columns else ():
+            home, away = ([row[seat] for seat in seats(rows, side) if row[seat] is not None] for side in SIDES)
+            outcome = _outcome(row["result"], row.get("home_score"), row.get("away_score"))
+            self._journal.remember(row["id"], _described(home, away, *outcome), {}, len(self.fit.competitors))
+
+    def _retried(self, id: str, home: Side, away: Side, outcome: tuple[float, ...]) -> dict[str, float] | None:
+        """The changes that were made the first time."""
+        if (earlier := (self._journal if self._read is None else self.journal()).ids.get(id)) is None:
+            return None
+        find = self.fit.competitors.find
+        codes = ([(find(name) or (-1,))[0] for name in members(self.fit, side)] for side in (home, away))
+        if earlier[0] != _described(*codes, *outcome):
             raise DataError(
-                f"{date_of(day)} is before the latest result, of {date_of(self.fit.day)}. "
-                "To add an earlier match, put it in the results and rate them again."
+                f"The id {id!r} has been recorded, with other sides or another result.", option="id", value=id
             )
-        return day
+        return dict(earlier[1])
+
+    def _checked(self, details: dict[str, Any], home: Side, away: Side) -> dict[str, Any]:
+        winner, said = details.pop("shootout_winner", None), details_of(details)
+        if isinstance(winner, list | tuple) or (winner := value_of("context", winner)):
+            named, *sides = (
+                set(map(self.fit.competitors.key, members(self.fit, each))) for each in (winner, home, away)
+            )
+            if not any(named <= side for side in sides):
+                raise DataError.invalid("shootout_winner", winner, "one of the sides")
+            said["shootout"] = float(named <= sides[0])
+        if "date" in said and said["date"] != self.fit.day:
+            check_next_day(self.fit, said["date"])
+        return said
+
+    def _enter(self, said: dict[str, Any]) -> tuple[dict[str, Any], tuple[Any, ...]]:
+        """Moves the fit on to a result's day and season."""
+        fit, row = self.fit, row_of(self.fit, said)
+        entered = row, fields_of(fit, said, row)
+        if row["context"] == len(fit.contexts):
+            fit.contexts.add(said["context"])
+            fit.make_room(len(fit.competitors))
+        fit.day, fit.season = row["day"], fit.calendar.enter(said.get("season"), row["day"], fit.season, fit.day)
+        fit.has_lengths |= "best_of" in said
+        fit.has_home_side |= not row["neutral"]
+        self._usual = None if said else entered
+        return entered
 
     def _admit(self, home: Side, away: Side) -> list[list[tuple[int, str]]]:
         """Each side's codes and names. Newcomers are created only when all the names are sound."""
+        find, sides = self.fit.competitors.find, (members(self.fit, home), members(self.fit, away))
+        for name in (*sides[0], *sides[1]):
+            check_name(name)
+        check_sides(self.fit, *sides)
+        return [[find(name) or self._create(name) for name in side] for side in sides]
+
+    def _create(self, name: object) -> tuple[int, str]:
         competitors = self.fit.competitors
-        sides = members(home), members(away)
-        identities = {competitors.find(name) or _new_key(name) for side in sides for name in side}
-        check_sides(self.fit, home, away, len(identities))
-        admitted = [[competitors.find(name) or competitors.add(name) for name in side] for side in sides]
-        self.fit.make_room(len(competitors))
-        return admitted
-
-    def _context(self, name: str) -> int:
-        fit = self.fit
-        found = fit.contexts.find(name)
-        if found is None and fold(str(name)):
-            found = fit.contexts.add(name)
-            fit.make_room(len(fit.competitors))
-        return NO_CONTEXT if found is None else found[0]
+        if not (competitors.exact and len(competitors) > FEW_ACCOUNTS) and (near := competitors.near(str(name))):
+            logger.warning(f"{name!r} is a new competitor, though {near!r} is known.")
+        self.fit.make_room(len(competitors) + 1)
+        return competitors.add(name)
 
 
-def _extras(best_of: int | None, odds: Sequence[float] | None, spread: float | None) -> tuple[float, ...]:
-    """The fields of a `Match` that follow its context."""
-    view = None
-    if odds is not None:
-        if np.ndim(odds) != 1 or len(odds) not in (2, 3):
-            raise DataError(f"odds is {odds!r}. Give the prices of home and away, with any draw between them.")
-        outcomes = OUTCOMES if len(odds) == 3 else SIDES
-        prices = {f"close_{outcome}": decimal_odds(price) for outcome, price in zip(outcomes, odds, strict=True)}
-        view = with_latest_prices(pl.DataFrame(prices))["market_odds"].item()
+def check_name(name: object) -> None:
+    if not isinstance(name, str | int | np.integer) or not 0 < len(fold(str(name))) <= NAME_LIMIT:
+        raise DataError(f"{str(name)[:40]!r} is not a name of 1 to {NAME_LIMIT} characters.", value=name)
+
+
+def check_next_day(fit: Fit, day: int) -> None:
+    if day < fit.day:
+        why = f"before the latest result, of {date_of(fit.day)}. To add it, put it in the results and rate them again"
+    elif day > fit.day + 366 and is_far_ahead(day, fit.day):
+        why = "over a year past both today and the latest result. Correct its year"
+    else:
+        return
+    raise DataError(f"{date_of(day)} is {why}.", option="date", value=date_of(day))
+
+
+def _outcome(result: Any, home_score: Any, away_score: Any) -> tuple[float, float, float]:
+    first, second = value_of("home_score", home_score), value_of("away_score", away_score)
+    outcome = None if result is None else value_of("result", result)
+    if outcome is None and first is not None and second is not None:
+        outcome = 1.0 if first > second else 0.0 if first < second else 0.5
+    if outcome is None or outcome not in _RESULTS or (first is None) != (second is None):
+        raise DataError("Give both scores, or a result such as 1, 0.5, 0, 'W' or '1-0'.", option="result", value=result)
+    return (outcome, nan, nan) if first is None else (outcome, first, second)
+
+
+def _described(*match: Any) -> str:
+    """The two sides' codes, the result and the scores."""
+    return " ".join([*("+".join(map(str, sorted(side))) for side in match[:2]), *(f"{each:g}" for each in match[2:])])
+
+
+def _as_rows(recorded: Sequence[tuple[Any, dict[str, Any]]]) -> pl.DataFrame:
+    """Coded as `Matches` are."""
+    kinds: dict[str, Any] = dict.fromkeys(SIDES, pl.UInt32) | {
+        "result": pl.Float64,
+        "day": pl.Int32,
+        "context": pl.Int32,
+    }
+    rows = [
+        {**row, **dict(zip(Match._fields[2:5], match[2:], strict=False))}
+        | {
+            seat_name(side, seat): int(code)
+            for side, team in zip(SIDES, match, strict=False)
+            for seat, code in enumerate(team)
+        }
+        for match, row in recorded
+    ]
+    frame = pl.DataFrame(rows, infer_schema_length=None) if rows else pl.DataFrame(schema=kinds)
     return (
-        nan if best_of is None else within(best_of, "best_of", BEST_OF_LIMIT, 1),
-        nan if view is None else view,
-        nan if spread is None else -within(spread, "spread", SCORE_LIMIT, -SCORE_LIMIT),
-        *_UNSAID[-2:],
+        frame.fill_nan(None)
+        .with_columns(
+            pl.col(seats(frame)).cast(pl.UInt32),
+            pl.col("context").replace(NO_CONTEXT, None).cast(pl.Int32),
+            pl.col("^season$").cast(pl.Int32),
+            date=pl.col("day").replace(UNDATED, None).cast(pl.Date),
+        )
+        .drop("day", "category", strict=False)
     )
-
-
-def _shootout(winner: str | None, home: Side, away: Side) -> float:
-    if winner not in (None, home, away):
-        raise DataError(f"shootout_winner is {winner!r}, which is neither side.")
-    return nan if winner is None else float(winner == home)
-
-
-def _new_key(name: object) -> str:
-    key = fold(str(name))
-    if not isinstance(name, str | int | np.integer) or not 0 < len(key) <= NAME_LIMIT:
-        raise DataError(f"{str(name)[:40]!r} is not a name of 1 to {NAME_LIMIT} characters.")
-    return key

@@ -1,5 +1,6 @@
 """Saved state: versioned JSON, with one list per field."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import msgspec
@@ -7,15 +8,16 @@ import numpy as np
 import polars as pl
 
 from arpad import disk
-from arpad.engine.state import FORM_MATCHES, UNDATED, blank_state
+from arpad.engine.state import FORM_MATCHES, UNDATED
 from arpad.errors import StateError
 from arpad.matches.calendar import Calendar, date_of, month_and_day
 from arpad.matches.name_index import NameIndex
-from arpad.matches.names import tidy_and_fold
 from arpad.models import catalogue
 from arpad.models.fitting.fit import Fit
+from arpad.models.model import Model
+from arpad.ratings.journal import Journal
 
-FORMAT, VERSION = "arpad-state", 1
+FORMAT, VERSION = "arpad-state", 2
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Day = Annotated[int, msgspec.Meta(ge=UNDATED, lt=2_900_000)]
@@ -50,59 +52,64 @@ class Document(Stamp, forbid_unknown_fields=True):
     calendar: Calendar
     contexts: list[str]
     shared: list[float]
-    names: list[str]
+    names: list[str | None]
     ids: list[str | None] | None
     careers: Careers
     own: list[list[float]]
+    exact_names: bool = False
+    journal: Journal | None = None
+    """Version 1 had neither of these."""
 
 
-def encode(fit: Fit) -> bytes:
-    competitors, state = fit.competitors, fit.state
-    order = competitors.names.arg_sort().to_numpy()  # Codes are arbitrary, and the same results should give one file.
-    careers = state.careers[order]
+def encode(fit: Fit, model: Model, journal: Journal) -> bytes:
+    competitors, (careers, own, shared) = fit.competitors, fit.copy_of_state()
     document = Document(
         format=FORMAT,
         version=VERSION,
-        model_name=fit.model.name,
-        model=catalogue.as_document(fit.model),
+        model_name=model.name,
+        model=catalogue.as_document(model),
         day=fit.day,
         season=fit.season,
         has_home_side=fit.has_home_side,
         has_lengths=fit.has_lengths,
         calendar=fit.calendar,
         contexts=fit.contexts.names.to_list(),
-        shared=state.shared.tolist(),
-        names=competitors.names.gather(order).to_list(),
-        ids=None if competitors.ids is None else competitors.ids.gather(order).to_list(),
+        shared=shared.tolist(),
+        names=competitors.names.to_list(),
+        ids=None if competitors.ids is None else competitors.ids.to_list(),
         careers=Careers(**{field: careers[field].tolist() for field in Careers.__struct_fields__}),
-        own=state.own[order].T.tolist(),
+        own=own.T.tolist(),
+        exact_names=competitors.exact,
+        journal=journal.to_save(),
     )
     return msgspec.json.encode(document)
 
 
-def decode(path: disk.PathLike) -> Fit:
+def decode(saved: disk.PathLike | Mapping[str, Any]) -> tuple[Fit, Model, Journal]:
+    path = "The state" if isinstance(saved, Mapping) else str(saved)
     try:
-        data = disk.read(path)
-    except OSError as error:
-        raise StateError(f"{path}: cannot be read: {error.strerror}.") from None
-    try:
+        data = msgspec.json.encode(saved) if isinstance(saved, Mapping) else disk.read(saved)
         stamp = msgspec.json.decode(data, type=Stamp)
         if stamp.format == FORMAT and stamp.version > VERSION:
             raise StateError(f"{path}: saved by a newer arpad, as version {stamp.version}. Upgrade arpad to open it.")
-        return _standing(msgspec.json.decode(data, type=Document))
+        return _opened(msgspec.json.decode(data, type=Document))
     except StateError:
         raise
-    except (msgspec.MsgspecError, ValueError, OverflowError, RecursionError) as error:
-        raise StateError(f"{path}: damaged, or not a saved arpad state: {error}") from None
+    except OSError as error:
+        raise StateError(f"{path}: cannot be read: {error.strerror}.", file=path) from None
+    except (msgspec.MsgspecError, ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise StateError(f"{path}: damaged, or not a saved arpad state: {error}", file=path) from None
 
 
-def _standing(saved: Document) -> Fit:
+def _opened(saved: Document) -> tuple[Fit, Model, Journal]:
     model = catalogue.from_document(saved.model, saved.model_name)
     count, calendar = len(saved.names), saved.calendar
-    state = blank_state(count, model.own_width(len(saved.contexts)), model.shared_width)
+    state = model.shape.blank(count, len(saved.contexts))
     columns = [*msgspec.structs.astuple(saved.careers), *saved.own, saved.names if saved.ids is None else saved.ids]
-    competitors = NameIndex(saved.names, None if saved.ids is None else pl.Series(saved.ids, dtype=pl.String))
-    if (saved.format, saved.version) != (FORMAT, VERSION):
+    competitors = NameIndex(
+        saved.names, None if saved.ids is None else pl.Series(saved.ids, dtype=pl.String), exact=saved.exact_names
+    )
+    if saved.format != FORMAT or saved.version < 1:
         raise ValueError("its format is unknown")
     if {len(column) for column in columns} != {count} or (len(saved.own), len(saved.shared)) != (
         state.own.shape[1],
@@ -111,8 +118,18 @@ def _standing(saved: Document) -> Fit:
         raise ValueError("its lists differ in length")
     if max([saved.season, *saved.careers.season]) > saved.season or saved.season >= max(len(calendar.labels), 1):
         raise ValueError("its seasons do not agree")
-    if len(calendar.labels) != len(calendar.first_days) or tidy_and_fold(competitors.names)[1].n_unique() < count:
+    if (
+        len(calendar.labels) != len(calendar.first_days)
+        or competitors.keys(competitors.names.drop_nulls()).is_duplicated().any()
+    ):
         raise ValueError("a season or a name is repeated or missing")
+    if max(saved.careers.day, default=saved.day) > saved.day:
+        raise ValueError("a competitor has played after its latest day")
+    journal = saved.journal or (Journal.blind(saved.day) if any(saved.careers.played) else Journal())
+    if journal.count < len(journal.latest) or (
+        journal.count and not (journal.latest and (journal.opening or journal.checksum is None))
+    ):
+        raise ValueError("its journal does not add up")
     date_of(saved.day)
     if calendar.season_start is not None:
         month_and_day(calendar.season_start)
@@ -121,4 +138,4 @@ def _standing(saved: Document) -> Fit:
     state.own.T[:], state.shared[:] = np.reshape(saved.own, state.own.T.shape), saved.shared
     contexts = NameIndex(saved.contexts, kind="context")
     now = saved.has_home_side, saved.day, saved.season, saved.has_lengths
-    return Fit(model, competitors, contexts, state, calendar, *now)
+    return Fit(model, competitors, contexts, state, calendar, *now), model, journal

@@ -9,9 +9,6 @@ from arpad.tables import Column, Row
 if TYPE_CHECKING:
     import polars as pl
 
-    import arpad
-    from arpad.models.model import Model
-
 SHOWN_CONTEXTS = 4
 NEGLIGIBLE = 0.001
 """A chance of a draw below this is not worth a column."""
@@ -144,32 +141,7 @@ def explanation(rows: "pl.DataFrame") -> list[Column]:
     ]
 
 
-def how_changes_are_made(model: "Model") -> str:
-    if model.kind == "adaptive":
-        return (
-            "Change = K x surprise + other. K follows the uncertainty. The surprise is all that the match says: its "
-            "result, its margin and any last price. Other is what comes of experience and of the company kept."
-        )
-    return "Change = K x weight x margin x surprise, where the surprise is the score minus the expected score."
-
-
 def record_in(rows: "pl.DataFrame") -> str:
     """Of the competitor whose matches these are."""
     scores = [result if side == "home" else 1 - result for result, side in rows["result", "side"].iter_rows()]
     return f"{rows['name'][0]} has won {scores.count(1)}, drawn {scores.count(0.5)} and lost {scores.count(0)}."
-
-
-def model_line(ratings: "arpad.Ratings") -> str:
-    """The model, and each of its terms that these matches give nothing to work on."""
-    model, matches = ratings.model, ratings.matches
-    remarks = [f"Model: {model.label}."]
-    if matches is not None:
-        lacking = {
-            "season": ("There are no seasons, so nothing reverts (see --season-start).", matches.has("season")),
-            "scores": ("There are no scores, so margins play no part.", matches.has("home_score")),
-            "neutral": ("No side is at home, so there is no home advantage (see --venue).", matches.has_home_side),
-        }
-        remarks += [text for term, (text, has) in lacking.items() if model.uses(term) and not has]
-        if model.name == "classic" and matches.has("home_rating"):
-            remarks.append("It ignores the file's own ratings; chess, fide and auto start from them.")
-    return " ".join(remarks + ratings.remarks())

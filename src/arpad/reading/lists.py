@@ -94,7 +94,7 @@ def read_aliases(given: Any) -> dict[str, str]:
     return dict(zip(old, new, strict=True))
 
 
-def read_initial(given: Any) -> pl.DataFrame:
+def read_initial(given: Any, exact_names: bool = False) -> pl.DataFrame:
     """`name`, `rating`, `matches` and any extras, from a file, a table, or a mapping from name to rating.
 
     Those whose rating is blank or `unrated` are left out.
@@ -102,7 +102,7 @@ def read_initial(given: Any) -> pl.DataFrame:
     if isinstance(given, Mapping) and not any(isinstance(value, list) for value in given.values()):
         given = {"name": [str(name) for name in given], "rating": list(given.values())}
     file = _opened(given, _INITIAL, **_INITIAL_EXTRAS)
-    file.refuse(~file.names("name")[1].is_first_distinct(), "name", "is listed twice")
+    file.refuse(~file.names("name")[0 if exact_names else 1].is_first_distinct(), "name", "is listed twice")
     unrated = values.text(file.raw("rating")).fill_null("").str.contains(r"(?i)^(|-|n/a|unr\.?|unrated|nr)$")
     file = ListFile(file.sheet[(~unrated).arg_true()], file.headers)
     names, rating = file.names("name")[0], file.numbers("rating", -1e9, 1e9, required=True)

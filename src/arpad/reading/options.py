@@ -17,6 +17,8 @@ class Options:
     """For any of arpad's columns, its header or its position from 1."""
     aliases: Any = None
     """Other names of competitors: a mapping from old to new, or a file with those two columns."""
+    exact_names: bool = False
+    """Compare names as ids are, so that their case and spacing count."""
     date_order: str | None = None
     season_start: str | None = None
     venue: str | None = None

@@ -19,8 +19,8 @@ from arpad.reading.sources.source import file_error
 def read(*sources: Any, **options: Any) -> Matches:
     """Read results from paths, globs, folders or URLs, or from Polars, pandas or Arrow tables.
 
-    The options are `columns`, `aliases`, `date_order`, `season_start`, `venue`, `odds_format`, `book`,
-    `skip_bad_rows` and `as_of`.
+    The options are `columns`, `aliases`, `exact_names`, `date_order`, `season_start`, `venue`, `odds_format`,
+    `book`, `skip_bad_rows` and `as_of`.
     """
     chosen = Options(**options)
     if len(sources) == 1 and isinstance(sources[0], Matches):
@@ -57,4 +57,4 @@ def _read(sources: list[Any], options: Options) -> Matches:
         why = f"there are no matches: every row was left out ({matches.account.why_left_out()})."
         raise file_error(matches.account.files[0].name, why)
     names, ids = assembler.roster.names_and_ids()
-    return replace(matches, names=names, ids=ids)
+    return replace(matches, names=names, ids=ids, exact_names=options.exact_names)

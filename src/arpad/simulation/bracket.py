@@ -8,11 +8,11 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.errors import ArpadError, DataError, counted
-from arpad.matches.classes import refuse_teams
 from arpad.matches.table import SIDES, seat_name
+from arpad.models.fitting.classes import refuse_teams
 from arpad.models.fitting.fit import Fit
+from arpad.ratings.details import members, with_details
 from arpad.ratings.forecasts import forecast
-from arpad.ratings.terms import on_terms, team_named
 from arpad.simulation.kernels import Knockout, Noise, play_brackets
 from arpad.simulation.runs import Runner, noise_of, sharpened_odds
 from arpad.simulation.seeding import Tree
@@ -55,7 +55,7 @@ class Bracket:
     def _add(self, tree: Tree, depth: int, fit: Fit, wins: int) -> tuple[int, list[int]]:
         """The slot of a tree's winner, and its entrants. A game's slot is negative until the entrants are counted."""
         if isinstance(tree, str):
-            team, place = list(map(fit.competitors.entry, team_named(fit, tree))), len(self.teams)
+            team, place = list(map(fit.competitors.entry, members(fit, tree))), len(self.teams)
             for code, name in team:
                 if code in self.entrants:
                     raise DataError(f"{name!r} is in the bracket twice.")
@@ -116,7 +116,7 @@ def simulate_bracket(fit: Fit, bracket: Bracket, terms: dict[str, object], runne
         for side, entrants in zip(SIDES, (upper, lower), strict=True)
         for seat, codes in enumerate(seats)
     }
-    rows = on_terms(fit, pl.DataFrame(pairs), **terms)
+    rows = with_details(fit, pl.DataFrame(pairs), **terms)
     forecasts = forecast(fit, rows)
     season = rows["season"][0] if "season" in rows.columns else fit.season
     noise, deviation = noise_of(fit, bracket.teams, {"season": season}, runner.fixed)

@@ -13,7 +13,8 @@ from arpad.matches.stages import KNOCKOUT
 from arpad.matches.table import SIDES, Matches
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
-from arpad.ratings.ratings import Ratings, rate
+from arpad.ratings.rate import rate
+from arpad.ratings.ratings import Ratings
 from arpad.ratings.views import NAME
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.read import read

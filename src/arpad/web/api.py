@@ -10,7 +10,6 @@ from starlette.concurrency import run_in_threadpool
 from arpad.display.analysis import Analysis
 from arpad.models.catalogue import presets
 from arpad.ratings.prediction import Prediction
-from arpad.ratings.views import model_line
 from arpad.web import questions
 from arpad.web.questions import Page
 from arpad.web.watcher import Watcher
@@ -62,7 +61,7 @@ def routes(watcher: Watcher) -> APIRouter:
         now = watcher.now
         if (loaded := now.loaded) is None:
             return reply(Status(now.version, now.error, None, None, None))
-        models = (model_line(each.ratings) for each in (loaded.ranking, loaded.forecasting))
+        models = (each.ratings.model_line() for each in (loaded.ranking, loaded.forecasting))
         return reply(Status(now.version, now.error, loaded.matches.summary(), *models))
 
     @api.get("/ratings", response_model=Page)

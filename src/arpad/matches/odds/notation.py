@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from arpad.errors import ArpadError
+from arpad.errors import ArpadError, option
 
 NOTATIONS = ("decimal", "fractional", "american")
 EVENS = ("evens", "even", "evs", "ev")
@@ -31,7 +31,9 @@ def decimal_odds(price: str | float, notation: str | None = None) -> float:
         except ValueError:
             number = math.nan
         if notation is None and isinstance(price, str) and number >= 100 and text.isdigit():
-            raise ArpadError(f"Odds of {price} could be decimal or American. Write +{price}, or use --odds-format.")
+            raise ArpadError(
+                f"Odds of {price} could be decimal or American. Write +{price}, or give {option('odds_format')}."
+            )
         if notation == "american" or (notation is None and text.startswith(("+", "-"))):
             odds = from_american(number) if abs(number) >= 100 else math.nan
         else:

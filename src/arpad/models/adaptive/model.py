@@ -10,11 +10,13 @@ import numpy as np
 from arpad.engine.replay import replay
 from arpad.engine.state import NO_CONTEXT, Array, Columns, State
 from arpad.models.adaptive import rule as adaptive_rule
-from arpad.models.model import Model, Span, parameter
+from arpad.models.fitting.learner import Shape
+from arpad.models.model import Model
+from arpad.models.parameters import Span, parameter
 
 PULL = 1.5
 """The prior's precision: a parameter is expected within about 0.8 of its unit, or a factor of 2.3, of its default."""
-_USED = ("scores", "neutral", "season", "context", "games", "best_of")
+_USED = ("scores", "neutral", "season", "context", "games", "best_of", "teams")
 
 
 def _fitted(
@@ -28,11 +30,19 @@ class Adaptive(Model):
     """Elo with a K that follows uncertainty. It uses whatever a file has, and needs only results."""
 
     kind = "adaptive"
-    forecast_fields = adaptive_rule.Forecast._fields
-    factor_fields = adaptive_rule.Factors._fields
-    shared_width = adaptive_rule.SHARED_WIDTH
+    shape = Shape(
+        adaptive_rule.Forecast._fields,
+        adaptive_rule.Factors._fields,
+        adaptive_rule.SHARED_WIDTH,
+        adaptive_rule.FIRST_CONTEXT,
+        per_context=2,
+    )
+    explanation = (
+        "Change = K x surprise + other. K follows the uncertainty. The surprise is all that the match says: its "
+        "result, its margin and any last price. Other is what comes of experience and of the company kept."
+    )
     recency = 1.0
-    fit_window = 1_000_000
+    search_window = 1_000_000
 
     initial: float = parameter(1500.0, "The rating of the first entrants")
     first_deviation: float = _fitted(130.0, "The spread of levels among the first entrants", 5, 800)
@@ -92,9 +102,6 @@ class Adaptive(Model):
         slide = adaptive_rule.field_mean(state.shared, adaptive_rule.LEVELS)
         return dataclasses.replace(self, initial=Adaptive.initial - round(slide, -2))
 
-    def own_width(self, contexts: int) -> int:
-        return adaptive_rule.context_slot(contexts)
-
     def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
         own, everyone = state.own, np.arange(len(state.own))
         rating = self.rule().rating(state, everyone)  # type: ignore[arg-type]
@@ -108,11 +115,8 @@ class Adaptive(Model):
         deviation = np.sqrt(adaptive_rule.rating_variance(state.own, codes))  # type: ignore[arg-type]
         return deviation * adaptive_rule.LOG_ODDS_PER_POINT, np.zeros(len(codes))
 
-    def uses(self, column: str) -> bool:
-        return self.rating_tags if column == "rating_tags" else column in _USED
-
-    def why_ignored(self, name: str) -> str:
-        return ""
+    def uses(self, fact: str) -> bool:
+        return self.rating_tags if fact == "rating_tags" else fact in _USED
 
     def why_k(self, rating: float, games: int) -> str:
         return f"the uncertainty after {games} games"

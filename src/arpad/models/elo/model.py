@@ -1,17 +1,19 @@
 """The Elo model's parameters. Every term is off until it is set."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, inf
-from typing import ClassVar
+from typing import Self
 
 import numpy as np
 
 from arpad.engine.state import Array, Columns, State
 from arpad.models import field
 from arpad.models.elo import rule as elo_rule
+from arpad.models.fitting.learner import Shape
 from arpad.models.formulas import CURVES, LN_10, MARGINS, margin_multiplier
-from arpad.models.model import Model, Span, parameter
+from arpad.models.model import Model
+from arpad.models.parameters import Span, parameter
 
 K_LIMIT = 1e6
 
@@ -21,9 +23,6 @@ class Elo(Model):
     """Elo ratings: after each match, a rating moves by `K * (result - expected score)`."""
 
     kind = "elo"
-    forecast_fields = elo_rule.Forecast._fields
-    factor_fields: ClassVar[tuple[str, ...]] = elo_rule.Factors._fields
-    shared_width = field.WIDTH
 
     k: float = parameter(20.0, "Points at stake in a match", 0, K_LIMIT)
     initial: float = parameter(1500.0, "A newcomer's rating")
@@ -43,6 +42,7 @@ class Elo(Model):
     context_share: float = parameter(0.0, "The share of a forecast that comes from the rating in its context", 0, 1)
     draw_rate: float = parameter(0.2, "The share of draws expected before any match is seen", 0, 0.95)
     rating_tags: bool = parameter(False, "Start each competitor at the file's official rating", choices=(False, True))
+    points_for_win: float | None = parameter(None, "In a simulated league: 1 in chess, and otherwise 3", 0.01, 100)
 
     def __post_init__(self) -> None:
         if self.margin is None:
@@ -79,14 +79,15 @@ class Elo(Model):
             spans["context_share"] = Span(self.context_share, 0, 1, unit=0.2)
         return spans
 
-    def own_width(self, contexts: int) -> int:
-        return 1 + 2 * (contexts if self.context_share else 0)
+    @property
+    def shape(self) -> Shape:
+        return Shape(elo_rule.Forecast._fields, elo_rule.Factors._fields, field.WIDTH, 1, 2 * self.uses("context"))
 
     def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
-        slots = zip(contexts, map(elo_rule.context_slot, range(state.own.shape[1] // 2)), strict=False)
+        slots = {name: elo_rule.context_slot(code) for code, name in enumerate(contexts) if self.uses("context")}
         return {
             f"rating_{context}": np.where(state.own[:, slot - 1] > 0, state.own[:, slot], np.nan)
-            for context, slot in slots
+            for context, slot in slots.items()
         }
 
     def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
@@ -97,15 +98,19 @@ class Elo(Model):
         factor = margin_multiplier(rule.margin, 1.0, field.usual_margin(state.shared), 0.0, 0.0) * self.classify()[0]
         return np.zeros(len(codes)), k * factor * LN_10 / self.scale
 
-    def uses(self, column: str) -> bool:
+    def uses(self, fact: str) -> bool:
         return {
             "scores": self.margin != "none",
             "neutral": self.home_advantage != 0,
+            "stated_home": self.home_advantage != 0,
             "season": self.reversion > 0,
             "context": self.context_share > 0,
             "games": self.k_provisional is not None or self.k_decay > 0,
             "rating_tags": self.rating_tags,
-        }.get(column, False)
+        }.get(fact, fact == "teams")
+
+    def with_constant_k(self, k: float) -> Self:
+        return replace(self.changed(k=k), k_provisional=None, k_top=None, k_decay=0.0)
 
     def why_ignored(self, name: str) -> str:
         needs = {

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from arpad.engine.state import UNDATED, Array, Columns, State
-from arpad.errors import ModelError
+from arpad.engine.state import UNDATED, Array, State
+from arpad.errors import ModelError, option
 from arpad.models.fide import rule as fide_rule
+from arpad.models.fitting.learner import Shape
 from arpad.models.formulas import LN_10
-from arpad.models.model import Model, Span, parameter
+from arpad.models.model import Model
+from arpad.models.parameters import parameter
 
 LISTS = ("standard", "rapid", "blitz")
 HIGHEST = 5000
@@ -21,9 +23,8 @@ class Fide(Model):
     """FIDE's regulations of March 2024, as amended in October 2025."""
 
     kind = "fide"
-    forecast_fields = fide_rule.Forecast._fields
-    factor_fields = fide_rule.Factors._fields
-    shared_width = fide_rule.SHARED_WIDTH
+    shape = Shape(fide_rule.Forecast._fields, fide_rule.Factors._fields, fide_rule.SHARED_WIDTH, fide_rule.WIDTH)
+    points_for_win = 1
     classified_by = ("context",)
 
     rating_list: str | None = parameter(None, "The list to rate; by default, the games' own", choices=LISTS)
@@ -33,11 +34,8 @@ class Fide(Model):
 
     def rule(self, **varied: Array) -> fide_rule.FideRule:
         if varied:
-            raise ModelError("FIDE's tables are fixed, so there is nothing to tune. Try --model chess.")
+            raise ModelError(f"FIDE's tables are fixed, so there is nothing to tune. Try {option('model', 'chess')}.")
         return fide_rule.FideRule(self.k or 0.0, self.unrated, self.draw_rate)
-
-    def spans(self, columns: Columns) -> dict[str, Span]:
-        return {}
 
     def classify(self, *, context: str | None = None, **_: Any) -> tuple[float, int]:
         """A game of another list does not count."""
@@ -52,7 +50,9 @@ class Fide(Model):
         if len(lists) > 1:
             raise ModelError(
                 f"These are {' and '.join(lists)} games, and FIDE rates them apart. "
-                f"Choose with --set rating_list={lists[0]}, or in 'arpad fide' with --list {lists[0]}."
+                f"Choose with {option('parameters', {'rating_list': lists[0]})}, "
+                f"or for one event with {option('rating_list', lists[0])}.",
+                option="rating_list",
             )
         return [f"This is the {lists[0]} list, by the time control." if lists else "The standard list is assumed."]
 
@@ -70,9 +70,6 @@ class Fide(Model):
     def listing_day(self, day: int) -> int:
         return 0 if day == UNDATED else int(fide_rule.year_and_next_month(day)[1])
 
-    def own_width(self, contexts: int) -> int:
-        return fide_rule.WIDTH
-
     def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
         own = state.own
         peak = np.where(own[:, fide_rule.HAS_NUMBER] > 0, own[:, fide_rule.PEAK], np.nan)
@@ -81,11 +78,8 @@ class Fide(Model):
     def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
         return np.zeros(len(codes)), state.own[codes, fide_rule.K] * LN_10 / 400
 
-    def uses(self, column: str) -> bool:
-        return column in ("rating_tags", "date", "birth_year") or (column == "games" and self.k is None)
-
-    def why_ignored(self, name: str) -> str:
-        return ""
+    def uses(self, fact: str) -> bool:
+        return fact in ("rating_tags", "date", "birth_year") or (fact == "games" and self.k is None)
 
     def why_k(self, rating: float, games: int) -> str:
         return "given" if self.k else why_k(rating, games, np.inf)

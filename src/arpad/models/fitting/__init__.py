@@ -1,1 +1,1 @@
-"""Chooses a model's parameters by log loss, trying many sets at once."""
+"""What the models that learn match by match share: the replay that fits them, and the search for their parameters."""

@@ -12,8 +12,9 @@ import numpy as np
 from arpad.engine.arithmetic import LANES
 from arpad.engine.state import Array
 from arpad.engine.workers import in_parallel
+from arpad.models.fitting.learner import Learner
 from arpad.models.fitting.trial import Trial
-from arpad.models.model import Model, Span
+from arpad.models.parameters import Span
 from arpad.progress import track
 
 MOST_STEPS = 60
@@ -23,7 +24,7 @@ NUDGE = 1e-6
 DAMPINGS, LENGTHS, MOMENTA = (1e-4, 1e-2, 0.3, 10.0), (0.15, 0.5, 1.0, 2.0), (0.0, 0.6)
 
 
-def descend(trial: Trial, spans: Mapping[str, Span], weights: Array, start: Model | None = None) -> dict[str, float]:
+def descend(trial: Trial, spans: Mapping[str, Span], weights: Array, start: Learner | None = None) -> dict[str, float]:
     """The values that minimise the stretches' weighted log loss, plus each span's pull toward its centre."""
     low, high, centre, pull = (
         np.array(values) for values in zip(*(span.on_search_scale() for span in spans.values()), strict=True)

@@ -1,5 +1,6 @@
-"""Where things stand after some matches: all that a forecast, a leaderboard or a saved file needs."""
+"""What a model has learned from some matches: all that a forecast, a leaderboard or a saved file needs."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field
 from math import isnan
 from typing import Any
@@ -8,26 +9,31 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.compiler import Kernel
-from arpad.engine.replay import bring_all, replay
-from arpad.engine.state import UNDATED, Array, Columns, Match, State, blank_state, resized, sides_at
-from arpad.errors import DataError
-from arpad.matches.calendar import Calendar, day_of
-from arpad.matches.classes import engine_columns
+from arpad.engine.replay import bring, bring_all, replay
+from arpad.engine.state import NOBODY, UNDATED, Array, Columns, Match, State, copies_of, resized, sides_at
+from arpad.errors import DataError, option
+from arpad.matches.calendar import Calendar, DateLike, as_date, day_of
 from arpad.matches.name_index import NameIndex
-from arpad.matches.quotes import column
-from arpad.matches.table import SIDES, Matches, columns_of, read_only, seats
-from arpad.models.model import Model
+from arpad.matches.quotes import OUTCOMES, column
+from arpad.matches.table import SIDES, Matches, column_or, columns_of, has, read_only, seats
+from arpad.models.fitting.classes import classified_rows, remarks
+from arpad.models.fitting.leaderboard import leaderboard, ranked
+from arpad.models.fitting.learner import Learner
+from arpad.models.fitting.logs import forecast_columns, logged
+from arpad.models.fitting.search import centred, starting_state, tuned
 from arpad.reading.lists import read_initial
+from arpad.reading.read import read
 
 LOWEST_TAG = 100
 """A "rating" below this is on some other scale than Elo's."""
 NUMBER_LIMIT = 250_000_000
 """The most numbers that a model may keep, over all competitors and contexts."""
+_FIRST = ("home", "away", "p_home", "p_draw", "p_away", "fair_home", "fair_draw", "fair_away", "expected_margin")
 
 
 @dataclass
 class Fit:
-    model: Model
+    model: Learner
     competitors: NameIndex
     contexts: NameIndex
     state: State
@@ -39,30 +45,77 @@ class Fit:
     has_lengths: bool = False
     """Results have come with a `best_of`, so each is a whole match of sets or games."""
 
+    fixtures: pl.DataFrame | None = None
+    """The results' own, if they were kept."""
+
+    def table(self, top: int | None = None, min_matches: int = 0, active_since: DateLike | None = None) -> pl.DataFrame:
+        """The leaderboard. The filters hide rows and change no rating."""
+        table = leaderboard(self.model, *self.brought_to(self.today), self.competitors, self.contexts)
+        if active_since is not None:
+            if self.day == UNDATED:
+                raise DataError(f"{option('active_since')} needs dates, and these matches have none.")
+            table = table.filter(pl.col("last_played") >= as_date(active_since))
+        return ranked(table.filter(pl.col("matches") >= min_matches), top)
+
+    def forecast(self, rows: pl.DataFrame | None = None) -> pl.DataFrame:
+        """Of rows in the fit's own codes, by default its fixtures. One that is overdue is forecast as for today."""
+        rows = self.fixtures if rows is None else rows
+        assert rows is not None
+        due = rows.with_columns(
+            pl.max_horizontal(pl.col(f"^{name}$").cast(pl.Int32), pl.lit(now, pl.Int32)).alias(name)
+            for name, now in {"date": self.day, "season": self.season}.items()
+        )
+        columns = columns_of(self.classified(due))
+        # Each fixture gets its own copy of its competitors, so that one's date has no bearing on another's.
+        members = np.stack([columns.home, columns.away])
+        places = np.arange(members.size, dtype=members.dtype).reshape(members.shape)
+        (home, away), state = (
+            read_only(np.where(members == NOBODY, members, places)),
+            copies_of(self.state, members.ravel()),
+        )
+        if members.ndim == 2:
+            start_at_tags(state.careers, rows.with_columns(home=home, away=away), self.model)
+        log = logged(self.model, state, columns._replace(home=home, away=away), learn=False)
+        table = self.named(rows).with_columns(**forecast_columns(self.model, log))
+        fair = {f"fair_{each}": pl.when(pl.col(f"p_{each}") > 0).then(1 / pl.col(f"p_{each}")) for each in OUTCOMES}
+        return table.with_columns(**fair).select(*_FIRST, pl.exclude(_FIRST))
+
+    def named(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """What says which match a row is."""
+        labels = dict.fromkeys(seats(rows), self.competitors.names) | {"context": self.contexts.names}
+        if self.calendar.labels and "season" in rows.columns:  # A forecast may look past the last season known.
+            labels["season"] = pl.Series(self.calendar.labels_through(rows.select(pl.max("season")).item() or 0))
+        named = {
+            name: known.gather(rows[name])
+            for name, known in labels.items()
+            if name in rows and (len(known) or name in SIDES)
+        }
+        named = {
+            "date": column_or(rows, "date", None, pl.Date),
+            **named,
+            "neutral": column_or(rows, "neutral", False, pl.Boolean),
+        }
+        return pl.DataFrame(named).with_columns(rows.select(pl.col("^competition$").cast(pl.String)))
+
     @property
     def today(self) -> Match:
         """The day and season of the leaderboard."""
         return Match((0,), (0,), np.nan, day=self.model.listing_day(self.day), season=self.season)
 
-    def own_width(self, competitors: int | None = None) -> int:
-        count, width = competitors or len(self.competitors), self.model.own_width(len(self.contexts))
-        if width * count > NUMBER_LIMIT:
-            raise DataError(
-                f"{count:,} competitors in {len(self.contexts):,} contexts need more than the limit "
-                f"of {NUMBER_LIMIT:,} numbers. Use fewer contexts."
-            )
-        return width
-
     def make_room(self, competitors: int) -> None:
         """For so many, in every context. Spare rows save copying at each newcomer."""
-        rows, width = len(self.state.careers), self.own_width(competitors)
+        rows, width = len(self.state.careers), self.model.shape.width(len(self.contexts))
+        if width * competitors > NUMBER_LIMIT:
+            raise DataError(
+                f"{competitors:,} competitors in {len(self.contexts):,} contexts need more than the limit "
+                f"of {NUMBER_LIMIT:,} numbers. Use fewer contexts."
+            )
         if competitors > rows or width > self.state.own.shape[1]:
             self.state = resized(self.state, max(competitors, rows * 3 // 2) if competitors > rows else rows, width)
 
     def start_at(self, given: pl.DataFrame) -> None:
         """Takes what `read_initial` gives, and adds any names that are new."""
-        known = zip(given["name"], self.competitors.codes(given["name"]), strict=True)
-        codes = [self.competitors.add(name)[0] if code is None else code for name, code in known]
+        codes = self.competitors.admit(given["name"]).to_list()
         self.make_room(len(self.competitors))
         self.seed(codes, given)
 
@@ -71,17 +124,39 @@ class Fit:
         self.state.careers["experience"][codes] = given["matches"].fill_null(self.model.established).to_numpy()
         self.model.seed(self.state, codes, {each.name: each.to_numpy() for each in given})
 
-    def play(self, matches: Matches) -> None:
-        """Learns matches that are in the fit's own codes."""
-        replay.for_job(len(matches))(self.model.rule(), self.state, engine_columns(matches, self.model))
-        self.has_lengths |= matches.has("best_of")
-        if matches.has("date"):
-            self.day = day_of(matches.played["date"][-1])
-        if matches.has("season"):
-            self.season = matches.played["season"][-1]
+    def set_rating(self, name: str, given: pl.DataFrame) -> None:
+        """The competitor starts again from a row of `read_initial`, with the same record."""
+        found, blank = self.competitors.find(name), self.model.shape.blank(1, len(self.contexts))
+        self.model.seed(blank, [0], {each.name: each.to_numpy() for each in given})
+        self.make_room(len(self.competitors) + (found is None))
+        code = (found or self.competitors.add(name))[0]
+        career, self.state.own[code] = self.state.careers[code : code + 1], blank.own[0]
+        played, experience = int(career["played"][0]), int(career["experience"][0])
+        career["given"], career["played"] = given["rating"][0], 0
+        career["experience"] = played + experience or self.model.established
+        bring(self.model.rule(), self.state, Match((code,), (), np.nan, day=self.day, season=self.season), (code,))
+        career["played"], career["experience"] = played, career["experience"] - played
+
+    def remove(self, code: int) -> None:
+        self.competitors.remove(code)
+        self.state.careers[code], self.state.own[code] = self.model.shape.blank(1).careers[0], 0
+        if self.fixtures is not None:
+            self.fixtures = self.fixtures.filter(pl.all_horizontal(pl.col(seats(self.fixtures)).ne_missing(code)))
+
+    def classified(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return classified_rows(rows, self.contexts.names.to_list(), self.model)
+
+    def play(self, rows: pl.DataFrame) -> None:
+        """Learns results that are in the fit's own codes."""
+        replay.for_job(len(rows))(self.model.rule(), self.state, columns_of(self.classified(rows)))
+        self.has_lengths |= has(rows, "best_of")
+        if has(rows, "date"):
+            self.day = day_of(rows["date"][-1])
+        if has(rows, "season"):
+            self.season = rows["season"][-1]
 
     def copy_of_state(self) -> State:
-        return resized(self.state, len(self.competitors), self.own_width())
+        return resized(self.state, len(self.competitors), self.state.own.shape[1])
 
     def brought_to(self, today: Match) -> tuple[State, Array]:
         """A copy of the state after the time until a day and season has passed, and the ratings then."""
@@ -90,26 +165,35 @@ class Fit:
         return state, ratings
 
 
-def before_any_match(model: Model, matches: Matches | None, initial: Any = None) -> Fit:
+def fit(model: Learner, results: Any, initial: Any = None) -> Fit:
+    matches = read(results)
+    remarks(matches, model)  # A rulebook may refuse them.
+    made = before_any_match(model, matches, initial)
+    if model.auto:
+        made.model = centred(tuned(model, matches, made.state.careers), matches, made.state.careers)
+        made.state = starting_state(made.model, made.state.careers, len(matches.contexts))
+    made.play(matches.played)
+    return made
+
+
+def before_any_match(model: Learner, matches: Matches | None, initial: Any = None, exact_names: bool = False) -> Fit:
     """Everyone in `matches` and in `initial`, with any starting ratings that are given."""
-    fit = Fit(model, NameIndex([]), NameIndex([], kind="context"), blank_state(0, 0, model.shared_width))
+    made = Fit(model, NameIndex([], exact=exact_names), NameIndex([], kind="context"), model.shape.blank(0))
     if matches is not None:
-        fit.competitors = NameIndex(matches.names, matches.ids)
-        fit.contexts = NameIndex(matches.contexts, kind="context")
-        calendar = matches.calendar
-        fit.calendar = Calendar(list(calendar.labels), list(calendar.first_days), calendar.season_start)
-        fit.has_home_side = matches.has_home_side
+        made.competitors = NameIndex(matches.names, matches.ids, exact=matches.exact_names)
+        made.contexts, made.calendar = NameIndex(matches.contexts, kind="context"), deepcopy(matches.calendar)
+        made.has_home_side, made.fixtures = matches.has_home_side, matches.fixtures
     if initial is not None:
-        fit.start_at(read_initial(initial))
-    fit.make_room(len(fit.competitors))
-    if matches is not None and model.uses("rating_tags"):
-        start_at_tags(fit.state.careers, matches.played, model)
-    return fit
+        made.start_at(read_initial(initial, made.competitors.exact))
+    made.make_room(len(made.competitors))
+    if matches is not None:
+        start_at_tags(made.state.careers, matches.played, model)
+    return made
 
 
-def start_at_tags(careers: Array, rows: pl.DataFrame, model: Model) -> None:
+def start_at_tags(careers: Array, rows: pl.DataFrame, model: Learner) -> None:
     """Newcomers start at the official rating of their first match, and count as established."""
-    if {"home_rating", "away_rating"} & set(rows.columns):
+    if model.uses("rating_tags") and {"home_rating", "away_rating"} & set(rows.columns):
         tags = tuple(read_only(column(rows, f"{side}_rating")) for side in SIDES)
         columns, seen = columns_of(rows[seats(rows)].with_columns(result=pl.lit(np.nan))), np.zeros(len(careers), bool)
         _take_first_tags.for_job(len(rows))(careers, columns, tags, model.established, seen)

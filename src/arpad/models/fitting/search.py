@@ -1,28 +1,29 @@
-"""Fits a model to matches, and marks it with how far they went."""
+"""Chooses a model's parameters for some matches, and marks it with how far they went."""
 
 import dataclasses
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from arpad.engine.replay import replay
-from arpad.engine.state import Array, Columns, State, blank_state
-from arpad.matches.classes import engine_columns
+from arpad.engine.state import Array, Columns, State
 from arpad.matches.table import Matches
+from arpad.models.fitting.classes import engine_columns
 from arpad.models.fitting.descent import descend
+from arpad.models.fitting.learner import Learner
 from arpad.models.fitting.trial import Trial
-from arpad.models.model import Model
 
 MOST_STRETCHES = 2048
+Tunable = TypeVar("Tunable", bound=Learner)
 
 
-def tuned(model: Model, matches: Matches, careers: Array, start: Model | None = None) -> Model:
+def tuned(model: Tunable, matches: Matches, careers: Array, start: Tunable | None = None) -> Tunable:
     """Tunes whatever the matches can inform. `start` is an earlier fit, which only saves steps."""
     columns = engine_columns(matches, model)
     spans = {name: span for name, span in model.spans(columns).items() if name not in model.pinned}
     if not spans or not len(matches):
         return fitted(model, {}, matches)
-    first = max(len(matches) - model.fit_window, 0)
+    first = max(len(matches) - model.search_window, 0)
     ends = np.unique(np.linspace(0, len(matches) - first, MOST_STRETCHES + 1).round().astype(np.int64))[1:]
     switched_on = dataclasses.replace(model, **{name: span.high for name, span in spans.items()})  # type: ignore[arg-type]
     earlier, latest = (Columns(*(each[rows] for each in columns)) for rows in (slice(first), slice(first, None)))
@@ -37,18 +38,18 @@ def tuned(model: Model, matches: Matches, careers: Array, start: Model | None = 
     return start
 
 
-def centred(model: Model, matches: Matches, careers: Array) -> Model:
+def centred(model: Tunable, matches: Matches, careers: Array) -> Tunable:
     """For a fit whose ratings will be seen."""
     return model.centred(engine_columns(matches, model), starting_state(model, careers, len(matches.contexts)))
 
 
-def starting_state(model: Model, careers: Array, contexts: int) -> State:
-    state = blank_state(len(careers), model.own_width(contexts), model.shared_width)
+def starting_state(model: Learner, careers: Array, contexts: int) -> State:
+    state = model.shape.blank(len(careers), contexts)
     state.careers[:] = careers
     return state
 
 
-def fitted(model: Model, values: dict[str, Any], matches: Matches) -> Model:
+def fitted(model: Tunable, values: dict[str, Any], matches: Matches) -> Tunable:
     """An earlier fit still counts, since the parameters that were not tuned again come from it."""
     dates = [date for date in (model.fitted_through, matches.last_date) if date]
     return dataclasses.replace(

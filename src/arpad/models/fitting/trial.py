@@ -9,12 +9,12 @@ import numpy as np
 from arpad.engine.arithmetic import LANES
 from arpad.engine.state import Array, Columns, State, aligned_zeros
 from arpad.errors import ModelError
-from arpad.models.model import Model
+from arpad.models.fitting.learner import Learner
 
 
 @dataclass(frozen=True)
 class Trial:
-    model: Model
+    model: Learner
     """With every term that will be varied switched on."""
     columns: Columns
     start: State

@@ -3,17 +3,19 @@
 import tomllib
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from arpad.engine.state import Array, Columns, State
+from arpad.engine.state import Array, Columns
 from arpad.errors import ModelError
 from arpad.models.elo.model import Elo
+from arpad.models.elo.rule import Forecast
+from arpad.models.fitting.learner import Shape
 from arpad.models.football import rule as football_rule
 from arpad.models.football.rule import FINALS_KNOCKOUT, FRIENDLY, GOALS, ORDINARY
-from arpad.models.model import Span, Table, parameter
+from arpad.models.parameters import Span, Table, parameter
 
 OTHER = "other"
 FINAL_TOURNAMENTS = ("world cup", "olympics", "continental finals", "intercontinental")
@@ -24,8 +26,7 @@ class Football(Elo):
     """Elo in which K depends on the competition, and the result on the score."""
 
     kind = "football"
-    factor_fields = football_rule.Factors._fields
-    shared_width = football_rule.SHARED_WIDTH
+    shape = Shape(Forecast._fields, football_rule.Factors._fields, football_rule.SHARED_WIDTH, football_rule.LISTED + 1)
     classified_by = ("competition", "stage")
 
     goals: str = parameter("none", "Whose rule turns the score into a change", choices=GOALS)
@@ -50,11 +51,8 @@ class Football(Elo):
     def spans(self, columns: Columns) -> dict[str, Span]:
         return {name: span for name, span in super().spans(columns).items() if name != "context_share"}
 
-    def own_width(self, contexts: int) -> int:
-        return football_rule.LISTED + 1
-
-    def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
-        return {}
+    def with_constant_k(self, k: float) -> Self:
+        return replace(super().with_constant_k(k), weights=((OTHER, (1.0,)),))
 
     def class_of(self, competition: str | None) -> str | None:
         """The line of `weights` that a competition falls under, or its class; None if it is unknown."""
@@ -92,9 +90,9 @@ class Football(Elo):
             )
         return remarks
 
-    def uses(self, column: str) -> bool:
+    def uses(self, fact: str) -> bool:
         own = {"scores": self.goals != "none", "competition": bool(self.weights), "shootout": True}
-        return own.get(column, False) or super().uses(column)
+        return (own | {"top_ten": self.top_ten_friendly > 1}).get(fact, False) or super().uses(fact)
 
     def why_k(self, rating: float, games: int) -> str:
         return "by the competition" if self.weights else super().why_k(rating, games)

@@ -26,7 +26,9 @@ class Assembler:
         options, frame, summary = self._options, rows.frame, rows.summary
         if not hasattr(self, "roster"):
             aliases = {**rows.aliases, **read_aliases(options.aliases)}
-            self.roster = Roster(aliases, self._total or frame.height, in_batches=self._total is not None)
+            self.roster = Roster(
+                aliases, self._total or frame.height, options.exact_names, in_batches=self._total is not None
+            )
             self.calendar = Calendar(season_start=options.season_start or rows.season_start)
         del rows  # The names as text are most of a large table.
         frame = without_bad_rows(self.roster.identify(frame), summary, options.skip_bad_rows)

@@ -18,8 +18,8 @@ _IS_ODD = pl.col("key").is_in(["", *PLACEHOLDERS]) | (pl.col("key").str.len_char
 class Roster:
     """The competitors met so far, in one table of rows or in several. `rows` is about how many will come."""
 
-    def __init__(self, aliases: Mapping[str, str], rows: int, in_batches: bool = False) -> None:
-        self._aliases, self._in_batches = _resolved(aliases), in_batches
+    def __init__(self, aliases: Mapping[str, str], rows: int, exact: bool, in_batches: bool) -> None:
+        self._aliases, self._exact, self._in_batches = _resolved(aliases), exact, in_batches
         self._written, self._pairs, self._keys = Coder(rows), Coder(rows), Coder(rows)
         self._spellings, self._odd, self._entries = pl.DataFrame(), pl.DataFrame(), pl.DataFrame()
         """An entry is a spelling or, where there are ids, a spelling with an id."""
@@ -35,6 +35,12 @@ class Roster:
         """Puts codes in place of names, and marks the rows whose names are bad or are placeholders."""
         codes, written = self._written.coded([rows[seat] for seat in seats(rows)])
         entries = _spelt(written.alias("name"), self._aliases)
+        if self._exact:
+            kept = _IS_ODD | (pl.col("key") != tidy_and_fold(written)[1])  # Or it has an alias.
+            entries = entries.select(
+                name=pl.when(kept).then("name").otherwise(written),
+                key=pl.when(_IS_ODD).then("key").when(kept).then("name").otherwise(written),
+            )
         self._odd = self._odd.vstack(entries.with_row_index(offset=self._spellings.height).filter(_IS_ODD))
         self._spellings = self._spellings.vstack(entries)
         rows = _mark_odd_names(rows.with_columns(codes), self._odd)

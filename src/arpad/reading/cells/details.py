@@ -5,8 +5,8 @@ from functools import partial
 
 import polars as pl
 
+from arpad.matches.fields import FIELDS
 from arpad.matches.stages import STAGES
-from arpad.matches.table import BEST_OF_LIMIT, WEIGHT_LIMIT
 from arpad.reading import values
 from arpad.reading.cells.cells import Cells
 from arpad.reading.values import dates
@@ -28,9 +28,11 @@ def read_details(cells: Cells) -> dict[str, pl.Series]:
     found = {role: _READERS[role](cells[origin]) for role, origin in origins.items() if origin in cells}
     if "weight" in cells:
         cells.reject(values.unread(cells["weight"], found["weight"]), "weight", "is not a number")
-    for role, low, high in (("weight", 0, WEIGHT_LIMIT), ("best_of", 1, BEST_OF_LIMIT)):
+    for role in ("weight", "best_of"):
         if role in cells:
-            cells.reject(~found[role].is_between(low, high), role, f"is not from {low} to {high:,.0f}")
+            cells.reject(
+                ~found[role].is_between(FIELDS[role].low, FIELDS[role].high), role, f"is not {FIELDS[role].range}"
+            )
     for role in ("home_rating", "away_rating", "home_points", "away_points"):
         if role in cells:
             number = values.numbers(cells[role], cells.sheet.thousands)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from arpad.matches.table import SCORE_LIMIT
+from arpad.matches.fields import FIELDS
 from arpad.reading import values
 from arpad.reading.cells.cells import Cells
 from arpad.reading.values import outcomes
@@ -81,7 +81,9 @@ def _two_scores(cells: Cells, status: pl.Series | None) -> dict[str, pl.Series]:
         plain = cells.plain_numbers(role)
         score = scores[role] = values.numbers(cells[role], ",") if plain is None else plain
         cells.reject(_unexplained(cells[role], score, status), role, "is not a number")
-        cells.reject(~score.is_between(0, SCORE_LIMIT), role, f"is not a score from 0 to {SCORE_LIMIT:,.0f}")
+        cells.reject(
+            ~score.is_between(FIELDS[role].low, FIELDS[role].high), role, f"is not a score {FIELDS[role].range}"
+        )
     for role, other in (("home_score", "away_score"), ("away_score", "home_score")):
         if scores[role].has_nulls():
             alone = scores[role].is_null() & scores[other].is_not_null() & (status is None or status.is_null())

@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from arpad.matches.fields import FIELDS
 from arpad.reading import values
 from arpad.reading.cells.cells import Cells
 from arpad.reading.options import Options
@@ -42,6 +43,5 @@ def home_side_first(rows: pl.DataFrame, reversed_: pl.Series) -> pl.DataFrame:
     lone = {opposite(name): rows[name].clear(rows.height) for name in rows.columns if opposite(name) not in rows}
     rows = rows.with_columns(**lone)
     swapped = {name: pl.col(opposite(name)) for name in rows.columns if opposite(name) != name}
-    swapped |= {name: 1 - pl.col(name) for name in ("result", "shootout") if name in rows.columns}
-    swapped |= {name: -pl.col(name) for name in ("spread", "close_spread") if name in rows.columns}
+    swapped |= {name: each.mirrored(pl.col(name)) for name, each in FIELDS.items() if each.mirrored and name in rows}
     return rows.with_columns(**{name: pl.when(reversed_).then(new).otherwise(name) for name, new in swapped.items()})

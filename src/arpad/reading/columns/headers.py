@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from arpad.errors import DataError, option, suggest
+from arpad.matches.fields import TEAM_LIMIT
 from arpad.reading.formats.sheet import key
-
-TEAM_LIMIT = 30
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from arpad.matches.table import SCORE_LIMIT
+from arpad.matches.fields import FIELDS
 from arpad.reading import values
 
 HOME_WIN = ["1", "1-0", "h", "home", "homewin", "homewins", "win", "won", "w", "true", "yes", "first", "victory"]
@@ -74,7 +74,7 @@ def _scores(distinct: pl.Series) -> pl.Series:
         result=(sets.list.eval((first - second).sign()).list.sum().sign() + 1) / 2,
         by_sets=sets.list.len() > 1,
     )
-    in_range = pl.max_horizontal(score.struct["first"], score.struct["second"]) <= SCORE_LIMIT
+    in_range = pl.max_horizontal(score.struct["first"], score.struct["second"]) <= FIELDS["home_score"].high
     return pl.select(pl.when(pl.lit(understood) & (sets.list.len() > 0) & in_range).then(score)).to_series()
 
 

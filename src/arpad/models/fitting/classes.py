@@ -1,7 +1,7 @@
 """Gives each match the weight and the category that a rulebook has for its competition, stage or time control."""
 
 import itertools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,24 +9,24 @@ import polars as pl
 from arpad.engine.state import Array, Columns
 from arpad.errors import ModelError
 from arpad.matches.table import Matches, columns_of, seats
-
-if TYPE_CHECKING:
-    from arpad.models.model import Model
+from arpad.models.fitting.learner import Learner
 
 
-def engine_columns(matches: Matches, model: "Model") -> Columns:
+def engine_columns(matches: Matches, model: Learner) -> Columns:
     return columns_of(classified(matches, model))
 
 
-def classified(matches: Matches, model: "Model") -> pl.DataFrame:
+def classified(matches: Matches, model: Learner) -> pl.DataFrame:
     """The played matches, ready for a model."""
-    rows = matches.played
+    return classified_rows(matches.played, matches.contexts, model)
+
+
+def classified_rows(rows: pl.DataFrame, contexts: list[str], model: Learner) -> pl.DataFrame:
     if len(seats(rows)) > 2:
         refuse_teams(model)
     if not model.classified_by or rows.is_empty():
         return rows
-    coded = {name: _coded(matches, name) for name in model.classified_by}
-    model.remarks({name: labels for name, (_, labels) in coded.items()})
+    coded = {name: _coded(rows, contexts, name) for name in model.classified_by}
     cases = itertools.product(*(labels for _, labels in coded.values()))
     weights, categories = np.array([model.classify(**dict(zip(coded, case, strict=True))) for case in cases]).T
     case: Any = 0
@@ -36,27 +36,27 @@ def classified(matches: Matches, model: "Model") -> pl.DataFrame:
     return rows.with_columns(weight=weight, category=pl.lit(categories.astype(np.int32)[case]))
 
 
-def remarks(matches: Matches, model: "Model") -> list[str]:
+def remarks(matches: Matches, model: Learner) -> list[str]:
     """What the model had to assume."""
-    return (
-        model.remarks({name: _coded(matches, name)[1] for name in model.classified_by}) if model.classified_by else []
-    )
+    found = {name: _coded(matches.played, matches.contexts, name)[1] for name in model.classified_by}
+    return model.remarks(found)
 
 
-def refuse_teams(model: "Model") -> None:
-    if model.kind == "fide":
-        raise ModelError("FIDE rates games between two players, and these sides have teammates.")
+def refuse_teams(model: Learner) -> None:
+    if not model.uses("teams"):
+        raise ModelError(f"{model.label} rates games between two players, and these sides have teammates.")
 
 
-def _coded(matches: Matches, name: str) -> tuple[Array | int, list[Any]]:
+def _coded(rows: pl.DataFrame, contexts: list[str], name: str) -> tuple[Array | int, list[Any]]:
     """A column as places in a list of labels, which ends in None if some rows have none."""
-    rows = matches.played
     column = rows.get_column(name, default=None)
     if name == "stage" and "shootout" in rows.columns:
         column = rows.select(pl.coalesce("^stage$", pl.when(pl.col("shootout").is_not_null()).then(1))).to_series()
     if column is None or column.null_count() == len(column):
         return 0, [None]
-    labels: list[Any] = [0, 1, 2] if name == "stage" else matches.contexts
+    labels: list[Any] = [0, 1, 2] if name == "stage" else contexts
+    if column.dtype == pl.String:
+        column = column.cast(pl.Enum(column.drop_nulls().unique()))
     if isinstance(column.dtype, pl.Enum):
         labels = column.dtype.categories.to_list()
     codes = column.to_physical().cast(pl.UInt32).fill_null(len(labels)).to_numpy()

@@ -1,0 +1,65 @@
+"""What can be said of a match, whether in a file, a call or a form."""
+
+import datetime as dt
+from collections.abc import Callable
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arpad.errors import DataError
+from arpad.matches.calendar import day_of
+
+SIDES = ("home", "away")
+TEAM_LIMIT = 30
+
+
+class Field(NamedTuple):
+    kind: type
+    low: float = 0
+    high: float = 0
+    is_outcome: bool = False
+    """Not known before the match."""
+    mirrored: Callable[[Any], Any] | None = None
+    """The value as the other side sees it. Fields with `home` or `away` in their names trade places."""
+
+    @property
+    def range(self) -> str:
+        return f"from {self.low:,.0f} to {self.high:,.0f}"
+
+
+_SCORE = Field(float, 0, 1e9, is_outcome=True)
+_SHARE = Field(float, 0, 1, is_outcome=True, mirrored=lambda share: 1 - share)
+_SPREAD = Field(float, -1e9, 1e9, mirrored=lambda line: -line)
+FIELDS = {
+    "result": _SHARE,
+    "home_score": _SCORE,
+    "away_score": _SCORE,
+    "shootout": _SHARE,
+    "date": Field(dt.date),
+    "season": Field(str),
+    "neutral": Field(bool),
+    "weight": Field(float, 0, 1e6),
+    "best_of": Field(float, 1, 1000),
+    "context": Field(str),
+    "competition": Field(str),
+    "stage": Field(str),
+    "spread": _SPREAD,
+    "close_spread": _SPREAD._replace(is_outcome=True),
+}
+
+
+def checked(name: str, value: Any) -> Any:
+    """One value of a field, with a date as a day number."""
+    field = FIELDS[name]
+    if field.kind is float:
+        if (type(value) is int or isinstance(value, float | Real | np.bool_)) and field.low <= float(
+            value
+        ) <= field.high:
+            return float(value)
+        raise DataError.invalid(name, value, f"a number {field.range}")
+    if field.kind is bool:
+        if isinstance(value, int | float | np.generic) and value in (True, False):
+            return bool(value)
+        raise DataError.invalid(name, value, "True or False")
+    return day_of(value) if field.kind is dt.date else str(value).strip().removesuffix(".0" * isinstance(value, float))

@@ -1,0 +1,93 @@
+"""What a model that learns match by match tells the engine."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+from arpad.engine.state import Array, Columns, Rule, State, blank_state
+from arpad.models.parameters import Parameters, Span
+
+THIN, ESTABLISHED = 10, 100
+
+
+class Shape(NamedTuple):
+    """The numbers that a rule gives and keeps."""
+
+    forecast: tuple[str, ...]
+    """Those that start with `working` are not shown."""
+    factors: tuple[str, ...]
+    shared: int
+    own: int
+    per_context: int = 0
+
+    def width(self, contexts: int) -> int:
+        return self.own + self.per_context * contexts
+
+    def blank(self, competitors: int, contexts: int = 0) -> State:
+        return blank_state(competitors, self.width(contexts), self.shared)
+
+
+class Learner(Parameters, ABC):
+    classified_by: ClassVar[tuple[str, ...]] = ()
+    """The columns that `classify` goes by."""
+    recency: ClassVar[float] = 0.0
+    """In a search, the last match counts `e` to this power times as much as the first."""
+    search_window: ClassVar[int] = sys.maxsize
+    """A search scores no more than this many of the latest matches."""
+
+    @abstractmethod
+    def rule(self, **varied: Array) -> Rule:
+        """`varied` parameters take one value per lane."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> Shape: ...
+
+    @abstractmethod
+    def uses(self, fact: str) -> bool:
+        """Whether ratings depend on a field of a match, or on `scores`, `teams`, `games` or `rating_tags`.
+
+        `stated_home` is an advantage that the model brings with it, and `top_ten` the ratings of the whole field.
+        """
+
+    @abstractmethod
+    def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
+        """In log odds: the deviation of these competitors' ratings, and how far a surprise moves them."""
+
+    def spans(self, columns: Columns) -> dict[str, Span]:
+        """The parameters that these matches can inform."""
+        return {}
+
+    def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
+        """The model's own columns on a leaderboard."""
+        return {}
+
+    @property
+    def thin_below(self) -> int:
+        """A rating that rests on fewer matches than this is marked."""
+        return THIN
+
+    @property
+    def established(self) -> int:
+        """The number of matches taken to stand behind a rating that is given without a count."""
+        return max(ESTABLISHED, self.thin_below)
+
+    def classify(self, **about: Any) -> tuple[float, int]:
+        """The weight and the category of a match, from its `competition`, `stage` or `context`."""
+        return 1.0, 0
+
+    def remarks(self, found: Mapping[str, Sequence[Any]]) -> list[str]:
+        """What has to be assumed, given the values found in each column of `classified_by`."""
+        return []
+
+    def seed(self, state: State, codes: Sequence[int], given: Mapping[str, Array]) -> None:
+        """Takes what else a file of starting ratings says."""
+
+    def listing_day(self, day: int) -> int:
+        """When the results up to a day show in the ratings."""
+        return day
+
+    def centred(self, columns: Columns, state: State) -> Self:
+        """After a search: the same forecasts, with ratings round their usual level. `state` is one to work in."""
+        return self

@@ -1,0 +1,35 @@
+"""What the engine saw in each match, as columns."""
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.replay import Log, replay_logged
+from arpad.engine.state import Array, Columns, State
+from arpad.matches.table import SIDES
+from arpad.models.fitting.learner import Learner
+
+
+def empty_log(model: Learner, columns: Columns, rows: Array) -> Log:
+    kept = rows.astype(np.int64)
+    count = len(kept)
+    ratings, k, changes = np.full((3, 2, 1 if columns.home.ndim == 1 else columns.home.shape[1], count), np.nan)
+    forecasts, factors = (np.empty((len(fields), count)) for fields in (model.shape.forecast, model.shape.factors))
+    return Log(kept, forecasts, factors, ratings, k, changes, np.full(count, np.iinfo(np.int64).max))
+
+
+def logged(model: Learner, state: State, columns: Columns, learn: bool, rows: Array | None = None) -> Log:
+    """Runs through matches, changing `state`, and keeps what the engine saw in all the rows, or in those given."""
+    log = empty_log(model, columns, np.arange(len(columns.result)) if rows is None else rows)
+    replay_logged.for_job(len(columns.result))(model.rule(), state, columns, log, learn)
+    return log
+
+
+def forecast_columns(model: Learner, log: Log) -> dict[str, pl.Series]:
+    shown = {name: row for name, row in zip(model.shape.forecast, log.forecasts, strict=True) if "working" not in name}
+    shown |= {f"{side}_rating": side_means(log.ratings[index]) for index, side in enumerate(SIDES)}
+    shown["experience"] = log.experience
+    return {name: pl.Series(row, nan_to_null=True) for name, row in shown.items()}
+
+
+def side_means(by_seat: Array) -> Array:
+    return by_seat[0] if len(by_seat) == 1 else np.nanmean(by_seat, axis=0)

@@ -1,0 +1,153 @@
+"""One match from what a caller says of it. `record`, `predict`, `forecast` and the forms all build theirs here."""
+
+import datetime as dt
+import logging
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import Match
+from arpad.errors import ArpadError, DataError, option, suggest
+from arpad.matches.calendar import date_of
+from arpad.matches.fields import FIELDS, SIDES, TEAM_LIMIT, checked
+from arpad.matches.odds.notation import decimal_odds
+from arpad.matches.quotes import OUTCOMES, with_latest_prices
+from arpad.matches.stages import KNOCKOUT, stage_of
+from arpad.models import field
+from arpad.models.fitting.classes import refuse_teams
+from arpad.models.fitting.fit import Fit
+from arpad.reading import values
+from arpad.reading.values import outcomes
+from arpad.tables import TEAMMATES
+
+Side = str | Sequence[str]
+DETAILS = {"odds", *(name for name, each in FIELDS.items() if not each.is_outcome)}
+_USUAL = {name: default for name, default in Match._field_defaults.items() if not name.endswith("_score")}
+
+
+def members(fit: Fit, side: Side) -> Sequence[Any]:
+    """`Ann + Bo` is a pair, unless somebody has that name."""
+    if not isinstance(side, str):
+        return side if isinstance(side, list | tuple | pl.Series) else (side,)
+    names = [name.strip() for name in side.split("+")]
+    is_team = len(names) > 1 and not fit.competitors.find(side)
+    return names if is_team and (TEAMMATES in side or all(map(fit.competitors.find, names))) else (side,)
+
+
+def check_sides(fit: Fit, home: Sequence[Any], away: Sequence[Any]) -> None:
+    different = {fit.competitors.find(name) or fit.competitors.key(name) for name in (*home, *away)}
+    if not (0 < len(home) <= TEAM_LIMIT >= len(away) > 0) or len(different) < len(home) + len(away):
+        sides = " against ".join(repr(TEAMMATES.join(map(str, side))[:200]) for side in (home, away))
+        raise DataError(f"A side has 1 to {TEAM_LIMIT} members, and nobody can be in a match twice: {sides}.")
+    if len(different) > 2:
+        refuse_teams(fit.model)
+
+
+def sides_of(fit: Fit, home: Side, away: Side) -> list[list[tuple[int, str]]]:
+    """Each side's codes and shown names."""
+    sides = members(fit, home), members(fit, away)
+    check_sides(fit, *sides)
+    return [list(map(fit.competitors.entry, side)) for side in sides]
+
+
+def value_of(name: str, given: Any) -> Any:
+    """As a cell of a file would be read. None if it says nothing."""
+    if isinstance(given, str):
+        return _read(name, given)
+    return None if _is_missing(given) else checked(name, given)
+
+
+@lru_cache(1024)
+def _read(name: str, text: str) -> Any:
+    kind = FIELDS[name].kind
+    if kind is dt.date or kind is str:
+        return checked(name, text) if text.strip() else None
+    cell = pl.Series([text])
+    number = (outcomes.results if name == "result" else values.flags if kind is bool else values.numbers)(cell)[0]
+    return None if values.words(cell)[0] is None else checked(name, text if number is None else number)
+
+
+def _is_missing(given: Any) -> bool:
+    return given is None or (type(given) not in (int, bool, dt.date) and str(given) in ("nan", "<NA>"))
+
+
+def details_of(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that say something, checked."""
+    said = {}
+    for name, each in given.items():
+        if name not in DETAILS:
+            raise DataError(f"A match has no {name!r}.{suggest(name, DETAILS)}", option=name)
+        if each is not None and (value := _market_odds(each) if name == "odds" else value_of(name, each)) is not None:
+            said[name] = value
+    return said
+
+
+def row_of(fit: Fit, said: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a `Match` that follow its scores, and then the other details. A new context gets the next code."""
+    day = said.get("date", fit.day)
+    row = {**_USUAL, "neutral": not fit.has_home_side, **said, "day": day}
+    row["season"] = fit.calendar.season_of(said.get("season"), day, fit.season, fit.day)
+    if "context" in said:
+        row["context"] = (fit.contexts.find(said["context"]) or (len(fit.contexts),))[0]
+    if "stage" in said:
+        row["stage"] = stage_of(said["stage"])
+    if "odds" in said:
+        row["market_odds"] = row.pop("odds")
+    if "spread" in said:
+        row["market_margin"] = -said["spread"]
+    return row
+
+
+def fields_of(fit: Fit, said: Mapping[str, Any], row: Mapping[str, Any]) -> tuple[Any, ...]:
+    """What `row_of` gave, as the engine takes it."""
+    if fit.model.classified_by:
+        stage = KNOCKOUT if row.get("stage") is None and "shootout" in said else row.get("stage")
+        weight, category = fit.model.classify(
+            competition=said.get("competition"), stage=stage, context=said.get("context")
+        )
+        row = {**row, "weight": row["weight"] * weight, "category": category}
+    return tuple(row.values())[: len(_USUAL)]
+
+
+def coming(fit: Fit, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The details and the row of a match that is to be forecast."""
+    said = details_of(given)
+    if said.get("date", fit.day) < fit.day:
+        date = str(date_of(said["date"]))
+        raise DataError(
+            f"The ratings hold results up to {date_of(fit.day)}, so they cannot forecast {date}. "
+            f"Use {option('as_of', date)} to forget the later ones.",
+            option="as_of",
+            value=date,
+        )
+    if (season := said.get("season", "")) in fit.calendar.labels[: fit.season] and any(map(str.isdigit, season)):
+        raise DataError(f"The ratings hold results from after season {season}. Use {option('as_of')} to forget them.")
+    if "context" in said and fit.model.uses("context"):
+        fit.contexts.entry(said["context"])
+    if "spread" in said and not fit.state.shared[field.SCORED]:
+        raise DataError(f"{option('spread')} needs results with scores, to forecast a margin from.", option="spread")
+    return said, row_of(fit, said)
+
+
+def with_details(fit: Fit, rows: pl.DataFrame, **given: Any) -> pl.DataFrame:
+    """Sets what `predict` takes for every row."""
+    said, row = coming(fit, given)
+    names = {*said, *["season"] * ("date" in said)} - {"odds", *["context"] * (row["context"] == len(fit.contexts))}
+    return rows.with_columns(pl.lit(row[name]).alias(name) for name in names).with_columns(
+        pl.col("^date$").cast(pl.Date)
+    )
+
+
+def _market_odds(odds: Any) -> float | None:
+    if np.ndim(odds) != 1 or len(odds) not in (2, 3):
+        raise DataError.invalid("odds", odds, "the prices of home and away, with any draw between them")
+    prices: dict[str, float | None] = dict.fromkeys(f"close_{each}" for each in (OUTCOMES if len(odds) == 3 else SIDES))
+    for name, price in zip(prices, odds, strict=True):
+        try:
+            prices[name] = None if _is_missing(price) else decimal_odds(price)
+        except ArpadError as error:  # As in a file, it is no price, and the result still counts.
+            logging.getLogger("arpad").warning(str(error))
+    return with_latest_prices(pl.DataFrame([prices]).cast(pl.Float64))["market_odds"].item()

@@ -1,0 +1,150 @@
+"""Which results some ratings hold, in bounded memory: enough to count a retry once, and to tell new from changed."""
+
+import logging
+from collections import Counter, OrderedDict, deque
+from difflib import SequenceMatcher
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import NOBODY, UNDATED, Array
+from arpad.errors import DataError, counted
+from arpad.matches.table import SIDES, columns_of
+
+KEPT = 2_000
+"""How many of the latest results are remembered one by one."""
+KEPT_IDS = 10_000
+SAVED_DAYS, SAVED_AT_LEAST, OPENING = 31, 50, 20
+_MASK = 2**52 - 1  # Whatever reads the JSON can hold these exactly.
+
+Hash = Annotated[int, msgspec.Meta(ge=0, le=_MASK)]
+Print = tuple[int, Hash, Hash]
+"""Of one result: its day, a hash of who met, and a hash of that and how it went."""
+
+
+class ChangedError(Exception):
+    """The results differ from those that are held: at this row, if that can be told."""
+
+
+class Journal(msgspec.Struct, forbid_unknown_fields=True):
+    count: int = 0
+    checksum: Hash | None = 0
+    """Of all the results, unless some went by unseen."""
+    opening: list[Print] = []
+    latest: list[Print] = []
+    ids: dict[str, tuple[str, dict[str, float]]] = msgspec.field(default_factory=OrderedDict)
+    """What each of the latest ids stood for, and the changes that it made."""
+
+    @classmethod
+    def blind(cls, day: int) -> "Journal":
+        """For ratings that hold unknown results up to a day."""
+        return cls(count=2, checksum=None, latest=[(day, 0, 0)])
+
+    def add(self, rows: pl.DataFrame, unseen: int = 0) -> None:
+        """`unseen` results came before these."""
+        prints = _prints(rows)
+        if unseen:
+            self.checksum, self.latest = None, []
+        if self.checksum is not None:
+            self.checksum = (self.checksum + _checksum(prints)) & _MASK
+            self.opening += map(tuple, prints[: OPENING - len(self.opening)].tolist())
+        self.count += unseen + rows.height
+        self.latest = [*self.latest, *map(tuple, prints[-KEPT:].tolist())][-KEPT:]
+
+    def remember(self, id: str, result: str, changes: dict[str, float], competitors: int) -> None:
+        if not isinstance(self.ids, OrderedDict):  # A plain one is slow to give up its first entry.
+            self.ids = OrderedDict(self.ids)
+        self.ids[id] = result, changes
+        while len(self.ids) > max(KEPT_IDS, competitors):
+            self.ids.popitem(last=False)
+
+    def to_save(self) -> "Journal":
+        """With the last month's results, and the one before them."""
+        recent = sum(UNDATED < day > self.latest[-1][0] - SAVED_DAYS for day, _, _ in self.latest)
+        return msgspec.structs.replace(self, latest=self.latest[-max(recent + 1, SAVED_AT_LEAST) :], ids=dict(self.ids))
+
+    def are_new(self, rows: pl.DataFrame) -> Array:
+        """Of results in rating order: the whole history, or its end, or only what has come since."""
+        prints = _prints(rows)
+        if len(prints) >= self.count and _checksum(prints[: self.count]) == self.checksum:
+            return np.arange(len(prints)) >= self.count
+        if "date" in rows.columns and self.latest[-1][0] != UNDATED:
+            return self._new_by_date(prints)
+        return np.arange(len(prints)) >= self._overlap(prints[:, 2].tolist())
+
+    def _new_by_date(self, prints: Array) -> Array:
+        today, days = self.latest[-1][0], prints[:, 0]
+        complete_after = self.latest[0][0] if self.count > len(self.latest) else UNDATED
+        new, held, compared = (
+            days > today,
+            Counter(self.latest),
+            np.flatnonzero((days > complete_after) & (days <= today)),
+        )
+        for row in compared:
+            each = tuple(prints[row].tolist())
+            new[row], held[each] = held[each] <= 0, held[each] - 1
+        missed = {(day, who) for (day, who, _), left in held.items() if left > 0}
+        for row in compared[new[compared]]:
+            if days[row] < today or (not new.all() and tuple(prints[row, :2]) in missed):
+                raise ChangedError(int(row))
+            if tuple(prints[row, :2]) in missed:
+                _say("A result between sides that had met on the same day is taken for a rematch, not a correction.")
+        if self.checksum is not None and not new.all() and days[0] <= self.opening[0][0] < today:
+            if _checksum(prints[~new]) != self.checksum:
+                raise ChangedError(None)
+        elif older := int((days <= complete_after).sum()):
+            if complete_after == today and len(self.latest) == KEPT and today in days:
+                raise DataError(f"The last day has over {KEPT:,} results, so give all the results, from the first.")
+            _say(f"Too old to compare, and taken to be rated already: {counted(older, 'result')}.")
+        return new
+
+    def _overlap(self, given: list[int]) -> int:
+        """How many undated results repeat the latest ones."""
+        held, opening = ([each[2] for each in part] for part in (self.latest, self.opening))
+        if held == [0]:
+            raise DataError(
+                "These results have no dates, and the ratings do not say which they hold. Rate them afresh."
+            )
+        if self.checksum is None and given[max(self.count - len(held), 0) : self.count] == held:
+            return self.count
+        for size in range(min(len(held), len(given)), 0, -1):
+            if held[-size] == given[0] and held[-size:] == given[:size] and size >= min(len(given), 5):
+                return size
+        size = min(len(given), len(opening))
+        if size > 2 and SequenceMatcher(None, given[:size], opening[:size]).ratio() > 0.66:
+            raise ChangedError(None)
+        return 0
+
+
+def recent_results(keep_all: bool) -> deque[Any]:
+    return deque(maxlen=None if keep_all else KEPT)
+
+
+def _say(message: str) -> None:
+    logging.getLogger("arpad").warning(message)
+
+
+def _prints(rows: pl.DataFrame) -> Array:
+    columns = columns_of(rows)
+    who = np.zeros(rows.height, np.uint64)
+    for side in SIDES:
+        codes = getattr(columns, side)
+        hashes = np.where(codes.astype(np.int64) == NOBODY, 0, _mixed(codes.astype(np.uint64) + 1))
+        who = _mixed(who + (hashes if hashes.ndim == 1 else hashes.sum(axis=1)))
+    what = who
+    for field in (columns.result, columns.home_score, columns.away_score, columns.neutral, columns.weight):
+        what = _mixed(what + (np.nan_to_num(field + 0.0, nan=0.1)).view(np.uint64))
+    return np.column_stack([columns.day, *((each & _MASK).astype(np.int64) for each in (who, what))])
+
+
+def _checksum(prints: Array) -> int:
+    return int(_mixed((prints[:, 0] + prints[:, 2]).view(np.uint64)).sum()) & _MASK
+
+
+def _mixed(bits: Array) -> Array:
+    """A hash that stays the same from release to release, as those of Python and Polars do not."""
+    bits = (bits ^ (bits >> 32)) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> 29)) * np.uint64(0xD1B54A32D192ED03)
+    return bits ^ (bits >> 32)

@@ -1,0 +1,137 @@
+"""`arpad.rate`, and `history`, `predict` and `check`, which each ask one question."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from arpad import disk
+from arpad.errors import ArpadError, DataError, ModelError, counted, option
+from arpad.matches import checks
+from arpad.matches.calendar import DateLike
+from arpad.matches.table import Matches
+from arpad.models import catalogue
+from arpad.models.catalogue import ModelLike
+from arpad.ratings.batched import in_batches
+from arpad.ratings.details import Side
+from arpad.ratings.inputs import inputs, refuse_strays
+from arpad.ratings.ratings import Ratings, load
+from arpad.reading.fixtures import read_fixtures
+from arpad.reading.options import Options
+from arpad.reading.read import flat
+
+
+def rate(
+    results: Any,
+    model: ModelLike | None = None,
+    *,
+    initial: Any = None,
+    state: disk.PathLike | None = None,
+    keep_history: bool = False,
+    **reading: Any,
+) -> Ratings:
+    """Replay results under a model, by default `classic`. `results` and `reading` are what `read` takes.
+
+    `initial` gives starting ratings: a mapping from name to rating, or a file or table of `name`, `rating` and
+    optionally `matches`. A `state` file is loaded if it exists, given what is new, and saved. Large Parquet files are
+    rated in batches, and then have no history or fixtures.
+    """
+    if state is not None:
+        return _continued(Path(state).expanduser(), results, model, initial, keep_history, reading)
+    if not isinstance(results, Ratings | Matches):
+        results, chosen = flat([results]), catalogue.model(model or "classic")
+        refuse_strays(reading, chosen)
+        if fit := in_batches(results, chosen, initial, Options(**reading)):
+            return Ratings.of(fit, chosen)
+    return rated(results, model, initial, reading, "classic", keep_history)
+
+
+def rated(
+    results: Any,
+    model: ModelLike | None,
+    initial: Any,
+    reading: dict[str, Any],
+    default: str,
+    keep_history: bool = False,
+) -> Ratings:
+    """With the matches kept. Ratings that are asked nothing new are taken as they are."""
+    if isinstance(results, Ratings) and model is None and initial is None and not reading:
+        return results
+    matches, chosen, initial = inputs(results, model, initial, reading, default)
+    return Ratings.of(chosen.fit(matches, initial), chosen, matches, initial, keep_history=keep_history)
+
+
+def _continued(
+    state: Path, results: Any, model: ModelLike | None, initial: Any, keep_history: bool, reading: dict[str, Any]
+) -> Ratings:
+    with disk.rewriting(state):
+        if not state.exists():
+            ratings = rate(results, model, initial=initial, keep_history=keep_history, **reading)
+        else:
+            ratings = load(state, keep_history=keep_history)
+            asked, saved = catalogue.model(model or ratings.model), ratings.model
+            if asked != saved and not (asked.auto and asked.name == saved.name):
+                raise ModelError(f"{state} holds ratings under {saved.label}, so it cannot go on under {asked.label}.")
+            refuse_strays(reading, saved)
+            added = counted(ratings.update(results, **reading), "new result")
+            logging.getLogger("arpad").info(f"Added {added} to {state}.")
+        ratings.save(state)
+    return ratings
+
+
+def history(
+    results: Any,
+    model: ModelLike | None = None,
+    *,
+    name: str | Sequence[str] | None = None,
+    initial: Any = None,
+    **reading: Any,
+) -> pl.DataFrame:
+    """Each match with its forecast and changes, by default under `classic`; or those of a `name`, from its own side."""
+    return rated(results, model, initial, reading, "classic").history(name)
+
+
+def predict(
+    results: Any,
+    model: ModelLike | None = None,
+    *,
+    match: tuple[Side, Side] | None = None,
+    fixtures: Any = None,
+    all_pairs: bool = False,
+    kaggle: bool = False,
+    season: object = None,
+    neutral: bool = False,
+    date: DateLike | None = None,
+    context: str | None = None,
+    best_of: int | None = None,
+    spread: float | None = None,
+    initial: Any = None,
+    **reading: Any,
+) -> pl.DataFrame:
+    """The chances, by default under `auto`, in one `match`, in `fixtures`, in `all_pairs` or in the results' own."""
+    ways = [option(name) for name in ("match", "fixtures", "all_pairs")]
+    details: dict[str, Any] = {"date": date, "context": context, "best_of": best_of, "spread": spread}
+    if (match is not None) + (fixtures is not None) + all_pairs > 1:
+        raise ArpadError(f"Choose one of {ways[0]}, {ways[1]} and {ways[2]}.")
+    if kaggle and (not all_pairs or set(details.values()) != {None}):
+        raise ArpadError(f"{option('kaggle')} goes with {ways[2]}, and takes only {option('season')}.", option="kaggle")
+    ratings = rated(results, model, initial, reading, "auto")
+    details |= {"season": season, "neutral": neutral or None}
+    if kaggle:
+        return ratings.kaggle_submission(season)
+    if all_pairs:
+        return ratings.forecast_all_pairs(**details)
+    rows = ratings.forecast(read_fixtures(fixtures, reading) if match is None else [match], **details)
+    if rows.is_empty():
+        raise DataError(f"There is nothing to forecast. Use {ways[0]}, {ways[1]} or {ways[2]}.")
+    return rows
+
+
+def check(results: Any, model: ModelLike | None = None, **reading: Any) -> pl.DataFrame:
+    """Each row that was left out, and each that was used but is doubtful or unknown to a rulebook."""
+    matches, rulebook, _ = inputs(results, model, None, reading, "world-football")
+    names = matches.played["competition"].unique().drop_nulls().to_list() if matches.has("competition") else []
+    applies = model is not None or any(rulebook.classify(competition=name) != rulebook.classify() for name in names)
+    return checks.check(matches, rulebook if applies else None)

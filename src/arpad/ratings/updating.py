@@ -1,0 +1,59 @@
+"""Adds to a fit whatever is new in some results."""
+
+import logging
+
+import polars as pl
+
+from arpad.engine.state import UNDATED
+from arpad.errors import DataError
+from arpad.matches.calendar import date_of, day_of
+from arpad.matches.table import Matches, has, seats
+from arpad.models.fitting.classes import remarks
+from arpad.models.fitting.fit import Fit, start_at_tags
+from arpad.ratings.fixtures import in_codes, in_seasons
+from arpad.ratings.journal import ChangedError, Journal
+from arpad.ratings.recording import FEW_ACCOUNTS, check_next_day
+
+_NAMES_TO_COMPARE = 50
+
+
+def new_results(fit: Fit, journal: Journal, matches: Matches) -> pl.DataFrame:
+    """In the matches' own codes. Nothing is changed."""
+    remarks(matches, fit.model)  # A rulebook may refuse them.
+    fit.classified(matches.played[seats(matches.played)].clear())
+    codes = fit.competitors.codes(matches.names, matches.ids).fill_null(len(fit.competitors))
+    try:
+        rows = matches.played.filter(journal.are_new(in_codes(matches.played, codes)))
+    except ChangedError as changed:
+        what, facts = "These results differ from those that were rated: an earlier one has changed, or is missing", {}
+        if (row := changed.args[0]) is not None:
+            file, line = matches.played["file", "line"].row(row)
+            what = f"{matches.account.place(file, line)}: this earlier result has changed, or has come late"
+            facts = {"file": matches.account.files[file].name, "line": line}
+        raise DataError(f"{what}. Nothing was added. To take it in, rate all the results afresh.", **facts) from None
+    if has(rows, "date"):
+        check_next_day(fit, day_of(rows["date"][0]))
+    return rows
+
+
+def learn(fit: Fit, matches: Matches, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Returns the new results and the fixtures, in the fit's codes."""
+    rows = pl.concat([new, matches.fixtures], how="diagonal_relaxed")
+    used = pl.concat([rows[seat] for seat in seats(rows)]).drop_nulls().unique().sort()
+    names, ids = matches.names.gather(used), None if matches.ids is None else matches.ids.gather(used)
+    if len(fit.competitors) <= FEW_ACCOUNTS:
+        for name in names.filter(fit.competitors.codes(names, ids).is_null())[:_NAMES_TO_COMPARE]:
+            if near := fit.competitors.near(name):
+                logging.getLogger("arpad").warning(f"{name!r} is a new competitor, though {near!r} is known.")
+    codes = pl.Series(dtype=pl.UInt32).clear(len(matches.names)).scatter(used, fit.competitors.admit(names, ids))
+    fit.calendar.season_start = fit.calendar.season_start or matches.calendar.season_start
+    rows = in_codes(rows, codes, fit.contexts.admit(pl.Series(matches.contexts, dtype=pl.String)))
+    rows = in_seasons(fit, fit.calendar, matches, rows)
+    played = rows[: new.height]
+    if "date" not in rows.columns and fit.day != UNDATED:  # As in `record`, they are of the latest day.
+        played = played.with_columns(date=date_of(fit.day))
+    fit.make_room(len(fit.competitors))
+    fit.has_home_side |= bool(new.height) and matches.has_home_side
+    start_at_tags(fit.state.careers, played, fit.model)
+    fit.play(played)
+    return played.drop("file", "line").with_columns(pl.col("^competition$").cast(pl.String)), rows[new.height :]
