@@ -55,6 +55,8 @@ def sides_of(fit: Fit, home: Side, away: Side) -> list[list[tuple[int, str]]]:
 
 def value_of(name: str, given: Any) -> Any:
     """As a cell of a file would be read. None if it says nothing."""
+    if type(given) is int or type(given) is dt.date:
+        return checked(name, given)
     if isinstance(given, str):
         return _read(name, given)
     return None if _is_missing(given) else checked(name, given)
@@ -71,7 +73,7 @@ def _read(name: str, text: str) -> Any:
 
 
 def _is_missing(given: Any) -> bool:
-    return given is None or (type(given) not in (int, bool, dt.date) and str(given) in ("nan", "<NA>"))
+    return given is None or (given != given if isinstance(given, float) else str(given) in ("nan", "<NA>"))
 
 
 def details_of(given: Mapping[str, Any]) -> dict[str, Any]:

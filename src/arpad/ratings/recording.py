@@ -38,8 +38,8 @@ class Recorder:
         self._added: pl.DataFrame | None = _as_rows(())
         """The results since the ratings were made or loaded, while they are kept."""
         self._singles: Callable[..., tuple[float, float]] | None = None
-        self._usual: tuple[dict[str, Any], tuple[Any, ...]] | None = None
-        """The row and the fields of a result with no details."""
+        self._last: tuple[Any, Any, Any] = (None, None, None)
+        """The details, the row and the fields of the last result. The next one often has the same."""
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_singles": None}
@@ -69,14 +69,14 @@ class Recorder:
             fit = self.fit
             if id is not None and (earlier := self._retried(str(id), home, away, (outcome, first, second))) is not None:
                 return earlier
-            said = self._checked(details, home, away) if details else None
+            said = self._checked(details, home, away) if details else details
             met = fit.competitors.met
             if type(home) is str and type(away) is str and home in met and away in met and met[home] != met[away]:
                 one, other, teams = met[home], met[away], None
             else:
                 teams = self._admit(home, away)
                 (one, *_), (other, *_) = teams
-            row, fields = self._usual if said is None and self._usual else self._enter(said or {})
+            _, row, fields = self._last if said == self._last[0] else self._enter(said)
             if teams is None or len(teams[0]) + len(teams[1]) == 2:
                 match: Any = ((one[0],), (other[0],), outcome, first, second) + fields  # noqa: RUF005 (quicker)
                 if self._singles is None:
@@ -112,7 +112,7 @@ class Recorder:
 
     def _note(self, rows: pl.DataFrame, unseen: int = 0) -> None:
         """Of results that the fit has just learned."""
-        fit, self._usual = self.fit, None
+        fit, self._last = self.fit, (None, None, None)
         self._journal.add(rows, unseen)
         self._remember_ids(rows)
         fit.fixtures = None if unseen or fit.fixtures is None else still_to_play(fit.fixtures, rows)
@@ -141,7 +141,7 @@ class Recorder:
 
     def _checked(self, details: dict[str, Any], home: Side, away: Side) -> dict[str, Any]:
         winner, said = details.pop("shootout_winner", None), details_of(details)
-        if isinstance(winner, list | tuple) or (winner := value_of("context", winner)):
+        if winner is not None and value_of("context", winner):
             named, *sides = (
                 set(map(self.fit.competitors.key, members(self.fit, each))) for each in (winner, home, away)
             )
@@ -152,18 +152,17 @@ class Recorder:
             check_next_day(self.fit, said["date"])
         return said
 
-    def _enter(self, said: dict[str, Any]) -> tuple[dict[str, Any], tuple[Any, ...]]:
+    def _enter(self, said: dict[str, Any]) -> tuple[Any, Any, Any]:
         """Moves the fit on to a result's day and season."""
         fit, row = self.fit, row_of(self.fit, said)
-        entered = row, fields_of(fit, said, row)
+        self._last = said, row, fields_of(fit, said, row)
         if row["context"] == len(fit.contexts):
             fit.contexts.add(said["context"])
             fit.make_room(len(fit.competitors))
         fit.day, fit.season = row["day"], fit.calendar.enter(said.get("season"), row["day"], fit.season, fit.day)
         fit.has_lengths |= "best_of" in said
         fit.has_home_side |= not row["neutral"]
-        self._usual = None if said else entered
-        return entered
+        return self._last
 
     def _admit(self, home: Side, away: Side) -> list[list[tuple[int, str]]]:
         """Each side's codes and names. Newcomers are created only when all the names are sound."""
