@@ -1,8 +1,10 @@
 """The command and the library are two faces of the same functions."""
 
-import dataclasses
+import ast
 import inspect
 import json
+import re
+from pathlib import Path
 
 import pytest
 import typer
@@ -14,7 +16,7 @@ from arpad.cli import app
 from arpad.reading.options import Options
 
 COMMANDS = typer.main.get_command(app).commands
-READING = {field.name for field in dataclasses.fields(Options)}
+READING = set(inspect.signature(Options).parameters)
 PASSED_ON = {
     "bet": [arpad.Policy],
     "backtest": [arpad.Policy],
@@ -50,7 +52,7 @@ def test_a_command_has_a_function_with_its_options_and_defaults(name):
         given = options[key]
         if key in READING - keywords.keys():
             assert (given.default or None, any(each.kind == each.VAR_KEYWORD for each in own.values())) == (None, True)
-        elif key in ("model", "models") and keywords[key].default in (None, ("auto",)):
+        elif key in ("model", "models") and keywords[key].default is None:
             assert given.default in (None, "auto", "classic")  # What None stands for is compared below.
         else:
             assert str(keywords[key].default) == str(inspect.Parameter.empty if given.required else given.default), key
@@ -59,6 +61,9 @@ def test_a_command_has_a_function_with_its_options_and_defaults(name):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
+        ("rate", {}),
+        ("history", {"name": "Eastquay"}),
+        ("predict", {"spread": -1}),
         ("evaluate", {}),
         ("bet", {"bankroll": 100, "fraction": 0.1, "trust_model": True, "as_of": "2026-11-01"}),
         ("backtest", {"min_edge": 0.05, "test_from": "2025"}),
@@ -68,7 +73,8 @@ def test_a_command_has_a_function_with_its_options_and_defaults(name):
 def test_a_command_prints_what_its_function_gives(run, name, options):
     flags = [f"--{key.replace('_', '-')}" + f"={value}" * (value is not True) for key, value in options.items()]
     printed = run(name, arpad.SAMPLE, *flags, "--format", "json").out
-    assert json.loads(printed) == json.loads(getattr(arpad, name)(arpad.SAMPLE, **options).table().write_json()) != []
+    found = getattr(arpad, name)(arpad.SAMPLE, **options)
+    assert json.loads(printed) == json.loads((found.table() if hasattr(found, "table") else found).write_json()) != []
 
 
 def test_keywords_change_a_policy_and_league_rules():
@@ -90,3 +96,65 @@ def test_the_sample_is_a_frame_of_the_league():
 
 def test_pages_have_two_models_so_a_setting_needs_to_name_one(run):
     assert "--model classic" in run("report", arpad.SAMPLE, "--set", "k=30").err
+
+
+def test_no_text_outside_the_command_names_a_flag():
+    source = Path(arpad.__file__).parent
+    texts = [
+        (file.name, node.value)
+        for file in source.rglob("*.py")
+        if source / "cli" not in file.parents
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    ]
+    texts += [(file.name, file.read_text(encoding="utf-8")) for file in source.rglob("*.html")]
+    assert len(texts) > 1000
+    assert [(name, text) for name, text in texts if re.search(r"(?<!-)--[a-z]| --$", text)] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("evaluate", {}),
+        ("tune", {"grid": {"k": [10, 20]}}),
+        ("bet", {"bankroll": 100}),
+        ("backtest", {}),
+        ("simulate", {"runs": 100}),
+    ],
+)
+def test_ratings_stand_for_their_results_their_model_and_their_starting_ratings(name, options):
+    function, initial = getattr(arpad, name), {"Eastquay": 1700}
+    ratings, model = arpad.rate(arpad.SAMPLE, "nfl", initial=initial), "models" if name == "evaluate" else "model"
+    for own, chosen in (({}, "nfl"), ({model: "nba"}, "nba")):
+        expected = function(arpad.SAMPLE, initial=initial, **{model: chosen}, **options).table()
+        assert function(ratings, **own, **options).table().equals(expected)
+    with pytest.raises(arpad.ArpadError, match="parameter of"):
+        function(arpad.SAMPLE, k=30, **options)
+
+
+def test_fide_and_the_report_take_ratings(write, tmp_path):
+    ratings = arpad.rate(write("white,black,result\nAnn,Bo,1-0\n"), "chess", initial={"Ann": 2000, "Bo": 2000})
+    ratings.record("Ann", "Bo", result=1)
+    assert arpad.fide(ratings).players["new_rating"].to_list() == [2020, 1980]
+    arpad.report(ratings, tmp_path / "out.html")
+    assert re.search(r"Model: chess.*?>2019 <", (tmp_path / "out.html").read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_saved_ratings_do_for_a_bet_and_a_bracket_but_not_for_a_backtest():
+    saved, league = arpad.load(arpad.rate(arpad.SAMPLE, "nfl").to_dict()), arpad.sample()
+    bets = arpad.bet(saved, league.filter(league["home_score"].is_null()), bankroll=100, weight=0.3).table()
+    assert bets["stake"].to_list() == pytest.approx(
+        arpad.bet(league, model="nfl", bankroll=100, weight=0.3).table()["stake"].to_list()
+    )
+    assert bets.height
+    assert arpad.simulate(saved, bracket=["Eastquay", "Larkspire"], runs=10).table().height == 2
+    for function in (arpad.backtest, arpad.simulate):
+        with pytest.raises(arpad.DataError, match="do not hold their results"):
+            function(saved)
+
+
+def test_chess_scores_one_for_a_win_whatever_else_is_set(run):
+    for settings in ([], ["--set", "k=21"]):
+        assert (
+            "1 for a win and 0.5 for a draw" in run("simulate", arpad.SAMPLE, "-m", "chess", "--runs", 9, *settings).err
+        )

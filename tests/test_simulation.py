@@ -259,7 +259,7 @@ def test_recorded_results_count_as_if_they_had_been_read():
     assert arpad.simulate(ratings, runs=500).table().equals(arpad.simulate(whole, runs=500).table())
 
 
-@pytest.mark.parametrize("option", [{"model": "nfl"}, {"as_of": "2024-01-01"}, {"initial": {"A": 1}}, {"runs": 1e3}])
+@pytest.mark.parametrize("option", [{"venue": "neutral"}, {"runs": 1e3}])
 def test_an_option_that_ratings_cannot_follow_is_refused(option):
     with pytest.raises(arpad.ArpadError, match=r"no effect|whole number"):
         arpad.simulate(arpad.rate(arpad.SAMPLE), **option)

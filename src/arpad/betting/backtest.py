@@ -18,11 +18,10 @@ from arpad.evaluation import periods
 from arpad.evaluation.scores import FEWEST_FOR_INTERVAL, block_interval
 from arpad.matches.quotes import column, market_chances, quotes
 from arpad.matches.table import Matches
-from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.progress import track
-from arpad.reading.read import read
+from arpad.ratings.inputs import inputs
 from arpad.tables import Column, Tabular, View, upright
 
 _LEDGER = ("date", "home", "away", "outcome", "odds", "stake", "profit", "bankroll")
@@ -160,7 +159,7 @@ class Backtest(Tabular):
 
 def backtest(
     results: Any,
-    model: ModelLike = "auto",
+    model: ModelLike | None = None,
     *,
     test_from: periods.TestFrom = None,
     bankroll: float = 1000.0,
@@ -170,11 +169,11 @@ def backtest(
 ) -> Backtest:
     """Bet through the results, from `test_from` or the first price. A stake uses nothing from its own date or later.
 
-    `options` are the fields of `Policy`, and what `read` takes.
+    The model is by default `auto`. `options` are the fields of `Policy`, and what `read` takes.
     """
     check_bankroll(bankroll)
     policy = (policy or Policy()).taking(options)
-    chosen, matches = catalogue.model(model), read(results, **options)
+    matches, chosen, initial = inputs(results, model, initial, options, "auto")
     if not any(map(matches.has, OFFERS)):
         closing = matches.has("close_home") or matches.has("close_spread")
         hint = f"To bet at the close, use {option('book', 'close')}." if closing else "They need odds or spreads."

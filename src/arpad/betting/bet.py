@@ -16,15 +16,12 @@ from arpad.engine.state import UNDATED, Array
 from arpad.errors import DataError, counted, option
 from arpad.matches.quotes import column, with_offers_from
 from arpad.matches.table import columns_of, seats
-from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings.forecasts import forecast
-from arpad.ratings.rate import rate
-from arpad.ratings.ratings import Ratings
+from arpad.ratings.rate import rated
 from arpad.ratings.views import AWAY, DATE, HOME, side
 from arpad.reading.fixtures import read_fixtures
-from arpad.reading.read import read
 from arpad.tables import TEAMMATES, Column, Row, Tabular, View
 
 logger = logging.getLogger("arpad")
@@ -88,37 +85,32 @@ def bet(
     fixtures: Any = None,
     *,
     bankroll: float,
-    model: ModelLike = "auto",
+    model: ModelLike | None = None,
     policy: Policy | None = None,
     initial: Any = None,
     **options: Any,
 ) -> Bets:
     """Stakes on `fixtures`, or on the results' own fixtures, wherever the blend of model and market sees value.
 
-    `options` are the fields of `Policy`, and what `read` takes.
+    The model is by default `auto`. `options` are the fields of `Policy`, and what `read` takes.
     """
     check_bankroll(bankroll)
     policy = (policy or Policy()).taking(options)
-    chosen, matches = catalogue.model(model), read(results, **options)
-    fixtures = read_fixtures(fixtures, options)
-    return value_bets(rate(matches, chosen, initial=initial), chosen, fixtures, bankroll, policy, initial)
-
-
-def value_bets(ratings: Ratings, model: Model, fixtures: Any, bankroll: float, policy: Policy, initial: Any) -> Bets:
-    """`ratings` come from `rate` under `model`."""
-    matches, rows = ratings.matches, ratings.coded(fixtures)
-    assert matches is not None
+    ratings = rated(results, model, initial, options, "auto")
+    matches, model, rows = ratings.so_far(), ratings.given_model, ratings.coded(read_fixtures(fixtures, options))
     if np.isnan(column(rows, *OFFERS)).all():
         prices = "odds_home, odds_draw and odds_away, or spread"
         raise DataError(f"No fixture has a price. Give {prices}, or use {option('fixtures')}.", option="fixtures")
-    # Where the history has only closing prices, those are what the model has to prove itself against.
-    history = matches.played if any(map(matches.has, OFFERS)) else with_offers_from(matches.played, "close")
-    record = track_record(model, matches, history, policy, initial)
+    forecasts, record = forecast(ratings.fit, rows), None
+    draw_share = column(forecasts, "p_draw")  # All that saved ratings remember.
+    if matches is not None:
+        # Where the history has only closing prices, those are what the model has to prove itself against.
+        history = matches.played if any(map(matches.has, OFFERS)) else with_offers_from(matches.played, "close")
+        record = track_record(model, matches, history, policy, ratings.initial)
+        draw_share = np.full(len(rows), (column(history, "result") == 0.5).sum() / max(len(matches), 1))
+        if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
+            logger.warning(f"{model.label} was tuned through {model.fitted_through}, so it has hindsight up to then.")
     tested = {} if record is None else record.latest()
-    if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
-        logger.warning(f"{model.label} was tuned through {model.fitted_through}, so it has hindsight up to then.")
-    forecasts = forecast(ratings.fit, rows)
-    draw_share = np.full(len(rows), (column(matches.played, "result") == 0.5).sum() / max(len(matches), 1))
     appraisals, weights, days = [], {}, columns_of(rows).day
     untimely = _untimely(rows, days, ratings.fit.day)
     for market in markets(rows, forecasts, draw_share, policy):

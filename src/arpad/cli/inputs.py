@@ -72,8 +72,7 @@ class Reading:
     def tell(self, matches: "arpad.Matches") -> None:
         doubtful = int(arpad.check(matches, "classic")["used"].sum()) if len(matches) <= QUICK_CHECK_MATCHES else 0
         say(f"Read {matches.summary()}" + (f"; {doubtful:,} doubtful (see 'arpad check')." if doubtful else "."))
-        for note in matches.account.notes:
-            say(note)
+        say(*matches.account.notes)
 
     def read_fixtures(self, file: str | None) -> Any:
         from arpad.reading.fixtures import read_fixtures

@@ -7,19 +7,17 @@ from typing import Any
 import polars as pl
 
 from arpad.betting.backtest import Backtest, backtest
-from arpad.betting.bet import Bets, value_bets
+from arpad.betting.bet import Bets, bet
 from arpad.betting.markets import OFFERS
-from arpad.betting.policy import Policy
 from arpad.engine.workers import cores
 from arpad.errors import ArpadError, DataError
 from arpad.evaluation.evaluate import Evaluation, evaluate
 from arpad.matches.names import tidy_and_fold
-from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
-from arpad.ratings.rate import rate
+from arpad.ratings.rate import rated
+from arpad.ratings.ratings import Ratings
 from arpad.reading.fixtures import read_fixtures
-from arpad.reading.read import read
 from arpad.simulation.simulate import Simulation, simulate
 
 _busy_cores = threading.BoundedSemaphore(cores())
@@ -29,13 +27,13 @@ _busy_cores = threading.BoundedSemaphore(cores())
 class Analysis:
     """Under one model."""
 
-    def __init__(self, matches: Matches, model: ModelLike, initial: Any, fixtures: Any) -> None:
-        self.matches, self.model, self._initial, self._fixtures = matches, catalogue.model(model), initial, fixtures
-        self.ratings = rate(matches, self.model, initial=initial)
+    def __init__(self, ratings: Ratings, fixtures: Any) -> None:
+        self.ratings, self.matches, self.model = ratings, ratings.results(), ratings.given_model
+        self._fixtures = fixtures
         self.table = self.ratings.table()
         self.history = lru_cache(32)(self._history)
-        self.has_prices = any(map(matches.has, OFFERS))
-        self.has_fixtures = fixtures is not None or bool(matches.fixtures.height)
+        self.has_prices = any(map(self.matches.has, OFFERS))
+        self.has_fixtures = fixtures is not None or bool(self.matches.fixtures.height)
 
     def leaders(
         self, search: str = "", sort: str = "rating", ascending: bool = False, active: bool = False
@@ -75,16 +73,16 @@ class Analysis:
     @cached_property
     def evaluation(self) -> Evaluation:
         """Beside plain Elo, so that there is something to compare with."""
-        return evaluate(self.matches, [self.model, "classic"], initial=self._initial)
+        return evaluate(self.ratings, [self.model, "classic"])
 
     @cached_property
     def bets(self) -> Bets:
         """For a bankroll of 1."""
-        return value_bets(self.ratings, self.model, self._fixtures, 1.0, Policy(), self._initial)
+        return bet(self.ratings, self._fixtures, bankroll=1)
 
     @cached_property
     def backtest(self) -> Backtest:
-        test = backtest(self.matches, self.model, initial=self._initial)
+        test = backtest(self.ratings)
         test.table()  # The ledgers are part of the work.
         return test
 
@@ -101,20 +99,19 @@ class Dashboard:
     """One reading of the results. Unless a model is given, it ranks as `rate` does and forecasts as `predict` does."""
 
     def __init__(self, results: Any, model: ModelLike | None, initial: Any, fixtures: Any, reading: Any) -> None:
-        matches, chosen = read(results, **reading), catalogue.model(model or "auto")
-        if not len(matches) and initial is None:
+        own = Analysis(rated(results, model, initial, reading, "auto"), fixtures := read_fixtures(fixtures, reading))
+        if own.table.is_empty():
             raise DataError("There is no match with an outcome. 'arpad check' shows how the columns were read.")
-        self.matches, self.models = matches, {name: name for name in catalogue.presets()} | {chosen.label: chosen}
-        fixtures = read_fixtures(fixtures, reading)
-        self._under = cache(lambda name: Analysis(matches, self.models[name], initial, fixtures))
-        self.forecasting = self.under(chosen.label)
-        self.ranking = self.under("classic") if model is None else self.forecasting
+        self.matches, self.models = own.matches, [*dict.fromkeys([*catalogue.presets(), own.model.label])]
+        self._preset = cache(lambda name: Analysis(rated(own.ratings, name, None, {}, name), fixtures))
+        self.forecasting = own
+        self.ranking = self.under("classic") if model is None and not isinstance(results, Ratings) else own
 
     def under(self, name: str) -> Analysis:
         """A name from a request is only ever looked up, so it cannot be a path."""
         if name not in self.models:
             raise ArpadError.invalid("model", name, f"one of {', '.join(self.models)}")
-        return self._under(name)
+        return self.forecasting if name == self.forecasting.model.label else self._preset(name)
 
 
 def _unaccented(names: pl.Series) -> pl.Series:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from arpad.betting.bet import bet
 from arpad.display.report import report
+from arpad.errors import option
 from arpad.evaluation.evaluate import evaluate
 from arpad.ratings import views
 from arpad.ratings.rate import rate
@@ -27,7 +28,7 @@ def demo() -> None:
     coming = View("", rate(matches, "auto").forecast().head(6), views.FORECASTS)
     _step("The next matches, under the adaptive model tuned on the spot", "predict", coming)
     _step("How good such forecasts have been", "evaluate", evaluate(matches, ["auto", "classic"]).view())
-    _step("Value bets", "bet", bet(matches, bankroll=1000).view())
+    _step(f"Value bets, with {option('bankroll', 1000)}", "bet", bet(matches, bankroll=1000).view())
     report(matches, page, title="A synthetic league")
     print(f"\nAll that and more, as a page with charts (arpad report)\nOpen {page.as_uri()}")
     print("\nNow try your own results: arpad rate FILE")

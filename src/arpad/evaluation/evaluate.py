@@ -17,7 +17,7 @@ from arpad.matches.table import Matches, columns_of
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
-from arpad.reading.read import read
+from arpad.ratings.inputs import inputs
 from arpad.tables import Column, Row, Tabular, View
 
 WARM_UP = 0.3
@@ -115,7 +115,7 @@ class Evaluation(Tabular):
 
 def evaluate(
     results: Any,
-    models: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] = ("auto",),
+    models: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] | None = None,
     *,
     test_from: periods.TestFrom = None,
     common: bool = False,
@@ -123,13 +123,13 @@ def evaluate(
     initial: Any = None,
     **reading: Any,
 ) -> Evaluation:
-    """Score models on the matches from `test_from` (a date or a season) on, or else after a warm-up.
+    """Score models, by default `auto`, on the matches from `test_from` (a date or a season) or after a warm-up.
 
     A baseline may cover only some of those matches. With `common`, only the matches that all cover are scored.
     """
-    if not (chosen := _by_name(models)):
+    matches, usual, initial = inputs(results, None, initial, reading, "auto")
+    if not (chosen := _by_name(usual if models is None else models)):
         raise ModelError("No model was given.")
-    matches = read(results, **reading)
     start = periods.first_scored(matches, test_from, WARM_UP, chosen.values())
     if start == len(matches):
         raise DataError("No match is left to score. A tuned model is scored only on matches after its fit.")

@@ -24,7 +24,7 @@ from arpad.models.fitting.fit import before_any_match
 from arpad.models.fitting.search import centred, fitted, starting_state, tuned
 from arpad.models.fitting.trial import Trial
 from arpad.models.model import Model
-from arpad.reading.read import read
+from arpad.ratings.inputs import inputs
 from arpad.tables import Column, Tabular, View, upright
 
 SHARE_FOR_CHOOSING = 0.8
@@ -110,11 +110,11 @@ def tune(
     The matches from `test_from` on, by default the last fifth, are held out to score the choice. A Dask `client`
     spreads the grid over a cluster. The model is by default `auto`, or `classic` for a grid of Elo's parameters.
     """
-    given = model_to_tune(model, grid or ())
+    matches, given, initial = inputs(results, model, initial, reading, model_to_tune(None, grid or ()))
+    given = model_to_tune(given, grid or ())
     points = Grid.of(grid, given) if grid else None
     if client is not None and points is None:
         raise ModelError("A cluster would have no effect: only a grid is spread over it.")
-    matches = read(results, **reading)
     if len(matches) < 2:
         raise DataError("Tuning needs at least two played matches.")
     start = periods.first_scored(matches, test_from, SHARE_FOR_CHOOSING, [given])

@@ -18,11 +18,11 @@ from arpad.models.fide.model import Fide
 from arpad.models.fide.tables import performance
 from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import before_any_match
+from arpad.ratings.inputs import inputs
 from arpad.ratings.rate import rate
 from arpad.ratings.ratings import Ratings
 from arpad.ratings.views import DATE, NAME
 from arpad.reading.lists import read_initial
-from arpad.reading.read import read
 from arpad.tables import Column, Tabular, View
 
 ONE_EVENT_DAYS = 30
@@ -70,7 +70,8 @@ def fide(
     results: Any, *, initial: Any = None, rating_list: str | None = None, k: float | None = None, **reading: Any
 ) -> FideChange:
     """FIDE's changes for the games in a PGN or results file. Ratings come from its tags or from `initial`."""
-    matches, model = read(results, **reading), Fide(name="fide", rating_list=rating_list, k=k)
+    model = Fide(name="fide", rating_list=rating_list, k=k)
+    matches, _, initial = inputs(results, model, initial, reading, model)
     if not len(matches):
         raise DataError("No game has a result.")
     said, initial = remarks(matches, model), None if initial is None else read_initial(initial)

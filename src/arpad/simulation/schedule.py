@@ -70,10 +70,6 @@ class Schedule:
             raise DataError(f"The season is complete. {advice}")
         return cls(matches, season, codes, played, listed, remarks)
 
-    @property
-    def is_chess(self) -> bool:
-        return self.matches.account.files[0].headers["home"].lower().startswith("white")
-
 
 def _league_games(rows: pl.DataFrame) -> pl.DataFrame:
     """Knock-out games earn no points, and to list them would give away who reached them."""

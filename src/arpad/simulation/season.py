@@ -9,8 +9,8 @@ from arpad.engine.state import Array
 from arpad.errors import ArpadError, counted, option
 from arpad.matches.quotes import column
 from arpad.matches.table import SIDES, columns_of
-from arpad.models.fitting.fit import Fit
 from arpad.ratings.forecasts import forecast
+from arpad.ratings.ratings import Ratings
 from arpad.simulation.kernels import QUANTILES, League, Noise, play_seasons
 from arpad.simulation.runs import Runner, noise_of, sharpened_odds
 from arpad.simulation.schedule import Schedule
@@ -26,9 +26,9 @@ class LeagueRules:
     round_robin: bool = False
     """Adds whatever a double round robin still lacks."""
 
-    def points(self, is_chess: bool) -> tuple[float, float]:
+    def points(self, usual: float) -> tuple[float, float]:
         """The points for a win and a draw."""
-        win = (1 if is_chess else 3) if self.win is None else self.win
+        win = usual if self.win is None else self.win
         draw = min(1, round(win / 2, 2)) if self.draw is None else self.draw
         if not (0 <= draw <= win <= 100 and win) or any(round(each, 2) != each for each in (win, draw)):
             limits = f"{option('win')} must be above 0 and at most 100, and {option('draw')} from 0 to that"
@@ -36,10 +36,13 @@ class LeagueRules:
         return float(win), float(draw)
 
 
-def simulate_season(fit: Fit, schedule: Schedule, rules: LeagueRules, runner: Runner) -> tuple[pl.DataFrame, str]:
+def simulate_season(
+    ratings: Ratings, schedule: Schedule, rules: LeagueRules, runner: Runner
+) -> tuple[pl.DataFrame, str]:
     """A row for each side, and a line on what was played out."""
+    fit = ratings.fit
     names, codes, fixtures = fit.competitors.names, schedule.codes, schedule.fixtures
-    win, draw = rules.points(schedule.is_chess or fit.model.name in ("chess", "fide"))
+    win, draw = rules.points(ratings.model.points_for_win or (1 if schedule.matches.account.is_chess else 3))
     for name, count in (("top", rules.top), ("bottom", rules.bottom)):
         if count is not None and not 1 <= count <= len(codes):
             raise ArpadError.invalid(name, count, f"from 1 to the {len(codes)} sides of the season")

@@ -7,17 +7,17 @@ from typing import Any
 
 import polars as pl
 
-from arpad.errors import ArpadError, DataError, option
+from arpad.errors import ArpadError, option
 from arpad.matches.calendar import DateLike, as_date, date_of
 from arpad.matches.stages import KNOCKOUT
 from arpad.matches.table import SIDES, Matches
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
-from arpad.ratings.rate import rate
+from arpad.ratings.inputs import inputs
+from arpad.ratings.rate import rated
 from arpad.ratings.ratings import Ratings
 from arpad.ratings.views import NAME
 from arpad.reading.fixtures import read_fixtures
-from arpad.reading.read import read
 from arpad.simulation.bracket import Bracket, simulate_bracket
 from arpad.simulation.runs import Runner
 from arpad.simulation.schedule import Schedule
@@ -68,7 +68,7 @@ def simulate(
 ) -> Simulation:
     """The chance of each place in the current season or, with a `bracket`, of each round.
 
-    `results` is what `read` takes, to be rated under `model` or `auto`; or ratings from `rate`. A `bracket` is a file
+    The model is by default `auto`, and saved ratings will do for a bracket. A `bracket` is a file
     or a list of names in order, with None for a bye. Its games from `start` on are respected. Unless the ratings are
     `fixed`, each run has its own. Work beyond about `most_games` games in all is refused. `options` are the
     fields of `LeagueRules`, and what `read` takes.
@@ -77,25 +77,21 @@ def simulate(
     rules = rules or LeagueRules()
     rules = replace(rules, **{name: options.pop(name) for name in options.keys() & vars(rules)})
     tree, kaggle_season = (None, None) if bracket is None else read_seeding(bracket, season)
-    if isinstance(results, Ratings) and (options or model is not None or initial is not None):
-        raise ArpadError("These ratings are already made, so a model, initial and reading options can have no effect.")
-    matches = results.so_far() if isinstance(results, Ratings) else read(results, **options)
-    if matches is None and (bracket is None or start):
-        raise DataError("These ratings hold no results, as saved ones do not. Use those that arpad.rate gives.")
     bracket_only = {"season": season, "start": start, "context": context, "upper_at_home": upper_at_home}
     given = [name for name, value in (bracket_only | {"best_of": best_of != 1}).items() if value]
     if bracket is None and given:
         raise ArpadError(f"{option(given[0])} would have no effect without a {option('bracket')}.", option=given[0])
     if bracket is not None and (fixtures is not None or rules != LeagueRules()):
         raise ArpadError(f"{option('fixtures')} and the league's rules would have no effect on a {option('bracket')}.")
-    if kaggle_season and not isinstance(results, Ratings) and matches is not None:
-        matches = _up_to_tournament(matches, kaggle_season)
-    ratings = results if isinstance(results, Ratings) else rate(matches, model or "auto", initial=initial)
-    if bracket is None:
-        assert matches is not None
+    if kaggle_season and not isinstance(results, Ratings):
+        whole, model, initial = inputs(results, model, initial, options, "auto")
+        results, options = _up_to_tournament(whole, kaggle_season), {}
+    ratings = rated(results, model, initial, options, "auto")
+    matches = ratings.results() if bracket is None or start else ratings.so_far()
+    if bracket is None and matches is not None:
         listed = ratings.coded(read_fixtures(fixtures, options))
         schedule = Schedule.of(ratings.fit, matches, listed, fixtures is None, rules.round_robin)
-        (table, about), remarks = simulate_season(ratings.fit, schedule, rules, runner), schedule.remarks
+        (table, about), remarks = simulate_season(ratings, schedule, rules, runner), schedule.remarks
     else:
         # Where the results give each match's length, a match of five sets is one result and not a series.
         length = best_of if best_of > 1 and ratings.fit.has_lengths and ratings.model.uses("best_of") else None
