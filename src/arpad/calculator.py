@@ -92,17 +92,15 @@ def calc(
     prices of A; of A and B; or of A, a draw and B. They add the model's own edge and Kelly fraction, and a last row for
     the draw. `about` holds any of the fields of `Circumstances`.
     """
-    chosen, circumstances = with_constant_k(catalogue.model(model), k), Circumstances(**about)
+    chosen, circumstances = catalogue.model(model).with_constant_k(k), Circumstances(**about)
     if not all(abs(rating) <= RATING_LIMIT for rating in (a, b)):
         raise ArpadError(f"{a if abs(b) <= RATING_LIMIT else b} is not a rating.")
     if games is not None and not all(0 <= count <= RATING_LIMIT for count in games):
         raise ArpadError.invalid("games", games, "each side's number of earlier games, from 0")
     for name, (fact, lack, preset) in _NEEDS.items():
         if (value := (about | {"games": games}).get(name)) is not None and value is not False and not chosen.uses(fact):
-            raise ModelError(
-                f"{option(name)} would have no effect: {chosen.label} {lack}. Try {option('model', preset)}.",
-                option=name,
-            )
+            why = f"{chosen.label} {lack}. Try {option('model', preset)}"
+            raise ModelError(f"{option(name)} would have no effect: {why}.", option=name)
     experience, rule, rows = games or (chosen.established,) * 2, chosen.rule(), []
     for match in circumstances.matches(chosen, result):
         state = chosen.shape.blank(2)
@@ -150,38 +148,27 @@ class Circumstances:
     def matches(self, model: Model, result: str | None) -> list[Match]:
         """One for each result that is possible."""
         if model.unknown([self.competition]):
-            raise ArpadError.invalid(
-                "competition", self.competition, f"one that {model.label} knows, or a class such as 'friendly'"
-            )
+            raise ArpadError.invalid("competition", self.competition, "a known one, or a class such as 'friendly'")
         stage = stage_of(self.stage) if self.stage else KNOCKOUT if self.shootout else None
         if self.stage and stage is None:
             raise ArpadError.invalid("stage", self.stage, "group, knockout, quarter-final, semi-final or final")
         weight, category = model.classify(competition=self.competition, stage=stage)
-        shootout = math.nan if self.shootout is None else RESULTS[self.shootout]
-        day = UNDATED if self.date is None else day_of(self.date)
-        fields: Any = {
-            "neutral": not self.home,
-            "weight": weight,
-            "day": day,
-            "shootout": shootout,
-            "category": category,
-        }
-        return [Match((0,), (1,), score, *self._scores(score), **fields) for score in self._results(result)]
-
-    def _results(self, result: str | None) -> list[float]:
+        match = Match((0,), (1,), math.nan, neutral=not self.home, weight=weight, category=category)
+        match = match._replace(
+            day=day_of(self.date) if self.date else UNDATED, shootout=RESULTS.get(self.shootout or "", math.nan)
+        )
         if result not in (None, *RESULTS) or self.shootout not in (None, "win", "loss"):
             raise ArpadError(f"{option('result')} must be win, draw or loss, and {option('shootout')} win or loss.")
         if not all(0 <= each <= RATING_LIMIT for each in (*(self.score or ()), self.margin or 0)):
             raise ArpadError("A score or a margin cannot be negative.")
-        possible = [RESULTS[result]] if result else list(RESULTS.values())
-        if self.score is not None:
-            lead = self.score[0] - self.score[1]
-            possible = [
-                each for each in possible if each == (np.sign(lead) + 1) / 2 and self.margin in (None, abs(lead))
-            ]
-        elif self.margin is not None and (result or self.margin == 0):
-            possible = [each for each in possible if (each == 0.5) == (self.margin == 0)]
-        possible = [each for each in possible if each == 0.5 or self.shootout is None]
+        scores = {each: self._scores(each) for each in ([RESULTS[result]] if result else RESULTS.values())}
+        possible = [
+            match._replace(result=each, home_score=first, away_score=second)
+            for each, (first, second) in scores.items()
+            if (math.isnan(first) or (np.sign(first - second) + 1) / 2 == each)
+            and (self.margin in (None, abs(first - second)) or not (result or self.score or self.margin == 0))
+            and (each == 0.5 or self.shootout is None)
+        ]
         if not possible:
             raise ArpadError(
                 "The result, score, margin and shoot-out disagree. The margin is the winner's lead, and 0 in a draw."
@@ -189,10 +176,9 @@ class Circumstances:
         return possible
 
     def _scores(self, result: float) -> tuple[float, float]:
-        if self.score is not None:
-            return float(self.score[0]), float(self.score[1])
         lead = math.nan if self.margin is None else self.margin * (2 * result - 1)
-        return (lead, lead) if math.isnan(lead) else (max(lead, 0.0), max(-lead, 0.0))
+        first, second = self.score or (max(lead, 0.0), max(-lead, 0.0))
+        return float(first), float(second)
 
 
 def _with_stakes(rows: list[dict[str, Any]], forecast: Any, odds: Sequence[float | str]) -> list[dict[str, Any]]:
@@ -222,10 +208,6 @@ def described_prices(prices: Sequence[float | str], method: str = "shin") -> lis
         }
         for price, fair in zip(odds, devig(odds, method).tolist() if is_whole else [None] * len(odds), strict=True)
     ]
-
-
-def with_constant_k(model: Model, k: float | None) -> Model:
-    return model if k is None else model.with_constant_k(k)
 
 
 def _numbers(given: ArrayLike) -> Any:

@@ -89,7 +89,7 @@ def test_what_only_the_command_can_set_is_named_as_its_option_in_every_thread(se
         ("/api/ratings?search=" + "a" * 40_000, 414, "limit"),
         ("/static/..%2Fanalysis.py", 404, "no such page"),
         ("/competitor?name=Nobody", 404, "no competitor"),
-        ("/calculator?a=1&b=2&margin=3", 422, "no rule for margins"),
+        ("/calculator?a=1&b=2&margin=3", 422, "ignores the margin"),
         ("/simulation?top=99", 422, "\u201cTop places\u201d is 99"),
         ("/simulation?runs=0", 422, "\u201cRuns\u201d: "),
         ("/api/simulate?top=99", 422, "top is 99"),

@@ -36,9 +36,9 @@ def calc(
 ) -> None:
     """What one match does to two ratings."""
     from arpad.betting.kelly import STAKES
-    from arpad.calculator import CHANGES, assumed, with_constant_k
+    from arpad.calculator import CHANGES, assumed
 
-    chosen = with_constant_k(chosen_model(model, settings), k)
+    chosen = chosen_model(model, settings).with_constant_k(k)
     prices = [arpad.decimal_odds(price, odds_format) for price in odds] if odds else None
     about: dict[str, Any] = {"home": home, "margin": margin, "score": _score(score), "date": date}
     about |= {"competition": competition, "stage": stage, "shootout": shootout}

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import arpad
-from arpad.cli.inputs import Initial, ModelName, Results, Settings, chosen_model
+from arpad.cli.inputs import Initial, Modelling, ModelName, Results, Settings, chosen_model
 from arpad.cli.output import TABLE_ROWS, Output
 from arpad.cli.terminal import say, show
 from arpad.errors import ArpadError
@@ -68,6 +68,7 @@ def history(
 
 def predict(
     results: Results,
+    using: Modelling,
     output: Output,
     match: Annotated[tuple[str, str] | None, Option(metavar="HOME AWAY", help="Forecast one match.")] = None,
     fixtures: Annotated[str | None, Option(metavar="FILE", help="Forecast the matches in this file.")] = None,
@@ -79,21 +80,12 @@ def predict(
     context: Annotated[str | None, Option(metavar="NAME", help="A surface, map or time control.")] = None,
     best_of: Annotated[int | None, Option(metavar="N", help="The length of the match, in sets or games.")] = None,
     spread: Annotated[float | None, Option(help="The home handicap to cover: -6.5 if home is favoured.")] = None,
-    model: ModelName = "auto",
-    settings: Settings = None,
-    initial: Initial = None,
 ) -> None:
     """The chances in coming matches: by default, the file's own fixtures."""
-    details: dict[str, Any] = {
-        "neutral": neutral,
-        "date": date,
-        "season": season,
-        "context": context,
-        "best_of": best_of,
-        "spread": spread,
-    }
-    ratings, coming = rated(results, model, settings, initial), results.read_fixtures(fixtures)
-    rows = arpad.predict(ratings, match=match, fixtures=coming, all_pairs=all_pairs, kaggle=kaggle, **details)
+    details: dict[str, Any] = {"neutral": neutral, "date": date, "season": season, "context": context}
+    details |= {"best_of": best_of, "spread": spread, "all_pairs": all_pairs, "kaggle": kaggle}
+    ratings, coming = rated(results, **vars(using)), results.read_fixtures(fixtures)
+    rows = arpad.predict(ratings, match=match, fixtures=coming, **details)
     output.rows(rows, [Column("ID", "ID"), Column("Pred", "Pred", ".4f")] if kaggle else views.FORECASTS)
 
 

@@ -21,7 +21,7 @@ from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.fitting.classes import engine_columns
 from arpad.models.fitting.fit import before_any_match
-from arpad.models.fitting.search import centred, fitted, starting_state, tuned
+from arpad.models.fitting.search import fitted, starting_state, tuned
 from arpad.models.fitting.trial import Trial
 from arpad.models.model import Model
 from arpad.ratings.inputs import inputs
@@ -124,7 +124,7 @@ def tune(
     earlier, can_check = matches.first(start), start < len(matches)
     if points is None:
         checked = tuned(given, earlier, careers) if can_check else None
-        best, surface, on_edge = centred(tuned(given, matches, careers), matches, careers), None, []
+        best, surface, on_edge = tuned(given, matches, careers, centred=True), None, []
         names = [name for name in given.spans(engine_columns(matches, given)) if name not in given.pinned]
     else:
         varied, ends = points.switched_on(given), np.array([start, len(matches)])

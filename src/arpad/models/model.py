@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from arpad.models.fitting.learner import Learner
@@ -14,6 +15,8 @@ class Model(Learner):
     explanation: ClassVar[str] = (
         "Change = K x weight x margin x surprise, where the surprise is the score minus the expected score."
     )
+    constant_k: ClassVar[dict[str, Any]] = {}
+    """The parameters under which K is the same in every match."""
     points_for_win: float | None = None
     """In a league, if the model is made for one sport."""
 
@@ -23,8 +26,8 @@ class Model(Learner):
 
         return fit(self, matches, initial)
 
-    def with_constant_k(self, k: float) -> Self:
-        return self.changed(k=k)
+    def with_constant_k(self, k: float | None) -> Self:
+        return self if k is None else replace(self.changed(k=k), **self.constant_k)
 
     def unknown(self, competitions: Sequence[str | None]) -> list[str]:
         """Those that the model has no weight for."""

@@ -29,9 +29,7 @@ def in_batches(sources: Sequence[Any], model: Model, initial: Any, options: Opti
     """None if the sources have to be read whole."""
     batches = None if model.auto or options.exact_names else Batches.of(sources, options)
     try:
-        return (
-            None if batches is None else _replayed(batches, model, None if initial is None else read_initial(initial))
-        )
+        return _replayed(batches, model, None if initial is None else read_initial(initial)) if batches else None
     except NeedsWholeError as why:
         if batches and batches.rows > WHOLE_LIMIT:
             raise DataError(
@@ -62,15 +60,12 @@ def _replayed(batches: Batches, model: Model, initial: pl.DataFrame | None) -> F
         said |= dict.fromkeys(remarks(matches, model) if len(matches) else ())
     fit.competitors, fit.calendar = NameIndex(*batches.assembler.roster.names_and_ids()), batches.assembler.calendar
     if given is not None:
-        idle = given.filter(fit.competitors.codes(given["name"]).is_null())
-        fit.start_at(idle)
+        fit.start_at(given.filter(fit.competitors.codes(given["name"]).is_null()))
     if not played:
         raise DataError("There is no match with an outcome. 'arpad check' shows how the columns are read.")
     through = f" up to {date}" if (date := date_of(fit.day)) else ""
-    parts = [
-        f"Read {counted(played, 'match', 'matches')}{through}, in batches",
-        *[counted(unplayed, "fixture")] * bool(unplayed),
-    ]
+    parts = [f"Read {counted(played, 'match', 'matches')}{through}, in batches"]
+    parts += [counted(unplayed, "fixture")] * bool(unplayed)
     for line in ("; ".join(parts + batches.summary.summary()) + ".", *batches.summary.notes, *said):
         logger.info(line)
     return fit

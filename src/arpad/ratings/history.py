@@ -23,22 +23,12 @@ def own_histories(fit: Fit, start: State, rows: pl.DataFrame, competitors: Seque
     """Each competitor's matches in turn, from one replay that keeps only those."""
     columns, found = columns_of(rows), pl.any_horizontal(pl.col(seats(rows)).is_in(competitors))
     log = logged(fit.model, start, columns, True, rows.select(pl.arg_where(found)).to_series().to_numpy())
-    members = np.stack([columns.home[log.rows], columns.away[log.rows]], axis=1).reshape(
-        len(log.rows), *log.k.shape[:2]
-    )
-    places = [np.nonzero(members == competitor) for competitor in competitors]
-    place, side, seat = np.hstack(places)
-    own = pl.DataFrame(
-        {
-            "name": fit.competitors.names.gather(members[place, side, seat]),
-            "number": log.rows[place] + 1,
-            "side": pl.Series(SIDES).gather(side),
-            **{
-                name: each[side, seat, place] + 0.0
-                for name, each in (("rating", log.ratings), ("k", log.k), ("change", log.changes))
-            },
-        }
-    ).fill_nan(None)
+    members = np.stack([columns.home[log.rows], columns.away[log.rows]], axis=1).reshape(-1, *log.k.shape[:2])
+    place, side, seat = np.hstack([np.nonzero(members == competitor) for competitor in competitors])
+    names = fit.competitors.names.gather(members[place, side, seat])
+    rating, k, change = (each[side, seat, place] + 0.0 for each in (log.ratings, log.k, log.changes))
+    own = pl.DataFrame({"name": names, "number": log.rows[place] + 1, "side": pl.Series(SIDES).gather(side)})
+    own = own.with_columns(rating=rating, k=k, change=change).fill_nan(None)
     after = pl.col("rating") + pl.col("change")
     own = own.with_columns(new_rating=after, carried=(pl.col("rating") - after.shift().over("name")).fill_null(0.0))
     table = _table(fit, rows[log.rows[place]], Log(*(each[..., place] for each in log))).hstack(own)

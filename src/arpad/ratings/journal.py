@@ -1,9 +1,9 @@
 """Which results some ratings hold, in bounded memory: enough to count a retry once, and to tell new from changed."""
 
 import logging
-from collections import Counter, OrderedDict, deque
+from collections import Counter, OrderedDict
 from difflib import SequenceMatcher
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -116,10 +116,6 @@ class Journal(msgspec.Struct, forbid_unknown_fields=True):
         if size > 2 and SequenceMatcher(None, given[:size], opening[:size]).ratio() > 0.66:
             raise ChangedError(None)
         return 0
-
-
-def recent_results(keep_all: bool) -> deque[Any]:
-    return deque(maxlen=None if keep_all else KEPT)
 
 
 def _say(message: str) -> None:

@@ -44,7 +44,7 @@ def rate(
         results, chosen = flat([results]), catalogue.model(model or "classic")
         refuse_strays(reading, chosen)
         if fit := in_batches(results, chosen, initial, Options(**reading)):
-            return Ratings.of(fit, chosen)
+            return Ratings.of(fit, chosen, None)
     return rated(results, model, initial, reading, "classic", keep_history)
 
 

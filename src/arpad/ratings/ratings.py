@@ -46,35 +46,25 @@ class Ratings(Recorder, Tabular):
         chosen, venue = catalogue.model(model), Options(venue=venue).venue
         fit = before_any_match(chosen, None, initial, exact_names=initial is None or isinstance(initial, Mapping))
         fit.has_home_side = venue == "home" if venue else chosen.uses("stated_home")
-        self._begin(fit, chosen, None, initial, Journal(), keep_history)
+        self._begin(fit, chosen, Journal(), initial, keep_history)
 
     @classmethod
     def of(
-        cls,
-        fit: Fit,
-        model: Model,
-        matches: Matches | None = None,
-        initial: Any = None,
-        journal: Journal | None = None,
-        keep_history: bool = False,
+        cls, fit: Fit, model: Model, held: Matches | Journal | None, initial: Any = None, keep_history: bool = False
     ) -> Self:
-        """With neither the `matches` nor a `journal` of them, they were rated in batches."""
-        ratings = cls.__new__(cls)
-        ratings._begin(fit, model, matches, initial, Journal() if matches is not None else journal, keep_history)
-        return ratings
+        """`held` says which results the fit has learned. It is None if they were rated in batches."""
+        return cls.__new__(cls)._begin(fit, model, held, initial, keep_history)
 
-    def _begin(
-        self, fit: Fit, model: Model, matches: Matches | None, initial: Any, journal: Journal | None, keep_history: bool
-    ) -> None:
-        super().__init__(
-            fit, journal or Journal.blind(fit.day), None if matches is None else matches.played, keep_history
-        )
+    def _begin(self, fit: Fit, model: Model, held: Matches | Journal | None, initial: Any, keep_history: bool) -> Self:
+        matches, journal = (held, Journal()) if isinstance(held, Matches) else (None, held)
+        super().__init__(fit, journal or Journal.blind(fit.day), matches, keep_history)
         self.matches, self.given_model, self.initial = matches, model, initial
         """What `rate` was given. `auto` is as it was before it was tuned."""
         self._predictor = Predictor(self.model)
         self._start: State | None = fit.copy_of_state() if matches is None and journal else None
         """Where the history starts, unless that is before the `matches`."""
         self._has_history, self._before_start = journal is not None, 0
+        return self
 
     @property
     def model(self) -> Model:
@@ -279,4 +269,4 @@ class Ratings(Recorder, Tabular):
 def load(path: disk.PathLike | Mapping[str, Any], *, keep_history: bool = False) -> Ratings:
     """Open what `Ratings.save` wrote, or what `to_dict` gave."""
     fit, model, journal = storage.decode(path)
-    return Ratings.of(fit, model, journal=journal, keep_history=keep_history)
+    return Ratings.of(fit, model, journal, keep_history=keep_history)

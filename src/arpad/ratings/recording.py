@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from math import nan
 from typing import Any, ClassVar
@@ -14,11 +15,11 @@ from arpad.engine.state import NO_CONTEXT, UNDATED, Match
 from arpad.errors import DataError
 from arpad.matches.calendar import date_of, is_far_ahead
 from arpad.matches.names import NAME_LIMIT, fold
-from arpad.matches.table import SIDES, seat_name, seats
+from arpad.matches.table import SIDES, Matches, seat_name, seats
 from arpad.models.fitting.fit import Fit
 from arpad.ratings.details import Side, check_sides, details_of, fields_of, members, row_of, value_of
 from arpad.ratings.fixtures import still_to_play
-from arpad.ratings.journal import KEPT, KEPT_IDS, Journal, recent_results
+from arpad.ratings.journal import KEPT, KEPT_IDS, Journal
 
 logger = logging.getLogger("arpad")
 
@@ -31,10 +32,10 @@ class Recorder:
     lock: ClassVar = threading.RLock()
     """Lets a service call in from several threads. It is shared so that ratings can still be copied."""
 
-    def __init__(self, fit: Fit, journal: Journal, read: pl.DataFrame | None, keep_history: bool) -> None:
+    def __init__(self, fit: Fit, journal: Journal, read: Matches | None, keep_history: bool) -> None:
         self.fit, self._journal, self._keeps_history, self._rule = fit, journal, keep_history, fit.model.rule()
         # The journal learns of what was read and recorded only when it is asked something, which most never do.
-        self._read, self._recorded, self._count = read, recent_results(keep_history), 0
+        self._read, self._recorded, self._count = read, deque[Any](maxlen=None if keep_history else KEPT), 0
         self._added: pl.DataFrame | None = _as_rows(())
         """The results since the ratings were made or loaded, while they are kept."""
         self._singles: Callable[..., tuple[float, float]] | None = None
@@ -96,8 +97,8 @@ class Recorder:
     def journal(self) -> Journal:
         """Brought up to date."""
         if self._read is not None:
-            self._journal.add(self._read)
-            self._remember_ids(self._read)
+            self._journal.add(self._read.played)
+            self._remember_ids(self._read.played)
             self._read = None
         if self._recorded:
             self._note(_as_rows(self._recorded), unseen=self._count - len(self._recorded))

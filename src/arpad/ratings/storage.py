@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from arpad import disk
-from arpad.engine.state import FORM_MATCHES, UNDATED
+from arpad.engine.state import CAREER, FORM_MATCHES, UNDATED
 from arpad.errors import StateError
 from arpad.matches.calendar import Calendar, date_of, month_and_day
 from arpad.matches.name_index import NameIndex
@@ -28,18 +28,12 @@ class Stamp(msgspec.Struct):
     version: int
 
 
-class Careers(msgspec.Struct, forbid_unknown_fields=True):
-    played: list[Count]
-    experience: list[Count]
-    wins: list[Count]
-    draws: list[Count]
-    day: list[Day]
-    season: list[Count]
-    form: list[Annotated[int, msgspec.Meta(ge=0, lt=4**FORM_MATCHES)]]
-    given: list[float | None]
-    peak: list[float]
-    k: list[float]
-    change: list[float]
+_KINDS: dict[str, Any] = {
+    "day": Day,
+    "form": Annotated[int, msgspec.Meta(ge=0, lt=4**FORM_MATCHES)],
+    "given": float | None,
+}
+_CAREER = {name: _KINDS.get(name, float if CAREER[name].kind == "f" else Count) for name in CAREER.names or ()}
 
 
 class Document(Stamp, forbid_unknown_fields=True):
@@ -54,7 +48,7 @@ class Document(Stamp, forbid_unknown_fields=True):
     shared: list[float]
     names: list[str | None]
     ids: list[str | None] | None
-    careers: Careers
+    careers: dict[str, list[Any]]
     own: list[list[float]]
     exact_names: bool = False
     journal: Journal | None = None
@@ -77,7 +71,7 @@ def encode(fit: Fit, model: Model, journal: Journal) -> bytes:
         shared=shared.tolist(),
         names=competitors.names.to_list(),
         ids=None if competitors.ids is None else competitors.ids.to_list(),
-        careers=Careers(**{field: careers[field].tolist() for field in Careers.__struct_fields__}),
+        careers={field: careers[field].tolist() for field in _CAREER},
         own=own.T.tolist(),
         exact_names=competitors.exact,
         journal=journal.to_save(),
@@ -103,9 +97,10 @@ def decode(saved: disk.PathLike | Mapping[str, Any]) -> tuple[Fit, Model, Journa
 
 def _opened(saved: Document) -> tuple[Fit, Model, Journal]:
     model = catalogue.from_document(saved.model, saved.model_name)
+    careers = {field: msgspec.convert(saved.careers.get(field), list[kind]) for field, kind in _CAREER.items()}  # type: ignore[valid-type]
     count, calendar = len(saved.names), saved.calendar
     state = model.shape.blank(count, len(saved.contexts))
-    columns = [*msgspec.structs.astuple(saved.careers), *saved.own, saved.names if saved.ids is None else saved.ids]
+    columns = [*careers.values(), *saved.own, saved.names if saved.ids is None else saved.ids]
     competitors = NameIndex(
         saved.names, None if saved.ids is None else pl.Series(saved.ids, dtype=pl.String), exact=saved.exact_names
     )
@@ -116,16 +111,16 @@ def _opened(saved: Document) -> tuple[Fit, Model, Journal]:
         len(state.shared),
     ):
         raise ValueError("its lists differ in length")
-    if max([saved.season, *saved.careers.season]) > saved.season or saved.season >= max(len(calendar.labels), 1):
+    if max([saved.season, *careers["season"]]) > saved.season or saved.season >= max(len(calendar.labels), 1):
         raise ValueError("its seasons do not agree")
     if (
         len(calendar.labels) != len(calendar.first_days)
         or competitors.keys(competitors.names.drop_nulls()).is_duplicated().any()
     ):
         raise ValueError("a season or a name is repeated or missing")
-    if max(saved.careers.day, default=saved.day) > saved.day:
+    if max(careers["day"], default=saved.day) > saved.day:
         raise ValueError("a competitor has played after its latest day")
-    journal = saved.journal or (Journal.blind(saved.day) if any(saved.careers.played) else Journal())
+    journal = saved.journal or (Journal.blind(saved.day) if any(careers["played"]) else Journal())
     if journal.count < len(journal.latest) or (
         journal.count and not (journal.latest and (journal.opening or journal.checksum is None))
     ):
@@ -133,8 +128,8 @@ def _opened(saved: Document) -> tuple[Fit, Model, Journal]:
     date_of(saved.day)
     if calendar.season_start is not None:
         month_and_day(calendar.season_start)
-    for field in Careers.__struct_fields__:
-        state.careers[field] = np.array(getattr(saved.careers, field), state.careers[field].dtype)
+    for field, column in careers.items():
+        state.careers[field] = np.array(column, CAREER[field])
     state.own.T[:], state.shared[:] = np.reshape(saved.own, state.own.T.shape), saved.shared
     contexts = NameIndex(saved.contexts, kind="context")
     now = saved.has_home_side, saved.day, saved.season, saved.has_lengths

@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from starlette.exceptions import HTTPException
 
 from arpad.betting.kelly import Advice, advise
-from arpad.calculator import calc, described_prices, with_constant_k
+from arpad.calculator import calc, described_prices
 from arpad.display.analysis import Analysis, Dashboard
-from arpad.errors import ArpadError, UnknownNameError, option
+from arpad.errors import UnknownNameError, option
 from arpad.matches.names import NAME_LIMIT
 from arpad.matches.odds.vig import METHODS
 from arpad.models import catalogue
@@ -28,8 +28,6 @@ from arpad.web.wording import LABELS
 MOST_GAMES = 200_000_000
 """In one simulation: about a second's work."""
 CALCULATORS = tuple(sorted(presets().keys() - {"auto"}, key=lambda name: (name != "classic", name)))
-_TERMS = {"home": ("neutral", "home advantage unless you give one"), "margin": ("scores", "rule for margins")}
-_TERMS |= {"competition": ("competition", "weights for competitions")}
 
 Name = Annotated[str, Field(max_length=2 * NAME_LIMIT)]
 Rating = Annotated[float, Field(ge=-100_000, le=100_000)]
@@ -140,15 +138,11 @@ class Change(Question):
 
     def chosen(self) -> Model:
         changes = {} if self.home_advantage is None else {"home_advantage": self.home_advantage}
-        model = catalogue.model(self.model, **changes)
-        for name, (term, what) in _TERMS.items():
-            if getattr(self, name) and not model.uses(term):
-                others = ", ".join(each for each in CALCULATORS if catalogue.model(each).uses(term))
-                raise ArpadError(f"{self.model} has no {what}. These presets do: {others}.")
-        return with_constant_k(model, self.k)
+        return catalogue.model(self.model, **changes).with_constant_k(self.k)
 
     def answer(self) -> list[dict[str, Any]]:
-        return calc(self.a, self.b, self.result, model=self.chosen(), **self.model_dump(include=set(_TERMS)))
+        about = self.model_dump(include={"home", "margin", "competition"})
+        return calc(self.a, self.b, self.result, model=self.chosen(), **about)
 
 
 class Prices(Question):

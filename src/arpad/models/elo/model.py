@@ -1,9 +1,9 @@
 """The Elo model's parameters. Every term is off until it is set."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import ceil, inf
-from typing import Self
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -23,6 +23,7 @@ class Elo(Model):
     """Elo ratings: after each match, a rating moves by `K * (result - expected score)`."""
 
     kind = "elo"
+    constant_k: ClassVar[dict[str, Any]] = {"k_provisional": None, "k_top": None, "k_decay": 0.0}
 
     k: float = parameter(20.0, "Points at stake in a match", 0, K_LIMIT)
     initial: float = parameter(1500.0, "A newcomer's rating")
@@ -108,9 +109,6 @@ class Elo(Model):
             "games": self.k_provisional is not None or self.k_decay > 0,
             "rating_tags": self.rating_tags,
         }.get(fact, fact == "teams")
-
-    def with_constant_k(self, k: float) -> Self:
-        return replace(self.changed(k=k), k_provisional=None, k_top=None, k_decay=0.0)
 
     def why_ignored(self, name: str) -> str:
         needs = {

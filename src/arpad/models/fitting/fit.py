@@ -20,7 +20,7 @@ from arpad.models.fitting.classes import classified_rows, remarks
 from arpad.models.fitting.leaderboard import leaderboard, ranked
 from arpad.models.fitting.learner import Learner
 from arpad.models.fitting.logs import forecast_columns, logged
-from arpad.models.fitting.search import centred, starting_state, tuned
+from arpad.models.fitting.search import starting_state, tuned
 from arpad.reading.lists import read_initial
 from arpad.reading.read import read
 
@@ -170,7 +170,7 @@ def fit(model: Learner, results: Any, initial: Any = None) -> Fit:
     remarks(matches, model)  # A rulebook may refuse them.
     made = before_any_match(model, matches, initial)
     if model.auto:
-        made.model = centred(tuned(model, matches, made.state.careers), matches, made.state.careers)
+        made.model = tuned(model, matches, made.state.careers, centred=True)
         made.state = starting_state(made.model, made.state.careers, len(matches.contexts))
     made.play(matches.played)
     return made

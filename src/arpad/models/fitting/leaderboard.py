@@ -19,26 +19,21 @@ def leaderboard(
     """In no order."""
     careers = state.careers
     played, matches = careers["played"], pl.col("matches")
-    table = pl.DataFrame(
-        {
-            "name": competitors.names,
-            "rating": pl.Series(ratings, nan_to_null=True),
-            "matches": played.astype(np.int64),
-            "wins": careers["wins"].astype(np.int64),
-            "draws": careers["draws"].astype(np.int64),
-            "losses": (played - careers["wins"] - careers["draws"]).astype(np.int64),
-            "form": _FORMS.gather(careers["form"]),
-            "last_change": careers["change"],
-            "peak": np.where(played > 0, np.maximum(careers["peak"], ratings), ratings),
-            "last_played": careers["day"],
-            "provisional": played + careers["experience"] < model.thin_below,
-            **{
-                name: pl.Series(column, nan_to_null=True)
-                for name, column in model.details(state, contexts.names.to_list()).items()
-            },
-            **({} if competitors.ids is None else {"id": competitors.ids}),
-        }
-    ).filter((played > 0) | ~np.isnan(careers["given"]))
+    counts = {"matches": played, "wins": careers["wins"], "draws": careers["draws"]}
+    counts["losses"] = played - careers["wins"] - careers["draws"]
+    columns = {
+        "name": competitors.names,
+        "rating": ratings,
+        **{name: each.astype(np.int64) for name, each in counts.items()},
+        "form": _FORMS.gather(careers["form"]),
+        "last_change": careers["change"],
+        "peak": np.where(played > 0, np.maximum(careers["peak"], ratings), ratings),
+        "last_played": careers["day"],
+        "provisional": played + careers["experience"] < model.thin_below,
+        **model.details(state, contexts.names.to_list()),
+        **({} if competitors.ids is None else {"id": competitors.ids}),
+    }
+    table = pl.DataFrame(columns, nan_to_null=True).filter((played > 0) | ~np.isnan(careers["given"]))
     return table.with_columns(
         pl.when(matches > 0).then(pl.col("form").str.tail(matches)),
         pl.when(matches > 0).then(pl.col("last_change")),

@@ -17,8 +17,13 @@ MOST_STRETCHES = 2048
 Tunable = TypeVar("Tunable", bound=Learner)
 
 
-def tuned(model: Tunable, matches: Matches, careers: Array, start: Tunable | None = None) -> Tunable:
-    """Tunes whatever the matches can inform. `start` is an earlier fit, which only saves steps."""
+def tuned(
+    model: Tunable, matches: Matches, careers: Array, start: Tunable | None = None, centred: bool = False
+) -> Tunable:
+    """Tunes whatever the matches can inform. `start` is an earlier fit, which only saves steps.
+
+    A model whose ratings will be seen should be `centred`.
+    """
     columns = engine_columns(matches, model)
     spans = {name: span for name, span in model.spans(columns).items() if name not in model.pinned}
     if not spans or not len(matches):
@@ -35,12 +40,7 @@ def tuned(model: Tunable, matches: Matches, careers: Array, start: Tunable | Non
             replay((start or model).rule(), state, earlier)
         start = fitted(model, descend(Trial(switched_on, latest, state, ends), spans, weights, start), matches)
     assert start is not None
-    return start
-
-
-def centred(model: Tunable, matches: Matches, careers: Array) -> Tunable:
-    """For a fit whose ratings will be seen."""
-    return model.centred(engine_columns(matches, model), starting_state(model, careers, len(matches.contexts)))
+    return start.centred(columns, starting_state(start, careers, contexts)) if centred else start
 
 
 def starting_state(model: Learner, careers: Array, contexts: int) -> State:

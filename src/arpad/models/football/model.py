@@ -3,10 +3,10 @@
 import tomllib
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from arpad.engine.state import Array, Columns
 from arpad.errors import ModelError
@@ -27,6 +27,7 @@ class Football(Elo):
 
     kind = "football"
     shape = Shape(Forecast._fields, football_rule.Factors._fields, football_rule.SHARED_WIDTH, football_rule.LISTED + 1)
+    constant_k = Elo.constant_k | {"weights": ((OTHER, (1.0,)),)}
     classified_by = ("competition", "stage")
 
     goals: str = parameter("none", "Whose rule turns the score into a change", choices=GOALS)
@@ -50,9 +51,6 @@ class Football(Elo):
 
     def spans(self, columns: Columns) -> dict[str, Span]:
         return {name: span for name, span in super().spans(columns).items() if name != "context_share"}
-
-    def with_constant_k(self, k: float) -> Self:
-        return replace(super().with_constant_k(k), weights=((OTHER, (1.0,)),))
 
     def class_of(self, competition: str | None) -> str | None:
         """The line of `weights` that a competition falls under, or its class; None if it is unknown."""
