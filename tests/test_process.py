@@ -126,6 +126,40 @@ def test_a_full_disk_or_a_kill_in_a_write_leaves_the_old_file(command, write, tm
     assert list(tmp_path.iterdir()) == [old]
     assert limited_to_100_bytes(command, tmp_path, fatally=True).returncode == -signal.SIGXFSZ
     assert old.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [old] or not hasattr(os, "O_TMPFILE")
+
+
+def test_where_a_draft_needs_a_name_the_next_write_clears_away_a_killed_one(run, write, tmp_path, monkeypatch):
+    monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    killed, live, other = (
+        write("", name) for name in (".out.csv.0123abcd.tmp", ".out.csv.4567abcd.tmp", ".out.csv.tmp")
+    )
+    for old in (killed, other):
+        os.utime(old, (0, 0))
+    assert run("rate", arpad.SAMPLE, "--output", "out.csv").status == 0
+    assert set(tmp_path.iterdir()) == {live, other, tmp_path / "out.csv"}
+
+
+@pytest.mark.parametrize("command", WRITES, ids=lambda command: command[-1])
+def test_a_write_protected_file_is_kept(run, write, command):
+    (old := write("old", command[-1])).chmod(0o444)
+    done = run(command[0], arpad.SAMPLE, *command[1:])
+    assert (done.status, "write-protected" in done.err, "Read" in done.err, old.read_text()) == (2, True, False, "old")
+    with pytest.raises(PermissionError):
+        arpad.save_model(arpad.Elo(), old)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--save", "out.csv", "--output", "./out.csv"], "the same file"),
+        (["--save", "games.csv"], "one of the inputs"),
+        (["--save", "missing/out.toml"], "No such file"),
+    ],
+)
+def test_an_output_that_cannot_be_written_stops_the_work_before_it_starts(run, write, options, message):
+    done = run("tune", write(arpad.SAMPLE.read_bytes()), *options)
+    assert (done.status, message in done.err, done.out, "Read" in done.err) == (2, True, "", False)
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
@@ -138,3 +172,8 @@ def test_full_standard_output_gives_one_message(command):
             [sys.executable, "-m", "arpad", *map(str, command)], stdout=full, stderr=subprocess.PIPE, text=True
         )
     assert (done.returncode, done.stderr.splitlines()[-1]) == (2, "arpad: standard output: No space left on device.")
+
+
+def test_the_state_and_the_output_are_not_one_file(run, tmp_path):
+    done = run("rate", arpad.SAMPLE, "--state", "both.json", "--output", "both.json")
+    assert (done.status, "the same file" in done.err, list(tmp_path.iterdir())) == (2, True, [])

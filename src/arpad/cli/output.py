@@ -40,6 +40,7 @@ class Output:
             self.kind = SUFFIXES.get(self.output.suffix.lower(), self.kind)
             if self.kind == "table" or self.format not in (None, self.kind):
                 raise ArpadError(f"--output {self.output}: end it in .csv, .json or .parquet, to match any --format.")
+        disk.reserve(self.output)
 
     @property
     def is_table(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import arpad
+from arpad import disk
 from arpad.cli import inputs
 from arpad.cli.inputs import Fixtures, Initial, Reading, Results, Settings, chosen_model
 from arpad.cli.terminal import say
@@ -39,6 +40,7 @@ def report(
     if output.suffix.lower() not in (".html", ".htm"):
         raise ArpadError(f"--output {output}: end the name in .html.")
     _check_settings(model, settings)
+    disk.reserve(output)
     chosen = None if model is None else chosen_model(model, settings)
     arpad.report(results.read(), output, chosen, title=title, fixtures=results.read_fixtures(fixtures), initial=initial)
     say(f"Model: {chosen.label if chosen else 'classic for the leaderboard, and auto for forecasts'}. Wrote {output}.")

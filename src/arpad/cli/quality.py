@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import arpad
+from arpad import disk
 from arpad.cli import inputs
 from arpad.cli.cluster import Scheduler, connected
 from arpad.cli.inputs import Devig, Initial, Results, Settings, TestFrom, assignments, chosen_model, model_option
@@ -54,6 +55,7 @@ def tune(
     from arpad.evaluation.grid import Grid
     from arpad.evaluation.tune import model_to_tune
 
+    disk.reserve(save)
     axes = {name.replace("-", "_"): axis for name, axis in assignments(grid, "--grid", "NAME=FROM:TO:STEP").items()}
     chosen = model_to_tune(model, axes).changed(**inputs.parameter_values(settings))
     Grid.of(axes, chosen)  # Refused before a long read.
