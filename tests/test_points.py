@@ -59,3 +59,44 @@ def test_a_spare_result_steps_in_for_one_that_drops(run, write):
 def test_a_bad_row_is_named(run, write, row, message):
     done = run("points", write(BEIJING + row))
     assert (done.status, message in done.err) == (2, True)
+
+
+KINDS = {
+    "finals": ["Nitto ATP Finals", "Barclays ATP World Tour Finals", "Tour Finals"],
+    "mandatory": [
+        "Rolex Paris Masters", "BNP Paribas Open", "Miami Open presented by Ita\u00fa", "Mutua Madrid Open",
+        "Internazionali BNL d'Italia", "National Bank Open", "Western & Southern Open", "Rolex Shanghai Masters",
+        "Roland-Garros", "U.S. Open", "Wimbledon 2024",
+    ],
+    "other": [
+        "Rolex Monte-Carlo Masters", "Next Gen ATP Finals", "Davis Cup Finals", "Paris Olympics", "Madrid Challenger",
+        "BNP Paribas Nordic Open", "Plus Open",
+    ],
+}  # fmt: skip
+
+
+def test_events_are_known_under_their_sponsors_names():
+    awards = [
+        {"date": "2024-03-03", "name": "A", "event": event, "points": 1} for each in KINDS.values() for event in each
+    ]
+    found = dict(arpad.points(awards).results()["event", "kind"].rows())
+    assert found == {event: kind for kind, events in KINDS.items() for event in events}
+
+
+@pytest.mark.parametrize(
+    ("ended", "event", "first", "gone"),
+    [
+        ("2023-11-19", "Nitto ATP Finals", "2023-11-20", "2024-11-11"),
+        ("2012-09-10", "US Open", "2012-09-10", "2013-09-09"),
+        ("2012-11-12", "Tour Finals", "2012-11-12", "2013-11-04"),
+    ],
+)
+def test_the_finals_drop_before_the_next_and_a_monday_final_counts_that_day(ended, event, first, gone):
+    ranking = arpad.points([{"date": ended, "name": "A", "event": event, "points": 1}])
+    assert (str(ranking.date), str(ranking.results()["drops"].item())) == (first, gone)
+
+
+def test_two_finals_never_count_together_and_the_first_lasts_until_the_second():
+    awards = [{"date": day, "name": "A", "event": "ATP Finals", "points": 9} for day in ("2014-11-16", "2015-11-22")]
+    days = ("2015-11-09", "2015-11-16", "2015-11-23")
+    assert [totals(arpad.points(awards, day)) for day in days] == [[("A", 9)], [], [("A", 9)]]

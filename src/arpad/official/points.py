@@ -1,6 +1,7 @@
 """`arpad.points`: a rolling ranking by points, as in tennis."""
 
 import datetime as dt
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,10 +16,14 @@ from arpad.reading.lists import read_awards
 from arpad.tables import Column, Tabular, View
 
 MANDATORY = (
-    "Australian Open", "Roland Garros", "French Open", "Wimbledon", "US Open", "Indian Wells", "Miami", "Madrid",
-    "Rome", "Canada", "Montreal", "Toronto", "Cincinnati", "Shanghai", "Paris",
-)  # fmt: skip
-FINALS = ("ATP Finals", "Tour Finals", "ATP World Tour Finals", "Masters Cup", "Finals")
+    "australian open|roland garros|french open|wimbledon|u ?s open|indian wells|bnp paribas (open|masters)|miami"
+    "|sony (ericsson )?open|madrid|rome|internazionali (bnl )?d ?italia|italian open|canad(a|ian)|montreal|toronto"
+    "|rogers (cup|masters)|national bank open|cincinnati|western (and )?southern|shanghai|paris"
+)
+FINALS = "(atp|tour) finals|masters cup|^finals$"
+LESSER = r"challenger|ch|itf|futures|[mw]\d+|olympics?|juniors?|next ?gen|davis|laver|125|175|250|500"
+"""Each is looked for among the words of an event's name, so that a sponsor or a year makes no difference."""
+WEEK = dt.timedelta(weeks=1)
 RANKING = [
     Column("Rank", "rank", "d"),
     Column("Name", "name"),
@@ -96,11 +101,21 @@ def points(
     if not 1 <= weeks <= 5200 or (best is not None and best < 1):
         raise DataError(f"{option('weeks')} must be from 1 to 5,200, and {option('best')} at least 1.")
     rows = read_awards(awards, date_order)
-    rows = rows.with_columns(starts=pl.col("date").dt.truncate("1w") + dt.timedelta(weeks=1))
-    rows = rows.with_columns(drops=pl.col("starts") + dt.timedelta(weeks=weeks), kind=_kinds(rows, mandatory))
+    # A final that is held over to a Monday is in that Monday's ranking.
+    starts = (pl.col("date") - dt.timedelta(days=1)).dt.truncate("1w") + WEEK
+    rows = rows.with_columns(starts=starts, drops=starts + weeks * WEEK, kind=_kinds(rows, mandatory))
+    rows = _with_finals_dropped_early(rows) if weeks == 52 else rows
     day = rows.select(pl.col("starts").max()).item() if date is None else as_date(date)
     alive = rows.filter(pl.col("starts") <= day, pl.col("drops") > day)
     return PointsRanking(day, best or (19 if day.year in (2024, 2025) else 18), weeks, alive)
+
+
+def _with_finals_dropped_early(rows: pl.DataFrame) -> pl.DataFrame:
+    """They drop as the next Finals begin: a week before those count or, if the rows lack them, after 51 weeks."""
+    weeks = rows.filter(kind="finals")["starts"].unique().to_list()
+    following = {one: [other for other in weeks if 49 * WEEK <= other - one <= 55 * WEEK] for one in weeks}
+    drops = {one: min(others, default=one + 52 * WEEK) - WEEK for one, others in following.items()}
+    return rows.with_columns(drops=pl.when(kind="finals").then(pl.col("starts").replace(drops)).otherwise("drops"))
 
 
 def _kinds(rows: pl.DataFrame, mandatory: Sequence[str] | None) -> pl.Expr:
@@ -108,13 +123,19 @@ def _kinds(rows: pl.DataFrame, mandatory: Sequence[str] | None) -> pl.Expr:
         wanted = {fold(name) + ending for name in names for ending in ("", " masters", " open")}
         return pl.col("event").is_in([event for event in rows["event"].unique() if fold(event) in wanted])
 
+    def known_as(pattern: str) -> pl.Expr:
+        def is_one(event: str) -> bool:
+            words = " ".join(re.findall(r"\w+", fold(event).replace("\u00e9", "e")))
+            return bool(re.search(rf"\b({pattern})\b", words)) and not re.search(rf"\b({LESSER})\b", words)
+
+        return pl.col("event").is_in(list(filter(is_one, rows["event"].unique())))
+
     for name in mandatory or ():
         if not rows.select(named([name]).any()).item():
             raise UnknownNameError(f"There is no event {name!r}.{suggest(name, rows['event'].unique())}")
-    is_listed = "mandatory" in rows.columns and mandatory is None
-    is_mandatory = pl.col("mandatory") if is_listed else named(mandatory or MANDATORY)
+    is_mandatory = named(mandatory) if mandatory else rows.get_column("mandatory", default=known_as(MANDATORY))
     other = pl.when(is_mandatory).then(pl.lit("mandatory")).otherwise(pl.lit("other"))
-    return pl.when(named(FINALS)).then(pl.lit("finals")).otherwise(other)
+    return pl.when(known_as(FINALS)).then(pl.lit("finals")).otherwise(other)
 
 
 def _counted(rows: pl.DataFrame, best: int) -> pl.DataFrame:
