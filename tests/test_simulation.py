@@ -1,5 +1,6 @@
 import itertools
 import math
+import re
 
 import numpy as np
 import polars as pl
@@ -287,3 +288,36 @@ def test_best_of_is_the_length_of_a_match_where_the_results_give_lengths(write):
 def test_the_sixteenth_round_of_a_league_is_no_play_off(write):
     games = write("home,away,result,round\nA,B,1,R15\nA,C,1,R16\nB,C,,R17\n")
     assert column(arpad.simulate(games, "classic", runs=9), "played")["A"] == 2
+
+
+def test_the_stated_error_holds_19_times_in_20():
+    ratings = arpad.Ratings(initial={"Ann": 1500, "Bo": 1500})
+    runs = [arpad.simulate(ratings, bracket=["Ann", "Bo"], runs=400, seed=seed) for seed in range(100)]
+    stated = float(re.search(r"([\d.]+)%", runs[0].view().caption)[1]) / 100
+    assert 90 <= sum(abs(each.table()["champion"][0] - 0.5) <= stated for each in runs) < 100
+
+
+@pytest.mark.parametrize("spelling", ["Dunmarow", "The Marrows"])
+@pytest.mark.parametrize("apart", [False, True])
+def test_a_misspelt_name_among_the_fixtures_is_no_thirteenth_side(spelling, apart):
+    league = arpad.sample().with_row_index()
+    row = league.filter(pl.col("home_score").is_null(), home="Dunmarrow")["index"][0]
+    league = league.with_columns(home=pl.when(index=row).then(pl.lit(spelling)).otherwise("home")).drop("index")
+    fixtures = league.filter(pl.col("home_score").is_null()) if apart else None
+    with pytest.raises(arpad.ArpadError, match=spelling):
+        arpad.simulate(league.drop_nulls("home_score") if apart else league, "classic", fixtures=fixtures, runs=10)
+
+
+def test_a_misspelt_name_among_the_results_is_none_either_but_a_promoted_side_is_one():
+    league = arpad.sample().with_row_index()
+    row = league.drop_nulls("home_score").filter(home="Dunmarrow")["index"][-1]
+    misspelt = league.with_columns(home=pl.when(index=row).then(pl.lit("Dunmarow")).otherwise("home"))
+    with pytest.raises(arpad.UnknownNameError, match="Did you mean 'Dunmarrow'"):
+        arpad.simulate(misspelt.drop("index"), "classic", runs=10)
+    renamed = pl.when(pl.col("date").dt.year() * 12 + pl.col("date").dt.month() > 2026 * 12 + 7)
+    promoted = league.with_columns(
+        renamed.then(pl.col(side).replace("Eastquay", "Westquay")).otherwise(side).alias(side)
+        for side in ("home", "away")
+    )
+    table = arpad.simulate(promoted.drop("index"), "classic", runs=10, as_of="2026-08-01").table()
+    assert (table.height, "Westquay" in table["name"]) == (12, True)

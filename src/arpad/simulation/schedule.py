@@ -1,5 +1,6 @@
 """Which matches make up a league season: those played, those listed, and those that a round robin still lacks."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Self
@@ -7,7 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from arpad.errors import DataError, counted, option
+from arpad.errors import DataError, UnknownNameError, counted, option, suggest
 from arpad.matches.stages import KNOCKOUT
 from arpad.matches.table import SIDES, Matches, seats
 from arpad.models.fitting.fit import Fit
@@ -52,6 +53,7 @@ class Schedule:
         codes = _sides_in(known)
         codes = codes.gather(fit.competitors.names.gather(codes).arg_sort())
         _check_one_league(known, len(codes))
+        _refuse_misspelt(fit, known)
         remarks = ["Play-offs are left out."] * (known.height < given)
         rest = _rest_of_round_robin(codes, known)
         fits = known.height + rest.height <= (1 + SLACK) * _round_robin_size(known)
@@ -94,6 +96,38 @@ def _check_one_league(known: pl.DataFrame, sides: int) -> None:
     groups = csgraph.connected_components(coo_array((np.ones(known.height), tuple(ends)), (sides, sides)))[0]
     if groups > 1 and 2 * known.height >= ENOUGH_TO_MEET * sides:
         raise DataError(f"The sides fall into {groups} groups that never meet. Give the results of one league.")
+
+
+def refuse_strangers(fit: Fit, fixtures: Matches) -> None:
+    """Fixtures of other leagues can be skipped, but a season cannot do without one of its own."""
+    codes = fit.competitors.codes(fixtures.names, fixtures.ids)
+    for pair in fixtures.fixtures.select(SIDES).rows():
+        if len(unknown := [fixtures.names[side] for side in pair if codes[side] is None]) == 1:
+            raise _no_side(unknown[0], "has no results", fit.competitors.hint(unknown[0]))
+
+
+def _refuse_misspelt(fit: Fit, known: pl.DataFrame) -> None:
+    """A slip makes a side with a match or two: with no result at all, or with a near namesake that it never meets."""
+    names, careers = fit.competitors.names, fit.state.careers
+    games = Counter(known.to_numpy().ravel().tolist())
+    usual, met = np.median(list(games.values())), {frozenset(pair) for pair in known.iter_rows()}
+    few = {side for side, count in games.items() if 4 * count <= usual}
+    established = set(np.flatnonzero(careers["played"][: len(names)]).tolist()) - few
+    for side in sorted(games):
+        is_new = not careers["played"][side]
+        if (is_new or side in few) and np.isnan(careers["given"][side]):
+            others = names.gather([other for other in established if frozenset((side, other)) not in met])
+            digits = re.findall(r"\d+", names[side])
+            alike = [each for each in others if re.findall(r"\d+", each) == digits]
+            hint = suggest(names[side], alike, 0.8 if side in few else 0.9)
+            if hint or (is_new and side in few):
+                why = f"has {counted(games[side], 'match', 'matches')} this season, where most have {usual:.0f}"
+                raise _no_side(names[side], why if side in few else "has no results", hint)
+
+
+def _no_side(name: str, why: str, hint: str) -> UnknownNameError:
+    advice = f"Correct it or list it in {option('aliases')}; if it is a side, give it a rating in {option('initial')}."
+    return UnknownNameError(f"{name!r} {why}, so it may be misspelt.{hint} {advice}", value=name)
 
 
 def _rest_of_round_robin(codes: pl.Series, known: pl.DataFrame) -> pl.DataFrame:

@@ -20,7 +20,7 @@ from arpad.ratings.views import NAME
 from arpad.reading.fixtures import read_fixtures
 from arpad.simulation.bracket import Bracket, simulate_bracket
 from arpad.simulation.runs import Runner
-from arpad.simulation.schedule import Schedule
+from arpad.simulation.schedule import Schedule, refuse_strangers
 from arpad.simulation.season import LeagueRules, simulate_season
 from arpad.simulation.seeding import read_seeding
 from arpad.tables import Column, Row, Tabular, View
@@ -36,7 +36,7 @@ class Simulation(Tabular):
     _table: pl.DataFrame
 
     def view(self) -> View:
-        error = f"The Monte Carlo error of each chance is at most {self.error:.2%}."
+        error = f"A chance's Monte Carlo error is within {2 * self.error:.2%} (two standard errors) 19 times in 20."
         caption = [f"Model: {self.model.label}.", f"{self.runs:,} runs of {self.about}.", *self.remarks, error]
         return View(" ".join(caption), self._table, _columns(self._table))
 
@@ -89,7 +89,9 @@ def simulate(
     ratings = rated(results, model, initial, options, "auto")
     matches = ratings.results() if bracket is None or start else ratings.so_far()
     if bracket is None and matches is not None:
-        listed = ratings.coded(read_fixtures(fixtures, options))
+        listed = ratings.coded(coming := read_fixtures(fixtures, options))
+        if isinstance(coming, Matches):
+            refuse_strangers(ratings.fit, coming)
         schedule = Schedule.of(ratings.fit, matches, listed, fixtures is None, rules.round_robin)
         (table, about), remarks = simulate_season(ratings, schedule, rules, runner), schedule.remarks
     else:
