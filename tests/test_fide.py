@@ -160,3 +160,70 @@ def test_rating_tags_that_were_not_followed_are_pointed_out(write):
 @pytest.mark.parametrize("arguments", [["19000:1"], ["1900:1", "--birth-year", 11]])
 def test_an_impossible_rating_or_year_is_refused(run, arguments):
     assert run("fide", 1800, *arguments).status == 2
+
+
+def pgn(*games):
+    """Each is an event, a date, a time control, two names with their ratings, and a result."""
+    tags = ("Event", "Date", "TimeControl", "White", "WhiteElo", "Black", "BlackElo", "Result")
+    return "".join(
+        "".join(f'[{tag} "{value}"]\n' for tag, value in zip(tags, game, strict=True) if value) + f"\n{game[-1]}\n\n"
+        for game in games
+    )
+
+
+def test_a_first_event_without_a_point_is_disregarded(write):
+    assert player(None, [(2000, 0)] * 5)["new_rating"] is None
+    for second in ("2026.03.20", "2026.05.20"):
+        games = [("First", "2026.03.01", "", "New", "", f"A{each}", 2000, "0-1") for each in range(5)]
+        games += [("Next", second, "", "New", "", f"B{each}", 2000, "1-0" if each < 3 else "0-1") for each in range(5)]
+        file = write(pgn(*games), "games.pgn")
+        assert arpad.fide(file).of("New").players["new_rating"].item() == 1993  # As for 3 of 5 alone.
+    assert arpad.rate(file, "fide")["New"] == 1993
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "date", "rating_list", "games"),
+    [
+        (2601, 2001, "2024-12-01", "rapid", 0), (2001, 2601, AFTER, "blitz", 0), (2601, 2002, AFTER, "blitz", 1),
+        (2600, 1900, AFTER, "rapid", 1), (2601, 2001, "2024-11-30", "rapid", 1), (2601, 2001, AFTER, "standard", 1),
+    ],
+)  # fmt: skip
+def test_a_mismatch_of_600_is_not_rated_in_rapid_or_blitz(own, other, date, rating_list, games):
+    row = player(own, [(other, 0.5)], date=date, rating_list=rating_list)
+    assert (row["games"], row["new_rating"] != own) == (games, bool(games))
+
+
+@pytest.mark.parametrize(
+    ("control", "rating", "rating_list", "games"),
+    [
+        ("40/2700:900", 1799, "standard", 1), ("40/2700:900", 1800, "standard", 0), ("3600+30", 2399, "standard", 1),
+        ("3600+30", 2400, "standard", 0), ("40/5400:1800", 2700, "standard", 1), ("90+30", 2700, "standard", 1),
+        ("40/90, SD/30", 2700, "standard", 1), ("20/3600:3600", 1500, "standard", 0), ("900+10", 2700, "rapid", 1),
+        ("90 minutes for 40 moves + 30 minutes, 30 seconds per move", 2700, "standard", 1),
+        ("180+2", 2000, "blitz", 1), ("3+2", 2000, "blitz", 1), ("180", 2000, "blitz", 0),
+    ],
+)  # fmt: skip
+def test_a_time_control_settles_the_list_and_whether_a_game_is_rated(write, control, rating, rating_list, games):
+    file = write(pgn(("Open", "2026.03.01", control, "A", rating, "B", rating - 50, "1-0")), "games.pgn")
+    change = arpad.fide(file)
+    assert (f"the {rating_list} list" in change.remarks[0], change.players["games"][0]) == (True, games)
+    assert (arpad.rate(file, "fide")["A"] > rating) == bool(games)
+
+
+def test_events_are_rated_on_their_own_lists_and_in_their_own_months(write):
+    games = [
+        ("Club Blitz", "2026.02.20", "", "A", 1700, "B", 1700, "0-1"),
+        ("Winter Open", "2026.02.21", "", "A", 2000, "B", 2000, "1-0"),
+        ("Spring Open", "2026.02.28", "", "A", 2000, "C", 2000, "1-0"),
+        ("Spring Open", "2026.03.01", "", "A", 2000, "D", 2000, "1-0"),
+    ]
+    file = write(pgn(*games), "games.pgn")
+    with pytest.raises(arpad.ModelError, match="blitz and standard"):
+        arpad.fide(file)
+    assert arpad.fide(file, rating_list="blitz").of("A").players["new_rating"].item() == 1690
+    standard = arpad.fide(file, rating_list="standard").of("A")
+    assert standard.games["rating", "change"].rows() == [(2000, 10), (2010, 9.8), (2010, 9.8)]
+    assert standard.players["new_rating"].item() == 2030
+    assert arpad.rate(file, arpad.model("fide", rating_list="standard"))["B"] == 1990
+    sheet = write("event,white,black,result\nOpen,A,B,1-0\nOpen blitz,A,B,0-1\n")
+    assert arpad.fide(sheet, initial={"A": 2000, "B": 2000}, rating_list="blitz").players["name"][0] == "B"

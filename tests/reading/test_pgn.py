@@ -28,6 +28,7 @@ def test_tags_become_columns(games):
         "result": 0.5,
         "date": dt.date(2024, 3, 4),
         "competition": "Open",
+        "time_control": "900+10",
         "context": "rapid",
         "home_rating": 2100,
         "away_rating": None,

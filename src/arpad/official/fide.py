@@ -13,8 +13,9 @@ from arpad.errors import DataError, counted, option
 from arpad.matches.calendar import DateLike, as_date
 from arpad.matches.name_index import NameIndex
 from arpad.matches.table import SIDES, Matches
+from arpad.matches.time_controls import speed_named
 from arpad.models.fide import rule as fide_rule
-from arpad.models.fide.model import Fide
+from arpad.models.fide.model import Fide, list_of
 from arpad.models.fide.tables import performance
 from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import before_any_match
@@ -26,8 +27,9 @@ from arpad.reading.lists import read_initial
 from arpad.tables import Column, Tabular, View
 
 ONE_EVENT_DAYS = 30
-"""Games that all fall within so many days are one event, which is rated in the period in which it ends."""
+"""An event that lasts no longer is rated in the period in which it ends."""
 PLAYER = "You"
+_WORKING = ("index", "period", "event", "weight", "ratable", "surprise")
 PLAYERS = [
     Column("Rating", "rating", "g"),
     Column("Games", "games", "d"),
@@ -74,17 +76,25 @@ def fide(
     matches, _, initial = inputs(results, model, initial, reading, model)
     if not len(matches):
         raise DataError("No game has a result.")
+    matches = _with_lists_of_events(matches)
     said, initial = remarks(matches, model), None if initial is None else read_initial(initial)
-    rated = _as_one_period(matches, said)
-    ratings = rate(rated, model, initial=initial)
-    games = _games(ratings, matches)
+    matches = _in_periods(_on_list(matches, rating_list), said)
+    ratings, games = _rated(matches, model, initial)
+    if (pointless := _pointless_starts(games)).len():
+        weight = pl.coalesce("^weight$", 1.0) * ~pl.int_range(pl.len()).is_in(pointless.implode())
+        matches = dataclasses.replace(matches, played=matches.played.with_columns(weight=weight))
+        ratings, games = _rated(matches, model, initial)
+        said.append("An unrated player's first event is disregarded if it brings no point.")
+    if count := games.filter(pl.col("weight") > 0, ratable=0).height // 2:
+        why = "too little time for such ratings or, in rapid and blitz, a gap of 600 beside a rating above 2600"
+        said.append(f"Not rated: {counted(count, 'game')}, with {why}.")
     if games["rating"].null_count() == games.height:
         ways = f"rating tags, home_rating and away_rating columns, or {option('initial')}"
         raise DataError(f"Nobody has a rating. Give {ways}.", option="initial")
     said += ratings.unmatched() + _later_tags(ratings, matches)
     if k is None:
         said.append("Unless told otherwise, each player is an adult with 30 games who has never been rated higher.")
-    return FideChange(_players(ratings, model, games, initial), games.drop("period"), said)
+    return FideChange(_players(ratings, model, games, initial), games.drop(_WORKING), said)
 
 
 def fide_player(
@@ -110,13 +120,63 @@ def fide_player(
     return fide(played, initial=initial or None, rating_list=rating_list, k=k).of(PLAYER)
 
 
-def _as_one_period(matches: Matches, said: list[str]) -> Matches:
-    last = matches.last_date
-    if last is None or (last - matches.played["date"][0]).days <= ONE_EVENT_DAYS:
-        said.append("The games are one period" + (f", {last:%B %Y}." if last else ", under today's rules."))
-        return dataclasses.replace(matches, played=matches.played.with_columns(date=last or dt.date.today()))
-    said.append("Each calendar month is a period.")
-    return matches
+def _with_lists_of_events(matches: Matches) -> Matches:
+    """Without time controls, an event is on the list that its name gives. Beside such, the others are standard."""
+    if matches.has("context") or not matches.has("competition"):
+        return matches
+    events = matches.played["competition"].cast(pl.String)
+    named = {event: speed for event in events.unique() if (speed := speed_named(event))}
+    if not named:
+        return matches
+    lists = events.replace_strict(named, default="standard").fill_null("standard")
+    contexts = lists.unique().sort().to_list()
+    played = matches.played.with_columns(context=lists.cast(pl.Enum(contexts)).to_physical().cast(pl.Int32))
+    return dataclasses.replace(matches, played=played, contexts=contexts)
+
+
+def _on_list(matches: Matches, rating_list: str | None) -> Matches:
+    """Games of other lists carry the players' ratings on those."""
+    if rating_list is None or not matches.has("context"):
+        return matches
+    others = [code for code, context in enumerate(matches.contexts) if list_of(context) not in (None, rating_list)]
+    played = matches.played.filter(~pl.col("context").is_in(others).fill_null(False))
+    if played.is_empty():
+        raise DataError(f"No game is on the {rating_list} list.", option="rating_list", value=rating_list)
+    return dataclasses.replace(matches, played=played)
+
+
+def _in_periods(matches: Matches, said: list[str]) -> Matches:
+    """Adds the `event`, which ends with its name or with a long pause, and the day on which a game is `rated_on`."""
+    rows, date, limit = matches.played, pl.col("date"), dt.timedelta(ONE_EVENT_DAYS)
+    if not matches.has("date"):
+        rows = rows.with_columns(date=pl.lit(None, pl.Date))
+    rows = rows.with_columns(event=pl.coalesce("^competition$", pl.lit(None)).cast(pl.String).fill_null(""))
+    edition = pl.when(pl.col("event") != "").then((date.diff() > limit).fill_null(False).cum_sum().over("event"))
+    rows = rows.with_columns(event=pl.format("{} {}", "event", edition.fill_null(0)))
+    ends = pl.when(date.max() - date.min() <= limit).then(date.max()).otherwise(date).over("event")
+    rows = rows.with_columns(rated_on=ends.fill_null(dt.date.today())).sort("rated_on", maintain_order=True)
+    months = rows["rated_on"].dt.strftime("%B %Y").unique()
+    if len(months) > 1:
+        said.append(f"Each month is a period, and an event of up to {ONE_EVENT_DAYS} days is in that of its last game.")
+    else:
+        said.append(
+            "The games are one period" + (f", {months[0]}." if matches.has("date") else ", under today's rules.")
+        )
+    return dataclasses.replace(matches, played=rows)
+
+
+def _rated(matches: Matches, model: Fide, initial: Any) -> tuple[Ratings, pl.DataFrame]:
+    ratings = rate(
+        dataclasses.replace(matches, played=matches.played.with_columns(date="rated_on")), model, initial=initial
+    )
+    return ratings, _games(ratings, matches)
+
+
+def _pointless_starts(games: pl.DataFrame) -> pl.Series:
+    """The rows of events before an unrated player's first point. The model itself sees only months."""
+    unrated = games.filter(pl.col("rating").is_null(), pl.col("counted"))
+    unrated = unrated.with_columns(points=pl.col("score").sum().over("name", "event"))
+    return unrated.filter(pl.col("points").cum_sum().over("name") == 0)["index"]
 
 
 def _later_tags(ratings: Ratings, matches: Matches) -> list[str]:
@@ -129,10 +189,10 @@ def _later_tags(ratings: Ratings, matches: Matches) -> list[str]:
 
 def _games(ratings: Ratings, matches: Matches) -> pl.DataFrame:
     history = ratings.history().with_columns(period=pl.col("date").dt.truncate("1mo"))
-    history = history.with_columns(matches.played.select("^date$")).with_row_index()
+    history = history.with_columns(matches.played.select("date", "event")).with_row_index()
     sides = [
         history.select(
-            "index", "period", "date", "weight",
+            "index", "period", "date", "event", "weight", "ratable",
             name=own, opponent=other, rating=f"{own}_rating", opponent_rating=f"{other}_rating",
             score=pl.col("result") if own == "home" else 1 - pl.col("result"),
             expected="expected" if own == "home" else "away_expected",
@@ -144,7 +204,7 @@ def _games(ratings: Ratings, matches: Matches) -> pl.DataFrame:
     fallen = (pl.col("rating") < fide_rule.FLOOR) & pl.col("period").ne_missing(pl.col("period").min().over("name"))
     games = pl.concat(sides).sort("index", maintain_order=True).with_columns(rating=pl.when(~fallen).then("rating"))
     games = games.with_columns(opponent_rating=pl.col("rating").reverse().over("index"))
-    games = games.with_columns(counted=pl.col("opponent_rating").is_not_null() & (pl.col("weight") > 0))
+    games = games.with_columns(counted=pl.col("opponent_rating").is_not_null() & (pl.col("ratable") > 0))
     counts = games.select(pl.col("counted").sum().over("name", "period")).to_series()
     capped = pl.Series(np.vectorize(fide_rule.capped_k, otypes=[float])(games["k"].to_numpy(), counts.to_numpy()))
     rated = pl.col("counted") & pl.col("rating").is_not_null()
@@ -152,7 +212,7 @@ def _games(ratings: Ratings, matches: Matches) -> pl.DataFrame:
         expected=pl.when(rated).then("expected"),
         k=pl.when(rated).then(capped),
         change=pl.when(rated).then((capped * pl.col("surprise")).round(2)),
-    ).drop("index", "weight", "surprise")
+    )
 
 
 def _players(ratings: Ratings, model: Fide, games: pl.DataFrame, initial: Any) -> pl.DataFrame:

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from arpad.engine.state import UNDATED, Array, State
 from arpad.errors import ModelError, option
+from arpad.matches import time_controls
 from arpad.models.fide import rule as fide_rule
 from arpad.models.fitting.learner import Shape
 from arpad.models.formulas import LN_10
@@ -25,7 +27,7 @@ class Fide(Model):
     kind = "fide"
     shape = Shape(fide_rule.Forecast._fields, fide_rule.Factors._fields, fide_rule.SHARED_WIDTH, fide_rule.WIDTH)
     points_for_win = 1
-    classified_by = ("context",)
+    classified_by = ("context", "time_control")
 
     rating_list: str | None = parameter(None, "The list to rate; by default, the games' own", choices=LISTS)
     k: float | None = parameter(None, "One K for everyone, in place of the regulations'", 1, 700)
@@ -37,16 +39,25 @@ class Fide(Model):
             raise ModelError(f"FIDE's tables are fixed, so there is nothing to tune. Try {option('model', 'chess')}.")
         return fide_rule.FideRule(self.k or 0.0, self.unrated, self.draw_rate)
 
-    def classify(self, *, context: str | None = None, **_: Any) -> tuple[float, int]:
-        """A game of another list does not count."""
+    def classify(self, *, context: str | None = None, time_control: str | None = None, **_: Any) -> tuple[float, int]:
+        """A game of another list does not count, nor does one that is too quick for any."""
         own = list_of(context) or self.rating_list or "standard"
-        return float(self.rating_list in (None, own)), fide_rule.STANDARD if own == "standard" else fide_rule.FAST
+        control = time_controls.time_control(time_control or context)
+        counts = self.rating_list in (None, own)
+        if _is_too_quick(time_control or context):
+            return float(counts), fide_rule.TOO_QUICK
+        if own != "standard":
+            return float(counts), fide_rule.FAST
+        if control is None or control.minutes >= 120:
+            return float(counts), fide_rule.STANDARD
+        return float(counts), fide_rule.UNDER_90_MINUTES if control.minutes < 90 else fide_rule.UNDER_120_MINUTES
 
     def remarks(self, found: Mapping[str, Sequence[Any]]) -> list[str]:
         lists = sorted(set(filter(None, map(list_of, found["context"]))))
+        quick = ["Games too quick for any list do not count."] * any(map(_is_too_quick, chain(*found.values())))
         if self.rating_list is not None:
-            others = [each for each in lists if each != self.rating_list]
-            return [f"This is the {self.rating_list} list."] + [f"The {each} games do not count." for each in others]
+            others = [f"The {each} games do not count." for each in lists if each != self.rating_list]
+            return [f"This is the {self.rating_list} list.", *others, *quick]
         if len(lists) > 1:
             raise ModelError(
                 f"These are {' and '.join(lists)} games, and FIDE rates them apart. "
@@ -54,7 +65,7 @@ class Fide(Model):
                 f"or for one event with {option('rating_list', lists[0])}.",
                 option="rating_list",
             )
-        return [f"This is the {lists[0]} list, by the time control." if lists else "The standard list is assumed."]
+        return [f"This is the {lists[0]} list, as the games say." if lists else "The standard list is assumed.", *quick]
 
     def seed(self, state: State, codes: Sequence[int], given: Mapping[str, Array]) -> None:
         for name, slot in (("birth_year", fide_rule.BIRTH_YEAR), ("k", fide_rule.GIVEN_K), ("peak", fide_rule.PEAK)):
@@ -104,4 +115,13 @@ def why_k(peak: float, games: float, age: float) -> str:
 
 def list_of(context: str | None) -> str | None:
     said = (context or "").casefold()
-    return {"classical": "standard", "bullet": "blitz"}.get(said, said if said in LISTS else None)
+    named = {"classical": "standard", "bullet": "blitz"}.get(said, said)
+    return named if named in LISTS else time_controls.speed_of(said)
+
+
+def _is_too_quick(text: str | None) -> bool:
+    """Blitz needs over 3 minutes, and a standard game's first period at least 30 moves."""
+    control = time_controls.time_control(text)
+    if control is None:
+        return (text or "").casefold() == "bullet"
+    return control.minutes <= 3 or (control.minutes >= 60 and control.first_moves < 30)

@@ -18,9 +18,10 @@ they and `OPPONENTS` are the count, the score and the opponents' total rating to
 LATEST_DAY, YEAR, NEXT_MONTH, SHARED_WIDTH = range(field.WIDTH, field.WIDTH + 4)
 """The calendar is worked out once a day."""
 
-STANDARD, FAST = range(2)
-"""A match's category. Rapid and blitz have no exemption from the 400-point rule."""
+STANDARD, FAST, UNDER_120_MINUTES, UNDER_90_MINUTES, TOO_QUICK = range(5)
+"""A match's category. Rapid and blitz are fast, and have no exemption from the 400-point rule."""
 EXEMPTION_DAY = 20_362  # 1 October 2025
+MISMATCH_DAY = 20_058  # 1 December 2024
 FLOOR = 1400.0
 
 
@@ -38,6 +39,8 @@ class Forecast(NamedTuple):
 class Factors(NamedTuple):
     surprise: float
     away_surprise: float
+    ratable: float
+    """1, or 0 for a game that the regulations leave out."""
 
 
 @inlined
@@ -84,10 +87,11 @@ class FideRule(NamedTuple):
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Factors:
         white, black = match.home[0], match.away[0]
-        surprise = _play(state, match, white, black, match.result, forecast.expected)
-        away_surprise = _play(state, match, black, white, 1.0 - match.result, forecast.away_expected)
+        ratable = _is_ratable(state.own[white], state.own[black], match)
+        surprise = _play(state, ratable, white, black, match.result, forecast.expected)
+        away_surprise = _play(state, ratable, black, white, 1.0 - match.result, forecast.away_expected)
         field.observe(state.shared, match, 0.0, 0.5 + 0.5 * (forecast.expected - forecast.away_expected))
-        return Factors(surprise, away_surprise)
+        return Factors(surprise, away_surprise, 1.0 * ratable)
 
 
 @inlined
@@ -126,10 +130,22 @@ def _expected(own: float, opponent: float, match: Match) -> int:
 
 
 @inlined
-def _play(state: State, match: Match, player: int, opponent: int, score: float, expected: float) -> float:
+def _is_ratable(white: Array, black: Array, match: Match) -> bool:
+    """Strong players need more time (1.1), and a mismatch is not rated in rapid or blitz (their 7.3.1)."""
+    one, other = white[RATING] * white[IS_RATED], black[RATING] * black[IS_RATED]
+    higher, lower = max(one, other), min(one, other)
+    if match.category == FAST:
+        applies = match.day >= MISMATCH_DAY or match.day == UNDATED
+        return match.weight > 0 and not (applies and lower > 0 and higher > 2600 and higher - lower >= 600)
+    limit = 2400 if match.category == UNDER_120_MINUTES else 1800 if match.category == UNDER_90_MINUTES else 0
+    return match.weight > 0 and (match.category == STANDARD or higher < limit)
+
+
+@inlined
+def _play(state: State, ratable: bool, player: int, opponent: int, score: float, expected: float) -> float:
     """Returns the surprise, which is 0 in a game that changes no rating."""
     own, hundredths = state.own[player], 0.0
-    if state.own[opponent, IS_RATED] and match.weight > 0:
+    if state.own[opponent, IS_RATED] and ratable:
         own[GAMES] += 1
         own[EARLIER_GAMES] += 1
         if own[IS_RATED]:
@@ -149,6 +165,9 @@ def _close_period(own: Array) -> None:
         change = floor((abs(hundredths) + 50) / 100)
         rating = own[RATING] + (change if hundredths > 0 else -change)
         _publish(own, rating, rating >= FLOOR)
+    elif own[HUNDREDTHS] == 0:  # A start without a point is disregarded (8.2.1).
+        own[EARLIER_GAMES] -= own[GAMES]
+        own[GAMES] = own[OPPONENTS] = 0.0
     elif own[GAMES] >= 5:
         # Two draws against 1800 are added.
         first = min(performance(own[OPPONENTS] + 3600, own[HUNDREDTHS] / 50 + 2, own[GAMES] + 2), 2200.0)

@@ -187,7 +187,12 @@ def before_any_match(model: Learner, matches: Matches | None, initial: Any = Non
         made.start_at(read_initial(initial, made.competitors.exact))
     made.make_room(len(made.competitors))
     if matches is not None:
-        start_at_tags(made.state.careers, matches.played, model)
+        rows = matches.played
+        if model.classified_by and len(rows):  # The tags of a game that is not on this list are of another.
+            rows = rows.filter(
+                classified_rows(rows.drop("weight", strict=False), matches.contexts, model)["weight"] > 0
+            )
+        start_at_tags(made.state.careers, rows, model)
     return made
 
 

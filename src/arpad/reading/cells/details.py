@@ -66,6 +66,7 @@ _READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "season": lambda column: column if column.dtype.is_integer() else values.per_value(column, values.text),
     "competition": partial(values.per_value, read=values.text),
     "id": values.text,
+    "time_control": lambda column: column.cast(pl.String),
     "context": partial(values.per_value, read=lambda each: values.text(each).set(values.words(each).is_null(), None)),
     "sequence": values.numbers,
     "round": partial(values.per_value, read=_round_numbers),

@@ -3,6 +3,7 @@
 import polars as pl
 
 from arpad.errors import counted
+from arpad.matches.time_controls import speed_named, speed_of
 from arpad.reading import values
 from arpad.reading.formats.pgn import TAGS
 from arpad.reading.formats.sheet import Sheet
@@ -27,7 +28,8 @@ def with_tags_read(sheet: Sheet) -> Sheet:
         time=_times(tags),
         competition=tags["event"],
         status=pl.when(tags["Termination"].str.to_lowercase().is_in(_UNPLAYED)).then(pl.lit("forfeit")),
-        context=values.per_value(tags["TimeControl"], _speeds),
+        context=_speeds(tags),
+        time_control=tags["TimeControl"],
     )
 
 
@@ -64,11 +66,14 @@ def _times(tags: pl.DataFrame) -> pl.Series:
     return tags["UTCTime"].clear(tags.height) if has_rounds or other_day else tags["UTCTime"]
 
 
-def _speeds(controls: pl.Series) -> pl.Series:
-    """FIDE's classes, by the minutes for 60 moves."""
-    control = pl.lit(controls).str.to_lowercase()
-    base = control.str.extract("^(?:[0-9]+/)?([0-9]+)").cast(pl.Float64)
-    increment = control.str.extract(r"\+ *([0-9.]+)").cast(pl.Float64, strict=False).fill_null(0)
-    minutes = pl.when(control.str.contains("min|'")).then(base).otherwise(base / 60) + increment
-    speed = pl.when(minutes <= 10).then(pl.lit("blitz")).when(minutes < 60).then(pl.lit("rapid"))
-    return pl.select(speed.when(minutes >= 60).then(pl.lit("standard"))).to_series()
+def _speeds(tags: pl.DataFrame) -> pl.Series:
+    """By the time control, or else the event's name or its other games. Beside those, other events are standard."""
+    speeds = values.per_value(tags["TimeControl"], lambda each: pl.Series(map(speed_of, each), dtype=pl.String))
+    if not speeds.has_nulls():
+        return speeds
+    named = values.per_value(tags["event"], lambda each: pl.Series(map(speed_named, each), dtype=pl.String))
+    if not (speeds := speeds.fill_null(named)).has_nulls() or not speeds.count():
+        return speeds
+    known = tags.select("event", speed=speeds)
+    speeds = known.select(pl.col("speed").forward_fill().backward_fill().over("event")).to_series()
+    return speeds.fill_null("standard")
