@@ -225,3 +225,86 @@ def test_the_defaults_survive_real_closing_prices_and_the_model_alone_does_not(d
     assert test.summary["final_bankroll"] >= 900
     assert test.summary["lowest_bankroll"] >= 850
     assert test.model_alone.summary["final_bankroll"] < 500
+
+
+@pytest.mark.parametrize("policy", [None, ALONE])
+def test_a_record_that_is_too_good_is_called_a_leak_and_nothing_is_staked(policy):
+    league = priced_league(0, 60, noise=0).with_row_index()
+    # Ratings made after the match: every side is new, and its tag knows who won.
+    won = (pl.col("home_score") > 50).cast(pl.Int64)
+    league = league.with_columns(
+        home=pl.format("H{}", "index"), away=pl.format("A{}", "index"), home_rating=1300 + 400 * won, away_rating=1500
+    ).drop("index")
+    test = arpad.backtest(league, "chess", policy=policy)
+    assert (test.ledger.height, test.model_alone.ledger.height, "leak" in test.verdict()) == (0, 0, True)
+    bets = arpad.bet(league, fixtures(("H1", "A2", 2.1, None, 1.8)), bankroll=100, model="chess", policy=policy)
+    assert (bets.table().height, "leak" in repr(bets)) == (0, True)
+    assert "leak" in repr(arpad.evaluate(league, "chess"))
+
+
+@pytest.mark.parametrize("noise", [0.3, 0.6, 1.0, None])
+def test_an_edge_against_a_sloppy_book_is_no_leak(noise):
+    for seed in range(3):
+        league = priced_league(seed, 150, noise or 0).drop("close_home", "close_away")
+        league = league if noise else league.with_columns(odds_home=1.92, odds_away=1.92)
+        test = arpad.backtest(league)
+        assert (test.summary["bets"] > 100, "leak" in test.verdict()) == (True, False)
+        assert "leak" not in repr(arpad.evaluate(league))
+
+
+def settled(ending, prices, **options):
+    """The return on a bet on the home side, in a sport where a fifth of the matches go to overtime."""
+    scores = ["3:1", "1:2", "3:2 OT", "4:2", "2:0"] * 8
+    rows = [("Strong", "Weak", score, None, None, None) for score in scores] + [("Strong", "Weak", ending, *prices)]
+    games = pl.DataFrame(rows, ["home", "away", "score", "odds_home", "odds_draw", "odds_away"], orient="row")
+    ledger = arpad.backtest(games, FROZEN, weight=1, initial=STARTS, **options).ledger.filter(outcome="home")
+    return (ledger["profit"] / ledger["stake"]).item(), ledger["model_probability"].item()
+
+
+@pytest.mark.parametrize("ending", ["3:2 OT", "3:2 SO", "3-2 (aet)", "2-2 (4-3 pens)"])
+def test_a_three_way_price_is_on_normal_time(ending):
+    assert settled("3:2", (2.2, 4.0, 2.8))[0] == approx(1.2)
+    assert settled(ending, (2.2, 4.0, 2.8))[0] == -1
+
+
+def test_the_model_does_not_count_overtime_wins_toward_a_three_way_price():
+    gain, chance = settled("3:2 OT", (1.9, None, 1.9))
+    assert (gain, chance) == (approx(0.9), approx(0.64, abs=0.005))
+    assert settled("3:2", (2.2, 4.0, 2.8))[1] == approx(0.64 - 0.233 / 2, abs=0.01)
+
+
+FOOTBALL_DATA = """Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,FTR,B365H,B365D,B365A,PSH,PSD,PSA,BFEH,BFED,BFEA,PSCH,PSCD,PSCA
+E0,22/07/2025,Strong,Weak,1,0,H,1.9,3.4,4,1.95,3.5,4.2,2,3.6,4.4,1.8,3.6,4.8
+E0,23/07/2025,Other,Weak,1,1,D,1.9,3.4,4,1.95,3.5,4.2,2,3.6,4.4,1.8,3.6,4.8
+E0,30/07/2025,Strong,Other,,,,2.1,3.4,3.4,2.15,3.5,3.5,2.2,3.6,3.6,,,
+"""
+
+
+def test_pinnacles_prices_are_left_out_from_the_day_that_they_went_stale(write):
+    rows = arpad.read(write(FOOTBALL_DATA)).table()
+    assert rows["sharp_home", "sharp_book", "close_home"].rows() == [
+        (1.95, "Pinnacle", 1.8),
+        (2, "Betfair Exchange", None),
+    ]
+    assert arpad.read(write(FOOTBALL_DATA), book="Pinnacle").table()["odds_home"].to_list() == [1.95, None]
+
+
+@pytest.mark.parametrize(
+    ("options", "odds", "rate"),
+    [
+        ({}, 2.1, 0),
+        ({"book": "BFE"}, 2.2, 0.05),
+        ({"book": "sharp"}, 2.2, 0.05),
+        ({"book": "BFE", "commission": 0}, 2.2, 0),
+    ],
+)
+def test_an_exchange_keeps_a_commission(write, options, odds, rate):
+    bets = arpad.bet(write(FOOTBALL_DATA), bankroll=1, model="classic", weight=1, initial=STARTS, **options)
+    bet = bets.table().row(0, named=True)
+    assert bet["edge"] == approx(bet["probability"] * (1 + (odds - 1) * (1 - rate)) - 1)
+    assert ("keep 5%" in repr(bets)) == bool(rate)
+
+
+def test_two_books_are_refused(run):
+    done = run("bet", arpad.SAMPLE, "--bankroll", 1, "--book", "sharp", "--book=close")
+    assert (done.status, "--book is given twice" in done.err) == (2, True)

@@ -171,3 +171,10 @@ def test_a_table_fits_a_narrow_terminal(run, write, monkeypatch, command):
     table = run(*command.split(), league).out
     assert "Alderwick" in table
     assert max(map(len, re.sub(r"\x1b\[\d+m", "", table).splitlines())) <= 80
+
+
+def test_a_whole_spread_shows_its_push(run):
+    asked = ["predict", arpad.SAMPLE, "-m", "adaptive", "--match", "Eastquay", "Larkspire", "--spread"]
+    push = float(run(*asked, -1, "-f", "csv").rows[0]["p_push"])
+    header, row = (line.split() for line in run(*asked, -1).out.splitlines())
+    assert ("Push" in header, f"{push:.1%}" in row, "Push" in run(*asked, -1.5).out) == (True, True, False)

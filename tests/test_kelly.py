@@ -95,3 +95,12 @@ def test_calc_goes_from_two_ratings_to_a_stake(run):
     done = run("calc", 1700, 1500, "--odds", 1.5, 2.8, "--result", "win", "--format", "csv")
     assert [float(row["fraction"]) for row in done.rows] == approx([(0.759747 * 1.5 - 1) / 0.5, 0], abs=1e-5)
     assert "the model's alone" in done.err
+
+
+def test_prices_under_100_per_cent_are_called_an_arbitrage_or_incomplete(run, caplog):
+    for command in (["kelly", "--probability", 0.6, 0.4], ["calc", 1600, 1500]):
+        assert "arbitrage" in run(*command, "--odds", 2.0, 2.2).err
+        assert "arbitrage" not in run(*command, "--odds", 2.0, 2.0).err
+    assert "arbitrage" not in run("kelly", "--probability", 0.6, 0.4, "--odds", 2.0, 2.2, "--simultaneous").err
+    arpad.kelly([0.6, 0.4], [2.0, 2.2])
+    assert "95.45%" in caplog.text

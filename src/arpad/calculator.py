@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arpad.betting.kelly import advise
+from arpad.betting.kelly import advise, under_round
 from arpad.engine.replay import bring
 from arpad.engine.state import UNDATED, Match
 from arpad.errors import ArpadError, ModelError, option
 from arpad.matches.calendar import DateLike, day_of
 from arpad.matches.odds.notation import NOTATIONS, decimal_odds, format_odds
-from arpad.matches.odds.vig import devig, overround
+from arpad.matches.odds.vig import devig
 from arpad.matches.stages import KNOCKOUT, stage_of
 from arpad.models import catalogue, formulas
 from arpad.models.catalogue import ModelLike
@@ -198,7 +198,7 @@ def described_prices(prices: Sequence[float | str], method: str = "shin") -> lis
     odds = [decimal_odds(price) for price in prices]
     if not odds:
         raise ArpadError("Give at least one price.")
-    is_whole = len(odds) > 1 and overround(odds) > -0.1
+    is_whole = len(odds) > 1 and not under_round(odds)
     return [
         {
             "odds": price,

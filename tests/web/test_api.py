@@ -103,6 +103,12 @@ def test_bad_input_gets_a_reason(league, path, status, reason):
     assert (reply.status_code, reason in reply.text) == (status, True), reply.text
 
 
+def test_prices_under_100_per_cent_are_no_whole_market(league):
+    found = answered(league, "/api/kelly", odds=[2.0, 2.2])
+    assert ([row["fair_probability"] for row in found["market"]], "arbitrage" in found["warning"]) == ([None] * 2, True)
+    assert "arbitrage" in league.get("/kelly?odds=2&odds=2.2").text
+
+
 def test_it_is_local_and_read_only(league):
     assert league.base_url.host == "127.0.0.1"
     for host, status in {"localhost:80": 200, "[::1]": 200, "example.com": 400, "127.0.0.1.example.com": 400}.items():

@@ -14,7 +14,7 @@ from arpad.betting.markets import OFFERS
 from arpad.betting.policy import Policy, check_bankroll
 from arpad.betting.track_record import TrackRecord, track_record
 from arpad.errors import DataError, counted, option
-from arpad.evaluation import periods
+from arpad.evaluation import leaks, periods
 from arpad.evaluation.scores import FEWEST_FOR_INTERVAL, block_interval
 from arpad.matches.quotes import column, market_chances, quotes
 from arpad.matches.table import Matches
@@ -54,7 +54,7 @@ class Backtest(Tabular):
         since = f" from {self.first_date}" if self.first_date else ""
         caption = f"Model: {self.model.label}, on {self.summary['matches']:,} matches{since}."
         rows, columns = upright({name: test.summary for name, test in self.compared().items()}, _SUMMARY)
-        return View(f"{caption} {self.policy.explained(self.weights)}", rows, columns, self.verdict())
+        return View(f"{caption} {self.policy.explained(self.weights, self.ledger)}", rows, columns, self.verdict())
 
     @cached_property
     def ledger(self) -> pl.DataFrame:
@@ -70,7 +70,7 @@ class Backtest(Tabular):
         day, row, which, pick, fraction = (each.to_numpy() for each in bets)
         won = np.array([market.won for market in record.markets])[which, row, pick]
         returned = np.array([market.returned for market in record.markets])[which, row]
-        gain = won * after_commission(table["odds"].to_numpy(), policy.commission) + returned - 1
+        gain = won * after_commission(table["odds"].to_numpy(), table["commission"].to_numpy()) + returned - 1
         bankrolls = self.bankroll * np.cumprod(np.concatenate([[1], 1 + np.bincount(day, fraction * gain)]))
         stakes, is_spread = fraction * bankrolls[day], pl.col("market") == "spread"
         line_moved = (column(rows, "spread") - column(rows, "close_spread"))[row] * (1 - pick)
@@ -148,6 +148,8 @@ class Backtest(Tabular):
     def verdict(self) -> str:
         """Whether the result could be luck."""
         bets, low, high = (self.summary[name] for name in ("bets", "roi_low", "roi_high"))
+        if self._record.has_leak:
+            return f"Nothing was staked. The model {leaks.WARNING}"
         if not bets:
             return "No bet had enough of an edge, so nothing was staked."
         if low is None:

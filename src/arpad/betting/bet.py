@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from arpad.betting import blend, decision
-from arpad.betting.markets import OFFERS, markets
+from arpad.betting.markets import OFFERS, Draws, markets
 from arpad.betting.policy import Policy, check_bankroll
-from arpad.betting.track_record import track_record
+from arpad.betting.track_record import LEAK, track_record
 from arpad.engine.state import UNDATED, Array
 from arpad.errors import DataError, counted, option
+from arpad.evaluation import leaks
 from arpad.matches.quotes import column, with_offers_from
 from arpad.matches.table import columns_of, seats
 from arpad.models.catalogue import ModelLike
@@ -71,7 +72,8 @@ class Bets(Tabular):
         note = f"{count}, staking {total:,.2f} of {self.bankroll:,.2f}."
         if reasons := Counter(self.passed["reason"]).most_common():
             note += f" Passed over: {'; '.join(f'{times:,} for {reason!r}' for reason, times in reasons)}."
-        caption = f"Model: {self.model.label}. {self.policy.explained(self.weights)}"
+        note += f" The model {leaks.WARNING}" * (LEAK in self.passed["reason"])
+        caption = f"Model: {self.model.label}. {self.policy.explained(self.weights, self._table)}"
         return View(caption, self.passed, PASSED, note) if passed else View(caption, self._table, BETS, note)
 
     def with_bankroll(self, bankroll: float) -> "Bets":
@@ -102,20 +104,20 @@ def bet(
         prices = "odds_home, odds_draw and odds_away, or spread"
         raise DataError(f"No fixture has a price. Give {prices}, or use {option('fixtures')}.", option="fixtures")
     forecasts, record = forecast(ratings.fit, rows), None
-    draw_share = column(forecasts, "p_draw")  # All that saved ratings remember.
+    draws = Draws(column(forecasts, "p_draw"), np.zeros(len(rows)))  # All that saved ratings remember.
     if matches is not None:
         # Where the history has only closing prices, those are what the model has to prove itself against.
         history = matches.played if any(map(matches.has, OFFERS)) else with_offers_from(matches.played, "close")
         record = track_record(model, matches, history, policy, ratings.initial)
-        draw_share = np.full(len(rows), (column(history, "result") == 0.5).sum() / max(len(matches), 1))
+        draws = Draws.before(history, np.full(len(rows), len(matches)))
         if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
             logger.warning(f"{model.label} was tuned through {model.fitted_through}, so it has hindsight up to then.")
     tested = {} if record is None else record.latest()
     appraisals, weights, days = [], {}, columns_of(rows).day
-    untimely = _untimely(rows, days, ratings.fit.day)
-    for market in markets(rows, forecasts, draw_share, policy):
+    objections = {LEAK: np.full(len(rows), bool(record and record.has_leak))} | _untimely(rows, days, ratings.fit.day)
+    for market in markets(rows, forecasts, draws, policy):
         weighting = tested.get(market.name) or blend.Weighting.untested(tested.values())
-        appraisals.append(decision.appraise(market.objecting(untimely), weighting, policy))
+        appraisals.append(decision.appraise(market.objecting(objections), weighting, policy))
         weights[market.name] = weighting.summary(policy)
     valued = decision.rows_with_value(appraisals)
     bets = decision.stakes_by_day(appraisals, [valued[days[valued] == day] for day in np.unique(days[valued])], policy)

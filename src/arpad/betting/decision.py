@@ -31,7 +31,7 @@ class Appraisal:
 
     def wager(self, row: int) -> Wager:
         backed = self.has_value[row]
-        odds = after_commission(self.market.odds[row, backed], self.policy.commission)
+        odds = after_commission(self.market.odds[row, backed], self.market.commission[row])
         return Wager(self.probability[row, backed], odds, self.market.push[row])
 
 
@@ -39,7 +39,7 @@ def appraise(market: Market, weighting: blend.Weighting, policy: Policy) -> Appr
     count = len(market.odds)
     weight = np.broadcast_to(weighting.weight[:count] if policy.fixed_weight is None else policy.fixed_weight, count)
     probability = blend.blended(market, weight) * (1 - market.push[:, None])
-    edge = probability * after_commission(market.odds, policy.commission) + market.push[:, None] - 1
+    edge = probability * after_commission(market.odds, market.commission[:, None]) + market.push[:, None] - 1
     stray = blend.distance(market) > weighting.stray_beyond[:count]
     market = market.objecting({"the line is far from the model: bad data or missing news": stray})
     return Appraisal(market, policy, weight, probability, edge)
@@ -101,6 +101,7 @@ def described(
         .when(is_assumed)
         .then(pl.lit("assumed -110"))
         .otherwise(pl.lit("the offer")),
+        commission=np.array([each.market.commission for each in appraisals])[which, row],
         **named[row].select(r"^(home|away)_\d+$").to_dict(),
     )
 

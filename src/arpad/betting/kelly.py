@@ -1,5 +1,6 @@
 """Kelly stakes: the shares of a bankroll that make it grow fastest in the long run."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -52,7 +53,7 @@ class Wager:
         return np.where(stakes > 1e-12, stakes, 0.0)
 
 
-def after_commission(odds: Any, commission: float) -> Any:
+def after_commission(odds: Any, commission: Any) -> Any:
     return 1 + (odds - 1) * (1 - commission)
 
 
@@ -132,6 +133,7 @@ class Advice:
     """Of the logarithm of the bankroll, each time."""
     risk_of_halving: float
     """The chance of ever falling to half the bankroll, if such bets are repeated for ever."""
+    warning: str
 
     def view(self) -> View:
         outlook = "No outcome has an edge, so stake nothing."
@@ -139,7 +141,7 @@ class Advice:
             outlook = f"If your chances are right, the bankroll grows by {self.growth:.3%} each time, "
             outlook += f"and the risk that it ever halves is about {self.risk_of_halving:.0%}."
         rows = [{"outcome": number} | row for number, row in enumerate(self.rows, 1)]
-        return View("", rows, [Column("Outcome", "outcome", "d"), *STAKES], outlook)
+        return View(self.warning, rows, [Column("Outcome", "outcome", "d"), *STAKES], outlook)
 
 
 def advise(
@@ -177,7 +179,17 @@ def advise(
     risk = 0.5 ** (2 / boldness - 1) if min(kept, default=1) < 1 - 1e-9 else 0.0
     table = np.column_stack([prices, chances, chances * net + push - 1, np.concatenate(stakes)])
     rows = [dict(zip(("odds", "probability", "edge", "fraction"), row, strict=True)) for row in table.tolist()]
-    return Advice(rows, growth(wagers, stakes), risk)
+    return Advice(rows, growth(wagers, stakes), risk, "" if simultaneous else under_round(prices.tolist()))
+
+
+def under_round(odds: Sequence[float]) -> str:
+    """What to say of one match's prices if they add up to under 100%, and otherwise nothing."""
+    if len(odds) < 2 or (book := sum(1 / price for price in odds)) > 1 - 1e-9:
+        return ""
+    return (
+        f"These prices add up to only {book:.2%}. Either an outcome is missing, such as the draw, and it loses every "
+        "stake; or this is an arbitrage, which is rare and is usually a wrong or stale price."
+    )
 
 
 def kelly(probability: Any, odds: Any, **terms: Any) -> Any:
@@ -186,7 +198,10 @@ def kelly(probability: Any, odds: Any, **terms: Any) -> Any:
     With `simultaneous=True`, each is a separate match and all are played at once. The other terms are `commission`
     on winnings, the chance of a `push`, the `fraction` of full Kelly, a `cap` per match and the `odds_format`.
     """
-    stakes = np.array([row["fraction"] for row in advise(probability, odds, **terms).rows])
+    advice = advise(probability, odds, **terms)
+    stakes = np.array([row["fraction"] for row in advice.rows])
+    if advice.warning and stakes.all() and not advice.risk_of_halving:
+        logging.getLogger("arpad").warning(advice.warning)
     return stakes if np.ndim(probability) else float(stakes[0])
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from arpad.betting.policy import Policy
+from arpad.betting.policy import EXCHANGE_COMMISSION, Policy
 from arpad.engine.state import Array
 from arpad.matches.odds.notation import from_american
-from arpad.matches.quotes import SOUND_BOOK, column, market_chances, quotes
+from arpad.matches.quotes import EXCHANGE, SOUND_BOOK, column, market_chances, quotes
 from arpad.ratings.spreads import cover_chances
 
 USUAL_SPREAD_ODDS = from_american(-110)
@@ -24,6 +24,7 @@ class Market:
     name: str
     odds: Array
     """NaN where nothing is offered."""
+    commission: Array
     sharp: Array
     model: Array
     """Both are chances given that the bet is not pushed."""
@@ -42,18 +43,32 @@ class Market:
         return replace(self, objections=self.objections | more)
 
 
-def markets(rows: pl.DataFrame, forecasts: pl.DataFrame, draw_share: Array, policy: Policy) -> list[Market]:
-    """`draw_share` is the share of draws before each match."""
+@dataclass(frozen=True)
+class Draws:
+    """Before each match, the shares of matches that ended level, and that were level until overtime."""
+
+    final: Array
+    broken: Array
+
+    @classmethod
+    def before(cls, played: pl.DataFrame, counts: Array) -> "Draws":
+        """Among the first so many."""
+        final = column(played, "result") == 0.5
+        totals = (np.concatenate([[0], np.cumsum(each)]) for each in (final, _went_on(played) & ~final))
+        return cls(*(each[counts] / np.maximum(counts, 1) for each in totals))
+
+
+def markets(rows: pl.DataFrame, forecasts: pl.DataFrame, draws: Draws, policy: Policy) -> list[Market]:
     found = []
     if {"odds_home", "odds_away"} & set(rows.columns):
-        found.append(_result_market(rows, forecasts, draw_share, policy))
+        found.append(_result_market(rows, forecasts, draws, policy))
     if "spread" in rows.columns:
         found.append(_spread_market(rows, forecasts, policy))
     thin = {f"a side has fewer than {policy.min_matches} matches": column(forecasts, "experience") < policy.min_matches}
     return [market.objecting(thin) for market in found]
 
 
-def _result_market(rows: pl.DataFrame, forecasts: pl.DataFrame, draw_share: Array, policy: Policy) -> Market:
+def _result_market(rows: pl.DataFrame, forecasts: pl.DataFrame, draws: Draws, policy: Policy) -> Market:
     odds, sharp = quotes(rows, "odds"), market_chances(rows, ("sharp", "odds"), policy.devig)
     two_way = np.isnan(odds[:, 1]) & ((sharp[:, 1] == 0) | np.isnan(sharp[:, 1]) | policy.draw_no_bet)
     model = forecasts.select("p_home", "p_draw", "p_away").to_numpy()
@@ -63,13 +78,31 @@ def _result_market(rows: pl.DataFrame, forecasts: pl.DataFrame, draw_share: Arra
     unsound = (book > SOUND_BOOK[1]) | complete & (book < SOUND_BOOK[0])
     objections = {
         "no price": np.isnan(odds).all(axis=1),
-        "a two-way price in a sport with draws": two_way & (draw_share > COMMON_DRAWS) & (not policy.draw_no_bet),
+        "a two-way price in a sport with draws": two_way & (draws.final > COMMON_DRAWS) & (not policy.draw_no_bet),
         "stray odds": unsound | (odds * sharp > TOO_GOOD).any(axis=1),
         "the prices do not make a whole market": np.isnan(sharp[:, 0]) | ~two_way & (sharp[:, 1] == 0),
     }
-    happened = column(rows, "result")[:, None] == [1.0, 0.5, 0.0]
+    # A three-way price is on normal time, and so is draw-no-bet. The model's winner is the one after any overtime.
+    on_normal_time = ~two_way | policy.draw_no_bet & (draws.final > COMMON_DRAWS)
+    result = np.where(on_normal_time & _went_on(rows), 0.5, column(rows, "result"))
+    happened = (result[:, None] == [1.0, 0.5, 0.0]) * 1.0
+    has_overtime = (draws.broken > COMMON_DRAWS) | (draws.final <= COMMON_DRAWS)
+    model = np.where(has_overtime[:, None], _level(model, sharp), model)
     model = np.where(two_way[:, None], _given_no_push(model), model)
-    return Market("result", odds, sharp, model, push, objections, happened * 1.0, two_way * happened[:, 1] * 1.0)
+    is_exchange = rows.select(pl.coalesce("^odds_book$", pl.repeat("", pl.len())) == EXCHANGE).to_series().to_numpy()
+    commission = np.where(is_exchange & (policy.commission is None), EXCHANGE_COMMISSION, policy.commission or 0.0)
+    return Market("result", odds, commission, sharp, model, push, objections, happened, two_way * happened[:, 1])
+
+
+def _went_on(rows: pl.DataFrame) -> Array:
+    """To overtime or a shoot-out, as the results say or as a winner on level scores shows."""
+    return (column(rows, "overtime") == 1) | (column(rows, "home_score") == column(rows, "away_score"))
+
+
+def _level(model: Array, market: Array) -> Array:
+    """With the market's chance of being level after normal time. Each side wins half of the overtimes."""
+    overtime = np.clip(np.nan_to_num(market[:, 1] - model[:, 1]), 0, model[:, ::2].min(axis=1) * 1.5)
+    return model + overtime[:, None] * [-0.5, 1, -0.5]
 
 
 def _spread_market(rows: pl.DataFrame, forecasts: pl.DataFrame, policy: Policy) -> Market:
@@ -87,7 +120,8 @@ def _spread_market(rows: pl.DataFrame, forecasts: pl.DataFrame, policy: Policy) 
     quarter = np.where(spread % 0.5 == 0.25, 0.25, 0.0)
     covered_by = column(rows, "home_score") - column(rows, "away_score") + spread + np.array([-quarter, quarter])
     won = np.column_stack([(covered_by > 0).mean(axis=0), np.zeros(len(rows)), (covered_by < 0).mean(axis=0)])
-    return Market("spread", odds, sharp, _given_no_push(model), model[:, 1], objections, won, 1 - won.sum(axis=1))
+    commission, returned = np.full(len(rows), policy.commission or 0.0), 1 - won.sum(axis=1)
+    return Market("spread", odds, commission, sharp, _given_no_push(model), model[:, 1], objections, won, returned)
 
 
 def _given_no_push(chances: Array) -> Array:

@@ -5,6 +5,8 @@ from typing import Any
 
 from arpad.errors import ArpadError, option
 
+EXCHANGE_COMMISSION = 0.05
+
 
 @dataclass(frozen=True, kw_only=True)
 class Policy:
@@ -13,7 +15,8 @@ class Policy:
     match_cap: float = 0.05
     day_cap: float = 0.25
     min_edge: float = 0.02
-    commission: float = 0.0
+    commission: float | None = None
+    """The book's share of winnings. By default none, except on prices that are known to be an exchange's."""
     weight: float | None = None
     """The model's weight against the market. By default, what earlier matches support."""
     trust_model: bool = False
@@ -38,15 +41,19 @@ class Policy:
         """With the changes that it finds among `options`, and removes from them."""
         return replace(self, **{name: options.pop(name) for name in options.keys() & vars(self)})
 
-    def explained(self, weights: dict[str, tuple[float, int]]) -> str:
-        if self.fixed_weight is not None:
-            return f"Its weight against the market is fixed at {self.fixed_weight:g}."
-        return " ".join(
+    def explained(self, weights: dict[str, tuple[float, int]], bets: Any) -> str:
+        said = [
             f"On the {market}, {evidence:,} priced matches earn it a weight of {weight:.2f} against the market."
             if evidence
             else f"On the {market}, no earlier match has a price, so it gets a cautious weight of {weight:g}."
             for market, (weight, evidence) in weights.items()
-        )
+        ]
+        if self.fixed_weight is not None:
+            said = [f"Its weight against the market is fixed at {self.fixed_weight:g}."]
+        if self.commission is None and bets["commission"].sum():
+            rate = f"An exchange is taken to keep {EXCHANGE_COMMISSION:.0%} of winnings"
+            said.append(f"{rate}; give your own rate as {option('commission')}.")
+        return " ".join(said)
 
 
 def check_bankroll(bankroll: float) -> None:

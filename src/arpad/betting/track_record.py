@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from arpad.betting import blend
-from arpad.betting.markets import OFFERS, Market, markets
+from arpad.betting.markets import OFFERS, Draws, Market, markets
 from arpad.betting.policy import Policy
 from arpad.engine.replay import replay_by_day
 from arpad.engine.state import Array
+from arpad.evaluation.leaks import is_too_good
 from arpad.evaluation.walk import fits
 from arpad.matches.quotes import column
 from arpad.matches.table import Matches, columns_of
@@ -21,6 +22,7 @@ from arpad.models.model import Model
 
 WARM_UP = 30
 """A count, and not a share, so that later matches change no earlier stake."""
+LEAK = "the model's record is too good to be true"
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class TrackRecord:
     day_starts: Array
     markets: list[Market]
     weightings: list[blend.Weighting]
+    has_leak: bool
+    """Then no match of it is bet on."""
 
     def latest(self) -> dict[str, blend.Weighting]:
         """For each market that some match has tested."""
@@ -50,10 +54,16 @@ def track_record(
     forecasts = pl.concat(
         _forecasts(fixed, matches, run, initial) for fixed, run in fits(model, matches, first, initial)
     )
-    draws = np.concatenate([[0], np.cumsum(column(rows, "result") == 0.5)])
-    found = markets(rows[first:], forecasts, draws[day_starts[first:]] / day_starts[first:], policy)
+    found = markets(rows[first:], forecasts, Draws.before(rows, day_starts[first:]), policy)
     starts = day_starts[first:] - first
-    return TrackRecord(first, starts, found, [blend.fit_weighting(market, starts) for market in found])
+    weightings, has_leak = [blend.fit_weighting(market, starts) for market in found], any(map(_is_too_good, found))
+    found = [market.objecting({LEAK: np.full(len(starts), has_leak)}) for market in found]
+    return TrackRecord(first, starts, found, weightings, has_leak)
+
+
+def _is_too_good(market: Market) -> bool:
+    settled = market.is_sound & (market.returned == 0)
+    return is_too_good(market.model[settled], market.sharp[settled], market.won[settled])
 
 
 def _forecasts(model: Model, matches: Matches, run: range, initial: Any) -> pl.DataFrame:

@@ -8,10 +8,10 @@ from typing import Annotated
 from typer import Option
 
 import arpad
+from arpad import disk
 from arpad.cli.inputs import Devig, Fixtures, Modelling, Results, TestFrom
 from arpad.cli.output import Output, write_file
 from arpad.cli.terminal import say
-from arpad.errors import ArpadError
 
 _staking = partial(Option, rich_help_panel="Staking")
 
@@ -22,7 +22,7 @@ class Staking:
     match_cap: Annotated[float, _staking(help="The most on one match, as a share of the bankroll.")] = 0.05
     day_cap: Annotated[float, _staking(help="The most in one day.")] = 0.25
     min_edge: Annotated[float, _staking(help="The least expected return worth a bet.")] = 0.02
-    commission: Annotated[float, _staking(help="The share of winnings that the book keeps.")] = 0.0
+    commission: Annotated[float | None, _staking(help="Of winnings. By default 0, or 0.05 at an exchange.")] = None
     weight: Annotated[float | None, _staking(help="Fix the model's weight against the market: 0 to 1.")] = None
     trust_model: Annotated[bool, _staking("--trust-model", help="Ignore the market. This usually loses.")] = False
     min_matches: Annotated[int, _staking(help="The fewest earlier matches that each side needs.", min=0)] = 10
@@ -56,8 +56,7 @@ def backtest(
     ledger: Annotated[Path | None, Option(metavar="FILE", help="Write every bet as CSV.")] = None,
 ) -> None:
     """What 'bet' would have done on past matches."""
-    if ledger is not None and output.output is not None and ledger.resolve() == output.output.resolve():
-        raise ArpadError("--ledger and --output name the same file.")
+    disk.reserve(ledger)
     terms = modelling.options() | vars(staking)
     test = arpad.backtest(results.read(), test_from=test_from, bankroll=bankroll, **terms)
     output.view(test.view(), test.table())

@@ -35,7 +35,7 @@ def calc(
     settings: Settings = None,
 ) -> None:
     """What one match does to two ratings."""
-    from arpad.betting.kelly import STAKES
+    from arpad.betting.kelly import STAKES, under_round
     from arpad.calculator import CHANGES, assumed
 
     chosen = chosen_model(model, settings).with_constant_k(k)
@@ -52,6 +52,7 @@ def calc(
         if output.is_table:
             show()
             show_table(list(bets.values()), [Column("Bet on", "side"), *STAKES])
+        say(under_round(prices))
         say("The edge and the full Kelly stake are the model's alone. 'arpad bet' weighs it against the market.")
 
 

@@ -7,7 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from typing import Any
 
+from arpad.errors import ArpadError
+
 LISTS = ("--odds", "--probability")
+ONLY_ONE = ("--book", "--fixtures", "--aliases", "--initial", "--bracket", "--name")
+"""Whoever repeats one of these means both, and Typer would take the last."""
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -37,8 +41,11 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 def one_value_each(arguments: Iterable[str]) -> Iterator[str]:
     """Turns `--odds 2.1 -110` into `--odds=2.1 --odds=-110`, which Typer can parse."""
-    option = None
+    option, seen = None, set()
     for argument in arguments:
+        if (flag := argument.partition("=")[0]) in ONLY_ONE and flag in seen:
+            raise ArpadError(f"{flag} is given twice, and takes only one. Run the command once for each.")
+        seen.add(flag)
         if argument in LISTS:
             option = argument
         elif option and not re.match(r"--|-[a-z]", argument):

@@ -10,7 +10,7 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.errors import DataError, ModelError
-from arpad.evaluation import periods, scores
+from arpad.evaluation import leaks, periods, scores
 from arpad.evaluation.baselines import baselines
 from arpad.evaluation.walk import walk_forward
 from arpad.matches.table import Matches, columns_of
@@ -62,6 +62,7 @@ class Evaluation(Tabular):
         if calibration:
             return View(caption, self.calibration(), CALIBRATION)
         note = f"Lower log loss is better. Differences are from {next(iter(self.chances))}, on the same matches."
+        note += "".join(f" But {name} {leaks.WARNING}" for name in self.too_good())
         return View(caption, self.by_season() if by_season else self.table(), SCORES, note)
 
     def table(self) -> pl.DataFrame:
@@ -87,6 +88,16 @@ class Evaluation(Tabular):
             table = scores.calibration_table(chances[known], results[known], 0.5 in results)
             tables.append(table.select(pl.lit(name).alias("model"), pl.all()))
         return pl.concat(tables)
+
+    def too_good(self) -> list[str]:
+        """The forecasters whose lead over the market is a sign of a leak."""
+        if (market := self.chances.get("market")) is None:
+            return []
+        happened = scores.happened(self._results)
+        known = {name: ~np.isnan(each + market)[:, 0] for name, each in self.chances.items()}
+        return [
+            name for name, at in known.items() if leaks.is_too_good(self.chances[name][at], market[at], happened[at])
+        ]
 
     @property
     def _results(self) -> Array:

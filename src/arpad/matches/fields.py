@@ -36,6 +36,7 @@ FIELDS = {
     "home_score": _SCORE,
     "away_score": _SCORE,
     "shootout": _SHARE,
+    "overtime": Field(bool, is_outcome=True),
     "date": Field(dt.date),
     "season": Field(str),
     "neutral": Field(bool),

@@ -9,6 +9,8 @@ from arpad.matches.odds.vig import devig
 OUTCOMES = ("home", "draw", "away")
 SOUND_BOOK = (0.9, 1.35)
 """The range in which a market's implied probabilities add up, unless a price is wrong or missing."""
+EXCHANGE = "Betfair Exchange"
+"""The one book known by name that takes a commission."""
 LATEST_FIRST = ("close", "sharp", "odds")
 
 
@@ -59,6 +61,8 @@ def log_odds(chances: Array) -> Array:
 
 def with_offers_from(rows: pl.DataFrame, market: str) -> pl.DataFrame:
     """The `close` or the `sharp` prices become the offer."""
-    offers = {f"odds_{outcome}": f"{market}_{outcome}" for outcome in OUTCOMES} | {"spread": f"{market}_spread"}
+    offers = {f"odds_{outcome}": f"{market}_{outcome}" for outcome in (*OUTCOMES, "book")} | {
+        "spread": f"{market}_spread"
+    }
     replaced = "^(odds_|sharp_|spread).*$" if market == "close" else "^odds_.*$"
     return rows.select(pl.exclude(replaced), **{offer: name for offer, name in offers.items() if name in rows.columns})

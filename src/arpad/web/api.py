@@ -7,6 +7,7 @@ import msgspec
 from fastapi import APIRouter, Query, Response
 from starlette.concurrency import run_in_threadpool
 
+from arpad.betting.kelly import under_round
 from arpad.display.analysis import Analysis
 from arpad.models.catalogue import presets
 from arpad.ratings.prediction import Prediction
@@ -117,8 +118,9 @@ def routes(watcher: Watcher) -> APIRouter:
     @api.get("/kelly", response_model=dict[str, Any])
     def kelly(asked: Annotated[questions.Prices, Query()]) -> Response:
         """The `market` behind some prices and, for your own probabilities, the Kelly `stakes` and their `growth`."""
-        advice = asked.advice()
-        return reply({"market": asked.market(), "stakes": advice and advice.rows, "growth": advice and advice.growth})
+        advice, market = asked.advice(), asked.market()
+        stakes = {"stakes": advice and advice.rows, "growth": advice and advice.growth}
+        return reply({"market": market, **stakes, "warning": under_round([row["odds"] for row in market]) or None})
 
     @api.get("/models", response_model=dict[str, str])
     def models() -> Response:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import ValidationError
 
+from arpad.betting.kelly import under_round
 from arpad.display.analysis import Analysis
 from arpad.display.rendering import or_why_not, templates
 from arpad.errors import ArpadError
@@ -111,7 +112,7 @@ def kelly(request: PageRequest, asked: questions.Prices) -> Answer:
     market = asked.market()
     odds = [row["odds"] for row in market]
     book = (overround(odds), hold(odds)) if market[0]["fair_probability"] is not None else None
-    return {"market": market, "book": book, "advice": asked.advice()}
+    return {"market": market, "book": book, "advice": asked.advice(), "warning": under_round(odds)}
 
 
 PAGES: dict[str, Callable[[PageRequest, Any], Answer]] = {

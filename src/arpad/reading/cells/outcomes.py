@@ -22,6 +22,8 @@ def read_outcomes(cells: Cells) -> dict[str, pl.Series]:
         found = _in_order_of_sides(cells, found, trusted)
     if "shootout_winner" in cells:
         found["shootout"] = cells.named_side("shootout_winner")
+    if (overtime := _overtime(cells)) is not None:
+        found["overtime"] = overtime
     results = _results(cells, said, found, status)
     found = {name: column for name, column in found.items() if name not in ("result", "by_sets")}
     if results:
@@ -40,6 +42,15 @@ def _status(cells: Cells) -> pl.Series | None:
             if status.count():
                 found.append(status)
     return pl.select(pl.coalesce(found)).to_series() if found else None
+
+
+def _overtime(cells: Cells) -> pl.Series | None:
+    """Which matches were level after normal time, by a column of flags or of counts, or a word beside the score."""
+    worded = [role for role in ("overtime", "score", "status") if role in cells and cells.plain_numbers(role) is None]
+    found = [values.per_value(cells[role], outcomes.mention_overtime) for role in worded]
+    if "overtime" in cells:
+        found += [values.flags(cells["overtime"]), values.numbers(cells["overtime"]) > 0]
+    return pl.select(pl.any_horizontal(found).fill_null(False)).to_series() if any(map(pl.Series.any, found)) else None
 
 
 def _unexplained(raw: pl.Series, parsed: pl.Series, status: pl.Series | None) -> pl.Series | None:

@@ -7,20 +7,24 @@ from arpad.matches.odds.notation import EVENS, from_american
 from arpad.matches.quotes import OUTCOMES, with_offers_from
 from arpad.reading import values
 from arpad.reading.cells.cells import Cells
-from arpad.reading.columns.layouts import BOOKS
+from arpad.reading.columns.layouts import BOOKS, book_named
 from arpad.reading.options import Options
 from arpad.reading.sources.source import file_error
 
 MARKETS = ("odds", "sharp", "close", "spread_odds")
 
 
-def read_prices(cells: Cells, options: Options) -> dict[str, pl.Series]:
+def read_prices(cells: Cells, options: Options, dates: pl.Series | None) -> dict[str, pl.Series]:
     notation = options.odds_format or cells.layout.odds_format
     prices: dict[str, pl.Series] = {}
     for market in MARKETS:
         raw = {role: cells[role] for outcome in OUTCOMES if (role := f"{market}_{outcome}") in cells}
         prices |= _decimal(cells, raw, notation)
-    prices |= {role: column for role, column in _from_books(cells, notation).items() if role not in prices}
+    if cells.layout.price_suffixes and "odds_home" in prices and (book := book_named(cells.roles["odds_home"][:-1])):
+        offer = {role: column for role, column in prices.items() if role.startswith("odds_")}
+        prices |= _unless_stale(cells, book, offer, dates)
+        prices["odds_book"] = pl.repeat(book, cells.sheet.cells.height, eager=True)
+    prices |= _from_books(cells, notation, dates)
     prices |= {role: _spread(cells, cells[role]) for role in ("spread", "close_spread") if role in cells}
     if options.book not in (None, "close", "sharp") and not cells.layout.price_suffixes:
         why = f"it lists no bookmakers, so {option('book')} can only be close or sharp."
@@ -37,15 +41,29 @@ def _spread(cells: Cells, raw: pl.Series) -> pl.Series:
     return spread
 
 
-def _from_books(cells: Cells, notation: str | None) -> dict[str, pl.Series]:
+def _unless_stale(
+    cells: Cells, book: str, prices: dict[str, pl.Series], dates: pl.Series | None
+) -> dict[str, pl.Series]:
+    since = cells.layout.stale_from.get(book)
+    if since is None or dates is None or not (stale := (dates.cast(pl.Date) >= since).fill_null(True)).any():
+        return prices
+    if any(column.filter(stale).count() for column in prices.values()):
+        cells.notes.append(
+            f"{book}'s prices from {since} on are left out, since the publisher says that they are stale."
+        )
+    return {role: column.set(stale, None) for role, column in prices.items()}
+
+
+def _from_books(cells: Cells, notation: str | None, dates: pl.Series | None) -> dict[str, pl.Series]:
     """Each row's sharp and closing prices are those of the first of the layout's books that has them."""
     prices: dict[str, pl.Series] = {}
-    for market in ("sharp", "close"):
+    for market in (each for each in ("sharp", "close") if f"{each}_home" not in cells):
         books = []
         for code in cells.layout.books.get(market, ()):
             headers = cells.layout.quotes_in(cells.sheet, code)
             if found := _decimal(cells, {each: cells.sheet.cells[headers[each]] for each in headers}, notation):
-                quote = pl.struct(*pl.DataFrame(found), book=pl.lit(BOOKS.get(code) or BOOKS[code.removesuffix("C")]))
+                found = _unless_stale(cells, book := book_named(code) or code, found, dates)
+                quote = pl.struct(*pl.DataFrame(found), book=pl.lit(book))
                 books.append(pl.when(*(column.is_not_null() for column in found.values())).then(quote))
         if books:
             chosen = pl.select(pl.coalesce(books)).to_series().struct.unnest()

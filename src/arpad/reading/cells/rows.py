@@ -61,9 +61,10 @@ def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSumma
 
 def _typed(cells: Cells, options: Options, date_order: str | None) -> pl.DataFrame:
     _leave_out_non_matches(cells)
-    found = _competitors(cells) | read_outcomes(cells) | read_details(cells) | read_prices(cells, options)
+    found = _competitors(cells) | read_outcomes(cells) | read_details(cells)
     if "date" in cells:
         found["date"] = read_moments(cells, date_order, found.get("result"))
+    found |= read_prices(cells, options, found.get("date"))
     if cells.sides.is_log:
         leave_out_mirror_images(cells, found)
     venue = read_venue(cells, options)

@@ -1,14 +1,16 @@
 """Publishers' layouts, which layouts.toml declares."""
 
+import datetime as dt
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from arpad.matches.quotes import EXCHANGE
 from arpad.reading.formats.sheet import Sheet, key
 
 BOOKS = {
-    "B365": "Bet365", "PS": "Pinnacle", "BFE": "Betfair Exchange", "Avg": "average", "BbAv": "average",
+    "B365": "Bet365", "PS": "Pinnacle", "BFE": EXCHANGE, "Avg": "average", "BbAv": "average",
     "Max": "best", "BbMx": "best", "WH": "William Hill", "LB": "Ladbrokes", "BW": "bwin", "IW": "Interwetten",
     "VC": "BetVictor", "BV": "BetVictor",
 }  # fmt: skip
@@ -34,6 +36,8 @@ class Layout:
     """A bookmaker's header is its code and this, by outcome."""
     books: Mapping[str, list[str]] = field(default_factory=dict)
     """Their codes, by market. The offer is the first that the file has; the others are chosen row by row."""
+    stale_from: Mapping[str, dt.date] = field(default_factory=dict)
+    """By bookmaker, the day from which the publisher says that its prices are out of date."""
     derive: str | None = None
     season_of: str | None = None
     """Each names a function in derived.py."""
@@ -64,3 +68,8 @@ def published(headers: Iterable[str], format: str | None = None) -> Layout | Non
 def book_codes(book: str) -> list[str]:
     """For a bookmaker's name, or the code that its headers start with."""
     return [code for code, name in BOOKS.items() if key(book) in (key(name), key(name.split()[-1]))] or [book]
+
+
+def book_named(code: str) -> str | None:
+    """A code that ends in C is for the closing prices."""
+    return BOOKS.get(code) or BOOKS.get(code.removesuffix("C"))

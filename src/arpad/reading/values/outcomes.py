@@ -25,6 +25,7 @@ STATUSES = {
     SCHEDULED: r"^(vs?\.?|ns|timed|-\s*:\s*-)$|schedul|not started|upcoming",
     SHOOTOUT: r"\bpens?\b|penalt|shoot.?out|^so$",
 }
+OVERTIME = r"\b(a\.?e\.?t\.?|\d?ot|so|a\.?p\.?|overtime|extra time|pens?\.?|penalt\w+|shoot.?out)"
 _PLAIN_RESULTS = ["h", "d", "a", "w", "l", "1-0", "0-1", "1/2-1/2"]
 
 
@@ -63,7 +64,7 @@ def scores(column: pl.Series) -> pl.DataFrame:
 def _scores(distinct: pl.Series) -> pl.Series:
     """`3-1`, or sets such as `6-4 3-6 7-6(5)`, whose games are added up. Brackets hold detail, and are skipped."""
     line = values.words(distinct).str.replace_all(r"(\d)\s*\u00bd", "${1}.5").str.replace_all(r"1/2|\u00bd", "0.5")
-    line = line.str.replace_all(r"\([^)]*\)|\b(a\.?e\.?t\.?|\d?ot)$", " ")
+    line = line.str.replace_all(rf"\([^)]*\)|{OVERTIME}$", " ")
     understood = line.str.replace_all(rf"\[?{PAIR}\]?|{STATUSES[RETIRED]}|ed|d\b", "").str.contains(r"^[\s,;/.]*$")
     sets = pl.lit(line.str.extract_all(rf"\[?{PAIR}\]?"))
     first, second = (pl.element().str.extract(PAIR, group).cast(pl.Float64, strict=False) for group in (1, 2))
@@ -76,6 +77,10 @@ def _scores(distinct: pl.Series) -> pl.Series:
     )
     in_range = pl.max_horizontal(score.struct["first"], score.struct["second"]) <= FIELDS["home_score"].high
     return pl.select(pl.when(pl.lit(understood) & (sets.list.len() > 0) & in_range).then(score)).to_series()
+
+
+def mention_overtime(distinct: pl.Series) -> pl.Series:
+    return values.words(distinct).str.contains(rf"{OVERTIME}(\W|$)")
 
 
 def statuses(distinct: pl.Series) -> pl.Series:
