@@ -1,3 +1,6 @@
+import re
+import shlex
+
 import pytest
 
 import arpad
@@ -17,3 +20,15 @@ def rows(read):
         return read(content, **options).table().select(columns.split()).rows()
 
     return rows
+
+
+@pytest.fixture
+def suggestions(run):
+    """The options in each piece of advice that `rate` stops with."""
+
+    def suggestions(*arguments):
+        stopped = run("rate", *arguments)
+        assert stopped.status == 2, stopped.err
+        return [shlex.split(each) for each in re.findall(r"Use (--.*?) if ", stopped.err)]
+
+    return suggestions

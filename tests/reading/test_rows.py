@@ -141,7 +141,7 @@ def test_an_unplayed_row_in_a_finished_season_is_no_fixture(read):
     [
         ("2024-01-02,Ann,ann,1,0", "away", "'Ann' plays itself"),
         ("2024-01-02,Ann,Bo,7O,0", "home_score", "'7O'"),
-        ("2024-01-02,Ann,Bo,-1,0", "home_score", "'-1'"),
+        ("2024-01-02,Ann,Bo,-2e9,0", "home_score", "'-2e9'"),
         ("2024-01-02,Ann,Bo,1,", "away_score", "'' is missing"),
         ("2024-02-30,Ann,Bo,1,0", "date", "'2024-02-30'"),
         ("soon,Ann,Bo,1,0", "date", "'soon'"),
@@ -267,7 +267,7 @@ def test_a_date_that_is_said_to_be_unknown_is_not_filled_down(read):
 @pytest.mark.parametrize(
     ("text", "facts"),
     [
-        (SCORES + "2024-01-01,Ann,Bo,7O,0\n", ("skip_bad_rows", 2, "7O")),
+        (SCORES + "2024-01-01,Ann,Bo,7O,0\n", (None, 2, "7O")),
         (SCORES + "2024-01-01,Ann,Bo,1,0\n2024-01-02,Ann,Ann,1,0\n", ("skip_bad_rows", 3, "Ann")),
         (SCORES + "03/04/2024,Ann,Bo,1,0\n", ("date_order", None, "03/04/2024")),
         ('home,away,result\n"Ann,Bo,1\nCy,Di,0\n', (None, 2, '"Ann,Bo,1')),

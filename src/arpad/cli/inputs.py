@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from arpad.models.model import Model
 
 QUICK_CHECK_MATCHES = 20_000
-"""Up to this size, every command also counts the doubtful rows."""
+"""Up to this size, every command also looks for doubtful rows."""
+DOUBTS_SHOWN = 5
 
 
 def _reading(name: str, help: str, metavar: str | None = None) -> Any:
@@ -45,8 +46,20 @@ Devig = Annotated[
 class Reading:
     as_of: Annotated[str | None, _reading("--as-of", "Forget every result from this date on.", "DATE")] = None
     columns: Annotated[
-        list[str] | None, _reading("--column", "Which header, or position from 1, holds a column.", "ROLE=HEADER")
+        list[str] | None, _reading("--column", "A column's header, or position from 1; none for off.", "ROLE=HEADER")
     ] = None
+    where: Annotated[list[str] | None, _reading("--where", "Keep these rows; != leaves them out.", "HEADER=VALUE")] = (
+        None
+    )
+    result_words: Annotated[
+        str | None, _reading("--result-words", "The file's words for the first side's results.", "WIN,LOSS[,DRAW]")
+    ] = None
+    pairs: Annotated[Literal["split", "keep"] | None, _reading("--pairs", "Whether 'Ann & Bo' is two players.")] = None
+    repeats: Annotated[
+        Literal["merge", "keep"] | None, _reading("--repeats", "Whether a match has a row for each side or player.")
+    ] = None
+    bottom_up: Annotated[bool, _reading("--bottom-up", "The newest match comes first.")] = False
+    year: Annotated[int | None, _reading("--year", "That of the first row, if the dates have none.", "YYYY")] = None
     aliases: Annotated[str | None, _reading("--aliases", "Other and former names: alias, name.", "FILE")] = None
     exact_names: Annotated[bool, _reading("--exact-names", "Case and spacing tell names apart, as with ids.")] = False
     season_start: Annotated[str | None, _reading("--season-start", "The day each season starts.", "MM-DD")] = None
@@ -60,7 +73,7 @@ class Reading:
 
     def options(self) -> dict[str, Any]:
         options = {name: value for name, value in vars(self).items() if name != "files"}
-        return options | {"columns": assignments(self.columns, "--column", "ROLE=HEADER")}
+        return options | {"columns": assignments(self.columns, "--column", "ROLE=HEADER", may_be_empty=True)}
 
     def read_files(self, files: list[str], quiet: bool = False, tolerant: bool = False) -> "arpad.Matches":
         """Reads the files and says, in a line, how that went."""
@@ -70,8 +83,11 @@ class Reading:
         return matches
 
     def tell(self, matches: "arpad.Matches") -> None:
-        doubtful = int(arpad.check(matches, "classic")["used"].sum()) if len(matches) <= QUICK_CHECK_MATCHES else 0
-        say(f"Read {matches.summary()}" + (f"; {doubtful:,} doubtful (see 'arpad check')." if doubtful else "."))
+        doubts = arpad.check(matches, "classic").filter("used").rows() if len(matches) <= QUICK_CHECK_MATCHES else []
+        say(f"Read {matches.summary()}" + (f"; {len(doubts):,} doubtful (see 'arpad check')." if doubts else "."))
+        files = {file.name: file for file in matches.account.files}
+        for name, line, kind, detail, _ in doubts[:DOUBTS_SHOWN]:
+            say(f"  {f'{name}, ' * (len(files) > 1)}{files[name].counted_in} {line}, {kind}: {detail}")
         say(*matches.account.notes)
 
     def read_fixtures(self, file: str | None) -> Any:
@@ -107,11 +123,11 @@ def parameter_values(settings: Iterable[str] | None) -> dict[str, Any]:
     return {name if "." in name else name.replace("-", "_"): _value(text) for name, text in written.items()}
 
 
-def assignments(items: Iterable[str] | None, option: str, shape: str) -> dict[str, str]:
+def assignments(items: Iterable[str] | None, option: str, shape: str, may_be_empty: bool = False) -> dict[str, str]:
     found = {}
     for item in items or ():
         name, equals, value = item.partition("=")
-        if not (name and equals and value):
+        if not (name and equals and (value or may_be_empty)):
             raise ArpadError(f"{option} {item}: write it as {shape}.")
         found[name.strip()] = value.strip()
     return found

@@ -6,11 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from arpad.matches.names import tidy_and_fold
+from arpad.matches.calendar import YEAR
 from arpad.matches.quotes import SOUND_BOOK
+from arpad.matches.similar_names import similar_names
 from arpad.matches.table import SIDES, Matches, seats
 
-SHORTEST_NAME = 5
+RARE_REMATCHES = 0.02
+"""Two meetings in a day are worth a look only in a file that has few such."""
 ABSURD_MULTIPLE = 3
 """A score is absurd above this multiple of what 99% of scores stay within, plus ten."""
 STRAY_GAP = 0.2
@@ -20,11 +22,13 @@ STRAY_GAP = 0.2
 def doubtful_rows(matches: Matches, model: Any) -> pl.DataFrame:
     """`file`, `line`, `kind` and `detail` of each doubtful row."""
     rows = pl.concat([matches.played, matches.fixtures], how="diagonal_relaxed")
-    found = [_misspellings(matches, rows)]
+    found = [similar_names(matches, rows), _run_together(matches, rows), _wrong_years(rows)]
     if "competition" in rows.columns and model is not None and model.uses("competition"):
         firsts = rows.select("file", "line", pl.col("competition").cast(pl.String)).unique("competition", keep="first")
         unknown = firsts.filter(pl.col("competition").is_in(model.unknown(firsts["competition"].to_list())))
         found.append(unknown.select("file", "line", kind=pl.lit("unknown competition"), detail="competition"))
+    if "doubt" in rows.columns:
+        found.append(rows.select("file", "line", kind="doubt_kind", detail="doubt").drop_nulls())
     for kind, is_doubtful, detail in _checks(matches, rows):
         marked = rows.select("file", "line", kind=pl.lit(kind), detail=detail, is_doubtful=is_doubtful)
         found.append(marked.filter("is_doubtful").drop("is_doubtful"))
@@ -34,28 +38,66 @@ def doubtful_rows(matches: Matches, model: Any) -> pl.DataFrame:
 def _checks(matches: Matches, rows: pl.DataFrame) -> Iterator[tuple[str, pl.Expr, pl.Expr]]:
     has = set(rows.columns).issuperset
     home, away = (pl.lit(matches.names).gather(pl.col(side)) for side in SIDES)
-    if has(["doubt"]):
-        yield "unreadable", pl.col("doubt").is_not_null(), pl.col("doubt")
     if has(["id"]):
         yield "repeated id", ~pl.col("id").is_first_distinct() & pl.col("id").is_not_null(), "id " + pl.col("id")
     if has(["date"]):
-        pair = pl.struct("date", low=pl.min_horizontal(seats(rows)), high=pl.max_horizontal(seats(rows)))
+        first, second = (_team(rows, side) for side in SIDES)
+        pair = pl.struct("date", low=pl.min_horizontal(first, second), high=pl.max_horizontal(first, second))
         again = ~pair.is_first_distinct() & pl.col("date").is_not_null()
         ahead = pl.col("result").is_not_null() & (pl.col("date") > dt.date.today() + dt.timedelta(1))
         yield "future date", ahead, pl.format("{} v {} has a result on {}", home, away, "date")
-        yield "same pair", again, pl.format("{} and {} already met on {}", home, away, "date")
+        yield (
+            "same pair",
+            again & (again.sum() <= max(2, RARE_REMATCHES * rows.height)),
+            pl.format("{} and {} already met on {}", home, away, "date"),
+        )
     if has(["home_score", "away_score"]):
-        highest = pl.max_horizontal("home_score", "away_score")
+        highest = pl.max_horizontal(pl.col("home_score", "away_score").abs())
         usual = pl.min_horizontal(highest.quantile(0.99, "lower"), 4 * highest.median() + 10)
         score = pl.format("{} {}-{} {}", home, _plain("home_score"), _plain("away_score"), away)
         yield "absurd score", highest > ABSURD_MULTIPLE * usual + 10, score
-        against = (pl.col("home_score") - pl.col("away_score")) * (pl.col("result") - 0.5) < 0
-        if not has(["best_of"]):  # In a match of sets, the winner may have fewer games.
-            yield "result against score", against, score + " is rated as a win for the lower score"
     for market in ("odds", "sharp", "close"):
         if has([f"{market}_home", f"{market}_away"]):
             quotes = pl.concat_str(pl.col(f"^{market}_(home|draw|away)$").round(3), separator=", ", ignore_nulls=True)
             yield "stray odds", stray_prices(rows, market), f"{market} prices of " + quotes
+
+
+def _team(rows: pl.DataFrame, side: str) -> pl.Expr:
+    """One number for a whole side, in whatever order its members are listed."""
+    return pl.sum_horizontal(
+        pl.when(pl.col(seat).is_not_null()).then(pl.col(seat).hash() // 64) for seat in seats(rows, side)
+    )
+
+
+def _run_together(matches: Matches, rows: pl.DataFrame) -> pl.DataFrame:
+    """A missed separator joins two cells, and moves a score or a date under the header of a side."""
+    is_figures = matches.names.str.contains(r"^\d+\s*[-:/]\s*\d+([-/]\d+)?$|^\d{1,2}$")
+    strays = is_figures.arg_true() if 4 * is_figures.sum() <= len(is_figures) + 1 else pl.Series(dtype=pl.UInt32)
+    home, away = (pl.lit(matches.names).gather(pl.col(side)) for side in SIDES)
+    odd = rows.filter(pl.any_horizontal(pl.col(SIDES).is_in(strays.implode())), pl.col("result").is_null())
+    detail = pl.format("the sides are read as '{}' and '{}'", home, away)
+    return odd.select("file", "line", kind=pl.lit("missed separator"), detail=detail)
+
+
+def _wrong_years(rows: pl.DataFrame) -> pl.DataFrame:
+    """In a file that is in order of date, a step back that another year would put right."""
+    date, day = pl.col("date"), pl.col("day")
+    dated = (
+        rows.select("file", "line", date=pl.coalesce("^date$", None).cast(pl.Date)).drop_nulls().sort("file", "line")
+    )
+    step = date.cast(pl.Int32).diff().over("file")
+    dated = dated.with_columns(day=date.cast(pl.Int32) * step.sign().sum().over("file").sign().replace(0, 1))
+    step = day.diff().over("file")
+    dated = dated.with_columns(step=step, leap=day.diff(2).over("file"), file_ends=pl.col("file").is_last_distinct())
+    step = pl.col("step")
+    slips = (
+        (step < -300) & ((step + 7) % YEAR < 60) & ((step < -300).sum().over("file") <= 2 + pl.len().over("file") // 50)
+    )
+    # The row after a year that is too late steps back as well, but it is near the one before that.
+    follows_one = (pl.col("leap").abs() < 60).fill_null(~pl.col("file_ends"))
+    wrong = (slips & ~follows_one) | (slips & follows_one).shift(-1)
+    detail = pl.format("{} is out of order, and another year would fit", date)
+    return dated.filter(wrong).select("file", "line", kind=pl.lit("wrong year"), detail=detail)
 
 
 def stray_prices(rows: pl.DataFrame, market: str) -> pl.Expr:
@@ -72,41 +114,6 @@ def stray_prices(rows: pl.DataFrame, market: str) -> pl.Expr:
 
 def _plain(column: str) -> pl.Expr:
     return pl.col(column).cast(pl.String).str.strip_suffix(".0")
-
-
-def _misspellings(matches: Matches, rows: pl.DataFrame) -> pl.DataFrame:
-    """Names one letter apart, or alike but for accents, punctuation and word order. Each pair is listed once."""
-    uses = (
-        pl.concat([rows.select("file", "line", code=seat) for seat in seats(rows)])
-        .drop_nulls()
-        .group_by("code")
-        .agg(pl.col("file", "line").first(), uses=pl.len())
-    )
-    words = tidy_and_fold(matches.names)[1].str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.extract_all(r"\w+")
-    names = uses.with_columns(name=matches.names.gather(uses["code"]), words=words.gather(uses["code"]))
-    if matches.ids is not None:
-        names = names.filter(matches.ids.gather(uses["code"]).is_null())
-    letters = pl.col("words").list.join("")
-    # Two names are one edit apart if dropping at most one letter from each can make them equal. Digits are meant.
-    dropped = (
-        names.filter(letters.str.len_chars().is_between(SHORTEST_NAME, 40))
-        .select("code", letters=letters, at=pl.int_ranges(letters.str.len_chars() + 1))
-        .explode("at")
-        .filter(~pl.col("letters").str.slice("at", 1).str.contains(r"\d"))
-        .select("code", shape=pl.col("letters").str.head("at") + pl.col("letters").str.slice(pl.col("at") + 1))
-    )
-    reordered = names.select("code", shape=pl.col("words").list.sort().list.join(" ") + " ").filter(
-        pl.col("shape") != " "
-    )
-    shapes = pl.concat([dropped, reordered]).unique()
-    shapes = shapes.filter(pl.len().over("shape").is_between(2, 4))  # More are a series, such as Team A to Team H.
-    pairs = shapes.join(shapes, on="shape").select("code", "code_right").unique()
-    pairs = pairs.join(names, on="code").join(names, left_on="code_right", right_on="code")
-    rarer = (pl.col("uses") < pl.col("uses_right")) | (pl.col("uses") == pl.col("uses_right")) & (
-        pl.col("name") > pl.col("name_right")
-    )
-    detail = pl.format("'{}' (rows: {}) looks like '{}' (rows: {})", "name", "uses", "name_right", "uses_right")
-    return pairs.filter(rarer).select("file", "line", kind=pl.lit("similar names"), detail=detail).sort("detail")
 
 
 def check(matches: Matches, model: Any = None) -> pl.DataFrame:

@@ -28,7 +28,7 @@ class Field(NamedTuple):
         return f"from {self.low:,.0f} to {self.high:,.0f}"
 
 
-_SCORE = Field(float, 0, 1e9, is_outcome=True)
+_SCORE = Field(float, -1e9, 1e9, is_outcome=True)
 _SHARE = Field(float, 0, 1, is_outcome=True, mirrored=lambda share: 1 - share)
 _SPREAD = Field(float, -1e9, 1e9, mirrored=lambda line: -line)
 FIELDS = {

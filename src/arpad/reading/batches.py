@@ -140,7 +140,14 @@ def _opened(path: Path, rows: int, options: Options) -> _File:
     disk.protect(path)
     top = Sheet.of(str(path), pl.scan_parquet(path, glob=False).head(1).collect())
     (found,) = map_sheets([top], options)
-    if found.layout.derive or found.layout.season_of or found.sides.is_log:
+    if (
+        found.layout.derive
+        or found.layout.season_of
+        or found.sides.is_log
+        or found.joiner
+        or options.where
+        or options.by
+    ):
         raise DataError("This layout looks at the whole file.")
     return _File(path, rows, top.cells, found.roles)
 

@@ -1,25 +1,51 @@
 """What a user can tell the reader."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 from arpad.errors import DataError
 from arpad.matches.calendar import DateLike, month_and_day
 from arpad.matches.odds.notation import NOTATIONS
 
-_CHOICES = {"date_order": ("dmy", "mdy", "ymd"), "venue": ("home", "neutral"), "odds_format": NOTATIONS}
+_CHOICES = {
+    "date_order": ("dmy", "mdy", "ymd"),
+    "venue": ("home", "neutral"),
+    "odds_format": NOTATIONS,
+    "repeats": ("merge", "keep"),
+    "pairs": ("split", "keep"),
+}
+
+
+class Condition(NamedTuple):
+    header: str
+    value: str
+    is_wanted: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    columns: Mapping[str, str | int] = field(default_factory=dict)
-    """For any of arpad's columns, its header or its position from 1."""
+    columns: Mapping[str, str | int | None] = field(default_factory=dict)
+    """For any of arpad's columns, its header or its position from 1. An empty header switches it off."""
+    where: str | Sequence[str] | Mapping[str, Any] | None = None
+    """Which rows to keep: `HEADER=VALUE` or `HEADER!=VALUE`."""
+    by: str | None = None
+    """A header whose values are kept, as the column `group`."""
     aliases: Any = None
     """Other names of competitors: a mapping from old to new, or a file with those two columns."""
     exact_names: bool = False
     """Compare names as ids are, so that their case and spacing count."""
+    pairs: str | None = None
+    """Whether to `split` a side such as `Ann & Bo` into its members, or to `keep` it."""
+    result_words: str | None = None
+    """How the file writes the first side's win, its loss and any draw, as in `V,D,N`."""
+    repeats: str | None = None
+    """Whether to `merge` rows that look like one match listed for each side or player, or to `keep` them."""
     date_order: str | None = None
+    year: int | None = None
+    """That of the first row, where the dates have none."""
+    bottom_up: bool = False
     season_start: str | None = None
     venue: str | None = None
     """`home` if the first side plays at home, `neutral` if nobody does."""
@@ -35,3 +61,28 @@ class Options:
                 raise DataError.invalid(name, getattr(self, name), " or ".join(choices))
         if self.season_start is not None:
             month_and_day(self.season_start)
+        if self.year is not None and self.year not in range(1000, 3000):
+            raise DataError.invalid("year", self.year, "a year such as 2024")
+        if self.result_words is not None:
+            words = [word.strip().lower() for word in str(self.result_words).split(",")]
+            if not isinstance(self.result_words, str) or not 2 <= len(words) == len(set(words) - {""}) <= 3:
+                raise DataError.invalid("result_words", self.result_words, "WIN,LOSS or WIN,LOSS,DRAW")
+        self.conditions()
+
+    def conditions(self) -> list[Condition]:
+        if isinstance(self.where, Mapping):
+            listed = {header: each if isinstance(each, list | tuple) else [each] for header, each in self.where.items()}
+            return [Condition(header, str(value), True) for header in listed for value in listed[header]]
+        found = []
+        for each in [self.where] if isinstance(self.where, str) else self.where or ():
+            if not (parts := re.fullmatch(r"(?s)(.+?)(!?)==?(.*)", str(each))):
+                raise DataError.invalid("where", each, "HEADER=VALUE or HEADER!=VALUE")
+            found.append(Condition(parts[1].strip(), parts[3].strip(), not parts[2]))
+        return found
+
+    def headers_named(self) -> list[str]:
+        named = [*self.columns.values(), *(each.header for each in self.conditions()), self.by]
+        return [str(header) for header in named if header]
+
+    def changed(self, options: Mapping[str, Any]) -> Self:
+        return replace(self, **{**options, "columns": {**self.columns, **options.get("columns", {})}})

@@ -8,19 +8,23 @@ from typing import Any
 
 from arpad.errors import DataError, option
 from arpad.matches.table import Matches
+from arpad.reading.advice import RemediableError, Remedy, that_work
 from arpad.reading.assembly.assembler import Assembler
 from arpad.reading.cells.rows import read_rows
 from arpad.reading.columns.mapping import is_header, is_headerless, map_sheets
 from arpad.reading.formats.detection import open_sheets
+from arpad.reading.formats.sheet import Sheet
 from arpad.reading.options import Options
 from arpad.reading.sources.source import file_error
+
+TRIAL_ROWS = 20_000
+"""Options are tried on so many rows of each sheet before they are suggested."""
 
 
 def read(*sources: Any, **options: Any) -> Matches:
     """Read results from paths, globs, folders or URLs, or from Polars, pandas or Arrow tables.
 
-    The options are `columns`, `aliases`, `exact_names`, `date_order`, `season_start`, `venue`, `odds_format`,
-    `book`, `skip_bad_rows` and `as_of`.
+    The options are those of `Options`, which docs/files.md explains.
     """
     chosen = Options(**options)
     if len(sources) == 1 and isinstance(sources[0], Matches):
@@ -47,14 +51,34 @@ def flat(sources: Sequence[Any]) -> list[Any]:
 
 
 def _read(sources: list[Any], options: Options) -> Matches:
-    """The stages' values go unnamed, so that each is let go as soon as the next is made."""
-    opened = partial(open_sheets, is_header=partial(is_header, options=options), headerless=is_headerless(options))
-    assembler = Assembler(options)
-    matches = assembler.assemble(
-        read_rows(map_sheets([sheet for source in sources for sheet in opened(source)], options), options)
-    )
+    test, headerless, named = partial(is_header, options=options), is_headerless(options), options.headers_named()
+    sheets = [sheet for source in sources for sheet in open_sheets(source, test, headerless, named)]
+    tops = [sheet[:TRIAL_ROWS] for sheet in sheets]
+
+    def works(changed: Options) -> bool:
+        matches, guesses = _matches(list(tops), changed)
+        if guesses:
+            raise RemediableError("", guesses)
+        return len(matches) > 0 or (changed.columns == options.columns and not changed.skip_bad_rows)
+
+    try:
+        matches, guesses = _matches(sheets, options)
+    except RemediableError as error:
+        raise error.offering(that_work(error.remedies, options, works)) from None
+    if advice := that_work(guesses, options, works):
+        note = " ".join(["No column was recognised as the outcome, so every row is a fixture.", *map(str, advice)])
+        return replace(matches, account=replace(matches.account, notes=[*matches.account.notes, note]))
+    return matches
+
+
+def _matches(sheets: list[Sheet], options: Options) -> tuple[Matches, list[Remedy]]:
+    """With guesses at the outcome, if there is none. The list is emptied, so that a large table is let go early."""
+    mapped = map_sheets(sheets, options)
+    guesses, assembler, rows = list(mapped[0].guesses), Assembler(options), [read_rows(mapped, options)]
+    del sheets[:], mapped
+    matches = assembler.assemble(rows.pop())
     if not len(matches) + matches.fixtures.height:
         why = f"there are no matches: every row was left out ({matches.account.why_left_out()})."
         raise file_error(matches.account.files[0].name, why)
     names, ids = assembler.roster.names_and_ids()
-    return replace(matches, names=names, ids=ids, exact_names=options.exact_names)
+    return replace(matches, names=names, ids=ids, exact_names=options.exact_names), [] if len(matches) else guesses

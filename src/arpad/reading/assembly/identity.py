@@ -60,6 +60,11 @@ class Roster:
         return self._mark_twice_seated(_recoded(rows, pl.Series(self._codes)) if has_variants else rows)
 
     def _mark_twice_seated(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Someone who plays alone may be written in both seats of a side."""
+        for team in (seats(rows, side) for side in SIDES):
+            for index, seat in enumerate(team[1:], 1):
+                is_twice = pl.any_horizontal(pl.col(team[:index]) == pl.col(seat)).fill_null(False)
+                rows = rows.with_columns(pl.when(~is_twice).then(seat))
         columns = seats(rows)
         why = "plays itself" if len(columns) == 2 else "is in this match twice"
         for index, seat in enumerate(columns[1:], 1):
@@ -144,7 +149,7 @@ def _split_by_id(rows: pl.DataFrame, spellings: pl.DataFrame) -> tuple[pl.DataFr
     only_id = pl.when(pl.col("id").drop_nulls().n_unique() == 1).then(pl.col("id").drop_nulls().first()).over("key")
     known = known.with_columns(id=pl.coalesce("id", only_id), name=pl.coalesce("name", "id"))
     key = pl.coalesce("id:" + pl.col("id"), "name:" + pl.col("key"))
-    return rows.drop("home_id", "away_id", strict=False), known.select("name", "id", key=key)
+    return rows.drop(f"{seat}_id" for seat in seats(rows) if f"{seat}_id" in rows), known.select("name", "id", key=key)
 
 
 def with_contexts(rows: pl.DataFrame, earlier: list[str]) -> tuple[pl.DataFrame, list[str]]:

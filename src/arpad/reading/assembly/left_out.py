@@ -1,14 +1,17 @@
 """Separates the rows that will be used from the rest, and accounts for the rest."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
 
-from arpad.errors import DataError, counted, option
+from arpad.errors import counted
 from arpad.matches.summary import ReadingSummary
 from arpad.matches.table import seats
+from arpad.reading.advice import RemediableError, Remedy, off
 from arpad.reading.cells.marks import marked
 from arpad.reading.cells.venues import home_side_first
+from arpad.reading.columns.headers import SEAT
 
 STALE_DAYS = 180
 """Without seasons, an unplayed row this long before the last result is taken never to have been played."""
@@ -24,15 +27,28 @@ def without_bad_rows(rows: pl.DataFrame, summary: ReadingSummary, skip: bool) ->
     headers = {f"{n} {role}": name for n, file in enumerate(summary.files) for role, name in file.headers.items()}
     column = pl.format("column {}: ", pl.format("{} {}", "file", role).replace_strict(headers, default=role))
     sentence = pl.when(pl.coalesce("^left_out$", None).is_null()).then(column.fill_null("") + "'" + value + "' " + why)
-    rows = rows.with_columns(problem=sentence, value=value)
-    bad = rows.select("file", "line", "problem", "value").drop_nulls("problem").sort("file", "line")
-    if bad.height and not skip:
-        (file, line, said, cell), skipping = bad.row(0), option("skip_bad_rows", True)
-        several = f"There are {counted(bad.height, 'bad row')}; {skipping} leaves them out."
-        message = f"{summary.place(file, line)}, {said}. "
-        message += several if bad.height > 1 else f"Correct it, or let {skipping} leave it out."
-        raise DataError(message, option="skip_bad_rows", file=summary.files[file].name, line=line, value=cell)
-    return marked(rows.drop("value"), pl.col("problem").is_not_null(), left_out=pl.lit("bad"))
+    rows = rows.with_columns(problem=sentence, value=value, role=role)
+    bad = rows.select("file", "line", "problem", "value", "role").drop_nulls("problem").sort("file", "line")
+    matches = rows.height - (rows["left_out"].count() if "left_out" in rows.columns else 0)
+    if bad.height and (not skip or bad.height == matches):
+        raise _refusal(bad, matches, summary)
+    return marked(rows.drop("value", "role"), pl.col("problem").is_not_null(), left_out=pl.lit("bad"))
+
+
+def _refusal(bad: pl.DataFrame, matches: int, summary: ReadingSummary) -> RemediableError:
+    file, line, said, value, role = bad.row(0)
+    cause = f"{summary.place(file, line)}, {said}."
+    cause += f" {bad.height:,} of {counted(matches, 'row')} are bad." if bad.height > 1 else ""
+    remedies = []
+    if 2 * bad.height <= matches:
+        leaving = f"if the bad row{'s' * (bad.height > 1)} cannot be corrected"
+        remedies.append(Remedy({"skip_bad_rows": True}, leaving))
+    header = summary.files[file].headers.get(role)
+    if header and not re.fullmatch(SEAT, role) and 10 * (bad["role"] == role).sum() > max(matches, 10):
+        remedies.insert(0, Remedy(off(role), f"if column {header} is not needed"))
+    return RemediableError(
+        cause, remedies, "Correct that in the file.", file=summary.files[file].name, line=line, value=value
+    )
 
 
 def mark_copies(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,18 +1,17 @@
 """A sheet's columns by role, with the marks and notes that are made while they are read."""
 
-import re
-
 import polars as pl
 
-from arpad.matches.names import tidy_and_fold
 from arpad.reading import values
+from arpad.reading.advice import RemediableError, Remedy
 from arpad.reading.cells.marks import SHOWN_LENGTH, marked, problem
-from arpad.reading.columns.mapping import MappedSheet
+from arpad.reading.columns.mapped import MappedSheet
 
 
 class Cells:
     def __init__(self, mapped: MappedSheet) -> None:
         self.sheet, self.layout, self.roles, self.sides = mapped.sheet, mapped.layout, mapped.roles, mapped.sides
+        self.mapped, self.options = mapped, mapped.options
         self.marks, self.notes = mapped.sheet.lines.to_frame("line"), list(mapped.sheet.notes)
         self._plain_numbers: dict[str, pl.Series | None] = {}
 
@@ -26,10 +25,11 @@ class Cells:
         if rows is not None and rows.any():
             self.marks = marked(self.marks, rows, problem=problem(role, values.text(self[role]), why))
 
-    def doubt(self, rows: pl.Series | None, column: pl.Series, why: str) -> None:
-        if rows is not None:
+    def doubt(self, rows: pl.Series | None, kind: str, column: pl.Series, why: str) -> None:
+        if rows is not None and rows.any():
             shown = pl.lit(values.text(column)).str.head(SHOWN_LENGTH)
-            self.marks = marked(self.marks, rows, doubt=f"column {column.name}: '" + shown + f"' {why}")
+            detail = f"column {column.name}: '" + shown.fill_null("") + f"' {why}"
+            self.marks = marked(self.marks, rows, doubt=detail, doubt_kind=pl.lit(kind))
 
     def leave_out(self, rows: pl.Series, reason: str | pl.Series) -> None:
         self.marks = marked(self.marks, rows, left_out=pl.lit(reason))
@@ -44,14 +44,11 @@ class Cells:
         return self._plain_numbers[role]
 
     def named_side(self, role: str) -> pl.Series:
-        """1 where a column names the home side, one of its members or its id, and 0 for the away side."""
-        name = self._folded(role)
-        named = [
-            pl.when(name == self._folded(other)).then(float(other.startswith("home")))
-            for other in self.roles
-            if re.fullmatch(r"(home|away)(_\d+|_id)?", other)
-        ]
-        return pl.select(pl.coalesce(named)).to_series()
+        return self.mapped.named_side(self.sheet.cells, self.roles[role])
 
-    def _folded(self, role: str) -> pl.Series:
-        return values.per_value(self[role], lambda distinct: tidy_and_fold(distinct)[1])
+    def refusal(self, rows: pl.Series, why: str, remedies: list[Remedy], role: str | None = None) -> RemediableError:
+        """Of the whole sheet, with the first of these rows as its example."""
+        file, line = self.sheet.name, self.sheet.lines.filter(rows)[0]
+        value = None if role is None else self[role].filter(rows)[0]
+        cause = f"{file}, {self.sheet.counted_in} {line}: {why}."
+        return RemediableError(cause, remedies, file=file, line=line, value=value)

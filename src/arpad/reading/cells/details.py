@@ -37,7 +37,7 @@ def read_details(cells: Cells) -> dict[str, pl.Series]:
         if role in cells:
             number = values.numbers(cells[role], cells.sheet.thousands)
             found[role] = number.set((~number.is_between(1e-9, 1e9)).fill_null(False), None)  # 0 stands for unrated.
-            cells.doubt(values.unread(cells[role], number), cells[role], "is not a number")
+            cells.doubt(values.unread(cells[role], number), "unreadable", cells[role], "is not a number")
     return found
 
 

@@ -1,6 +1,6 @@
-"""Rows are marked in three columns, each null for a row that has no such mark. A row's first mark stands.
+"""Rows are marked in columns that are null for a row with no such mark. A row's first mark stands.
 
-`left_out` says why a row is no match, `problem` why it cannot be read, and `doubt` what was ignored in it.
+`left_out` says why a row is no match, `problem` why it cannot be read, and `doubt` and `doubt_kind` what is odd.
 """
 
 import polars as pl

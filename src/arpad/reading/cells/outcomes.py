@@ -1,156 +1,146 @@
 """Who won and by how much, from whichever of result, winner, scores and status a sheet has."""
 
+from itertools import combinations
+
 import polars as pl
 
-from arpad.matches.fields import FIELDS
 from arpad.reading import values
+from arpad.reading.advice import Remedy, off
 from arpad.reading.cells.cells import Cells
+from arpad.reading.cells.scores import Scores, read_scores, without_unfinished
+from arpad.reading.columns.mapped import VERDICTS
 from arpad.reading.values import outcomes
 from arpad.reading.values.outcomes import RETIRED, SCHEDULED, SHOOTOUT
 
+_SLIPS = 0.25
+"""Where scores and results disagree in a greater share of the rows, the columns do not mean what they seem to."""
 
-def read_outcomes(cells: Cells) -> dict[str, pl.Series]:
-    """`result` for the side in `home`, and where they are known the scores and the winner of a shoot-out."""
+
+def read_outcomes(cells: Cells, best_of: pl.Series | None) -> dict[str, pl.Series]:
+    """`result` for the side in `home`, and where they are known the scores and how a level match was settled."""
     status = _status(cells)
-    said = [pl.select(pl.when(outcomes.draws(cells["draw"])).then(0.5)).to_series()] if "draw" in cells else []
-    said += [_said(cells, role, status) for role in ("result", "winner") if role in cells]
-    found = _score_line(cells, status) if "score" in cells else {}
-    if "home_score" in cells or "away_score" in cells:
-        found |= _two_scores(cells, status)
-    elif said and found and not cells.sides.winner_first:
-        trusted = said[-1] if status is None else said[-1].set(status.is_not_null(), None)
-        found = _in_order_of_sides(cells, found, trusted)
-    if "shootout_winner" in cells:
-        found["shootout"] = cells.named_side("shootout_winner")
-    if (overtime := _overtime(cells)) is not None:
-        found["overtime"] = overtime
-    results = _results(cells, said, found, status)
-    found = {name: column for name, column in found.items() if name not in ("result", "by_sets")}
-    if results:
-        found["result"] = results[0] if len(results) == 1 else pl.select(pl.coalesce(results)).to_series()
+    said = _said(cells, status)
+    scores = read_scores(cells, status, None if said is None else said.is_not_null())
+    found = {"shootout": cells.named_side("shootout_winner")} if "shootout_winner" in cells else {}
+    if scores is None:
+        found |= {} if said is None else {"result": said}
+    else:
+        if said is not None:
+            scores = _held_against(cells, scores, said if status is None else said.set(status.is_not_null(), None))
+        result = _result(cells, said, scores, status, found.get("shootout"))
+        scores = without_unfinished(cells, scores, best_of, status)
+        found |= {"home_score": scores.home, "away_score": scores.away, "result": result}
+    found |= _overtime(cells)
     return found if status is None else _voided(cells, found, status)
+
+
+def _worded(cells: Cells, *roles: str) -> list[str]:
+    return [role for role in roles if role in cells and cells.plain_numbers(role) is None]
 
 
 def _status(cells: Cells) -> pl.Series | None:
     """What a status column or a note says, or a word that stands in place of a result or a score."""
     found = []
-    for role in ("status", "result", "winner", "score", "home_score", "away_score", "note"):
-        if role in cells and cells.plain_numbers(role) is None:
-            status = values.per_value(cells[role], outcomes.noted_statuses if role == "note" else outcomes.statuses)
-            if role in ("result", "winner") and status.count():  # A competitor may be called Void.
-                status = status.set(cells.named_side(role).is_not_null(), None)
-            if status.count():
-                found.append(status)
-    return pl.select(pl.coalesce(found)).to_series() if found else None
+    for role in _worded(cells, "status", *VERDICTS, "score", "home_score", "away_score", "note"):
+        read = {"note": outcomes.noted_statuses, "score": outcomes.score_statuses}.get(role, outcomes.statuses)
+        status = values.per_value(cells[role], read)
+        if role in VERDICTS and status.count():  # A competitor may be called Void, and a win may be written V.
+            status = status.set(cells.mapped.verdicts(cells.sheet.cells, role, cells.roles[role]).is_not_null(), None)
+        if status.count():
+            found.append(status)
+    return _first_known(found)
 
 
-def _overtime(cells: Cells) -> pl.Series | None:
-    """Which matches were level after normal time, by a column of flags or of counts, or a word beside the score."""
-    worded = [role for role in ("overtime", "score", "status") if role in cells and cells.plain_numbers(role) is None]
-    found = [values.per_value(cells[role], outcomes.mention_overtime) for role in worded]
-    if "overtime" in cells:
-        found += [values.flags(cells["overtime"]), values.numbers(cells["overtime"]) > 0]
-    return pl.select(pl.any_horizontal(found).fill_null(False)).to_series() if any(map(pl.Series.any, found)) else None
+def _first_known(columns: list[pl.Series]) -> pl.Series | None:
+    return pl.select(pl.coalesce(columns)).to_series() if len(columns) > 1 else next(iter(columns), None)
 
 
-def _unexplained(raw: pl.Series, parsed: pl.Series, status: pl.Series | None) -> pl.Series | None:
-    """Which rows were not understood, and have no status to account for that."""
-    rows = values.unread(raw, parsed)
-    return rows if rows is None or status is None else rows & (status.is_null() | (status == SHOOTOUT))
+def _said(cells: Cells, status: pl.Series | None) -> pl.Series | None:
+    """The result by all but the scores. A draw is believed first, since a winner may have come of a tie-break."""
+    verdicts = {role: _verdict(cells, role, status) for role in VERDICTS[::-1] if role in cells}
+    for (role, one), (other, another) in combinations(verdicts.items(), 2):
+        cells.reject((one - another).abs() == 1, role, f"contradicts column {cells.roles[other]}")
+    said = list(verdicts.values())
+    if "draw" in cells:
+        said.insert(0, pl.select(pl.when(outcomes.draws(cells["draw"])).then(0.5)).to_series())
+    if _worded(cells, "status") and (drawn := values.per_value(cells["status"], outcomes.ties)).count():
+        said.append(drawn)
+    if cells.sides.winner_first:
+        for role, verdict in verdicts.items():
+            _refuse_losing_winners(cells, role, verdict == 0)
+        said.append(pl.repeat(1.0, cells.sheet.cells.height, eager=True))
+    return _first_known(said)
 
 
-def _said(cells: Cells, role: str, status: pl.Series | None) -> pl.Series:
-    """A result or winner column that holds numbers, words, signs or names."""
+def _verdict(cells: Cells, role: str, status: pl.Series | None) -> pl.Series:
     raw, plain = cells[role], cells.plain_numbers(role)
-    if role == "result" and plain is not None and ((plain == 1.0) | (plain == 0.0) | (plain == 0.5)).all():
+    is_plain = role == "result" and plain is not None and not cells.options.result_words
+    if is_plain and plain is not None and ((plain == 1.0) | (plain == 0.0) | (plain == 0.5)).all():
         return plain
-    parsed = outcomes.results(raw, _meanings(cells, role))
-    if role == "winner" or parsed.null_count() > raw.null_count():
-        parsed = cells.named_side(role).fill_null(parsed)
-    if (unread := _unexplained(raw, parsed, status)) is not None:
+    parsed = cells.mapped.verdicts(cells.sheet.cells, role, cells.roles[role])
+    if (unread := outcomes.unexplained(raw, parsed, status)) is not None:
         cells.leave_out(values.per_value(raw, outcomes.spelt) == "0-0", "forfeit")  # By both, as chess writes it.
-        why = "neither side, nor a draw" if role == "winner" else "not a result such as 1, 0.5, 0, H, D, A or 1-0"
+        why = "not a result such as 1, 0.5, 0, H, D, A or 1-0" if role == "result" else "neither side, nor a draw"
         cells.reject(unread, role, f"is {why}")
     return parsed
 
 
-def _meanings(cells: Cells, role: str) -> dict[str, float]:
-    meanings = dict(outcomes.MEANINGS)
-    for side, words in () if cells.sides.winner_first else cells.sides.spellings():
-        names = [word for word in words if word not in ("w", "2", "v")]  # W is a win, and 2 may be one.
-        meanings |= {name + ending: float(side == "home") for name in names for ending in ("", "win", "wins", "won")}
-    if role == "winner":
-        del meanings["0"]  # Without a 2 beside it, a draw to some and the first side to others.
-        if "2" in outcomes.spelt(values.text(cells[role]).unique()):
-            meanings |= {"2": 0.0, "0": 0.5}
-    return meanings
+def _refuse_losing_winners(cells: Cells, role: str, lost: pl.Series) -> None:
+    if lost.any():
+        winner, loser, header = (cells.roles[each] for each in ("home", "away", role))
+        remedies = [
+            Remedy({"columns": {"home": winner, "away": loser}}, f"if {header} says how {winner} did"),
+            Remedy(off(role), f"if {winner} always won"),
+        ]
+        raise cells.refusal(lost, f"column {header} contradicts column {winner}", remedies, role)
 
 
-def _two_scores(cells: Cells, status: pl.Series | None) -> dict[str, pl.Series]:
-    scores = {}
-    for role in ("home_score", "away_score"):
-        plain = cells.plain_numbers(role)
-        score = scores[role] = values.numbers(cells[role], ",") if plain is None else plain
-        cells.reject(_unexplained(cells[role], score, status), role, "is not a number")
-        cells.reject(
-            ~score.is_between(FIELDS[role].low, FIELDS[role].high), role, f"is not a score {FIELDS[role].range}"
-        )
-    for role, other in (("home_score", "away_score"), ("away_score", "home_score")):
-        if scores[role].has_nulls():
-            alone = scores[role].is_null() & scores[other].is_not_null() & (status is None or status.is_null())
-            cells.reject(alone, role, "is missing, unlike the other score")
+def _held_against(cells: Cells, scores: Scores, said: pl.Series) -> Scores:
+    """The result stands where a few scores disagree with it, and those rows are doubted."""
+    result = scores.result
+    against = ((result - said).abs() == 1).fill_null(False)
+    if not against.any():
+        return scores
+    decided = result.filter((result != 0.5) & (said != 0.5))
+    if scores.sets is not None and decided.n_unique() == 1:
+        cells.notes.append("The winner's score is taken to come " + ("first." if decided[0] else "second."))
+        return scores.turned(against)
+    if scores.sets is None and cells.layout.winner_stands:  # In a match of sets, the winner may have fewer games.
+        return scores
+    roles = ("score",) if "score" in cells and "home_score" not in cells else ("home_score", "away_score")
+    verdicts = [role for role in VERDICTS if role in cells]
+    first = cells.roles[verdicts[0] if verdicts else "home"]
+    if against.sum() >= max(2, _SLIPS * len(decided)):
+        remedies = [Remedy(off(roles[0]), f"if {first} is right")]
+        if verdicts:
+            remedies.append(Remedy(off(*verdicts), "if the higher score wins"))
+        why = f"the score contradicts column {first}, as it does in {against.sum():,} of {len(decided):,} matches"
+        raise cells.refusal(against, why, remedies)
+    cells.doubt(against, "result against score", cells[roles[0]], f"goes against column {first}, which is believed")
     return scores
 
 
-def _score_line(cells: Cells, status: pl.Series | None) -> dict[str, pl.Series]:
-    """Both scores, the `result` they give, and whether it goes `by_sets`."""
-    first, second, result, by_sets = outcomes.scores(cells["score"])
-    if (unread := _unexplained(cells["score"], first, status)) is not None:
-        is_date = values.text(cells["score"]).str.contains(r"^\d{4}-\d\d-\d\d|^\d\d?[-. ][A-Za-z]{3}$")
-        why = "is not a score: the spreadsheet has made a date of it. Format the column as text, and type it again"
-        cells.reject(unread & is_date, "score", why)
-        cells.reject(unread, "score", "is not a score such as 3-1")
-    headers = cells.sheet.headers
-    if headers.index(cells.roles["away"]) < headers.index(cells.roles["home"]) and not cells.sides.winner_first:
-        first, second, result = second, first, 1 - result
-        cells.notes.append(f"{cells.roles['score']} gives the score of {cells.roles['away']} first, as the columns do.")
-    return {"home_score": first, "away_score": second, "result": result, "by_sets": by_sets}
-
-
-def _in_order_of_sides(cells: Cells, found: dict[str, pl.Series], result: pl.Series) -> dict[str, pl.Series]:
-    """Beside a column that says who won, a score such as 21-15 is often written with the winner's first."""
-    decided = found["result"].filter((found["result"] != 0.5) & result.is_not_null())
-    against = (found["result"] == 1 - result) & (result != 0.5)
-    if decided.n_unique() > 1 or not against.any():
-        return found
-    cells.notes.append("The winner's score is taken to come first.")
-    home, away, turned = found["home_score"], found["away_score"], against.fill_null(False)
-    return found | {"home_score": away.zip_with(turned, home), "away_score": home.zip_with(turned, away)}
-
-
-def _results(
-    cells: Cells, said: list[pl.Series], found: dict[str, pl.Series], status: pl.Series | None
-) -> list[pl.Series]:
-    """Each account of who won, the most trusted first."""
-    by_scores = found.get("result")
-    if by_scores is None and "home_score" in found:
-        home, away = found["home_score"], found["away_score"]
-        by_scores = ((home > away).cast(pl.UInt8) + (home >= away).cast(pl.UInt8)) / 2
-    if cells.sides.winner_first:  # Only a draw can contradict the headers.
-        draws = [pl.lit(each) == 0.5 for each in said]
-        if by_scores is not None and not cells.layout.winner_stands:
-            # Level scores are no draw in a match of sets, after a shoot-out, or on a retirement.
-            ending, shootout = pl.lit(status, pl.String), pl.lit(found.get("shootout"))
-            stands = pl.lit(found.get("by_sets", False)) | shootout.is_not_null() | ending.is_in([SHOOTOUT, RETIRED])
-            draws.append((pl.lit(by_scores) == 0.5) & ~stands.fill_null(False))
-        wins = pl.repeat(1.0, cells.sheet.cells.height, eager=True)
-        return [pl.select(pl.when(pl.any_horizontal(False, *draws)).then(0.5).otherwise(wins)).to_series()]
-    if by_scores is None:
-        return said
+def _result(
+    cells: Cells, said: pl.Series | None, scores: Scores, status: pl.Series | None, shootout: pl.Series | None
+) -> pl.Series:
+    if said is not None and cells.sides.winner_first:
+        # Level scores are a draw, but not in a match of sets, after a shoot-out, or on a retirement.
+        stands = pl.lit(status, pl.String).is_in([SHOOTOUT, RETIRED]) | pl.lit(shootout).is_not_null()
+        stands |= cells.layout.winner_stands or (scores.sets is not None and pl.lit(scores.sets["sets"] > 1))
+        return pl.select(pl.when(scores.result == 0.5, ~stands.fill_null(False)).then(0.5).otherwise(said)).to_series()
     if status is not None:  # Whoever leads when a match stops need not be its winner.
-        unnamed = pl.select(pl.coalesce([*said, None]).is_null()).to_series()
-        cells.leave_out((status == RETIRED) & unnamed, "retirement with no winner named")
-    return [*said, by_scores]
+        cells.leave_out((status == RETIRED) & (said is None or said.is_null()), "retirement with no winner named")
+    return scores.result if said is None else said.fill_null(scores.result) if said.has_nulls() else said
+
+
+def _overtime(cells: Cells) -> dict[str, pl.Series]:
+    """Which matches were level at the end of normal time, if the sheet says so of any."""
+    roles = _worded(cells, "score", "home_score", "away_score", "status")
+    found = [values.per_value(cells[role], outcomes.went_on) for role in roles]
+    if "overtime" in cells:
+        found.append(values.per_value(cells["overtime"], outcomes.overtimes))
+    found = [each for each in found if each.any()]
+    return {"overtime": pl.select(pl.any_horizontal(found).fill_null(False)).to_series()} if found else {}
 
 
 def _voided(cells: Cells, found: dict[str, pl.Series], status: pl.Series) -> dict[str, pl.Series]:

@@ -6,6 +6,7 @@ from arpad.errors import DataError, option, suggest
 from arpad.matches.odds.notation import EVENS, from_american
 from arpad.matches.quotes import OUTCOMES, with_offers_from
 from arpad.reading import values
+from arpad.reading.advice import RemediableError, Remedy
 from arpad.reading.cells.cells import Cells
 from arpad.reading.columns.layouts import BOOKS, book_named
 from arpad.reading.options import Options
@@ -26,7 +27,7 @@ def read_prices(cells: Cells, options: Options, dates: pl.Series | None) -> dict
         prices["odds_book"] = pl.repeat(book, cells.sheet.cells.height, eager=True)
     prices |= _from_books(cells, notation, dates)
     prices |= {role: _spread(cells, cells[role]) for role in ("spread", "close_spread") if role in cells}
-    if options.book not in (None, "close", "sharp") and not cells.layout.price_suffixes:
+    if options.book not in (None, "close", "sharp") and not (cells.layout.price_suffixes or cells.layout.has_books):
         why = f"it lists no bookmakers, so {option('book')} can only be close or sharp."
         raise file_error(cells.sheet.name, why, option="book", value=options.book)
     return prices
@@ -37,7 +38,7 @@ def _spread(cells: Cells, raw: pl.Series) -> pl.Series:
     if spread.null_count() > raw.null_count():
         level = values.per_value(raw, values.words).is_in(["pk", "pick", "pick'em", *EVENS])
         spread = spread.set(level.fill_null(False), 0.0)
-        cells.doubt(values.unread(raw, spread), raw, "is no spread")
+        cells.doubt(values.unread(raw, spread), "unreadable", raw, "is no spread")
     return spread
 
 
@@ -96,7 +97,7 @@ def _decimal(cells: Cells, raw: dict[str, pl.Series], notation: str | None) -> d
         if (too_short := price <= 1).any():
             price = price.set(too_short.fill_null(False), None)
         prices[role] = price
-        cells.doubt(values.unread(raw[role], prices[role]), raw[role], "is no price")
+        cells.doubt(values.unread(raw[role], prices[role]), "unreadable", raw[role], "is no price")
     return prices
 
 
@@ -113,5 +114,5 @@ def _notation(cells: Cells, raw: dict[str, pl.Series], numbers: pl.Series) -> st
         return "american"
     file, example = cells.sheet.name, numbers.sort()[-1]
     why = f"column {next(iter(raw.values())).name}: odds such as {example:g} could be decimal or American"
-    advice = f"Say which with {option('odds_format', 'decimal')} or {option('odds_format', 'american')}"
-    raise DataError(f"{file}, {why}. {advice}.", option="odds_format", file=file, value=example)
+    remedies = [Remedy({"odds_format": each.lower()}, f"if they are {each}") for each in ("decimal", "American")]
+    raise RemediableError(f"{file}, {why}.", remedies, file=file, value=example)

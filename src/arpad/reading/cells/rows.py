@@ -6,24 +6,36 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from arpad.errors import DataError, option
+from arpad.matches.fields import TEAM_LIMIT
 from arpad.matches.summary import FileSummary, ReadingSummary
 from arpad.matches.table import SIDES, seat_name
 from arpad.reading import values
 from arpad.reading.cells.cells import Cells
 from arpad.reading.cells.details import date_orders, read_details, read_moments
-from arpad.reading.cells.game_logs import leave_out_mirror_images
 from arpad.reading.cells.marks import marked, problem
 from arpad.reading.cells.outcomes import read_outcomes
 from arpad.reading.cells.prices import read_prices, with_offers_of
+from arpad.reading.cells.repeats import leave_out_repeats
+from arpad.reading.cells.selection import check_selection, selected
 from arpad.reading.cells.venues import home_side_first, read_venue
 from arpad.reading.columns.derived import SEASON_OF
-from arpad.reading.columns.mapping import MappedSheet
+from arpad.reading.columns.headers import SEAT
+from arpad.reading.columns.mapped import OUTCOMES, MappedSheet
 from arpad.reading.formats.sheet import OVERFLOW
 from arpad.reading.options import Options
 from arpad.reading.sources.source import file_error
 from arpad.reading.values.dates import MOMENT
 
 _TOTAL = r"(?i)^ *((grand |sub)?totals?|sum|average):? *$"
+_NOBODY = ["-", "--", "\u2013", "\u2014", "n/a", "N/A", "none", "None"]
+_ANY_NEEDS = "the column is empty, holds nothing of that kind, or lacks its counterpart for the other side"
+_NEEDS = {
+    "time": "it needs a column of dates without times, and a time of day for each",
+    "season": "the column is empty, or the seasons are made from the dates",
+    "venue": "the column is empty, or every ground is said to be neutral",
+    "round": "rounds order the matches of one date, so it needs dates",
+}
 
 
 @dataclass(frozen=True)
@@ -37,19 +49,28 @@ class Rows:
 
 def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSummary = ReadingSummary()) -> Rows:  # noqa: B008
     """`earlier` sums up the batches before these. The batches of a file are one file."""
+    check_selection(sheets, options)
     files, notes, frames = list(earlier.files), list(earlier.notes), []
+    effective: set[str] = set()
     numbers, readings = {file.name: number for number, file in enumerate(files)}, list(map(Cells, sheets))
     for mapped, cells, order in zip(sheets, readings, date_orders(readings, options.date_order), strict=True):
         rows, sheet = _typed(cells, options, order), mapped.sheet
-        if bottom_up := _is_newest_first(rows):
-            rows = rows.reverse()
+        effective |= {role for role in options.columns if _has_effect(cells, rows, role)}
+        if is_newest_first := _is_newest_first(rows):
             cells.notes.append("The newest match comes first, so the rows are read from the bottom up.")
+        rows, bottom_up = selected(mapped, rows), is_newest_first or options.bottom_up
+        rows = rows.reverse() if bottom_up else rows
         has_home = "neutral" not in rows.columns or not rows["neutral"].all()
         facts = (has_home, sheet.counted_in, mapped.sides.is_chess, bottom_up)
         number = numbers.get(sheet.name, len(files))
         files[number : number + 1] = [FileSummary(sheet.name, mapped.layout.name, mapped.roles, mapped.unused, *facts)]
         frames.append(rows.with_columns(file=pl.lit(number, pl.UInt16)))
         notes += cells.notes
+    for role in options.columns.keys() - effective:
+        why = f"{option('columns', {role: options.columns[role]})} has no effect: {_NEEDS.get(role, _ANY_NEEDS)}."
+        raise file_error(files[0].name, why, option="columns", value=options.columns[role])
+    if not earlier.files and not any(rows.height for rows in frames):
+        raise DataError(f"No row meets all of {option('where', options.where)}.", option="where")
     frame, starts = _joined(frames, files), {each.layout.season_start for each in sheets}
     return Rows(
         with_offers_of(frame, options.book) if options.book else frame,
@@ -61,12 +82,12 @@ def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSumma
 
 def _typed(cells: Cells, options: Options, date_order: str | None) -> pl.DataFrame:
     _leave_out_non_matches(cells)
-    found = _competitors(cells) | read_outcomes(cells) | read_details(cells)
+    details = read_details(cells)
+    found = _competitors(cells) | read_outcomes(cells, details.get("best_of")) | details
     if "date" in cells:
         found["date"] = read_moments(cells, date_order, found.get("result"))
     found |= read_prices(cells, options, found.get("date"))
-    if cells.sides.is_log:
-        leave_out_mirror_images(cells, found)
+    leave_out_repeats(cells, found)
     venue = read_venue(cells, options)
     rows = cells.marks.with_columns(**found)
     if venue is not None:
@@ -79,22 +100,39 @@ def _typed(cells: Cells, options: Options, date_order: str | None) -> pl.DataFra
 def _competitors(cells: Cells) -> dict[str, pl.Series]:
     """Names stay as they are written, for `identity` to compare."""
     found = {}
-    for role in cells.roles:
-        if re.fullmatch(r"(home|away)(_\d+)?", role) and (role in SIDES or role in cells):
-            column = cells[role]
-            if isinstance(column.dtype, pl.List):  # A team in one cell.
-                for seat in range(column.list.len().max() or 1):  # type: ignore[arg-type]
-                    found[seat_name(role, seat)] = values.text(column.list.get(seat, null_on_oob=True))
-            else:
-                found[role] = column if column.dtype == pl.String else values.text(column)
-    for role in ("home_id", "away_id"):
-        if role in cells:
-            found[role] = values.per_value(cells[role], lambda each: values.text(each).replace(["-", "?"], None))
+    for role in [role for role in cells.roles if role in SIDES or role in cells]:
+        column = cells[role]
+        if role in SIDES and (cells.mapped.joiner or isinstance(column.dtype, pl.List)):
+            team = values.members(column, cells.mapped.joiner) if cells.mapped.joiner else column
+            cells.reject(team.list.len() > TEAM_LIMIT, role, f"has more than the limit of {TEAM_LIMIT} teammates")
+            for seat in range(min(team.list.len().max() or 1, TEAM_LIMIT)):  # type: ignore[arg-type]
+                found[seat_name(role, seat)] = values.text(team.list.get(seat, null_on_oob=True))
+        elif re.fullmatch(SEAT, role):
+            column = column if column.dtype == pl.String else values.text(column)
+            found[role] = column if role in SIDES else column.replace(_NOBODY, None)
+        elif re.fullmatch(rf"{SEAT}_id", role):
+            found[role] = values.per_value(column, lambda each: values.text(each).replace(["-", "?", "-1"], None))
     return found
 
 
+def _has_effect(cells: Cells, rows: pl.DataFrame, role: str) -> bool:
+    """Of a column that the user chose. One that may rightly be empty, as in fixtures, always counts."""
+    options = cells.options
+    if not options.columns[role] or role in (*OUTCOMES, "status", "note", "draw", "overtime", "shootout_winner"):
+        return True
+    needs = {
+        "time": rows.schema.get("date") == MOMENT,
+        "season": not options.season_start,
+        "venue": options.venue != "neutral",
+        "round": "date" in rows or ("stage" in rows and rows["stage"].count() > 0),
+    }
+    if re.fullmatch(r".*_(home|draw|away)", role):
+        needs[role] = all(f"{role.rpartition('_')[0]}_{side}" in rows for side in SIDES)
+    return role in cells and needs.get(role, True) and (role not in rows or rows[role].count() > 0)
+
+
 def _leave_out_non_matches(cells: Cells) -> None:
-    """Blank rows, notes, repeated headers and exact repeats are part of the sheet, but are not matches."""
+    """Blank rows, notes, totals and repeated headers are part of the sheet, but are not matches."""
     table, home, away = cells.sheet.cells, cells["home"], cells["away"]
     if cells.sheet.is_typed:
         doubtful = home.is_null() | away.is_null() | (home == away) | (away.str.len_bytes() <= 1)
@@ -109,10 +147,6 @@ def _leave_out_non_matches(cells: Cells) -> None:
     if OVERFLOW in table.columns and not cells.layout.roles:
         why = "is left over: there are more cells than headers. Put quotes round a value that holds the separator"
         cells.marks = marked(cells.marks, table[OVERFLOW] != "", problem=problem(None, table[OVERFLOW], why))
-    if "id" in cells and cells["id"].n_unique() < table.height:
-        comparable = [name for name, kind in table.schema.items() if kind != pl.Object]
-        repeat = ~table.select(pl.struct(comparable).is_first_distinct()).to_series()
-        cells.leave_out(repeat & cells["id"].is_not_null(), "repeat")
 
 
 def _is_newest_first(rows: pl.DataFrame) -> bool:
@@ -123,11 +157,11 @@ def _is_newest_first(rows: pl.DataFrame) -> bool:
 
 
 def _joined(frames: list[pl.DataFrame], files: list[FileSummary]) -> pl.DataFrame:
-    with_results = [rows for rows in frames if "result" in rows.columns]
+    with_results = [rows for rows in frames if "result" in rows.columns and rows.height]
     undated = [files[rows["file"][0]].name for rows in with_results if "date" not in rows.columns]
     if 0 < len(undated) < len(with_results):
         raise file_error(undated[0], "it has no dates, so it cannot be put in order with files that do.")
     if len({rows.schema.get("date") for rows in frames} - {None}) > 1:
         frames = [rows.with_columns(pl.col("^date$").cast(MOMENT)) for rows in frames]
     rows = pl.concat(frames, how="diagonal_relaxed")
-    return rows if with_results else rows.with_columns(result=pl.lit(None, pl.Float64))
+    return rows if "result" in rows.columns else rows.with_columns(result=pl.lit(None, pl.Float64))

@@ -5,9 +5,11 @@ from collections.abc import Callable
 import polars as pl
 
 from arpad.reading import values
+from arpad.reading.columns.feeds import with_feed_prices, with_rows_paired
 from arpad.reading.columns.pgn_tags import with_tags_read
 from arpad.reading.formats.detection import sheets_of
 from arpad.reading.formats.sheet import Sheet, key
+from arpad.reading.options import Options
 from arpad.reading.values import dates
 
 FIRST_WOMENS_TEAM = 3000
@@ -37,7 +39,7 @@ def _column(sheet: Sheet, header: str) -> pl.Series:
     return sheet.cells[found] if found else pl.Series(dtype=pl.String).clear(sheet.cells.height)
 
 
-def _kaggle(sheet: Sheet) -> Sheet:
+def _kaggle(sheet: Sheet, _: Options) -> Sheet:
     season, winner, loser = (values.text(_column(sheet, header)) for header in ("Season", "WTeamID", "LTeamID"))
     day = values.numbers(_column(sheet, "DayNum"))
     prefix = "W" if (values.numbers(winner) >= FIRST_WOMENS_TEAM).any() else "M"
@@ -55,7 +57,7 @@ def _kaggle(sheet: Sheet) -> Sheet:
     return sheet.adding(note, sequence=values.numbers(season) * 1000 + day)
 
 
-def _shootouts(sheet: Sheet) -> Sheet:
+def _shootouts(sheet: Sheet, _: Options) -> Sheet:
     match = ("date", "home_team", "away_team")
     rows, shootouts = as_text(sheet, *match), beside(sheet, "shootouts.csv", *match, "winner")
     if rows is None or shootouts is None:
@@ -69,7 +71,7 @@ def _play_offs(sheet: Sheet, header: str, regular: str) -> Sheet:
     return sheet.adding(stage=stage) if sheet.find(header) else sheet
 
 
-def _tennis_data(sheet: Sheet) -> Sheet:
+def _tennis_data(sheet: Sheet, _: Options) -> Sheet:
     won, lost = ([values.numbers(_column(sheet, f"{side}{number}")) for number in range(1, 6)] for side in "WL")
     begun = pl.when(won[0].is_not_null() & lost[0].is_not_null())
     return sheet.adding(home_score=begun.then(pl.sum_horizontal(won)), away_score=begun.then(pl.sum_horizontal(lost)))
@@ -83,14 +85,16 @@ def _european_season(date: pl.Expr) -> pl.Expr:
     return pl.when(one_season & (date.max().dt.year() == 2020)).then(date.min().dt.year()).otherwise(by_date)
 
 
-DERIVE: dict[str, Callable[[Sheet], Sheet]] = {
-    "pgn": with_tags_read,
+DERIVE: dict[str, Callable[[Sheet, Options], Sheet]] = {
+    "pgn": lambda sheet, _: with_tags_read(sheet),
+    "two_rows": with_rows_paired,
+    "odds_feed": with_feed_prices,
     "kaggle": _kaggle,
     "shootouts": _shootouts,
     "tennis_data": _tennis_data,
-    "sackmann": lambda sheet: sheet.adding(season=values.text(_column(sheet, "tourney_id")).str.extract(r"(\d{4})")),
-    "five_thirty_eight": lambda sheet: _play_offs(sheet, "playoff", "0"),
-    "nflverse": lambda sheet: _play_offs(
+    "sackmann": lambda sheet, _: sheet.adding(season=values.text(_column(sheet, "tourney_id")).str.extract(r"(\d{4})")),
+    "five_thirty_eight": lambda sheet, _: _play_offs(sheet, "playoff", "0"),
+    "nflverse": lambda sheet, _: _play_offs(
         sheet.adding(spread=-values.numbers(_column(sheet, "spread_line"))), "game_type", "reg"
     ),
 }

@@ -1,30 +1,151 @@
-"""A header only proposes a role. The column's values confirm or refute it."""
+"""A header only proposes a role. A sample of the column's values confirms or refutes it."""
 
+import re
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from itertools import permutations
+
+import polars as pl
+
+from arpad.errors import option
 from arpad.reading import values
-from arpad.reading.formats.sheet import Sheet
-from arpad.reading.values import outcomes
+from arpad.reading.advice import RemediableError, Remedy
+from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
+from arpad.reading.values import dates, outcomes
+
+_LIGHTEST_FIGHTER = 40
+_PLAIN_WINS = {"w", "l", "h", "a", "1-0", "0-1", "1", "0"}
 
 
-def confirmed(sheet: Sheet, proposed: dict[str, str]) -> dict[str, str]:
-    roles = dict(proposed)
-    if "result" in roles and sheet.format != "pgn" and outcomes.are_scores(sheet.sample[roles["result"]]):
-        roles.setdefault("score", roles.pop("result"))
-    return {role: header for role, header in roles.items() if role not in _FITS or _FITS[role](sheet, roles)}
+def confirmed(mapped: MappedSheet, among: Collection[str] | None = None) -> MappedSheet:
+    """Without the roles that do not fit. One that the user chose stands, and so does the only outcome."""
+    mapped = _with_outcomes_recast(mapped)
+    for role in sorted(among or mapped.roles, key=_rank):
+        is_publishers = bool(mapped.layout.roles) and role not in ("date", "weight", "neutral")
+        if role not in mapped.roles or is_publishers or (example := _misfit(mapped, role)) is None:
+            continue
+        pair = ("home_score", "away_score") if role.endswith("_score") else (role,)
+        is_needed = role in OUTCOMES and not mapped.sides.winner_first and mapped.roles.keys() & OUTCOMES <= set(pair)
+        if not (is_needed or mapped.is_chosen(role)):
+            mapped = _refuted(mapped, pair, role, example)
+        elif role in VERDICTS and not mapped.options.result_words:
+            _ask_for_the_words(mapped, role, example)
+    return mapped
 
 
-def _are_venues(sheet: Sheet, roles: dict[str, str]) -> bool:
-    """Not stadiums or towns."""
-    column = sheet.sample[roles["venue"]]
-    return 2 * values.words(column).count() <= 3 * values.venues(column).count()
+def _rank(role: str) -> int:
+    """Scores are judged first, since the rest may lean on them, and a result last."""
+    return {"winner": 1, "loser": 1, "result": 2, "draw": 2}.get(role, 0)
 
 
-def _are_draws(sheet: Sheet, roles: dict[str, str]) -> bool:
-    """Draw also heads prices and the parts of a tournament, so it must hold only flags, which the scores bear out."""
-    drawn = outcomes.draws(column := sheet.sample[roles["draw"]])
-    scores = [values.numbers(sheet.sample[roles[role]]) for role in ("home_score", "away_score") if role in roles]
-    if not scores and "score" in roles:
-        scores = outcomes.scores(sheet.sample[roles["score"]]).get_columns()
-    return values.unread(column, drawn) is None and not (len(scores) > 1 and (drawn & (scores[0] != scores[1])).any())
+def _with_outcomes_recast(mapped: MappedSheet) -> MappedSheet:
+    """People head scores Result, and results Score."""
+    roles = dict(mapped.roles)
+    if "result" in roles and not mapped.layout.format and not mapped.options.result_words:
+        if outcomes.are_scores(mapped.sample("result")):
+            header = roles.pop("result")
+            roles["score"] = header if mapped.is_chosen("result") else roles.get("score", header)
+    elif roles.keys() & OUTCOMES == {"score"} and not mapped.sides.winner_first:
+        said = outcomes.vocabulary(mapped.sample("score")) - {"1-0", "0-1"}
+        if said and said <= outcomes.MEANINGS.keys() | outcomes.stated(mapped.options.result_words).keys():
+            roles["result"] = roles.pop("score")
+    return replace(mapped, roles=roles)
 
 
-_FITS = {"venue": _are_venues, "draw": _are_draws}
+def _refuted(mapped: MappedSheet, roles: tuple[str, ...], role: str, example: str) -> MappedSheet:
+    header = mapped.roles[role]
+    note = f"Column {header} is not used as {role}: it holds values such as {example[:40]!r}."
+    if role == "date" and dates.lack_years(mapped.sample(role)):
+        note = f"The dates in column {header} have no year, so they are not used. Give it with {option('year')}."
+    mapped = mapped.without(*roles).playing(*[note] * (role != "venue"))  # Venue heads stadiums more often than not.
+    # Beside a winner, Result often says how the match ended.
+    return mapped.playing(status=header) if role == "result" and "status" not in mapped.roles else mapped
+
+
+def _misfit(mapped: MappedSheet, role: str) -> str | None:
+    """A value that does not fit, if there are too many of them to be slips."""
+    read = _READERS.get(re.sub(r"^(home|away)_(?=score|rating|points)|_(home|draw|away)$", "_", role))
+    if role in VERDICTS:
+        return _misfit_verdict(mapped, role)
+    if read is None:
+        return _misfit_teammate(mapped, role)
+    column = mapped.sample(role)
+    parsed = read(column)
+    if role == "draw" and _scores_differ(mapped, parsed):
+        return str(column.filter(parsed)[0])
+    if role == "weight" and parsed.count() and (parsed >= _LIGHTEST_FIGHTER).all():
+        return str(column.drop_nulls()[0])
+    strange = _strange(column, parsed, role in OUTCOMES)
+    # These two headers mean other things so often that they get no benefit of the doubt.
+    too_many = {"draw": 1, "venue": max(parsed.count() / 2, 1)}.get(role, max(parsed.count() + 1, 2))
+    return strange[0] if len(strange) >= too_many else None
+
+
+def _strange(column: pl.Series, parsed: pl.Series, allows_statuses: bool) -> pl.Series:
+    unread = values.unread(column, parsed)
+    strange = pl.Series(dtype=pl.String) if unread is None else values.text(column).filter(unread)
+    return strange.filter(outcomes.statuses(strange).is_null()) if allows_statuses and len(strange) else strange
+
+
+def _misfit_verdict(mapped: MappedSheet, role: str) -> str | None:
+    column = mapped.sample(role)
+    said, parsed = outcomes.vocabulary(column), mapped.verdicts(mapped.sheet.sample, role, mapped.roles[role])
+    if "v" in said and len(said) > 1 and not said & _PLAIN_WINS and values.unread(column, parsed) is not None:
+        return "V"  # A victory, or void; and then D is a defeat, or a draw.
+    strange = _strange(column, parsed, allows_statuses=True)
+    is_few_words = len(said) <= 3 and mapped.named_side(mapped.sheet.sample, column.name).count() == 0
+    is_common = len(strange) >= max(parsed.count() + 1, 2) or (is_few_words and 3 * len(strange) >= parsed.count())
+    return strange[0] if len(strange) and is_common and (len(strange) > 1 or strange[0].isdigit()) else None
+
+
+def _ask_for_the_words(mapped: MappedSheet, role: str, example: str) -> None:
+    """If there are more than a win, a loss and a draw can account for, the rows are refused one by one."""
+    column = values.text(mapped.sample(role)).drop_nulls()
+    column = column.filter(outcomes.statuses(column).is_null() | (column.str.len_chars() == 1))
+    words = column.filter(outcomes.spelt(column).is_first_distinct()).sort().to_list()
+    if not 2 <= len(words) <= 3 or any("," in word for word in words):
+        return
+    orders = sorted(permutations(words), key=lambda order: outcomes.likeness_to_win_loss_draw(*order), reverse=True)
+    first = mapped.roles["home"]
+    remedies = [
+        Remedy({"result_words": ",".join(order)}, f"if {order[0]} means that {first} won and {order[1]} that it lost")
+        for order in orders
+    ]
+    file, line = mapped.sheet.name, mapped.sheet.lines[0]
+    cause = f"{file}, column {mapped.roles[role]}: nothing shows what {' and '.join(map(repr, words))} mean."
+    raise RemediableError(cause, remedies, file=file, line=line, value=example)
+
+
+def _misfit_teammate(mapped: MappedSheet, role: str) -> str | None:
+    """Home 2 may be the score in the second half."""
+    if re.fullmatch(r"(home|away)_\d+", role):
+        column = mapped.sample(role)
+        if values.are_numbers(column) and not values.are_numbers(mapped.sample("home")):
+            return str(column.drop_nulls()[0])
+    return None
+
+
+def _scores_differ(mapped: MappedSheet, drawn: pl.Series) -> bool:
+    scores = [values.numbers(mapped.sample(role)) for role in ("home_score", "away_score") if role in mapped.roles]
+    if not scores and "score" in mapped.roles:
+        scores = outcomes.scores(mapped.sample("score")).get_columns()
+    return len(scores) > 1 and bool((drawn & (scores[0] != scores[1])).any())
+
+
+def _numbers(column: pl.Series) -> pl.Series:
+    return values.numbers(column, ",")
+
+
+def _with_digits(column: pl.Series) -> pl.Series:
+    return values.words(column).str.extract(r"(\d|^ev|^pk|^pick)")
+
+
+_READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
+    "score": lambda column: outcomes.scores(column)["first"],
+    "date": dates.in_any_order,
+    "neutral": values.flags,
+    "venue": values.venues,
+    "draw": outcomes.draws,
+    **dict.fromkeys(["_score", "_rating", "_points", "weight"], _numbers),
+    **dict.fromkeys(["best_of", "spread", "close_spread", "odds_", "sharp_", "close_", "spread_odds_"], _with_digits),
+}

@@ -1,12 +1,21 @@
 """What people call each of arpad's columns."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from arpad.errors import DataError, option, suggest
 from arpad.matches.fields import TEAM_LIMIT
 from arpad.reading.formats.sheet import key
+
+SEAT = r"(home|away)(_([2-9]|[1-9]\d))?"
+NOUNS = (
+    "player", "team", "model", "side", "competitor", "fighter", "name", "item", "user", "club", "wrestler", "engine",
+    "agent", "bot", "pair", "spieler", "jugador", "equipo", "joueur", "equipe", "jogador", "speler", "giocatore",
+)  # fmt: skip
+COLOURS = ("red", "blue", "yellow", "green", "orange", "purple", "black", "white", "gold", "silver", "radiant", "dire")
 
 
 @dataclass(frozen=True)
@@ -25,41 +34,66 @@ class Sides:
     def spellings(self) -> Iterator[tuple[str, list[str]]]:
         return zip(("home", "away"), (self.first.split(), self.second.split()), strict=True)
 
+    @cached_property
+    def headers(self) -> dict[str, list[str]]:
+        """How each side's own column may be headed, the likeliest first."""
+        found = {}
+        for side, words in self.spellings():
+            names = [*_joined(words, _NAME_WORDS), *_seat(words, 1), *_joined(words, PER_SIDE["id"])]
+            # A bare W or L is more often a count of wins or losses than a name.
+            found[side] = [name for name in names if len(name) > 1 or self.first.startswith("playera")]
+        return found
+
 
 def _numbered(*nouns: str) -> Iterator[Sides]:
     for marks in (("1", "2"), ("a", "b"), ("one", "two")):
         for noun in nouns:
-            first, second = (f"{noun}{mark} {noun[0]}{mark} {mark}" for mark in marks)
+            short = noun[0] if noun[0] in "ptmf" else noun  # W1 and A1 are more often something else.
+            first, second = (f"{noun}{mark} {short}{mark} {mark}" for mark in marks)
             yield Sides(first, second)
 
 
-WINNER_FIRST = Sides("winner w winning win", "loser l losing lose looser", winner_first=True)
+WINNER_FIRST = Sides(
+    "winner w winning win won winners victor gewinner sieger ganador gagnant vainqueur vencedor winnaar vincitore",
+    "loser l losing lose looser lost losers def defeated beaten verlierer perdedor perdant verliezer perdente",
+    winner_first=True,
+)
+HOME_FIRST = Sides(
+    "home h host homeneutral heim heimmannschaft local domicile thuis casa mandante",
+    "away a visitor visitors visiting road guest v visitorneutral gast gastmannschaft visitante exterieur uit ospite",
+    has_home=True,
+)
+LOG = Sides("team player name school tm fighter my", "opponent opp", is_log=True)
 UNKNOWN = Sides("", "", has_home=True)
 SIDES = (
-    Sides("home h host homeneutral", "away a visitor visitors visiting road guest v visitorneutral", has_home=True),
+    HOME_FIRST,
     Sides("white w", "black b", has_home=True, is_chess=True),
-    *_numbered("player", "team", "model", "side", "competitor", "fighter", "name", "item"),
+    *_numbered(*NOUNS),
     Sides("left", "right"),
     Sides("red r", "blue b"),
     Sides("challenger", "defender challenged"),
     WINNER_FIRST,
-    Sides("team player name school tm", "opponent opp", is_log=True),
+    LOG,
     *_numbered("opponent"),
 )
 
 _NAME_WORDS = ("name", "teamname", "playername", "", "team", "player", "side", "club")
 PER_SIDE = {
-    "score": ("score", "goals", "teamscore", "teamgoals", "pts", "runs", "games", "frames", "legs", "sets", "goal"),
+    "score": ("score", "goals", "teamscore", "teamgoals", "pts", "runs", "games", "frames", "legs", "sets", "goal",
+              "wins", "tore", "punkte", "goles", "gols", "puntos", "buts"),
     "id": ("id", "teamid", "playerid", "fideid"),
     "rating": ("rating", "elo"),
     "points": ("rankpoints", "rankingpoints", "points"),
-}
+}  # fmt: skip
 _SCORE_PAIRS = (("hg", "ag"), ("fthg", "ftag"), ("gf", "ga"), ("pf", "pa"), ("for", "against"))
 PRICES = {"odds": ("odds", "price", "moneyline", "ml"), "sharp": ("sharp",), "close": ("close", "closing")}
 PRICES |= {"spread_odds": ("spreadodds",)}
 PER_MATCH = {
-    "result": ("result", "outcome", "ftr", "res", "wl", "homewin", "homeresult", "gameresult", "matchresult"),
-    "winner": ("winner", "wonby", "winningteam", "winningplayer", "winnername", "victor"),
+    "result": ("result", "outcome", "ftr", "res", "wl", "homewin", "homeresult", "gameresult", "matchresult",
+               "winloss", "ergebnis", "resultado", "resultat", "uitslag", "risultato"),
+    "winner": ("winner", "wonby", "winningteam", "winningplayer", "winnername", "victor", "matchwinner",
+               "winnerteam", "gewinner", "sieger", "ganador", "vainqueur", "vencedor"),
+    "loser": ("loser", "losingteam", "losername"),
     "score": ("score", "finalscore", "ft", "fulltime", "scores", "scoreline", "ftscore", "fulltimescore"),
     "date": ("date", "matchdate", "gamedate", "datetime", "dateplayed", "playedon", "playedat", "gameday", "startdate",
              "timestamp", "tstamp", "utcdate", "dateutc", "eventdate", "kickoff", "datum", "fecha"),
@@ -72,11 +106,11 @@ PER_MATCH = {
     "stage": ("stage", "phase"),
     "status": ("status", "termination", "matchstatus"),
     "note": ("note", "notes", "comment", "comments", "remark", "remarks"),
-    "draw": ("isdraw", "draw", "drawn", "istie", "tied"),
+    "draw": ("isdraw", "draw", "drawn", "istie", "tied", "tie", "winnertie"),
     "shootout_winner": ("shootoutwinner", "penaltywinner", "penaltieswinner"),
     "overtime": ("overtime", "ot", "numot", "extratime", "aet"),
     "weight": ("weight",),
-    "competition": ("competition", "tournament", "event", "league", "division"),
+    "competition": ("competition", "tournament", "event", "league", "division", "eventname", "tournamentname"),
     "context": ("context", "surface", "map", "timecontrol"),
     "time_control": ("timecontrol",),
     "best_of": ("bestof",),
@@ -89,74 +123,126 @@ PER_MATCH = {
 ROLES = (
     "home",
     "away",
-    "loser",
     *(f"{side}_{role}" for role in PER_SIDE for side in ("home", "away")),
     *(f"{price}_{side}" for price in PRICES for side in ("home", "away")),
     *PER_MATCH,
 )
 
 
-def recognise(headers: Sequence[str], chosen: Mapping[str, str]) -> tuple[dict[str, str], Sides]:
-    """The header behind each role, and the way the sides are named. `chosen` roles come first."""
-    free = {key(header): header for header in reversed(headers) if header not in chosen.values()}
-    roles = dict(chosen)
-    if "loser" in roles:
-        roles["home"], roles["away"] = roles.pop("winner", "") or free.get("winner", ""), roles.pop("loser")
-        sides = WINNER_FIRST
-    else:
-        sides = _sides(headers, roles)
+@lru_cache(maxsize=4096)
+def tokens(header: str) -> list[str]:
+    """The words and numbers in a header, however they are set apart."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
+
+
+def find_sides(
+    headers: Sequence[str], chosen: Mapping[str, str], holds_numbers: Callable[[str], bool] = lambda _: False
+) -> tuple[dict[str, str], Sides]:
+    """The `chosen` roles with the two sides' headers, and the way the sides are named. Names beat numbers."""
+    roles, present = dict(chosen), {key(header): header for header in reversed(headers)}
+    if "loser" in roles and not {"home", "away"} <= roles.keys():
+        winner = roles.pop("winner", None) or present.get("winner")
+        return {"away": roles.pop("loser"), **roles} | ({"home": winner} if winner else {}), WINNER_FIRST
+    others = {header for role, header in roles.items() if not re.fullmatch(r"(home|away)(_id)?", role)}
+    present = {spelt: header for spelt, header in present.items() if header not in others}
+    colours = sorted(set(COLOURS) & {word for header in headers for word in tokens(header)}, key=COLOURS.index)
+    candidates = []
+    for sides in (*SIDES, Sides(*colours[:2])) if len(colours) == 2 else SIDES:  # type: ignore[arg-type]
+        found = {}
+        for side, spellings in sides.headers.items():
+            matching = [present[each] for each in spellings if each in present]
+            if matching := [header for header in matching if roles.get(side, header) == header]:
+                found[side] = min(matching, key=holds_numbers) if matching[1:] else matching[0]
+        if len(set(found.values())) == 2:
+            candidates.append((found, sides))
+    if not candidates:
+        spelt = {side: present[side] for side in ("home", "away") if side in present}
+        return {side: header for side, header in spelt.items() if header not in roles.values()} | roles, UNKNOWN
+    found, sides = min(candidates, key=lambda each: len(candidates) > 1 and holds_numbers(each[0]["home"]))
+    for side, words in sides.spellings():
+        if key(found[side]) in _joined(words, PER_SIDE["id"]):  # With no names, the ids stand in for them.
+            found[f"{side}_id"] = found[side]
+    return found | roles, sides
+
+
+def other_roles(headers: Sequence[str], given: Mapping[str, str], sides: Sides) -> dict[str, str]:
+    """What the other headers propose."""
+    roles, free = dict(given), {key(header): header for header in reversed(headers) if header not in given.values()}
 
     def take(role: str, spellings: Iterator[str] | Sequence[str]) -> None:
         found = next((spelling for spelling in spellings if spelling in free), None)
         if role not in roles and found is not None:
             roles[role] = free.pop(found)
 
-    for role in ("home", "away"):
-        free.pop(key(roles.get(role, "")), "")
-    for named in (sides, SIDES[0]):  # In Team A against Team B, Score A is not the away score.
+    for named in (sides, HOME_FIRST):  # In Team A against Team B, Score A is not the away score.
         for side, words in named.spellings():
             for role, spellings in PER_SIDE.items():
                 take(f"{side}_{role}", _joined(words, spellings))
             for role, spellings in PRICES.items():
                 take(f"{role}_{side}", _joined(words, spellings))
-            for seat in range(2, TEAM_LIMIT + 1):
+            # If Team 1 Player 1 is not the side, the team is, and its players are not rated.
+            for seat in range(2, TEAM_LIMIT + 1) if free.keys().isdisjoint(_seat(words, 1)) else ():
                 take(f"{side}_{seat}", _seat(words, seat))
     for pair in _SCORE_PAIRS:
         if free.keys() >= set(pair) and not roles.keys() & {"home_score", "away_score"}:
             roles["home_score"], roles["away_score"] = map(free.pop, pair)
+    if sides.is_log and "away_score" in roles:
+        take("home_score", PER_SIDE["score"])
     for role, spellings in PER_MATCH.items():
         take(role, spellings)
     _pair_repeated_scores(headers, roles)
-    return {role: header for role, header in roles.items() if header}, sides
+    return roles
+
+
+def common_start(keys: Sequence[str]) -> str:
+    return "".join(letters[0] for letters in takewhile(lambda each: len(set(each)) == 1, zip(*keys, strict=False)))
+
+
+def _labels(team: Sequence[str], other: Sequence[str]) -> list[str]:
+    """What all the headers of one side have, and those of the other lack."""
+    own = [word for word in tokens(team[0]) if all(word in tokens(header) for header in team)]
+    own = [word for word in own if not all(word in tokens(header) for header in other)]
+    start = common_start([key(header) for header in team])
+    return own + [start] * bool(start and not key(other[0]).startswith(start))
+
+
+def sides_labelled(first: Sequence[str], second: Sequence[str]) -> tuple[Sides, bool]:
+    """The way that these headers name the sides, and whether they are in the other order."""
+    labels = _labels(first, second), _labels(second, first)
+    for known in (WINNER_FIRST, HOME_FIRST):
+        for is_turned in (False, True):
+            one, other = labels[::-1] if is_turned else labels
+            if set(one) & set(known.first.split()) and set(other) & set(known.second.split()):
+                return replace(
+                    known, first=" ".join([known.first, *one]), second=" ".join([known.second, *other])
+                ), is_turned
+    is_numbered = not any(word.isdigit() and int(word) == 0 for word in labels[0])
+    marks = ("1 a", "2 b") if is_numbered and not {"2", "b"} & set(labels[0]) else ("", "")
+    if all(header.isdigit() for header in (*first, *second)):  # Positions say nothing about the sides.
+        return Sides("1", "2"), False
+    return Sides(" ".join([*labels[0], marks[0]]), " ".join([*labels[1], marks[1]])), False
+
+
+def are_labels_of_sides(first: Sequence[str], second: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether two groups of seats are told apart as sides are: by a side's word, or by one that other headers use."""
+    words = {
+        *COLOURS,
+        *(word for known in (WINNER_FIRST, HOME_FIRST) for _, each in known.spellings() for word in each),
+    }
+    words = {word for word in words if len(word) > 1} | {word for header in others for word in tokens(header)}
+    keys = [key(header) for header in first]
+    teamed = re.search(r"(team|side|\bt)[\dab]", f"{common_start(keys)} {common_start([k[::-1] for k in keys])[::-1]}")
+    return bool(teamed or (words & set(_labels(first, second)) and words & set(_labels(second, first))))
+
+
+def is_role(name: str) -> bool:
+    return name in (*ROLES, "sequence") or bool(re.fullmatch(rf"{SEAT}(_id)?", name))
 
 
 def check_role(role: str) -> None:
-    if role not in ROLES and not re.fullmatch(r"(home|away)_([2-9]|[1-9]\d)", role):
+    if not is_role(role):
         hint = suggest(role, ROLES) or f" Roles: {', '.join(ROLES)}"
         raise DataError(f"{option('columns')}: there is no role {role!r}.{hint}", option="columns", value=role)
-
-
-def _sides(headers: Sequence[str], roles: dict[str, str]) -> Sides:
-    """Finds the two sides' headers, where `roles` lacks them."""
-    present = {key(header): header for header in reversed(headers)}
-    for sides in SIDES:
-        found = {}
-        for role, words in sides.spellings():
-            names = [*_joined(words, _NAME_WORDS), *_seat(words, 1), *_joined(words, PER_SIDE["id"])]
-            # A bare W or L is more often a count of wins or losses than a name.
-            names = [name for name in names if len(name) > 1 or sides.first.startswith("playera")]
-            matching = [present[name] for name in names if name in present]
-            found[role] = [header for header in matching if roles.get(role, header) == header]
-        if found["home"] and found["away"] and found["home"][0] != found["away"][0]:
-            roles |= {role: matching[0] for role, matching in found.items()}
-            for role, words in sides.spellings():
-                if key(roles[role]) in _joined(words, PER_SIDE["id"]):  # With no names, the ids stand in for them.
-                    roles.setdefault(f"{role}_id", roles[role])
-            return sides
-    for role in ("home", "away"):
-        if role not in roles and role in present and present[role] not in roles.values():
-            roles[role] = present[role]
-    return UNKNOWN
 
 
 def _joined(sides: Sequence[str], words: Sequence[str]) -> Iterator[str]:
@@ -169,15 +255,15 @@ def _seat(sides: Sequence[str], seat: int) -> Iterator[str]:
         yield from _joined(sides, ("partner", "teammate", "spartner"))  # The last is "Winner's partner".
         yield from ("partner", "teammate") * ("player" in sides)
     for side in sides:
-        if len(side) > 2:
-            yield f"{side}player{seat}"
+        if len(side) > 2 or re.fullmatch(r"t[12ab]", side):
+            yield from (f"{side}player{seat}", f"{side}p{seat}", f"player{seat}{side}")
             if not side[-1].isdigit():
-                yield f"{side}{seat}"
+                yield from (f"{side}{seat}", f"{side}{seat}name")
 
 
 def _pair_repeated_scores(headers: Sequence[str], roles: dict[str, str]) -> None:
     """`Visitor, PTS, Home, PTS`: the scores come in the order of the sides."""
-    if "home_score" in roles or not {"home", "away"} <= roles.keys() or roles["home"] not in headers:
+    if "home_score" in roles:
         return
     for word in (*PER_SIDE["score"], "points"):
         pair = [header for header in headers if key(re.sub(r"( \[\d+\]|\.1)$", "", header)) == word]

@@ -10,9 +10,9 @@ from arpad.matches.quotes import EXCHANGE
 from arpad.reading.formats.sheet import Sheet, key
 
 BOOKS = {
-    "B365": "Bet365", "PS": "Pinnacle", "BFE": EXCHANGE, "Avg": "average", "BbAv": "average",
-    "Max": "best", "BbMx": "best", "WH": "William Hill", "LB": "Ladbrokes", "BW": "bwin", "IW": "Interwetten",
-    "VC": "BetVictor", "BV": "BetVictor",
+    "B365": "Bet365", "PS": "Pinnacle", "P": "Pinnacle", "BFE": EXCHANGE, "Avg": "average",
+    "BbAv": "average", "Max": "best", "BbMx": "best", "WH": "William Hill", "LB": "Ladbrokes", "BW": "bwin",
+    "IW": "Interwetten", "VC": "BetVictor", "BV": "BetVictor",
 }  # fmt: skip
 
 
@@ -34,6 +34,8 @@ class Layout:
     aliases: Mapping[str, str] = field(default_factory=dict)
     price_suffixes: Mapping[str, str] = field(default_factory=dict)
     """A bookmaker's header is its code and this, by outcome."""
+    has_books: bool = False
+    """It lists bookmakers in another way, and `derive` chooses among them."""
     books: Mapping[str, list[str]] = field(default_factory=dict)
     """Their codes, by market. The offer is the first that the file has; the others are chosen row by row."""
     stale_from: Mapping[str, dt.date] = field(default_factory=dict)
@@ -67,7 +69,8 @@ def published(headers: Iterable[str], format: str | None = None) -> Layout | Non
 
 def book_codes(book: str) -> list[str]:
     """For a bookmaker's name, or the code that its headers start with."""
-    return [code for code, name in BOOKS.items() if key(book) in (key(name), key(name.split()[-1]))] or [book]
+    named = {name for code, name in BOOKS.items() if key(book) in (key(code), key(name), key(name.split()[-1]))}
+    return sorted((code for code in BOOKS if BOOKS[code] in named), key=lambda code: key(code) != key(book)) or [book]
 
 
 def book_named(code: str) -> str | None:

@@ -1,51 +1,37 @@
-"""Decides which header plays which role: by the user's word, by a publisher's layout, or by the usual names."""
+"""Decides which header plays which role: by the user's word, a publisher's layout, the usual names, or the values."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
-import polars as pl
-
-from arpad.errors import DataError, counted, option, some_of, suggest
-from arpad.reading import values
+from arpad.errors import counted, option, some_of, suggest
+from arpad.reading.advice import RemediableError, Remedy, off
 from arpad.reading.columns import headers
 from arpad.reading.columns.derived import DERIVE, is_companion
 from arpad.reading.columns.evidence import confirmed
+from arpad.reading.columns.inference import with_date, with_joiner, with_outcome
 from arpad.reading.columns.layouts import Layout, book_codes, published
+from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
+from arpad.reading.columns.sides import UnrecognisedError, find_sides, unrecognised
 from arpad.reading.formats.sheet import Sheet, distinct, key
 from arpad.reading.options import Options
-from arpad.reading.sources.source import file_error
+from arpad.reading.values import dates
 
-OUTCOMES = {"result", "winner", "score", "home_score", "away_score"}
 _ADDED_BY_USERS = ("season", "neutral", "status", "weight", "context")
-
-
-class UnrecognisedError(DataError):
-    """A sheet that does not look like results at all."""
-
-
-@dataclass(frozen=True)
-class MappedSheet:
-    sheet: Sheet
-    layout: Layout
-    roles: Mapping[str, str]
-    """The header behind each of arpad's columns."""
-    sides: headers.Sides
-    unused: Sequence[str] = ()
+_SCORES = ("home_score", "away_score")
 
 
 def is_headerless(options: Options) -> bool:
     names_a_side = bool({"home", "winner"} & options.columns.keys())
-    return names_a_side and all(str(header).isdigit() for header in options.columns.values())
+    return names_a_side and all(str(header).isdigit() for header in options.columns.values() if header)
 
 
 def is_header(cells: Sequence[str], options: Options) -> bool:
     keys = {key(cell) for cell in cells} - {""}
-    if named := {key(str(header)) for header in options.columns.values() if not str(header).isdigit()}:
+    if named := {key(str(header)) for header in options.columns.values() if header and not str(header).isdigit()}:
         return named <= keys
     if len(keys) < 2 or (keys >= {"a", "b"} and not keys & OUTCOMES):
         return False
-    return published(cells) is not None or {"home", "away"} <= headers.recognise(distinct(cells), {})[0].keys()
+    return published(cells) is not None or {"home", "away"} <= headers.find_sides(distinct(cells), {})[0].keys()
 
 
 def map_sheets(sheets: list[Sheet], options: Options) -> list[MappedSheet]:
@@ -62,106 +48,109 @@ def map_sheets(sheets: list[Sheet], options: Options) -> list[MappedSheet]:
         raise refusals[0]
     if refusals:
         note = f"Skipped {counted(len(refusals), 'table')} with no results: {some_of([e.file for e in refusals])}."
-        mapped[-1] = replace(mapped[-1], sheet=mapped[-1].sheet.adding(note))
+        mapped[-1] = mapped[-1].playing(note)
     return mapped
 
 
 def _mapped(sheet: Sheet, options: Options) -> MappedSheet:
-    chosen = {role: _header(sheet, role, str(header)) for role, header in options.columns.items()}
+    for role in options.columns:
+        headers.check_role(role)
+    chosen = {role: _header(sheet, role, str(header)) for role, header in options.columns.items() if header}
+    if sheet.cells.is_empty():
+        raise UnrecognisedError(f"{sheet.name}: there is a header but no matches. {sheet.listed()}", file=sheet.name)
     layout = published(sheet.headers, sheet.format)
     if layout is None or {"home", "away", "loser"} & chosen.keys():
-        mapped = _by_usual_names(sheet, chosen)
+        mapped = _by_headers_and_values(sheet, chosen, options)
     else:
-        mapped = _by_layout(sheet, layout, chosen, options.book)
+        mapped = confirmed(_with_years(_as_told(_by_layout(sheet, layout, chosen, options))))
     if ("home_score" in mapped.roles) != ("away_score" in mapped.roles):
-        missing = {"away_score" if "home_score" in mapped.roles else "home_score": "HEADER"}
-        why = f"only one side has a score. {sheet.listed()} Use {option('columns', missing)}."
-        raise file_error(sheet.name, why, option="columns")
-    if sheet.cells.is_empty():
-        raise _unrecognised(sheet, f"there is a header but no matches. {sheet.listed()}")
+        return _without_lone_score(mapped)
     return mapped
 
 
-def _unrecognised(sheet: Sheet, why: str, value: str | None = None) -> UnrecognisedError:
-    return UnrecognisedError(f"{sheet.name}: {why}", file=sheet.name, option="columns", value=value)
-
-
 def _header(sheet: Sheet, role: str, wanted: str) -> str:
-    headers.check_role(role)
     if wanted.isdigit() and wanted not in sheet.headers and 1 <= int(wanted) <= len(sheet.headers):
         return sheet.headers[int(wanted) - 1]
     found = wanted if wanted in sheet.headers else sheet.find(wanted)
     if found is None:
-        hint = suggest(wanted, sheet.headers) or f" {sheet.listed()}"
-        raise _unrecognised(sheet, f"there is no column {wanted!r} for {role}.{hint}", wanted)
+        why = f"there is no column {wanted!r} for {role}.{suggest(wanted, sheet.headers) or ' ' + sheet.listed()}"
+        raise UnrecognisedError(f"{sheet.name}: {why}", file=sheet.name, option="columns", value=wanted)
     return found
 
 
-def _by_layout(sheet: Sheet, layout: Layout, chosen: dict[str, str], book: str | None) -> MappedSheet:
-    """A publisher's other columns are known to be of no use, so none is listed as unused."""
-    full = DERIVE[layout.derive](sheet) if layout.derive else sheet
-    roles = {role: role for role in _ADDED_BY_USERS if role in sheet.headers} | layout.roles_in(sheet)
-    roles |= {name: name for name in full.headers if name not in sheet.headers}
+def _by_layout(sheet: Sheet, layout: Layout, chosen: dict[str, str], options: Options) -> MappedSheet:
+    full = DERIVE[layout.derive](sheet, options) if layout.derive else sheet
+    roles = {role: role for role in _ADDED_BY_USERS if role in sheet.headers} | layout.roles_in(full)
+    roles |= {name: name for name in full.headers if name not in sheet.headers and headers.is_role(name)}
+    book = options.book
     codes = layout.books.get("odds", []) if book in (None, "close", "sharp") else book_codes(str(book))
-    offer = next(filter(None, (layout.quotes_in(sheet, code) for code in codes)), {})
+    offer = next(filter(None, (layout.quotes_in(sheet, code) for code in codes if layout.price_suffixes)), {})
     roles |= {f"odds_{outcome}": header for outcome, header in offer.items()} | chosen
-    return MappedSheet(full, layout, confirmed(full, roles), headers.recognise([roles["home"], roles["away"]], {})[1])
+    sides = headers.find_sides([layout.roles_in(full).get(side, side) for side in ("home", "away")], {})[1]
+    return MappedSheet(full, layout, roles, sides, options)
 
 
-def _by_usual_names(sheet: Sheet, chosen: dict[str, str]) -> MappedSheet:
-    roles, sides = headers.recognise(sheet.headers, chosen)
-    if not {"home", "away"} <= roles.keys():
-        named = option("columns", {"home": "HEADER", "away": "HEADER"})
-        advice = f"Name them with {named}, or by position if there is no header."
-        raise _unrecognised(sheet, f"no columns were recognised as the two sides. {sheet.listed()} {advice}")
-    _refuse_more_players(sheet, roles, chosen)
+def _by_headers_and_values(sheet: Sheet, chosen: dict[str, str], options: Options) -> MappedSheet:
+    sheet, roles, sides, is_guess = find_sides(sheet, chosen)
+    roles = headers.other_roles(sheet.headers, roles, sides)
+    if sides.winner_first and chosen.keys() & {"result", "home", "away"} and roles.keys() & set(VERDICTS):
+        sides = replace(sides, winner_first=False)  # The user says that another column knows better.
     _refuse_twins(sheet, roles, chosen)
-    sets = _sets(sheet, is_needed=not (sides.winner_first or roles.keys() & OUTCOMES))
-    if not roles.keys() & {"score", "home_score"}:
-        if sets:
-            roles["score"] = ", ".join(column.name for column in sets) + " together"
-            sheet = sheet.adding(**{roles["score"]: pl.concat_str(sets, separator=" ", ignore_nulls=True)})
-        elif {"home_points", "away_points"} <= roles.keys() - chosen.keys() and not _are_ranking_points(roles):
-            roles["home_score"], roles["away_score"] = roles.pop("home_points"), roles.pop("away_points")
-            sheet = sheet.adding(f"{roles['home_score']} and {roles['away_score']} are read as the scores.")
+    mapped = with_joiner(_with_years(_as_told(MappedSheet(sheet, Layout(""), roles, sides, options))))
+    mapped = with_date(confirmed(mapped))
+    inferred = with_outcome(mapped, is_guess)
+    if news := inferred.roles.keys() - mapped.roles.keys():
+        inferred = _as_told(confirmed(inferred, news))
+    roles = dict(inferred.roles)
+    if is_guess and not sides.winner_first and not sides.has_home and not roles.keys() & OUTCOMES:
+        raise unrecognised(sheet, "no column was recognised as the outcome", *inferred.guesses)
+    is_tennis = key(roles.get("context", "")) == "surface" or "sets" in key(roles.get("score", ""))
     layout = Layout(
         "arpad's columns" if all(role == header for role, header in roles.items()) else "usual headers",
         has_home="neutral" in roles and not sides.winner_first,
-        winner_stands=key(roles.get("context", "")) == "surface"
-        or "best_of" in roles
-        or "sets" in key(roles.get("score", "")),
+        winner_stands=is_tennis or "best_of" in roles,
     )
-    roles = confirmed(sheet, roles)
-    used = {*roles.values(), *(column.name for column in sets)}
-    return MappedSheet(sheet, layout, roles, sides, [header for header in sheet.headers if header not in used])
+    return replace(inferred, layout=layout)
 
 
-def _are_ranking_points(roles: dict[str, str]) -> bool:
-    header = roles["home_points"]
-    return "rank" in key(header) or (header == "home_points" and bool(roles.keys() & OUTCOMES))
+def _as_told(mapped: MappedSheet) -> MappedSheet:
+    """Without the roles that are switched off, or that would override a score that the user chose."""
+    columns = mapped.options.columns
+    unwanted = [role for role, header in columns.items() if not header]
+    if {"home", "away"} & set(unwanted) or all(columns.get(role) for role in ("score", *_SCORES)):
+        why = "the sides cannot be switched off, and the score is in one column or in two"
+        raise RemediableError(f"{option('columns')}: {why}.", option="columns")
+    if set(_SCORES) & set(unwanted) or (columns.get("score") and not any(map(columns.get, _SCORES))):
+        unwanted += _SCORES
+    return mapped.without(*unwanted) if unwanted else mapped
 
 
-def _sets(sheet: Sheet, is_needed: bool) -> list[pl.Series]:
-    """Set 1, Set 2, ... Beside another outcome, they are used only if they hold nothing but scores."""
-    names = [header for header in sheet.headers if re.fullmatch(r"(set|game)\d+", key(header))]
-    sets = [values.words(sheet.cells[name]) for name in names if sheet.cells[name].dtype == pl.String]
-    are_scores = pl.concat([pl.Series(dtype=pl.String), *sets]).str.contains(r"^\[?\d+ *[-:] *\d+[\d\W]*$")
-    return sets if are_scores.any() and (is_needed or are_scores.all()) else []
+def _with_years(mapped: MappedSheet) -> MappedSheet:
+    options, sheet, header = mapped.options, mapped.sheet, mapped.roles.get("date")
+    if header is None or options.year is None or not dates.lack_years(mapped.sample("date")):
+        return mapped
+    full = dates.with_years(sheet.cells[header], options.year, options.date_order, sheet.name)
+    return replace(mapped, sheet=sheet.adding(**{header: full}))
+
+
+def _without_lone_score(mapped: MappedSheet) -> MappedSheet:
+    has, lacks = _SCORES if "home_score" in mapped.roles else _SCORES[::-1]
+    sheet, header = mapped.sheet, mapped.roles[has]
+    if not mapped.is_chosen(has) and (mapped.sides.winner_first or mapped.roles.keys() & set(VERDICTS)):
+        return mapped.without(has).playing(f"Column {header} is not used: only one side has a score.")
+    nearest = sorted(mapped.free, key=lambda other: abs(sheet.headers.index(other) - sheet.headers.index(header)))
+    remedies = [Remedy({"columns": {lacks: other}}, "if that is the other score") for other in nearest[:2]]
+    remedies.append(Remedy({"columns": {"result": header, **off(has)["columns"]}}, "if that is the result"))
+    cause = f"{sheet.name}: only one side has a score. {sheet.listed()}"
+    otherwise = f"Name the other with {option('columns', {lacks: 'HEADER'})}"
+    raise RemediableError(cause, remedies, otherwise, file=sheet.name, option="columns")
 
 
 def _refuse_twins(sheet: Sheet, roles: dict[str, str], chosen: dict[str, str]) -> None:
     for role, header in roles.items():
         twins = [other for other in sheet.headers if other.startswith(f"{header} [") and other not in roles.values()]
         if role not in chosen and not all(sheet.cells[twin].equals(sheet.cells[header]) for twin in twins):
-            why = f"two columns are called {header!r}. Choose with {option('columns', {role: 'POSITION'})}."
-            raise file_error(sheet.name, why, option="columns", value=header)
-
-
-def _refuse_more_players(sheet: Sheet, roles: dict[str, str], chosen: dict[str, str]) -> None:
-    """Nothing says whether Player 2 is the partner or the opponent of Player 1."""
-    first = key(roles["home"])
-    third = sheet.find(first[:-1] + "3") if first.endswith("1") and "home" not in chosen else None
-    if third and third not in roles.values() and sheet.cells[third].count():
-        seats = {role: f"{third[:-1]}{number}" for number, role in enumerate(("home", "home_2", "away", "away_2"), 1)}
-        advice = f"{option('columns', seats)} {option('venue', 'neutral')}"
-        raise file_error(sheet.name, f"there is a {third!r}, so say who plays with whom: {advice}", option="columns")
+            places = [sheet.headers.index(each) + 1 for each in (header, *twins)]
+            remedies = [Remedy({"columns": {role: place}}, f"if column {place} is the right one") for place in places]
+            cause = f"{sheet.name}: two columns are called {header!r}."
+            raise RemediableError(cause, remedies, file=sheet.name, value=header)

@@ -24,7 +24,11 @@ def with_tags_read(sheet: Sheet) -> Sheet:
     return sheet.adding(
         *notes,
         date=date,
-        **{role: tags[tag].replace("0", None) for role, tag in _IDS.items() if tag in sheet.headers},
+        **{
+            role: pl.when(~tags[tag].str.contains(r"^\s*(-\d+|0*)\s*$")).then(tags[tag])
+            for role, tag in _IDS.items()
+            if tag in sheet.headers
+        },
         time=_times(tags),
         competition=tags["event"],
         status=pl.when(tags["Termination"].str.to_lowercase().is_in(_UNPLAYED)).then(pl.lit("forfeit")),

@@ -9,7 +9,16 @@ from functools import partial
 import polars as pl
 
 from arpad.errors import DataError
-from arpad.reading.formats.sheet import HEADER_SEARCH_ROWS, OVERFLOW, HeaderTest, Sheet, distinct, key
+from arpad.reading.formats.sheet import (
+    HEADER_SEARCH_ROWS,
+    OVERFLOW,
+    HeaderTest,
+    Sheet,
+    are_values,
+    distinct,
+    key,
+    likeliest_header,
+)
 from arpad.reading.sources.source import file_error
 
 SEPARATORS = ",;\t|"
@@ -21,15 +30,19 @@ _OVERFLOW_CELLS = 2
 
 
 def read_delimited(name: str, data: bytes, is_header: HeaderTest, headerless: bool) -> Sheet:
-    """With `headerless`, a file in which no header is found starts with data."""
+    """With `headerless`, a file in which no header is recognised starts with data, however that looks."""
     _check_line_length(name, data)
     candidates = list(_splits(data))
     found = next((each for each in candidates if len(each[2]) <= COLUMN_LIMIT and is_header(each[2])), None)
     line, separator, headers = found or max(candidates, key=lambda each: len(each[2]))
+    if not found:
+        lines, rows = zip(*((number, row) for number, each, row in candidates if each == separator), strict=True)
+        at = likeliest_header(rows)
+        line, headers = lines[at], rows[at]
+        if headerless or are_values(headers, [row for row in rows[at + 1 :] if row]):
+            line, headers = -1, [""] * max(map(len, rows))
     if len(headers) > COLUMN_LIMIT:
         raise file_error(name, f"more than the limit of {COLUMN_LIMIT:,} columns.", line + 1)
-    if headerless and not found:
-        line, headers = -1, [""] * len(headers)
     while len(headers) > 1 and not headers[-1].strip() and found:
         headers.pop()
     try:

@@ -3,42 +3,49 @@
 import math
 import os
 import re
-from collections.abc import Iterator
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
 import polars as pl
 from charset_normalizer import from_bytes
 
+from arpad.reading.formats import markdown, trf
 from arpad.reading.formats.delimited import LARGE, read_delimited
 from arpad.reading.formats.frames import POLARS_FAILURES, as_frame, read_json
 from arpad.reading.formats.pgn import TAG, read_pgn
-from arpad.reading.formats.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, distinct
+from arpad.reading.formats.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, are_values, distinct, likeliest_header
 from arpad.reading.sources.locations import open_sources
 from arpad.reading.sources.source import Source, file_error, named_errors
 from arpad.reading.values.coding import load_kernel
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_TOP = 20_000
+"""A format that has no fixed start shows within so many bytes."""
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def open_sheets(given: object, is_header: HeaderTest, headerless: bool = False) -> Iterator[Sheet]:
-    """The sheets behind a location, or a frame as one sheet."""
+def open_sheets(
+    given: object, is_header: HeaderTest, headerless: bool = False, tags: Sequence[str] = ()
+) -> Iterator[Sheet]:
+    """The sheets behind a location, or a frame as one sheet. `tags` are wanted of PGN besides the usual ones."""
     if isinstance(given, str | os.PathLike):
         for source in open_sources(given):
-            yield from sheets_of(source, is_header, headerless)
+            yield from sheets_of(source, is_header, headerless, tags)
     else:
         yield Sheet.of("table", as_frame(given))
 
 
-def sheets_of(source: Source, is_header: HeaderTest, headerless: bool = False) -> list[Sheet]:
+def sheets_of(source: Source, is_header: HeaderTest, headerless: bool = False, tags: Sequence[str] = ()) -> list[Sheet]:
     with named_errors(source.name, *POLARS_FAILURES):
         if source.data.startswith(b"PAR1"):
             sheets = [Sheet.of(source.name, pl.read_parquet(source.data))]
         elif source.data.startswith(_WORKBOOK):
             sheets = _workbook(source, is_header, headerless)
         else:
-            sheets = _text(source.name, as_utf8(source.name, source.data), is_header, headerless)
+            sheets = _text(source.name, as_utf8(source.name, source.data), is_header, headerless, tags)
     if not sheets:
         raise file_error(source.name, "the file is empty.")
     return [replace(sheet, beside=source.beside, optional=source.optional or len(sheets) > 1) for sheet in sheets]
@@ -47,22 +54,33 @@ def sheets_of(source: Source, is_header: HeaderTest, headerless: bool = False) -
 def as_utf8(name: str, data: bytes) -> bytes:
     # Judging how natural the text looks garbles short files of names, so it is given nothing to judge.
     match = from_bytes(data, 1, 1, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    if (match is None or match.encoding == "cp1252") and b"\0" not in data[:_TOP]:
+        with suppress(UnicodeDecodeError):  # A file that was put together from others may be UTF-8 in parts.
+            return re.sub(rb"[\x80-\xff][^\n\r]*", lambda line: _line_as_utf8(line[0]), data.removeprefix(BOM_UTF8))
     if match is None or str(match).count("\0", 0, 40) > 1:
         raise file_error(name, "not a format that arpad reads. Save it as CSV in UTF-8.")
     return data if match.encoding == "utf_8" and not match.bom else str(match).encode()
 
 
-def _text(name: str, data: bytes, is_header: HeaderTest, headerless: bool) -> list[Sheet]:
+def _line_as_utf8(line: bytes) -> bytes:
+    return line if line.decode(errors="ignore").encode() == line else line.decode("cp1252").encode()
+
+
+def _text(name: str, data: bytes, is_header: HeaderTest, headerless: bool, tags: Sequence[str]) -> list[Sheet]:
     if re.fullmatch(rb"\s*", data):
         return []
     if data.find(b"\n") in (-1, len(data) - 1):  # Lines end in a carriage return alone.
         data = data.replace(b"\r", b"\n")
-    if name.lower().endswith(".pgn") or re.match(rb"(\s*[%;].*\n)*\s*" + TAG.encode(), data):
-        return [read_pgn(name, data)]
+    if name.lower().endswith(".pgn") or re.match(rb"(\s*([%;].*\n|\{[^}]*\}))*\s*" + TAG.encode(), data[:_TOP]):
+        return [read_pgn(name, data, tags)]
+    if re.search(trf.SIGNATURE, top := data[:_TOP]):
+        return [trf.read_trf(name, data)]
     if re.match(rb'\s*(\[\s*[{\]]|\{\s*")', data):
-        return [Sheet.of(name, read_json(name, data))]
+        return [Sheet.of(name, read_json(name, data, is_header))]
     if re.match(rb"(?i)\s*<(!doctype|html)", data):
         raise file_error(name, "this is a web page, not a table. Use the link to the file itself.")
+    if re.search(markdown.RULER.encode(), top) and (tables := markdown.read_markdown(name, data)):
+        return tables
     if len(data) < LARGE:
         return [read_delimited(name, data, is_header, headerless)]
     with ThreadPoolExecutor(1) as pool:  # Polars parses without the GIL, so the kernel can load meanwhile.
@@ -81,7 +99,9 @@ def _workbook(source: Source, is_header: HeaderTest, headerless: bool) -> list[S
     sheets = []
     for name, cells in tabs.items():
         top = [[cell or "" for cell in row] for row in cells.head(HEADER_SEARCH_ROWS).rows()]
-        row = next((index for index, row in enumerate(top) if is_header(row)), -1 if headerless else 0)
+        if (row := next((index for index, row in enumerate(top) if is_header(row)), None)) is None:
+            row = likeliest_header(top)
+            row = -1 if headerless or are_values(top[row], top[row + 1 :]) else row
         cells.columns = distinct(top[row] if row >= 0 else [""] * cells.width)
         label = source.name if len(tabs) == 1 else f"{source.name}, sheet {name}"
         sheets.append(Sheet.of(label, cells[row + 1 :], row + 2, is_typed=True))

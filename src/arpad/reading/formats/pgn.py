@@ -1,8 +1,10 @@
 """PGN: one row per game, from its tags. The moves are skipped."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
-from arpad.reading.formats.sheet import Sheet
+from arpad.reading.formats.sheet import Sheet, key
 from arpad.reading.sources.source import file_error
 from arpad.reading.values.coding import coded
 
@@ -10,14 +12,21 @@ TAGS = (
     "White", "Black", "Result", "Date", "UTCDate", "UTCTime", "EventDate", "Round", "Event", "Termination",
     "TimeControl", "WhiteElo", "BlackElo", "WhiteFideId", "BlackFideId",
 )  # fmt: skip
-TAG = r'\[\s*\w+\s+"'
+TAG = r'\[\s*\w+\s*"'
+_COMMENT = r"\{[^{}]*\}|;[^\n]*"
+_GAP = r"(?:\s|\{[^{}]*\}|;[^\n]*\n)*"
+_PAIR = rf'\[{_GAP}(\w+){_GAP}"((?:[^"\\\n]|\\.)*)"{_GAP}\]'
+_LAX_PAIR = r'\[ *(\w+) *"([^\n]*)" *\]'
+"""Many programs leave quotation marks and backslashes in a value unescaped."""
+_TOKEN = rf"{_PAIR}|{_LAX_PAIR}|{_COMMENT}|\n%[^\n]*|\n|[^\[{{;\n]+|."
 _TAGS_IN_A_GAME = 100
 _OTHER = ""
-_NAMES = pl.Enum([*TAGS, _OTHER])
 
 
-def read_pgn(name: str, data: bytes) -> Sheet:
-    tags = _tags(_outside_comments(_lines(data)))
+def read_pgn(name: str, data: bytes, more_tags: Sequence[str] = ()) -> Sheet:
+    wanted_tags = [*TAGS, *more_tags]
+    if (tags := _tags_line_by_line(data, wanted_tags)) is None:
+        tags = _tags_in_any_form(data, wanted_tags)
     if tags.is_empty():
         raise file_error(name, "no PGN tags were found.")
     if (tags["tag"] == "White").sum() > tags["opens"].sum():
@@ -36,24 +45,45 @@ def _by_game(rows: pl.DataFrame, games: int) -> pl.Series:
     return rows["value"].gather(places)
 
 
-def _lines(data: bytes) -> pl.DataFrame:
-    text = pl.col("text")
+def _tags_line_by_line(data: bytes, wanted: list[str]) -> pl.DataFrame | None:
+    """The quick way, for the form that programs export. None if the file is in any other."""
+    text, is_tag = pl.col("text"), pl.col("is_tag")
     lines = pl.scan_lines(data, name="text", row_index_name="line", row_index_offset=1)
-    is_tag = text.str.starts_with("[") & (text.str.ends_with('"]') | text.str.ends_with('" ]'))
-    return lines.with_columns(text.str.strip_chars()).filter(text != "").with_columns(is_tag=is_tag).collect()
+    lines = lines.with_columns(text.str.strip_chars()).filter(text != "")
+    found = lines.with_columns(is_tag=text.str.starts_with("[") & text.str.ends_with('"]')).collect()
+    moves = found.with_columns(is_last=is_tag.shift(-1, fill_value=False)).filter(~is_tag)
+    if moves["text"].str.contains('"', literal=True).any():
+        return None
+    if not moves.filter("is_last")["text"].str.contains(r"^[^;%]*(1-0|0-1|1/2-1/2|\*)$").all():
+        return None
+    found = found.with_columns(opens=~is_tag.shift(fill_value=False)).filter(is_tag)
+    (codes,), distinct = coded([found["text"]])
+    return _taken_apart(found, codes, distinct, wanted) if distinct.str.contains(f"^{_PAIR}$").all() else None
 
 
-def _tags(lines: pl.DataFrame) -> pl.DataFrame:
-    """Each `tag` and its `value`. Most tag lines come again and again, so each is taken apart only once."""
-    (codes,), distinct = coded([lines["text"]])
-    if distinct.str.contains(r'" *\] *\[').any():  # Several tags on one line.
-        lines = lines.with_columns(pl.col("text").str.extract_all(rf'{TAG}(?:[^"\\]|\\.)*" *\]')).explode("text")
-        lines = lines.with_columns(pl.col("opens") & pl.col("line").is_first_distinct())
-        (codes,), distinct = coded([lines["text"]])
-    tag, value = distinct.str.splitn('"', 2).struct.unnest().get_columns()
-    tag = tag.str.strip_chars("[ \t").cast(_NAMES, strict=False).fill_null(_OTHER)
-    value = value.str.strip_chars_end("] ").str.strip_suffix('"').str.replace_many(['\\"', "\\\\"], ['"', "\\"])
-    return lines.select("line", "opens", tag=tag.gather(codes), value=value.gather(codes))
+def _tags_in_any_form(data: bytes, wanted: list[str]) -> pl.DataFrame:
+    """Tags may share a line or span several, and comments and escaped lines may stand anywhere and quote tags."""
+    text, is_tag = pl.col("text"), pl.col("is_tag")
+    tokens = pl.Series("text", ["\n" + data.decode()]).str.extract_all(_TOKEN)[0].to_frame("text")
+    line = text.str.count_matches("\n", literal=True).cum_sum().shift(fill_value=0)
+    tokens = tokens.with_columns(line=line).filter(~text.str.contains(r"^([{;]|\n%|\s*$)"))
+    tokens = tokens.with_columns(is_tag=text.str.starts_with("[") & (text != "["))
+    found = tokens.with_columns(opens=~is_tag.shift(fill_value=False)).filter(is_tag)
+    (codes,), distinct = coded([found["text"]])
+    return _taken_apart(found, codes, distinct, wanted)
+
+
+def _taken_apart(found: pl.DataFrame, codes: pl.Series, distinct: pl.Series, wanted: list[str]) -> pl.DataFrame:
+    """Each `tag` and its `value`. Most pairs come again and again, so each is taken apart only once."""
+    tag, value = distinct.str.extract_groups(f"^{_PAIR}$").struct.unnest()
+    if tag.has_nulls():
+        lax_tag, lax_value = distinct.str.extract_groups(_LAX_PAIR).struct.unnest()
+        tag, value = tag.fill_null(lax_tag), value.fill_null(lax_value)
+    spellings = {key(each): each for each in reversed(wanted)}
+    names = {each: spellings.get(key(each), _OTHER) for each in tag.unique()}
+    tag = tag.replace_strict(names, return_dtype=pl.Enum([*spellings.values(), _OTHER]))
+    value = value.str.replace_many(['\\"', "\\\\"], ['"', "\\"])
+    return found.select("line", "opens", tag=tag.gather(codes), value=value.gather(codes))
 
 
 def _split_without_moves(tags: pl.DataFrame) -> pl.DataFrame:
@@ -68,15 +98,3 @@ def _split_without_moves(tags: pl.DataFrame) -> pl.DataFrame:
     first = whites.is_first_distinct() & ~whites.is_in(whites.filter("opens").implode())
     openings = openings.filter(first & (whites < (tags["tag"] == "White").sum()))
     return tags.with_columns(tags["opens"].clone().scatter(openings["index"], True))
-
-
-def _outside_comments(lines: pl.DataFrame) -> pl.DataFrame:
-    """The tag lines, each marked if it `opens` a game. A comment between the moves may quote tags."""
-    text, is_tag = pl.col("text"), pl.col("is_tag")
-    last_moves = lines.filter(~is_tag & is_tag.shift(-1, fill_value=False))["text"]
-    if not last_moves.str.contains(r"(1-0|0-1|1/2-1/2|\*)$").all():
-        last_brace = pl.when(~is_tag).then(text.str.extract(r"([{}])[^{}]*$"))
-        next_brace = pl.when(~is_tag).then(text.str.extract(r"([{}])"))
-        quoted = (last_brace.forward_fill() == "{") & (next_brace.backward_fill() == "}")
-        lines = lines.with_columns(is_tag & ~quoted.fill_null(False))
-    return lines.with_columns(opens=is_tag & ~is_tag.shift(fill_value=False)).filter(is_tag).drop("is_tag")

@@ -32,6 +32,23 @@ def distinct(headers: Sequence[str | None]) -> list[str]:
     return list(names)
 
 
+def are_values(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether a first row that was not recognised as a header is like the rows below it, and so is no header."""
+
+    def shape(cells: Sequence[str]) -> list[bool]:
+        return [bool(re.fullmatch(r"[\d\W]*\d[\d\W]*", cell)) for cell in cells]
+
+    later = {cell.strip() for other in below for cell in other} - {""}
+    recurs = sum(cell.strip() in later for cell in row if not re.fullmatch(r"[\d\W]*", cell))
+    return bool(below) and shape(row) == shape(below[0]) and (any(shape(row)) or 2 * recurs >= len(row))
+
+
+def likeliest_header(rows: Sequence[Sequence[str]]) -> int:
+    """The first row that is nearly as full as any. Titles are emptier, and an index may have no header."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    return next(index for index, count in enumerate(filled) if count >= max(max(filled) - 1, min(max(filled), 2)))
+
+
 @dataclass(frozen=True)
 class Sheet:
     name: str
@@ -78,6 +95,9 @@ class Sheet:
 
     def __getitem__(self, rows: slice | pl.Series) -> Self:
         return replace(self, cells=self.cells[rows], lines=self.lines[rows])
+
+    def dropping(self, headers: Sequence[str]) -> Self:
+        return replace(self, cells=self.cells.drop(headers))
 
     def adding(self, *notes: str, **columns: Any) -> Self:
         return replace(self, cells=self.cells.with_columns(**columns), notes=self.notes + notes)

@@ -14,7 +14,9 @@ from arpad.errors import DataError
 
 SIZE_LIMIT = 1_000_000_000
 """The most that is downloaded or unpacked from one source, in bytes."""
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".ndjson", ".pgn", ".gz")
+TABLE_SUFFIXES = (
+    ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".ndjson", ".pgn", ".trf", ".gz",
+)  # fmt: skip
 _READ_FAILURES = (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile)
 
 

@@ -99,3 +99,14 @@ def flags(column: pl.Series) -> pl.Series:
 def venues(column: pl.Series) -> pl.Series:
     meanings = {word: venue for venue, spellings in _VENUES.items() for word in spellings.split()}
     return per_value(column, lambda each: words(each).replace_strict(meanings, default=None, return_dtype=VENUE))
+
+
+def are_numbers(column: pl.Series) -> bool:
+    """Nearly all of those that are not blank, and at least one."""
+    count = 0 if column.dtype.is_nested() else numbers(column).count()
+    return count > 0 and (count == column.count() or count >= 0.8 * words(column).count())
+
+
+def members(column: pl.Series, joiner: str) -> pl.Series:
+    """The list of those who share each cell."""
+    return text(column).str.replace_all(joiner, "\x1f").str.split("\x1f")

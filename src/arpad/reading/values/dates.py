@@ -4,8 +4,8 @@ import datetime as dt
 
 import polars as pl
 
-from arpad.errors import DataError, option
 from arpad.reading import values
+from arpad.reading.advice import RemediableError, Remedy
 from arpad.reading.values.coding import coded
 
 MOMENT = pl.Datetime("us")
@@ -17,6 +17,7 @@ _WEEKDAY = r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b"
 _NUMERIC = r"^[0-9]{1,2}-[0-9]{1,2}-([0-9]{4}|[0-9]{2})$"
 _BARE = r"^[0-9]+[-./][0-9]+[-./][0-9]+$"
 _FORMATS = {"dmy": "%d-%m-%Y", "mdy": "%m-%d-%Y", "ymd": "%Y-%m-%d"}
+_FIRST = {"dmy": "day", "mdy": "month", "ymd": "year"}
 _SPELLINGS = {
     "%Y-%m-%d": r"^[0-9]{4}-[0-9]+-[0-9]+$",
     "%Y%m%d": r"^[0-9]{8}$",
@@ -65,9 +66,54 @@ def _may_start_with_year(plain: pl.Series) -> bool:
 def only_order(orders: set[str], example: str | None, file: str, header: str) -> str | None:
     if len(orders) > 1 and example:
         why = f"nothing shows which part of a date such as {example!r} is the day and which the month"
-        advice = f"Say so with {' or '.join(option('date_order', order) for order in sorted(orders))}"
-        raise DataError(f"{file}, column {header}: {why}. {advice}.", option="date_order", file=file, value=example)
+        remedies = [Remedy({"date_order": order}, f"if the {_FIRST[order]} comes first") for order in sorted(orders)]
+        raise RemediableError(f"{file}, column {header}: {why}.", remedies, file=file, value=example)
     return min(orders, default=None)
+
+
+def in_any_order(column: pl.Series) -> pl.Series:
+    """Null only where no order of day, month and year makes a date."""
+    if column.dtype.is_temporal() or values.text(column).str.contains(r"^[12]\d{3}-[01]\d-[0-3]\d").all():
+        return column
+    return values.per_value(
+        column, lambda each: _moments(each, "dmy").fill_null(_moments(each, "mdy")).fill_null(_moments(each, "ymd"))
+    )
+
+
+def are_dates(column: pl.Series, beside: pl.Series) -> bool:
+    """Unmistakably, and wherever the other column is filled. Counts of days or seconds could be anything."""
+    column = column.filter(beside.is_not_null())
+    if column.has_nulls() or not (column.dtype == pl.String or isinstance(column.dtype, pl.Date | pl.Datetime)):
+        return False
+    is_spelt = column.dtype != pl.String or column.str.contains(r"\d[-/.]\d+[-/.]\d|\p{L}{3}.*\d{4}").all()
+    return len(column) > 0 and is_spelt and not in_any_order(column).has_nulls()
+
+
+def _day_and_month(column: pl.Series) -> pl.Series:
+    """1103 is 3 November, as odds archives write it."""
+    return _plain(values.text(column)).str.replace(r"^(\d\d?)(\d\d)$", "${1}-${2}")
+
+
+def lack_years(column: pl.Series) -> bool:
+    written = values.text(column).drop_nulls()
+    if column.dtype.is_temporal() or written.is_empty():
+        return False
+    is_two_parts = _day_and_month(written).str.contains(r"^[0-9a-z]+-[0-9a-z]+$")
+    in_a_leap_year = in_any_order(_day_and_month(written) + "-2000").is_not_null()
+    is_year = written.str.contains(r"^(1[3-9]|2\d)\d\d$")
+    return 2 * (is_two_parts & in_a_leap_year & ~is_year).sum() > len(written)
+
+
+def with_years(column: pl.Series, year: int, order: str | None, file: str) -> pl.Series:
+    """The first row is in `year`. The year changes where the month jumps by more than six."""
+    written = values.text(column)
+    full = _day_and_month(column) + "-2000"
+    order = "mdy" if written.str.contains(r"^\d{3,4}$").any() else order
+    order = order or only_order(*possible_orders(full), file, column.name)
+    days = parse(full, order)
+    step = days.dt.month().cast(pl.Int32).forward_fill().diff().fill_null(0)
+    years = year + ((step < -6).cast(pl.Int32) - (step > 6).cast(pl.Int32)).cum_sum()
+    return (years.cast(pl.String) + days.dt.strftime("-%m-%d")).fill_null(written)
 
 
 def time_of_day(column: pl.Series) -> pl.Series:

@@ -1,5 +1,6 @@
 """The ways of writing how a match ended: results, scores, and words for matches that were not played out."""
 
+import re
 from collections.abc import Mapping
 
 import polars as pl
@@ -8,10 +9,19 @@ from arpad.matches.fields import FIELDS
 from arpad.reading import values
 
 HOME_WIN = ["1", "1-0", "h", "home", "homewin", "homewins", "win", "won", "w", "true", "yes", "first", "victory"]
+HOME_WIN += ["w/l", "winner"]
 AWAY_WIN = ["0", "0-1", "a", "away", "awaywin", "awaywins", "loss", "lost", "lose", "l", "false", "no", "second"]
+AWAY_WIN += ["l/w", "loser", "defeat"]
 DRAW = ["0.5", "0.5-0.5", "d", "draw", "drawn", "drew", "tie", "tied", "t", "x", "=", "tiebothbad", "bothbad"]
+DRAW += ["d/d", "remis", "empate", "unentschieden", "nul", "stalemate"]
 MEANINGS = dict.fromkeys(HOME_WIN, 1.0) | dict.fromkeys(AWAY_WIN, 0.0) | dict.fromkeys(DRAW, 0.5)
-PAIR = r"(\d+(?:\.5)?)\s*[-:]\s*(\d+(?:\.5)?)"
+PAIR = r"((?:^-)?\d+(?:\.5)?)\s*[-:]\s*(-?\d+(?:\.5)?)"
+_ENDING = (
+    r"\(?\b(a\.?e\.?t|\d?ot|ot\d|so|e\.?t|pens?|a?p|a\.p|n\.? ?[vpe]|i\.? ?e|d\.?t\.?s|"
+    r"overtime|extra.time|penalt\w+|shoot.?out)\b\.?\)?"
+)
+"""After a score, these say that the match went on past its normal time."""
+_CLOCK = r"^([01]?\d|2[0-3]):[0-5][05]( ?[ap]\.?m\.?)?$"
 
 RETIRED, SCHEDULED, SHOOTOUT = "retired", "scheduled", "shoot-out"
 STATUSES = {
@@ -19,13 +29,13 @@ STATUSES = {
     "walkover": r"\bw[./]?o\b|walk.?over|^bye$|withdr[ae]w",
     "forfeit": r"forfeit|awarded|unplayed|\bff\b|^[+-]\s*[-:/]?\s*[+-]$|^[01]f?\s*[-:]\s*[01]\s*f$|^(def\.?|default)$",
     "postponed": r"postp|^p(\s*-?\s*p)?$|\bppd\b|^pst$",
-    "cancelled": r"cancel|^canc$|abandon|\bab[dn]\b|^a-a$|suspend|\bvoid|annul|no result|no contest|not played",
+    "cancelled": r"cancel|^canc$|abandon|\bab[dn]\b|^a-a$|suspend|\bvoid|annul|"
+    r"no.?result|no.?contest|^nc(/nc)?$|not played",
     "unfinished": r"^\*$|unterminated|unfinished|in progress|in.play|^live$",
-    RETIRED: r"\bret\b|retire|\bdef\b|default|disqual|\bdq\b",
+    RETIRED: r"\bret\b|\brtd\b|retire|\bdef\b|default|disqual|\bdq\b",
     SCHEDULED: r"^(vs?\.?|ns|timed|-\s*:\s*-)$|schedul|not started|upcoming",
     SHOOTOUT: r"\bpens?\b|penalt|shoot.?out|^so$",
 }
-OVERTIME = r"\b(a\.?e\.?t\.?|\d?ot|so|a\.?p\.?|overtime|extra time|pens?\.?|penalt\w+|shoot.?out)"
 _PLAIN_RESULTS = ["h", "d", "a", "w", "l", "1-0", "0-1", "1/2-1/2"]
 
 
@@ -50,21 +60,69 @@ def spelt(column: pl.Series) -> pl.Series:
     return said.str.replace_all(r"\s*[-:]\s*", "-").str.replace_all(r"[\s_()]|(\D)-", "${1}")
 
 
+def vocabulary(column: pl.Series) -> set[str]:
+    return set(spelt((column if column.dtype == pl.String else values.text(column)).unique()).drop_nulls())
+
+
+def stated(words: str | None) -> dict[str, float]:
+    """The meanings of the user's words for a win, a loss and a draw."""
+    return dict(zip(spelt(pl.Series(words.split(","))), (1.0, 0.0, 0.5), strict=False)) if words else {}
+
+
+def likeness_to_win_loss_draw(*words: str) -> int:
+    """By their first letters in the commoner languages. It only puts the likeliest reading first."""
+    letters = ("wvgs3o+1", "ldpn0-2", "dnetux=01")
+    return sum(
+        len(each) - each.find(word[0].lower())
+        for word, each in zip(words, letters, strict=False)
+        if word[0].lower() in each
+    )
+
+
 def are_scores(column: pl.Series) -> bool:
     """Beside 2-1, 1-0 is a score too. Beside 1/2-1/2, it is a result in chess."""
-    said = spelt(values.text(column).unique())
-    return bool((said.str.contains(rf"^{PAIR}") & ~said.is_in(list(MEANINGS))).any()) and "0.5-0.5" not in said
+    said = vocabulary(column)
+    return any(re.match(PAIR, word) for word in said - MEANINGS.keys()) and "0.5-0.5" not in said
+
+
+def bare(distinct: pl.Series) -> pl.Series:
+    """A score without what is in brackets, and without a word for overtime."""
+    said = values.words(distinct).str.replace_all(r"\([^)]*\)", " ").str.strip_chars()
+    return said.str.replace(r"(\d)(ot|so)\b", "${1} ${2}").str.replace(rf"\s*{_ENDING}$", "")
+
+
+def went_on(distinct: pl.Series) -> pl.Series:
+    """A P alone is a postponement."""
+    said = values.words(distinct)
+    return said.str.contains(rf"{_ENDING}|\d(ot|so)$") & ~said.str.contains(r"^p\b")
+
+
+def overtimes(distinct: pl.Series) -> pl.Series:
+    """A column of its own holds flags, a count of periods, or a word."""
+    return (values.numbers(distinct) > 0).fill_null(values.flags(distinct)).fill_null(went_on(distinct))
+
+
+def ties(distinct: pl.Series) -> pl.Series:
+    """0.5 where a status says that nobody won."""
+    is_tie = values.words(distinct).str.contains(r"^(match )?(tied?|drawn?)$")
+    return pl.select(pl.when(is_tie).then(0.5)).to_series()
+
+
+def unexplained(raw: pl.Series, parsed: pl.Series, status: pl.Series | None) -> pl.Series | None:
+    """Which rows were not understood, and have no status to account for that."""
+    rows = values.unread(raw, parsed)
+    return rows if rows is None or status is None else rows & (status.is_null() | (status == SHOOTOUT))
 
 
 def scores(column: pl.Series) -> pl.DataFrame:
-    """The `first` and the `second` score, the `result` they give, and whether it goes `by_sets`."""
+    """The `first` and the `second` score, the `result` they give, the number of `sets`, and the most `won`."""
     return values.per_value(column, _scores).struct.unnest()
 
 
 def _scores(distinct: pl.Series) -> pl.Series:
     """`3-1`, or sets such as `6-4 3-6 7-6(5)`, whose games are added up. Brackets hold detail, and are skipped."""
-    line = values.words(distinct).str.replace_all(r"(\d)\s*\u00bd", "${1}.5").str.replace_all(r"1/2|\u00bd", "0.5")
-    line = line.str.replace_all(rf"\([^)]*\)|{OVERTIME}$", " ")
+    line = bare(distinct).str.replace_all(r"(\d)\s*\u00bd", "${1}.5").str.replace_all(r"1/2|\u00bd", "0.5")
+    line = line.str.replace(r"^[wldt] +", "")
     understood = line.str.replace_all(rf"\[?{PAIR}\]?|{STATUSES[RETIRED]}|ed|d\b", "").str.contains(r"^[\s,;/.]*$")
     sets = pl.lit(line.str.extract_all(rf"\[?{PAIR}\]?"))
     first, second = (pl.element().str.extract(PAIR, group).cast(pl.Float64, strict=False) for group in (1, 2))
@@ -73,14 +131,11 @@ def _scores(distinct: pl.Series) -> pl.Series:
         first=sets.list.eval(pl.when(tiebreak).then(first > second).otherwise(first)).list.sum(),
         second=sets.list.eval(pl.when(tiebreak).then(second > first).otherwise(second)).list.sum(),
         result=(sets.list.eval((first - second).sign()).list.sum().sign() + 1) / 2,
-        by_sets=sets.list.len() > 1,
+        sets=sets.list.len(),
+        won=pl.max_horizontal(sets.list.eval(first > second).list.sum(), sets.list.eval(second > first).list.sum()),
     )
-    in_range = pl.max_horizontal(score.struct["first"], score.struct["second"]) <= FIELDS["home_score"].high
+    in_range = pl.max_horizontal(score.struct["first"].abs(), score.struct["second"].abs()) <= FIELDS["home_score"].high
     return pl.select(pl.when(pl.lit(understood) & (sets.list.len() > 0) & in_range).then(score)).to_series()
-
-
-def mention_overtime(distinct: pl.Series) -> pl.Series:
-    return values.words(distinct).str.contains(rf"{OVERTIME}(\W|$)")
 
 
 def statuses(distinct: pl.Series) -> pl.Series:
@@ -94,3 +149,20 @@ def noted_statuses(distinct: pl.Series) -> pl.Series:
     """A note is free text, so it counts only where it says nothing else."""
     is_plain = values.words(distinct).str.contains(r"^(w[./]?o|walk.?over|forfeit(ed)?|ret|retired)\W*$")
     return statuses(distinct.set(~is_plain.fill_null(False), None))
+
+
+def score_statuses(distinct: pl.Series) -> pl.Series:
+    """Lists of results often give a coming match its kick-off time in place of a score."""
+    said = values.words(distinct)
+    is_clock = said.str.contains(_CLOCK).fill_null(False) & ~said.str.contains(r"^0:").fill_null(False)
+    if not is_clock.any():
+        return statuses(distinct)
+    others = said.filter(~is_clock & said.str.contains(rf"^{PAIR}"))
+    is_plain = is_clock & said.str.contains(r":0|^0|m\.?$")
+    # In handball 20:30 is a score, but not among scores that are all small, or that are written with a dash.
+    is_time = (
+        is_clock
+        if (others.str.contains(r"^\d+\s*-|^\d\s*:\s*\d\b").all() and (len(others) or is_plain.any()))
+        else is_plain
+    )
+    return statuses(distinct).set(is_time.fill_null(False), SCHEDULED)

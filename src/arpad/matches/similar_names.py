@@ -1,0 +1,67 @@
+"""Names that may be one competitor's, spelt in two ways."""
+
+import polars as pl
+
+from arpad.matches.names import tidy_and_fold
+from arpad.matches.table import Matches, seats
+
+SHORT_NAME = 4
+"""Up to so many letters, another letter makes another name, as in Tim and Tom."""
+RARE, OWN_RIGHT = 2, 10
+"""A short name is a slip only in so few rows, and any name only in fewer than so many."""
+_SERIES = 4
+"""More names of one shape are a series, such as Team A to Team H."""
+
+
+def similar_names(matches: Matches, rows: pl.DataFrame) -> pl.DataFrame:
+    """Names one keystroke apart, or alike but for accents, punctuation and word order, that never met each other."""
+    uses = pl.concat([rows.select("file", "line", code=seat) for seat in seats(rows)]).drop_nulls()
+    names = uses.sort("file", "line").group_by("code").agg(pl.col("file", "line").first(), uses=pl.len())
+    words = tidy_and_fold(matches.names)[1].str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.extract_all(r"\w+")
+    names = names.with_columns(name=matches.names.gather(names["code"]), words=words.gather(names["code"]))
+    if matches.ids is not None:
+        names = names.filter(matches.ids.gather(names["code"]).is_null())
+    names = names.with_columns(letters=pl.col("words").list.join(""))
+    pairs = _alike(names).join(names, on="code").join(names, left_on="code_right", right_on="code")
+    count, other = pl.col("uses"), pl.col("uses_right")
+    is_rarer = (count < other) | (count == other) & (pl.col("name") > pl.col("name_right"))
+    is_short = pl.min_horizontal(pl.col("letters", "letters_right").str.len_chars()) <= SHORT_NAME
+    if_short = pl.when(is_short).then(~pl.col("is_other_letter") & (count <= RARE) & (count < other))
+    is_likely = if_short.otherwise((count < OWN_RIGHT) | (OWN_RIGHT * count < other))
+    pairs = _never_met(pairs.filter(is_rarer, pl.col("is_same") | is_likely), uses).unique(["code", "code_right"])
+    detail = pl.format("'{}' (rows: {}) looks like '{}' (rows: {})", "name", "uses", "name_right", "uses_right")
+    return pairs.select("file", "line", kind=pl.lit("similar names"), detail=detail).sort("detail")
+
+
+def _alike(names: pl.DataFrame) -> pl.DataFrame:
+    """Two names are one keystroke apart only if dropping at most one letter from each makes them equal."""
+    letters, at = pl.col("letters"), pl.col("at")
+    dropped = (
+        names.filter(letters.str.len_chars().is_between(3, 40))
+        .select("code", letters, at=pl.int_ranges(letters.str.len_chars() + 1))
+        .explode("at")
+        .with_columns(lost=letters.str.slice(at, 1))
+        .filter(~pl.col("lost").str.contains(r"\d"))  # Digits are meant.
+        .select("code", "at", "lost", shape=letters.str.head(at) + letters.str.slice(at + 1))
+    )
+    lost, other, apart = pl.col("lost"), pl.col("lost_right"), (at - pl.col("at_right")).abs()
+    is_one_more, is_swap = (lost == "") | (other == ""), (lost == other) & (apart == 1)
+    is_other_letter = ~is_one_more & (apart == 0)
+    typed = _sharing_a_shape(dropped).filter(is_one_more | is_swap | is_other_letter)
+    typed = typed.select("code", "code_right", is_same=(lost == "") & (other == ""), is_other_letter=is_other_letter)
+    reordered = names.select("code", shape=pl.col("words").list.sort().list.join(" ")).filter(pl.col("shape") != "")
+    reordered = _sharing_a_shape(reordered).select("code", "code_right", is_same=True, is_other_letter=False)
+    return pl.concat([typed, reordered])
+
+
+def _sharing_a_shape(shapes: pl.DataFrame) -> pl.DataFrame:
+    shapes = shapes.filter(pl.col("shape").is_duplicated())
+    shapes = shapes.filter(pl.col("code").n_unique().over("shape").is_between(2, _SERIES))
+    return shapes.join(shapes, on="shape").filter(pl.col("code") != pl.col("code_right"))
+
+
+def _never_met(pairs: pl.DataFrame, uses: pl.DataFrame) -> pl.DataFrame:
+    """Two names in one row are two competitors."""
+    codes = pl.concat([pairs["code"], pairs["code_right"]])
+    seated = uses.filter(pl.col("code").is_in(codes.implode()))
+    return pairs.join(seated.join(seated, on=["file", "line"]), on=["code", "code_right"], how="anti")

@@ -1,0 +1,117 @@
+"""Sheets that list a match more than once: under one id, once for each side, or once for each player."""
+
+import re
+
+import polars as pl
+
+from arpad.matches.names import tidy_and_fold
+from arpad.matches.table import SIDES, seats
+from arpad.reading import values
+from arpad.reading.advice import RemediableError, Remedy
+from arpad.reading.cells.cells import Cells
+from arpad.reading.formats.sheet import key
+
+MOST = 0.9
+"""The share of dated rows that must have a mirror image. Without dates, rematches look the same, so all must."""
+_OUTCOME = ("result", "home_score", "away_score")
+_PART_OF_A_SERIES = r"(game|map|set|leg|frame|board|rubber|round)(no|nr|num|number|id|index|name)?"
+_PLAYER = r"(player|scorer|member|batter|batsman|bowler)(name|id)?|name"
+
+
+def leave_out_repeats(cells: Cells, found: dict[str, pl.Series]) -> None:
+    if cells.options.repeats == "keep" or "result" not in found:
+        return
+    if "id" in cells and cells["id"].n_unique() < len(cells["id"]):
+        _under_one_id(cells, pl.DataFrame(found))
+    elif cells.options.repeats or any(re.fullmatch(_PLAYER, key(header)) for header in cells.mapped.unused):
+        _for_each_player(cells, pl.DataFrame(found))
+    if cells.sides.is_log or cells.options.repeats or _may_be_mirrored(cells):
+        _for_each_side(cells, pl.DataFrame(found))
+
+
+def _under_one_id(cells: Cells, rows: pl.DataFrame) -> None:
+    """Rows that agree in all that is read are one match, unless the id is that of a series."""
+    table = cells.sheet.cells
+    parts = [header for header in cells.mapped.unused if re.fullmatch(_PART_OF_A_SERIES, key(header))]
+    outcome = pl.struct(name for name in _OUTCOME if name in rows.columns)
+    is_series = rows.drop_nulls("id").select((outcome.n_unique().over("id", *seats(rows)) > 1).any()).item()
+    compared = table if is_series else table.select(pl.col(header) for header in {*cells.roles.values(), *parts})
+    repeat = ~compared.select(pl.struct(pl.exclude(pl.Object)).is_first_distinct()).to_series()
+    cells.leave_out(repeat & rows["id"].is_not_null(), "repeat")
+
+
+def _for_each_player(cells: Cells, rows: pl.DataFrame) -> None:
+    match = pl.struct(*seats(rows), *(name for name in ("date", "id", *_OUTCOME) if name in rows.columns))
+    again = rows.select((match == match.shift()).fill_null(False) & pl.col("home").is_not_null()).to_series()
+    if cells.options.repeats:
+        cells.leave_out(again, "repeat")
+    elif 2 * again.sum() >= len(again) > 2:
+        raise _in_doubt(cells, again, "repeats the match above it, as half the rows or more do", "each player")
+
+
+def _may_be_mirrored(cells: Cells) -> bool:
+    """A quick test: the first name is as often on one side as on the other."""
+    if cells.sides.has_home or cells.layout.roles or cells.sheet.cells.height < 4:
+        return False
+    home, away = cells["home"], cells["away"]
+    if home.dtype != away.dtype or home.dtype.is_nested() or home.dtype == pl.Object or home[0] is None:
+        return False
+    return "home_2" in cells or (home == home[0]).sum() == (away == home[0]).sum()
+
+
+def _for_each_side(cells: Cells, rows: pl.DataFrame) -> None:
+    team, opponent, names = pl.col("home"), pl.col("away"), seats(rows)
+    rows = rows.with_columns(tidy_and_fold(rows[seat])[1] for seat in names)
+    rows = rows.with_columns(player=team, logged=opponent.is_in(team.implode()).fill_null(False))
+    if len(names) > 2:
+        rows = rows.with_columns(
+            **{side: pl.concat_list(seats(rows, side)).list.sort().list.join("\n") for side in SIDES}
+        )
+    seen = {"home": opponent, "away": team}
+    if not cells.sides.winner_first:  # Else a mirror image has the other winner.
+        seen |= {"result": 1 - pl.col("result"), "home_score": pl.col("away_score"), "away_score": pl.col("home_score")}
+    match = [pl.when(team < opponent).then(name).otherwise(other) for name, other in seen.items() if name in rows]
+    match += [pl.col("date")] * ("date" in rows)
+    has_ids = "id" in rows and rows["id"].is_duplicated().any()  # Else it numbers the rows.
+    # Rematches are real, so the nth in one player's log is the nth in another's.
+    rows = rows.with_columns(match=pl.struct(match + [pl.col("id")] * has_ids))
+    meeting = rows.select(pl.struct("match", nth=pl.int_range(pl.len()).over("match", "player"))).to_series()
+    mirrored, again = (meeting.is_duplicated() & rows["logged"]).sum(), ~meeting.is_first_distinct()
+    expected = (
+        (MOST if "date" in rows else 1) * int(rows["logged"].sum()) if cells.sides.is_log else rows["home"].count()
+    )
+    if not mirrored or (mirrored < expected and not cells.options.repeats):
+        return
+    is_dated, are_neighbours = "date" in rows, (meeting == meeting.shift()).sum() == again.sum()
+    if cells.sides.winner_first:
+        _refuse_two_winners(cells, again, is_striking=is_dated and mirrored >= 8)
+    elif (
+        cells.sides.is_log
+        or cells.options.repeats
+        or has_ids
+        or ("home_score" in rows and (is_dated or are_neighbours))
+        or (is_dated and are_neighbours)
+    ):
+        cells.leave_out(again, "repeat")
+        cells.notes.append("Each match is listed once for each side, and is rated once.")
+    elif is_dated or are_neighbours or "home_score" in rows or mirrored >= 12:
+        raise _in_doubt(cells, again, "mirrors an earlier match, as half the rows do", "each side")
+
+
+def _refuse_two_winners(cells: Cells, again: pl.Series, is_striking: bool) -> None:
+    """Each match is there both ways round, so something else must say who won."""
+    flags = [
+        each for each in cells.mapped.free if 2 * (values.numbers(cells.sheet.cells[each]) == 0).sum() == len(again)
+    ]
+    if flags or is_striking:
+        remedies = [Remedy({"columns": {"result": header}}, f"if {header} says who won") for header in flags]
+        remedies.append(Remedy({"repeats": "keep"}, "if every row is a match of its own"))
+        raise cells.refusal(again, "every match is listed both ways round, so each has two winners", remedies)
+
+
+def _in_doubt(cells: Cells, again: pl.Series, why: str, whom: str) -> RemediableError:
+    remedies = [
+        Remedy({"repeats": "merge"}, f"if each match is listed once for {whom}"),
+        Remedy({"repeats": "keep"}, "if every row is a match of its own"),
+    ]
+    return cells.refusal(again, f"it {why}", remedies)

@@ -1,0 +1,63 @@
+"""Odds archives and feeds, which do not give a match one plain row."""
+
+from typing import Any
+
+import polars as pl
+
+from arpad.errors import option, some_of
+from arpad.reading import values
+from arpad.reading.formats.sheet import Sheet, key
+from arpad.reading.options import Options
+from arpad.reading.sources.source import file_error
+
+_TURNED = {"v": "home", "h": "away", "n": "neutral"}
+"""Where a game's second side played, by the mark on its first row."""
+
+
+def with_rows_paired(sheet: Sheet, _: Options) -> Sheet:
+    """A game is two rows, the visitor's first. Of a game's two lines, the smaller is the spread, on the favourite."""
+    team, mark = (str(sheet.find(header)) for header in ("Team", "VH"))
+    sheet = sheet[(values.text(sheet.cells[team]).fill_null(team) != team).arg_true()]
+    marks = values.words(sheet.cells[mark]).fill_null("").extend_constant("", sheet.cells.height % 2)
+    is_game = (marks[::2] + marks[1::2]).is_in(["vh", "hv", "nn"])
+    if not is_game.all():
+        line = sheet.lines[2 * (~is_game).arg_true()[0]]
+        raise file_error(sheet.name, "this row and the next are not the V and H, or N and N, of one game.", line)
+    first, second = sheet[::2], sheet[1::2]
+    columns: dict[str, Any] = {mark: marks[::2].replace(_TURNED)}
+    for pattern, header in (("{}", "Team"), ("{}_score", "Final"), ("odds_{}", "ML")):
+        if found := sheet.find(header):
+            columns |= {pattern.format("home"): second.cells[found], pattern.format("away"): first.cells[found]}
+    if (close := sheet.find("Close")) and not sheet.find("RunLine", "PuckLine", "CloseOU"):  # There it is a price.
+        away, home = (values.numbers(values.words(rows.cells[close]).replace("pk", "0")) for rows in (first, second))
+        columns["close_spread"] = (-home).zip_with(home < away, away)
+    return first.adding(**columns)
+
+
+def with_feed_prices(sheet: Sheet, options: Options) -> Sheet:
+    """For each event, the result prices and the spread of the first bookmaker that has them, or of `book`."""
+    events = sheet.cells.select(str(sheet.find(each)) for each in ("home_team", "away_team", "bookmakers")).rows()
+    try:
+        known = {str(book["key"]): str(book.get("title")) for *_, books in events for book in books or ()}
+        wanted = [name for name in known if options.book is None or key(options.book) in map(key, (name, known[name]))]
+        rows = [
+            _prices(home, away, [each for each in books or () if each["key"] in wanted]) for home, away, books in events
+        ]
+    except (TypeError, KeyError, AttributeError):
+        raise file_error(sheet.name, "its bookmakers are not listed as The Odds API lists them.") from None
+    if options.book and not wanted:
+        why = f"it has no prices for {option('book', options.book)}. It has {some_of(list(known), 20) or 'none'}."
+        raise file_error(sheet.name, why, option="book", value=options.book)
+    roles = dict.fromkeys(role for row in rows for role in row)
+    return sheet.adding(**{role: pl.Series([row.get(role) for row in rows], strict=False) for role in roles})
+
+
+def _prices(home: str, away: str, books: list[dict[str, Any]]) -> dict[str, Any]:
+    sides, prices = {home: "home", away: "away", "Draw": "draw"}, {}
+    for name, role in (("h2h", "odds"), ("spreads", "spread_odds")):
+        markets = (market for book in books for market in book["markets"] or () if market["key"] == name)
+        for outcome in next(markets, {"outcomes": ()})["outcomes"]:
+            if side := sides.get(outcome["name"]):
+                prices[f"{role}_{side}"] = outcome["price"]
+                prices |= {"spread": outcome["point"]} if (name, side) == ("spreads", "home") else {}
+    return prices

@@ -1,0 +1,108 @@
+"""A sheet with the role of each column, and what its columns say about who won."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import polars as pl
+
+from arpad.matches.names import tidy_and_fold
+from arpad.reading import values
+from arpad.reading.advice import Remedy
+from arpad.reading.columns.headers import SEAT, Sides
+from arpad.reading.columns.layouts import Layout
+from arpad.reading.formats.sheet import Sheet
+from arpad.reading.options import Options
+from arpad.reading.values import outcomes
+
+VERDICTS = ("winner", "loser", "result")
+OUTCOMES = {*VERDICTS, "score", "home_score", "away_score"}
+
+
+@dataclass(frozen=True)
+class MappedSheet:
+    sheet: Sheet
+    layout: Layout
+    roles: Mapping[str, str]
+    """The header behind each of arpad's columns."""
+    sides: Sides
+    options: Options
+    spent: frozenset[str] = frozenset()
+    """Headers that went into a column of arpad's making."""
+    refuted: frozenset[str] = frozenset()
+    """Headers whose role was switched off, or did not fit their values."""
+    joiner: str | None = None
+    """The pattern between teammates who share a cell."""
+    guesses: tuple[Remedy, ...] = ()
+    """What the outcome might be, if none was found."""
+
+    @property
+    def unused(self) -> list[str]:
+        """A publisher's other columns are known to be of no use."""
+        used = {*self.roles.values(), *self.spent}
+        return [] if self.layout.roles else [header for header in self.sheet.headers if header not in used]
+
+    @property
+    def free(self) -> list[str]:
+        return [each for each in self.unused if each not in self.refuted and self.sheet.sample[each].count()]
+
+    def is_chosen(self, role: str) -> bool:
+        return role in self.options.columns
+
+    def sample(self, role: str) -> pl.Series:
+        return self.sheet.sample[self.roles[role]]
+
+    def playing(self, *notes: str, **roles: str) -> Self:
+        return replace(self, sheet=self.sheet.adding(*notes) if notes else self.sheet, roles={**self.roles, **roles})
+
+    def making(self, role: str, parts: list[str], column: Any) -> Self:
+        """With one column made of several."""
+        header = ", ".join(parts) + " together"
+        made = replace(self, sheet=self.sheet.adding(**{header: column}), spent=self.spent | set(parts))
+        return made.playing(**{role: header})
+
+    def without(self, *roles: str) -> Self:
+        kept = {role: header for role, header in self.roles.items() if role not in roles}
+        return replace(self, roles=kept, refuted=self.refuted | {self.roles.get(role, "") for role in roles})
+
+    def named_side(self, table: pl.DataFrame, header: str) -> pl.Series:
+        """1 where a column names the home side, one of its members or its id, and 0 for the away side."""
+        name = values.per_value(table[header], _folded)
+        sides = [
+            (values.per_value(table[other], _folded), float(role.startswith("home")))
+            for role, other in self.roles.items()
+            if re.fullmatch(rf"{SEAT}(_id)?", role)
+        ]
+        found = pl.select(pl.coalesce(pl.when(name == side).then(result) for side, result in sides)).to_series()
+        if found.null_count() > name.null_count():  # As in "Ann won by 3 runs", or a pair in another order.
+            first = rf"{self.joiner or ' [+&/] '}.*|\s+(won|wins?)\b.*"
+            member = values.per_value(name, lambda each: each.str.replace(first, ""))
+            split = [(values.members(side, self.joiner) if self.joiner else side, result) for side, result in sides]
+            within = (pl.when(pl.concat_list(side).list.contains(member)).then(result) for side, result in split)
+            found = found.fill_null(pl.select(pl.when(member.is_not_null()).then(pl.coalesce(within))).to_series())
+        return found
+
+    def verdicts(self, table: pl.DataFrame, role: str, header: str) -> pl.Series:
+        """The result that a column of words, signs or names gives, if it is the `result`, `winner` or `loser`."""
+        parsed = outcomes.results(table[header], self._meanings(role, table[header]))
+        if role != "result" or parsed.null_count() > table[header].null_count():
+            parsed = self.named_side(table, header).fill_null(parsed)
+        return 1 - parsed if role == "loser" else parsed
+
+    def _meanings(self, role: str, column: pl.Series) -> dict[str, float]:
+        meanings, said = dict(outcomes.MEANINGS), outcomes.vocabulary(column)
+        for side, words in () if self.sides.winner_first else self.sides.spellings():
+            names = [word for word in words if word not in ("w", "2", "v")]  # W is a win, and 2 is settled below.
+            meanings |= {name + end: float(side == "home") for name in names for end in ("", "win", "wins", "won")}
+        if "-1" in said:
+            meanings |= {"-1": 0.0, "0": 0.5}
+        elif "2" in said and (role != "result" or ("2" in self.sides.second.split() and not said & {"0", "0.5"})):
+            meanings |= {"2": 0.0, "0": 0.5}
+        elif role != "result":
+            del meanings["0"]  # A draw to some, and the first or the second side to others.
+        return meanings | outcomes.stated(self.options.result_words)
+
+
+def _folded(distinct: pl.Series) -> pl.Series:
+    return tidy_and_fold(distinct)[1]

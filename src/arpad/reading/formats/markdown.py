@@ -1,0 +1,45 @@
+"""The tables in a Markdown page."""
+
+import re
+
+import polars as pl
+
+from arpad.reading.formats.delimited import COLUMN_LIMIT
+from arpad.reading.formats.sheet import OVERFLOW, Sheet, distinct
+from arpad.reading.sources.source import file_error
+
+RULER = r"(?m)^(?=[^|\n]*\|)(?=[^-\n]*-)[-:|+ \t]+\r?$"
+_STYLED = r"^(\*\*|__|\*|`)(.+)\1$|^\[(.+)\]\([^()]*\)$"
+
+
+def read_markdown(name: str, data: bytes) -> list[Sheet]:
+    """A table is the line above a ruler, and the lines with a bar that follow."""
+    lines = data.decode().split("\n")
+    tables: list[tuple[list[str], dict[int, list[str]]]] = []
+    is_open = False
+    for number, line in enumerate(lines, 1):
+        is_open &= "|" in line
+        if not re.match(RULER, line):
+            if is_open:
+                tables[-1][1][number] = _cells(line)
+        elif not is_open and number > 1 and "|" in lines[number - 2]:
+            tables.append((distinct(_cells(lines[number - 2])), {}))
+            is_open = True
+            if len(tables[-1][0]) > COLUMN_LIMIT:
+                raise file_error(name, f"more than the limit of {COLUMN_LIMIT:,} columns.", number - 1)
+    return [_sheet(name, headers, rows) for headers, rows in tables]
+
+
+def _cells(line: str) -> list[str]:
+    cells = re.split(r"(?<!\\)\|", re.sub(r"^\||(?<!\\)\|$", "", line.strip()))
+    return [re.sub(_STYLED, r"\2\3", cell.strip()).replace("\\|", "|") for cell in cells]
+
+
+def _sheet(name: str, headers: list[str], rows: dict[int, list[str]]) -> Sheet:
+    columns = {
+        header: [row[at] or None if at < len(row) else None for row in rows.values()]
+        for at, header in enumerate(headers)
+    }
+    columns[OVERFLOW] = ["".join(row[len(headers) :]) for row in rows.values()]
+    cells = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
+    return Sheet(name, cells, pl.Series(list(rows), dtype=pl.UInt32), counted_in="line", is_typed=True)
