@@ -85,6 +85,7 @@ def test_it_does_not_matter_who_is_listed_first_on_neutral_ground_or_what_they_a
 def test_a_forecast_is_the_one_that_the_match_then_gets_and_changes_nothing(model, rows):
     *earlier, last = rows
     earlier.append(last | {"date": earlier[-1]["date"], "season": earlier[-1]["season"]})  # So that all are known.
+    last = last | {"date": last["date"] + dt.timedelta(1)}
     ratings = arpad.rate(frame(earlier), model)
     before = ratings.table()
     terms = {name: last[name] for name in ("neutral", "date", "season")}

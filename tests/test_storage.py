@@ -4,6 +4,7 @@ import dataclasses
 import datetime as dt
 import json
 import os
+from pathlib import Path
 
 import pytest
 from leagues import frame, league
@@ -33,6 +34,7 @@ def test_the_state_grows_with_competitors_and_not_with_matches(saved, tmp_path):
         lambda state: state["careers"]["played"].__setitem__(0, -1),
         lambda state: state["model"].update(k="high"),
         lambda state: state.update(season=10**9),
+        lambda state: state.update(day=-1),
         lambda state: state.update(format="other"),
     ],
 )
@@ -104,3 +106,20 @@ def test_a_bad_model_file_is_refused(write, text, message):
 def test_models_are_frozen():
     with pytest.raises(dataclasses.FrozenInstanceError):
         arpad.Elo().k = 30
+
+
+@pytest.mark.parametrize("preset", ["nfl", "adaptive", "fide", "fifa-men"])
+def test_a_saved_model_cut_short_anywhere_is_refused(preset, tmp_path):
+    arpad.save_model(arpad.model(preset), path := tmp_path / "model.toml")
+    text = path.read_text()
+    for size in range(0, len(text) - 2, 7):
+        path.write_text(text[:size])
+        with pytest.raises(arpad.ModelError, match=r"model\.toml"):
+            arpad.model(path)
+
+
+def test_so_is_one_saved_by_the_first_release(write):
+    for released in sorted((Path(__file__).parent / "released").glob("**/*.toml")):
+        lines = released.read_text().splitlines(keepends=True)
+        with pytest.raises(arpad.ModelError, match="cut short"):
+            arpad.model(write("".join(lines[:-1] if len(lines) < 7 else lines[:6]), "model.toml"))

@@ -1,5 +1,6 @@
 """What arpad raises when its input is wrong. Each message names the cause and, where there is one, the fix."""
 
+import re
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from typing import Any, Self
@@ -73,3 +74,11 @@ def some_of(names: Any, most: int = 5) -> str:
 
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def without_secrets(location: str) -> str:
+    """An address as messages name it: with no login or query, nor any part of its path that looks like a key."""
+    if "://" not in location:
+        return location
+    plain = re.sub(r"(?s)[?#].*", "", re.sub(r"(?<=://)[^/]*@|(?<=://)[^/:]*:[^@]*@", "", location, count=1))
+    return re.sub(r"(?<=[^/]/)(?=[^/]*\d)[^/.]{20,}", "...", plain)

@@ -111,3 +111,13 @@ def test_a_large_table_keeps_every_name_in_its_row(count):
     mate = [None if row % 3 else f"Mate {row % 7}" for row in range(len(home))]
     table = pl.DataFrame(sides | {"home_2": mate})
     assert arpad.read(table.with_columns(result=1)).table().select(table.columns).equals(table)
+
+
+def test_a_side_past_the_limit_is_refused():
+    team = [f"P{number}" for number in range(31)]
+    seats = {"home": team[0]} | {f"home_{seat}": name for seat, name in enumerate(team[1:], 2)}
+    for row in (seats, {"home": team}):
+        with pytest.raises(arpad.DataError, match="limit of 30"):
+            arpad.read([row | {"away": "Q", "result": 1}])
+    with pytest.raises(arpad.DataError, match="1 to 30 members"):
+        arpad.Ratings().record(team, "Q", result=1)

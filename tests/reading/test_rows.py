@@ -1,5 +1,7 @@
 """Outcomes, repeats, and the rows that are left out, doubted or refused."""
 
+import datetime as dt
+
 import pytest
 
 import arpad
@@ -243,7 +245,9 @@ def test_a_score_that_became_a_date_is_explained(read):
 
 
 def test_a_result_in_the_future_is_doubted(read):
-    assert kinds(read(SCORES + "2024-03-01,A,B,1,0\n2924-03-02,A,C,1,0\n")) == [(3, "future date", True)]
+    assert kinds(read(SCORES + f"2024-03-01,A,B,1,0\n{dt.date.today() + dt.timedelta(30)},A,C,1,0\n")) == [
+        (3, "future date", True)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from arpad.betting.kelly import after_commission
 from arpad.betting.markets import OFFERS
 from arpad.betting.policy import Policy, check_bankroll
 from arpad.betting.track_record import TrackRecord, track_record
+from arpad.engine.state import Array
 from arpad.errors import DataError, counted, option
 from arpad.evaluation import leaks, periods
 from arpad.evaluation.scores import FEWEST_FOR_INTERVAL, block_interval
@@ -71,14 +72,16 @@ class Backtest(Tabular):
         won = np.array([market.won for market in record.markets])[which, row, pick]
         returned = np.array([market.returned for market in record.markets])[which, row]
         gain = won * after_commission(table["odds"].to_numpy(), table["commission"].to_numpy()) + returned - 1
-        bankrolls = self.bankroll * np.cumprod(np.concatenate([[1], 1 + np.bincount(day, fraction * gain)]))
-        stakes, is_spread = fraction * bankrolls[day], pl.col("market") == "spread"
+        stakes, bankrolls = _compounded(
+            self.bankroll, fraction, gain, day, np.searchsorted(np.maximum.accumulate(row), record.day_starts[row])
+        )
+        is_spread = pl.col("market") == "spread"
         line_moved = (column(rows, "spread") - column(rows, "close_spread"))[row] * (1 - pick)
         close, fair = quotes(rows, "close")[row, pick], market_chances(rows, ("close",), policy.devig)[row, pick]
         table = table.with_columns(
             stake=stakes,
             profit=stakes * gain,
-            bankroll=bankrolls[day + 1],
+            bankroll=bankrolls,
             clv=pl.when(~is_spread).then(pl.col("odds") / close - 1),
             clv_fair=pl.when(~is_spread).then(pl.col("odds") * fair - 1),
             clv_points=pl.when(is_spread).then(pl.Series(line_moved)),
@@ -157,6 +160,17 @@ class Backtest(Tabular):
         kind = "profit" if self.summary["profit"] > 0 else "loss"
         could = "could well be luck" if low <= 0 <= high else "is unlikely to be luck alone"
         return f"This {kind} {could}: the return on turnover is from {low:+.1%} to {high:+.1%}, with 95% confidence."
+
+
+def _compounded(bankroll: float, shares: Array, gains: Array, days: Array, settled: Array) -> tuple[Array, Array]:
+    """Each bet's stake, and the bankroll after its day. `settled` counts the bets decided when it is made."""
+    stakes, money = np.zeros(len(shares)), np.full(len(shares) + 1, float(bankroll))
+    starts, stops = np.searchsorted(days, days), np.searchsorted(days, days, "right")
+    for start in np.unique(starts):
+        today, free = slice(start, stops[start]), money[settled[start]] - stakes[settled[start] : start].sum()
+        stakes[today] = shares[today] * free
+        money[start + 1 : stops[start] + 1] = money[start] + np.cumsum(stakes[today] * gains[today])
+    return stakes, money[stops]
 
 
 def backtest(

@@ -14,7 +14,7 @@ from arpad.engine.state import Array
 from arpad.evaluation.leaks import is_too_good
 from arpad.evaluation.walk import fits
 from arpad.matches.quotes import column
-from arpad.matches.table import Matches, columns_of
+from arpad.matches.table import Matches, columns_of, read_only
 from arpad.models.fitting.classes import classified
 from arpad.models.fitting.fit import before_any_match
 from arpad.models.fitting.logs import empty_log, forecast_columns
@@ -45,17 +45,16 @@ def track_record(
     model: Model, matches: Matches, rows: pl.DataFrame, policy: Policy, initial: Any
 ) -> TrackRecord | None:
     """`rows` are the played matches, with the offers to consider. None if no match after the warm-up has one."""
-    dates = rows.get_column("date", default=None)
-    day_starts = np.arange(len(rows)) if dates is None else dates.search_sorted(dates, "left").to_numpy().astype(int)
+    day_starts = matches.rows_known()
     priced = np.flatnonzero(~np.isnan(column(rows, *OFFERS)) & (day_starts >= WARM_UP))
     if not len(priced):
         return None
     first = int(day_starts[priced[0]])
     forecasts = pl.concat(
-        _forecasts(fixed, matches, run, initial) for fixed, run in fits(model, matches, first, initial)
+        _forecasts(fixed, matches, run, day_starts, initial) for fixed, run in fits(model, matches, first, initial)
     )
     found = markets(rows[first:], forecasts, Draws.before(rows, day_starts[first:]), policy)
-    starts = day_starts[first:] - first
+    starts = np.maximum(day_starts[first:] - first, 0)
     weightings, has_leak = [blend.fit_weighting(market, starts) for market in found], any(map(_is_too_good, found))
     found = [market.objecting({LEAK: np.full(len(starts), has_leak)}) for market in found]
     return TrackRecord(first, starts, found, weightings, has_leak)
@@ -66,8 +65,12 @@ def _is_too_good(market: Market) -> bool:
     return is_too_good(market.model[settled], market.sharp[settled], market.won[settled])
 
 
-def _forecasts(model: Model, matches: Matches, run: range, initial: Any) -> pl.DataFrame:
+def _forecasts(model: Model, matches: Matches, run: range, known: Array, initial: Any) -> pl.DataFrame:
     columns = columns_of(classified(matches, model)[: run.stop])
     log = empty_log(model, columns, np.arange(run.start, run.stop))
-    replay_by_day.for_job(run.stop)(model.rule(), before_any_match(model, matches, initial).state, columns, log)
+    # Time cannot run back, so a result that comes in after later matches have begun takes the date of the last of them.
+    last_begun = np.searchsorted(known[: run.stop], np.arange(run.stop), "right") - 1
+    as_learned = columns._replace(day=read_only(columns.day[last_begun]), season=read_only(columns.season[last_begun]))
+    state = before_any_match(model, matches, initial).state
+    replay_by_day.for_job(run.stop)(model.rule(), state, columns, as_learned, known, log)
     return pl.DataFrame(forecast_columns(model, log))

@@ -97,21 +97,19 @@ def replay_logged(rule: Rule, state: State, columns: Columns, log: Log, learn: b
 
 
 @Kernel
-def replay_by_day(rule: Rule, state: State, columns: Columns, log: Log) -> None:
-    """Forecasts all of a day's matches before it learns any of their results. The log's rows are the last ones."""
-    first, count = 0, len(columns.result)
-    while first < count:
-        stop = first + 1
-        while stop < count and columns.day[stop] == columns.day[first] != UNDATED:
-            stop += 1
-        for row in range(first, stop):
-            match = next_match(rule, state, columns, row)
-            if row >= log.rows[0]:
-                _keep_forecast(rule, state, match, rule.forecast(state, match), log, row - log.rows[0])
-        for row in range(first, stop):
-            match = next_match(rule, state, columns, row) if stop > first + 1 else match_at(columns, row)
+def replay_by_day(rule: Rule, state: State, columns: Columns, as_learned: Columns, known: Array, log: Log) -> None:
+    """Forecasts each of the log's rows from the first `known` results. `as_learned` dates each when it is learned."""
+    learned = 0
+    for place, row in enumerate(log.rows):
+        while learned < known[row]:
+            has_arrived = (
+                place > 0 and columns.day[learned] == UNDATED
+            )  # Without dates, a second arrival would add a week.
+            match = match_at(as_learned, learned) if has_arrived else next_match(rule, state, as_learned, learned)
             rule.update(state, match, rule.forecast(state, match))
-        first = stop
+            learned += 1
+        match = next_match(rule, state, columns, row)
+        _keep_forecast(rule, state, match, rule.forecast(state, match), log, place)
 
 
 @Kernel

@@ -23,9 +23,12 @@ def fits(model: Model, matches: Matches, start: int, initial: Any) -> Iterator[t
     seen = len(matches) if model.auto else rows_seen(model, matches)
     if start < seen:
         careers, latest = before_any_match(model, matches, initial).state.careers, None
+        known = matches.rows_known()
         runs = [range(run.start, min(run.stop, seen)) for run in folds(matches, start) if run.start < seen]
         for rows in track(runs, "Walking forward", len(runs)):
-            latest = tuned(model, matches.first(rows.start), careers, latest)
+            latest = tuned(
+                model, matches.first(known[rows.start] if matches.has("last_day") else rows.start), careers, latest
+            )
             yield latest, rows
     if seen < len(matches):
         yield model, range(max(start, seen), len(matches))

@@ -22,6 +22,8 @@ class FileSummary:
     is_chess: bool = False
     """The sides are White and Black."""
     bottom_up: bool = False
+    lacks: Mapping[str, str] = field(default_factory=dict)
+    """Each role that its publisher keeps in another file, which was not found."""
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,7 @@ class Matches:
 
     def table(self) -> pl.DataFrame:
         """The played matches, with names."""
-        return self.named(self.played).select(pl.exclude("file", "line", "season_is_given", "^market_.*$"))
+        return self.named(self.played).select(pl.exclude("file", "line", "season_is_given", "last_day", "^market_.*$"))
 
     def named(self, frame: pl.DataFrame) -> pl.DataFrame:
         labels = dict.fromkeys(seats(frame), self.names)
@@ -120,14 +120,33 @@ class Matches:
             labels[name].gather(frame[name]).alias(name) for name in frame.columns if name in labels
         )
 
+    @property
+    def last_days(self) -> pl.Series:
+        """The latest day on which each result may have come. Its date may be only that of its event."""
+        return self.played.select(pl.coalesce("^last_day$", "date")).to_series()
+
     def rows_before(self, date: DateLike) -> int:
+        """How many of the first results are all known on the morning of a date."""
         if "date" not in self.played.columns:
             raise DataError(f"These matches have no dates, so they cannot be cut at {date}.")
-        return int((self.played["date"] < as_date(date)).sum())
+        return int((self.last_days.cum_max() < as_date(date)).sum())
+
+    def rows_known(self) -> Array:
+        """For each match, `rows_before` its date. Without dates, each match is its own day."""
+        if "date" not in self.played.columns:
+            return np.arange(len(self))
+        return self.last_days.cum_max().search_sorted(self.played["date"], "left").to_numpy().astype(np.int64)
 
     def before(self, date: DateLike) -> Self:
         """As things stood on the morning of a date: later matches become fixtures."""
-        return dataclasses.replace(self.first(self.rows_before(date)), cut_at=as_date(date))
+        count, matches = self.rows_before(date), self
+        if "last_day" in self.played.columns:
+            later = self.last_days >= as_date(date)
+            count, matches = (
+                int((~later).sum()),
+                dataclasses.replace(self, played=self.played.sort(pl.lit(later), maintain_order=True)),
+            )
+        return dataclasses.replace(matches.first(count), cut_at=as_date(date))
 
     def first(self, count: int) -> Self:
         forgotten = self.played[count:].select(pl.exclude(*UNKNOWN_BEFOREHAND))

@@ -3,6 +3,7 @@
 import dataclasses
 import datetime as dt
 import json
+import re
 import tomllib
 from collections.abc import Mapping
 from functools import cache
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from arpad import disk
-from arpad.errors import ModelError, suggest
+from arpad.errors import ModelError, suggest, without_secrets
 from arpad.models.adaptive.model import Adaptive
 from arpad.models.elo.model import Elo
 from arpad.models.fide.model import Fide
@@ -20,6 +21,7 @@ from arpad.models.model import Model
 FORMAT = 1
 KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Elo, Adaptive, Fide, Football)}
 _ABOUT_FIT = ("auto", "fitted_through", "fitted_matches")
+_FIRST_LINE, _LAST_LINE = "# Saved by arpad. Its last line shows that it is whole.", "# End"
 PRESETS = Path(__file__).with_name("presets")
 
 ModelLike = Model | disk.PathLike
@@ -42,7 +44,7 @@ def model(given: ModelLike, **changes: Any) -> Model:
         found = _from_file(Path(given).expanduser(), str(given))
     else:
         hint = suggest(str(given), presets()) or f" The presets are {', '.join(presets())}."
-        raise ModelError(f"{given} is neither a preset nor a model file.{hint}")
+        raise ModelError(f"{without_secrets(str(given))} is neither a preset nor a model file.{hint}")
     return found.changed(**changes) if changes else found
 
 
@@ -63,7 +65,7 @@ def from_document(document: Mapping[str, Any], name: str) -> Model:
 def save_model(model: Model, path: disk.PathLike) -> None:
     """Write a model as TOML, with a comment on each parameter."""
     described = model.described()
-    lines = [f"format = {FORMAT}"]
+    lines = [_FIRST_LINE, f"format = {FORMAT}"]
     for name, value in as_document(model).items():
         about = f" # {described[name].about}" if name in described else ""
         if isinstance(value, dict):  # A table is a model's last parameter, as TOML needs it to be.
@@ -71,7 +73,7 @@ def save_model(model: Model, path: disk.PathLike) -> None:
         else:
             lines.append(f"{f'{name} = {_toml(value)}':<40}{about}".rstrip())
     with disk.writing(path) as file:
-        file.write("\n".join([*lines, ""]).encode())
+        file.write("\n".join([*lines, _LAST_LINE, ""]).encode())
 
 
 def _toml(value: Any) -> str:
@@ -85,10 +87,24 @@ def _preset(name: str) -> Model:
 
 def _from_file(path: Path, name: str) -> Model:
     try:
-        document = tomllib.loads(disk.read(path).decode("utf-8-sig"))
+        document = tomllib.loads(text := disk.read(path).decode("utf-8-sig"))
         version = document.pop("format", FORMAT)
         if version != FORMAT:
             raise ModelError(f"it has format {version!r}, and this arpad reads format {FORMAT}. Upgrade arpad.")
-        return from_document(document, name)
+        if not document:
+            raise ModelError("it is empty. Name a model, or give a parameter.")
+        if _is_cut_short(text, found := from_document(document, name)):
+            raise ModelError("it has been cut short. Save it again.")
+        return found
     except (ModelError, tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
         raise ModelError(f"{name}: {error}") from None
+
+
+def _is_cut_short(text: str, found: Model) -> bool:
+    """Files saved by 0.1.0 have no last line of their own, but a comment on each parameter, the last one included."""
+    if text.startswith(_FIRST_LINE):
+        return not re.search(rf"^{_LAST_LINE}\s*$", text, re.MULTILINE)
+    listed = [f"# {each.about}" in text for each in found.described().values()]
+    last = [name for name in ("draw_rate", "rating_tags", "top_ten_friendly") if name in found.described()][-1]
+    was_saved = any(listed) or re.fullmatch(r'format = 1\nmodel = "\w+"\s+(fitted_\w+ = \S+\s+)+', text)
+    return bool(was_saved) and text.startswith("format") and f"# {found.described()[last].about}" not in text

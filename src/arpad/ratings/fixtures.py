@@ -10,8 +10,9 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import UNDATED
-from arpad.errors import DataError, UnknownNameError, counted, option, some_of
+from arpad.errors import DataError, UnknownNameError, counted, option, some_of, suggest
 from arpad.matches.calendar import Calendar
+from arpad.matches.names import fold
 from arpad.matches.seasons import numbered_seasons
 from arpad.matches.table import SIDES, Matches, seat_name, seats
 from arpad.models.fitting.fit import Fit
@@ -56,12 +57,37 @@ def recoded(fit: Fit, listed: Matches, played: pl.DataFrame | None) -> pl.DataFr
     if (strangers := unknown.select(pl.any_horizontal(pl.all())).to_series().fill_null(False)).any():
         logger.warning(_strangers(fit, listed, rows, unknown))
         rows = rows.filter(~strangers)
+    if "context" in rows.columns and fit.model.uses("context") and len(fit.contexts):
+        for code, line in rows.select("context", "line").drop_nulls().unique("context", keep="first").rows():
+            if not fit.contexts.find(name := listed.contexts[code]):
+                raise unknown_context(fit.contexts.names, name, listed, line)
     rows = in_codes(rows, codes, fit.contexts.codes(pl.Series(listed.contexts, dtype=pl.String)))
     if "date" in rows.columns and fit.day != UNDATED:
         rows = _without_past(rows, _are_played(fit, rows, played))
     if "neutral" not in rows.columns:
         rows = rows.with_columns(neutral=not fit.has_home_side)
     return in_seasons(fit, deepcopy(fit.calendar), listed, rows)
+
+
+def unknown_context(known: pl.Series, name: str, listed: Matches, line: int, file: int = 0) -> UnknownNameError:
+    why = f"no match has been played in the context {name!r}. Write one of {some_of(known, 10)}, or leave it blank."
+    return UnknownNameError(
+        f"{listed.account.place(file, line)}: {why}", file=listed.account.files[file].name, line=line, value=name
+    )
+
+
+def check_own_contexts(matches: Matches) -> None:
+    """The results' own fixtures may bring a new context, but not another form of a known one, as `Red clay` is."""
+    if "context" in matches.fixtures.columns and matches.cut_at is None:
+        played = matches.played["context"].drop_nulls().unique().sort()
+        known, new = (
+            pl.Series(matches.contexts, dtype=pl.String).gather(played),
+            matches.fixtures.filter(~pl.col("context").is_in(played.implode())),
+        )
+        for code, line, file in new.select("context", "line", "file").unique("context", keep="first").rows():
+            name = matches.contexts[code]
+            if suggest(name, known, 0.8) or set(fold(name).split()) & set(map(fold, known)):
+                raise unknown_context(known, name, matches, line, file)
 
 
 def in_codes(rows: pl.DataFrame, competitors: pl.Series, contexts: pl.Series | None = None) -> pl.DataFrame:
@@ -90,10 +116,10 @@ def still_to_play(fixtures: pl.DataFrame, recorded: pl.DataFrame) -> pl.DataFram
 
 def _meetings(rows: pl.DataFrame) -> list[tuple[int | None, ...]]:
     host = pl.when(~pl.coalesce("^neutral$", False)).then(pl.min_horizontal(seats(rows, "home")))
-    return [(host, *sides) for host, sides in rows.select(host=host, sides=_sides(rows)).iter_rows()]
+    return [(host, *sides) for host, sides in rows.select(host=host, sides=members_of(rows)).iter_rows()]
 
 
-def _sides(rows: pl.DataFrame) -> pl.Expr:
+def members_of(rows: pl.DataFrame) -> pl.Expr:
     return pl.concat_list(seats(rows)).list.drop_nulls().list.sort()
 
 
@@ -103,7 +129,11 @@ def _are_played(fit: Fit, rows: pl.DataFrame, played: pl.DataFrame | None) -> pl
         last = (pl.lit(fit.state.careers["day"].copy()).gather(pl.col(side)) for side in SIDES)
         return pl.min_horizontal(last) >= pl.col("date").cast(pl.Int32)
     near = played.filter(pl.col("date") >= pl.lit(rows["date"].min(), pl.Date))
-    listed, known = (each.select(pl.struct("date", who=_sides(each))).to_series() for each in (rows, near))
+    return listed_in(rows, near)
+
+
+def listed_in(rows: pl.DataFrame, others: pl.DataFrame) -> pl.Expr:
+    listed, known = (each.select(pl.struct("date", who=members_of(each))).to_series() for each in (rows, others))
     return pl.lit(listed.is_in(known.implode()))
 
 

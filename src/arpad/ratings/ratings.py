@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from arpad import disk
-from arpad.engine.state import State, resized
+from arpad.engine.state import UNDATED, State, resized
 from arpad.errors import DataError, option, some_of
-from arpad.matches.calendar import DateLike, date_of
+from arpad.matches.calendar import DateLike, as_date, date_of
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
@@ -19,13 +19,15 @@ from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit, before_any_match, start_at_tags
 from arpad.models.model import Model
 from arpad.ratings import forecasts, storage, views
-from arpad.ratings.details import Side, with_details
-from arpad.ratings.fixtures import every_pair, fixtures_between, recoded
+from arpad.ratings.details import Side, sides_of, value_of, with_details
+from arpad.ratings.fixtures import check_own_contexts, every_pair, fixtures_between, recoded
+from arpad.ratings.hindsight import refuse_past, refuse_played
 from arpad.ratings.history import history, own_histories
 from arpad.ratings.journal import KEPT, Journal
 from arpad.ratings.prediction import Prediction, Predictor, rating_of
 from arpad.ratings.recording import Recorder, check_name
 from arpad.ratings.updating import learn, new_results
+from arpad.reading.fixtures import read_fixtures
 from arpad.reading.lists import read_initial
 from arpad.reading.options import Options
 from arpad.reading.read import read
@@ -213,6 +215,7 @@ class Ratings(Recorder, Tabular):
         gives the chances of covering it and of a push.
         """
         with self.lock:
+            self._refuse_played([(home, away)], details)
             return self._predictor.predict(self.fit, home, away, details)
 
     def forecast(self, fixtures: Any = None, **details: Any) -> pl.DataFrame:
@@ -221,7 +224,13 @@ class Ratings(Recorder, Tabular):
         The `details` of `predict` apply to them all.
         """
         with self.lock:
-            return forecasts.forecast(self.fit, self.coded(fixtures, **details))
+            given = read_fixtures(fixtures, {})
+            rows = self.coded(given, **details)
+            if isinstance(given, Matches):
+                refuse_past(self.fit, rows, given)
+            elif given is not None:
+                self._refuse_played(given, details)
+            return forecasts.forecast(self.fit, rows)
 
     def forecast_all_pairs(self, **details: Any) -> pl.DataFrame:
         """Every pairing of those who played in the latest season, both ways round unless the ground is neutral."""
@@ -242,6 +251,8 @@ class Ratings(Recorder, Tabular):
             rows = recoded(self.fit, read(fixtures), None if (known := self.so_far()) is None else known.played)
         elif self.fit.fixtures is not None:
             rows = self.fit.fixtures
+            if self.matches is not None and self.model.uses("context"):
+                check_own_contexts(self.matches)
         else:
             raise DataError("These ratings hold no matches, so they have no fixtures of their own.")
         return with_details(self.fit, rows, **details)
@@ -255,6 +266,16 @@ class Ratings(Recorder, Tabular):
         document = self._encoded()
         with disk.writing(path) as file:
             file.write(document)
+
+    def _refuse_played(self, pairs: Sequence[tuple[Side, Side]], details: Mapping[str, Any]) -> None:
+        if (
+            self.matches is not None
+            and "date" in details
+            and 0 <= (value_of("date", details["date"]) or UNDATED) - self.fit.day <= 366
+        ):
+            for pair in pairs:
+                codes = [code for side in sides_of(self.fit, *pair) for code, _ in side]
+                refuse_played(self.matches, codes, as_date(details["date"]))
 
     def _encoded(self) -> bytes:
         with self.lock:

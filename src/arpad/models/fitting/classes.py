@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import Array, Columns
-from arpad.errors import ModelError
+from arpad.errors import DataError, ModelError
 from arpad.matches.table import Matches, columns_of, seats
 from arpad.models.fitting.learner import Learner
 
@@ -18,6 +18,7 @@ def engine_columns(matches: Matches, model: Learner) -> Columns:
 
 def classified(matches: Matches, model: Learner) -> pl.DataFrame:
     """The played matches, ready for a model."""
+    remarks(matches, model)
     return classified_rows(matches.played, matches.contexts, model)
 
 
@@ -37,7 +38,12 @@ def classified_rows(rows: pl.DataFrame, contexts: list[str], model: Learner) -> 
 
 
 def remarks(matches: Matches, model: Learner) -> list[str]:
-    """What the model had to assume."""
+    """What the model had to assume. It refuses matches that it cannot rate rightly."""
+    for file in matches.account.files:
+        for beside in (name for role, name in file.lacks.items() if model.uses(role)):
+            raise DataError(
+                f"{file.name}: {model.label} needs {beside} too. Put it beside the results.", file=file.name
+            )
     found = {name: _coded(matches.played, matches.contexts, name)[1] for name in model.classified_by}
     return model.remarks(found)
 

@@ -90,7 +90,8 @@ class Football(Elo):
 
     def uses(self, fact: str) -> bool:
         own = {"scores": self.goals != "none", "competition": bool(self.weights), "shootout": True}
-        return (own | {"top_ten": self.top_ten_friendly > 1}).get(fact, False) or super().uses(fact)
+        own |= {"top_ten": self.top_ten_friendly > 1, "shootout_winner": self.shootout_win > 0.5}
+        return own.get(fact, False) or super().uses(fact)
 
     def why_k(self, rating: float, games: int) -> str:
         return "by the competition" if self.weights else super().why_k(rating, games)

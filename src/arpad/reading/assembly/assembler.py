@@ -1,17 +1,29 @@
 """The steps from typed rows to matches."""
 
+from functools import cache
+
 import polars as pl
 
 from arpad.matches.calendar import Calendar
+from arpad.matches.fields import SIDES, TEAM_LIMIT
 from arpad.matches.quotes import with_latest_prices
-from arpad.matches.table import Matches
+from arpad.matches.table import Matches, seats
+from arpad.reading.assembly.event_dates import with_last_days
 from arpad.reading.assembly.identity import Roster, with_contexts
-from arpad.reading.assembly.left_out import mark_copies, mark_stale_fixtures, set_aside, without_bad_rows
+from arpad.reading.assembly.left_out import (
+    mark_copies,
+    mark_far_ahead,
+    mark_stale_fixtures,
+    set_aside,
+    without_bad_rows,
+)
 from arpad.reading.assembly.order import in_rating_order
+from arpad.reading.assembly.overlap import refuse_overlap
 from arpad.reading.assembly.seasons import with_seasons
 from arpad.reading.cells.rows import Rows
 from arpad.reading.lists import read_aliases
 from arpad.reading.options import Options
+from arpad.reading.sources.source import file_error
 
 
 class Assembler:
@@ -30,9 +42,14 @@ class Assembler:
                 aliases, self._total or frame.height, options.exact_names, in_batches=self._total is not None
             )
             self.calendar = Calendar(season_start=options.season_start or rows.season_start)
+        if any(len(seats(frame, side)) > TEAM_LIMIT for side in SIDES):
+            raise file_error(summary.files[-1].name, f"a side has more than the limit of {TEAM_LIMIT} members.")
         del rows  # The names as text are most of a large table.
-        frame = without_bad_rows(self.roster.identify(frame), summary, options.skip_bad_rows)
-        frame, summary = set_aside(mark_copies(frame), summary)
+        frame = without_bad_rows(mark_far_ahead(self.roster.identify(frame)), summary, options.skip_bad_rows)
+        frame = mark_copies(frame)
+        if self._total is None:  # Files that overlap are not read in batches.
+            refuse_overlap(frame, summary, cache(lambda: self.roster.names_and_ids()[0]))
+        frame, summary = with_last_days(*set_aside(frame, summary))
         frame = with_seasons(in_rating_order(frame), self.calendar, options.season_start)
         frame, summary = set_aside(mark_stale_fixtures(frame), summary)
         frame, self._contexts = with_contexts(frame, self._contexts)

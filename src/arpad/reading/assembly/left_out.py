@@ -2,19 +2,23 @@
 
 import re
 from dataclasses import replace
+from itertools import combinations
 
 import polars as pl
 
+from arpad.engine.state import UNDATED
 from arpad.errors import counted
+from arpad.matches.calendar import is_far_ahead
 from arpad.matches.summary import ReadingSummary
 from arpad.matches.table import seats
 from arpad.reading.advice import RemediableError, Remedy, off
-from arpad.reading.cells.marks import marked
+from arpad.reading.cells.marks import marked, problem
 from arpad.reading.cells.venues import home_side_first
 from arpad.reading.columns.headers import SEAT
 
 STALE_DAYS = 180
 """Without seasons, an unplayed row this long before the last result is taken never to have been played."""
+SHORTEST_COPY = 5
 
 _PLAYED = pl.col("result").is_not_null()
 
@@ -51,11 +55,29 @@ def _refusal(bad: pl.DataFrame, matches: int, summary: ReadingSummary) -> Remedi
     )
 
 
+def mark_far_ahead(rows: pl.DataFrame) -> pl.DataFrame:
+    """A result with a wrong year would age every rating, and leave every fixture behind."""
+    if (
+        "date" not in rows.columns
+        or not is_far_ahead(rows["date"].top_k(1).cast(pl.Date).cast(pl.Int32), UNDATED).any()
+    ):
+        return rows
+    day = rows.select(pl.when(_PLAYED).then(pl.col("date").cast(pl.Date).cast(pl.Int32))).to_series()
+    days = day.drop_nulls().sort()
+    leaps = is_far_ahead(days, days.shift()).arg_true()
+    if (first := leaps.filter(2 * leaps >= len(days)).min()) is None:
+        return rows
+    why = "is over a year past both today and the other results"
+    return marked(rows, day >= days[first], problem=problem("date", rows["date"].cast(pl.Date).cast(pl.String), why))
+
+
 def mark_copies(rows: pl.DataFrame) -> pl.DataFrame:
     """The same dated match in a second file, or a fixture that another file has since given a result."""
     when = [name for name in ("date", "sequence") if name in rows.columns]
-    if not when or rows["file"][0] == rows["file"][-1]:
+    if rows["file"][0] == rows["file"][-1]:
         return rows
+    if not when:
+        return _mark_undated_copies(rows)
     shared = rows.select(when[0], "file").unique().drop_nulls()[when[0]]
     places = rows[when[0]].is_in(shared.filter(shared.is_duplicated()).implode()).arg_true()
     meeting = [pl.col(when[0]), *map(pl.col, seats(rows))]
@@ -69,6 +91,23 @@ def mark_copies(rows: pl.DataFrame) -> pl.DataFrame:
     overtaken = ~_PLAYED & _PLAYED.any().over(meeting) & ~_PLAYED.any().over("file", *meeting)
     copies = places.filter(some.select(copy | overtaken).to_series())
     return marked(rows, pl.int_range(pl.len()).is_in(copies.implode()), left_out=pl.lit("repeat"))
+
+
+def _mark_undated_copies(rows: pl.DataFrame) -> pl.DataFrame:
+    """A file that starts as an earlier one does, for all the length of the shorter, is a copy or a later version."""
+    told = pl.struct(*seats(rows), "^(result|home_score|away_score)$").hash()
+    played = rows.with_row_index().filter(_PLAYED).select("index", "file", told=told).partition_by("file")
+    copies = [
+        later["index"][:size]
+        for earlier, later in combinations(played, 2)
+        if (size := min(earlier.height, later.height)) >= (2 if earlier.height == later.height else SHORTEST_COPY)
+        and earlier["told"][:size].equals(later["told"][:size])
+    ]
+    return (
+        marked(rows, pl.int_range(pl.len()).is_in(pl.concat(copies).implode()), left_out=pl.lit("repeat"))
+        if copies
+        else rows
+    )
 
 
 def mark_stale_fixtures(rows: pl.DataFrame) -> pl.DataFrame:

@@ -9,7 +9,10 @@ def in_rating_order(rows: pl.DataFrame) -> pl.DataFrame:
     if when is None:
         return rows.drop("round", strict=False)
     if "round" in rows.columns:
-        event = [when, *(name for name in ("file", "competition") if name in rows.columns)]
+        event = [
+            when,
+            "competition" if "competition" in rows.columns else "file",
+        ]  # Its qualifying may be another file.
         round_ = pl.col("round").fill_null(0)
         out_of_order = (round_ < round_.cum_max()).any().over(event)
         if rows.select(out_of_order.any()).item():

@@ -11,14 +11,14 @@ from arpad.reading import values
 from arpad.reading.cells.cells import Cells
 from arpad.reading.values import dates
 
-_FINAL = 1000.0
+FINAL = 1000.0
 _QUALIFYING = r"^(q|qualif\w*)\s*\d?$|^er$|prelim"
 _KNOCKOUT = {
-    r"^rr$|robin|group": _FINAL - 4,
-    r"^qf|quarter|1/4": _FINAL - 2,
-    r"^sf|semi|1/2": _FINAL - 1,
-    r"^br$|bronze|(third|3rd).place": _FINAL - 0.5,
-    r"^f$|^(the |grand )?finals?$": _FINAL,
+    r"^rr$|robin|group": FINAL - 4,
+    r"^qf|quarter|1/4": FINAL - 2,
+    r"^sf|semi|1/2": FINAL - 1,
+    r"^br$|bronze|(third|3rd).place": FINAL - 0.5,
+    r"^f$|^(the |grand )?finals?$": FINAL,
 }
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
 
@@ -52,7 +52,7 @@ def _round_numbers(distinct: pl.Series) -> pl.Series:
     said = values.words(distinct)
     number = said.str.replace_many(_ORDINALS).str.extract(r"(\d+)").cast(pl.Float64, strict=False)
     left = r"round of|last \d" + (r"|^r\d+$" if _counts_down(said) else "")
-    ranks = {_QUALIFYING: number.fill_null(0) - 100, **_KNOCKOUT, left: _FINAL + 1 - number.log(2) - (number > 8)}
+    ranks = {_QUALIFYING: number.fill_null(0) - 100, **_KNOCKOUT, left: FINAL + 1 - number.log(2) - (number > 8)}
     return values.by_pattern(said, ranks).fill_null(number)
 
 
@@ -69,6 +69,7 @@ _READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "time_control": lambda column: column.cast(pl.String),
     "context": partial(values.per_value, read=lambda each: values.text(each).set(values.words(each).is_null(), None)),
     "sequence": values.numbers,
+    "last_day": lambda column: column,
     "round": partial(values.per_value, read=_round_numbers),
     "stage": partial(values.per_value, read=_stages),
     "weight": values.numbers,

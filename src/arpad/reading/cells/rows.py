@@ -61,7 +61,8 @@ def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSumma
         rows, bottom_up = selected(mapped, rows), is_newest_first or options.bottom_up
         rows = rows.reverse() if bottom_up else rows
         has_home = "neutral" not in rows.columns or not rows["neutral"].all()
-        facts = (has_home, sheet.counted_in, mapped.sides.is_chess, bottom_up)
+        lacks = {role: file for role, file in mapped.layout.kept_beside.items() if role not in mapped.roles}
+        facts = (has_home, sheet.counted_in, mapped.sides.is_chess, bottom_up, lacks)
         number = numbers.get(sheet.name, len(files))
         files[number : number + 1] = [FileSummary(sheet.name, mapped.layout.name, mapped.roles, mapped.unused, *facts)]
         frames.append(rows.with_columns(file=pl.lit(number, pl.UInt16)))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from arpad.errors import some_of
 from arpad.reading import values
 from arpad.reading.columns.feeds import with_feed_prices, with_rows_paired
 from arpad.reading.columns.pgn_tags import with_tags_read
@@ -15,10 +16,12 @@ from arpad.reading.values import dates
 FIRST_WOMENS_TEAM = 3000
 FIRST_TOURNAMENT_DAY = 134
 _COMPANIONS = ({"teamid", "teamname"}, {"season", "dayzero"}, {"winner", "firstshooter"}, {"current", "former"})
+_OWN_OUTPUT = ({"phome", "homechange"}, {"phome", "fairhome"}, {"outcome", "stake", "edge"})
 
 
 def is_companion(sheet: Sheet) -> bool:
-    return any(signature <= sheet.keys.keys() for signature in _COMPANIONS)
+    """Beside results, it is no further source of them. Nor is what arpad wrote of them."""
+    return any(signature <= sheet.keys.keys() for signature in _COMPANIONS + _OWN_OUTPUT)
 
 
 def as_text(sheet: Sheet, *headers: str) -> pl.DataFrame | None:
@@ -63,7 +66,12 @@ def _shootouts(sheet: Sheet, _: Options) -> Sheet:
     if rows is None or shootouts is None:
         return sheet
     joined = rows.join(shootouts.unique(match), on=match, how="left", maintain_order="left")
-    return sheet.adding(shootout_winner=joined["winner"])
+    first, last = rows["date"].min(), rows["date"].max()
+    lost = shootouts.filter(pl.col("date").is_between(pl.lit(first), pl.lit(last))).join(rows, on=match, how="anti")
+    notes = [
+        f"In shootouts.csv, no match was found for {some_of([' '.join(map(str, row[:3])) for row in lost.rows()])}."
+    ]
+    return sheet.adding(*notes * bool(lost.height), shootout_winner=joined["winner"])
 
 
 def _play_offs(sheet: Sheet, header: str, regular: str) -> Sheet:

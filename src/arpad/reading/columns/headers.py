@@ -181,7 +181,7 @@ def other_roles(headers: Sequence[str], given: Mapping[str, str], sides: Sides) 
             for role, spellings in PRICES.items():
                 take(f"{role}_{side}", _joined(words, spellings))
             # If Team 1 Player 1 is not the side, the team is, and its players are not rated.
-            for seat in range(2, TEAM_LIMIT + 1) if free.keys().isdisjoint(_seat(words, 1)) else ():
+            for seat in range(2, TEAM_LIMIT + 2) if free.keys().isdisjoint(_seat(words, 1)) else ():
                 take(f"{side}_{seat}", _seat(words, seat))
     for pair in _SCORE_PAIRS:
         if free.keys() >= set(pair) and not roles.keys() & {"home_score", "away_score"}:

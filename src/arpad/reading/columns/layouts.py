@@ -32,6 +32,8 @@ class Layout:
     odds_format: str | None = None
     season_start: str | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
+    kept_beside: Mapping[str, str] = field(default_factory=dict)
+    """The file that each of these roles comes from."""
     price_suffixes: Mapping[str, str] = field(default_factory=dict)
     """A bookmaker's header is its code and this, by outcome."""
     has_books: bool = False

@@ -20,10 +20,10 @@ def with_tags_read(sheet: Sheet) -> Sheet:
         # A broadcast names each game's event after its round and its players.
         event=pl.when(~pl.col("Event").str.contains("^Round [0-9]+: ")).then("Event"),
     )
-    date, notes = _dates(tags)
+    dates, notes = _dates(tags)
     return sheet.adding(
         *notes,
-        date=date,
+        **dates,
         **{
             role: pl.when(~tags[tag].str.contains(r"^\s*(-\d+|0*)\s*$")).then(tags[tag])
             for role, tag in _IDS.items()
@@ -37,7 +37,7 @@ def with_tags_read(sheet: Sheet) -> Sheet:
     )
 
 
-def _dates(tags: pl.DataFrame) -> tuple[pl.Series, list[str]]:
+def _dates(tags: pl.DataFrame) -> tuple[dict[str, pl.Series], list[str]]:
     stamps, early = _stamps(tags)
     written = tags["Date"].fill_null(stamps).fill_null(tags["EventDate"])
     vague = int(written.str.contains("?", literal=True).fill_null(True).sum()) if written.count() else 0
@@ -45,7 +45,17 @@ def _dates(tags: pl.DataFrame) -> tuple[pl.Series, list[str]]:
         f"UTCDate is before an earlier round in {counted(early, 'game')}, so the round's last day is used.": early,
         f"With no full date, {counted(vague, 'game')} took the first possible day or a neighbour's.": vague,
     }
-    return written.str.replace_all("??", "01", literal=True).forward_fill().backward_fill(), [*filter(notes.get, notes)]
+    found = {"date": written.str.replace_all("??", "01", literal=True).forward_fill().backward_fill()}
+    by_event = tags["Date"].is_null() & stamps.is_null() & tags["EventDate"].is_not_null()
+    if vague or by_event.any():
+        first = pl.lit(found["date"]).str.to_date("%Y.%m.%d", strict=False)
+        ends = [
+            pl.when(written.str.contains(r"^\d+\D\?")).then(pl.date(first.dt.year(), 12, 31)),
+            pl.when(written.str.contains("?", literal=True)).then(first.dt.month_end()),
+            pl.when(by_event).then(first + pl.duration(days=2 * pl.col("round").fill_null(7))),  # With rest days.
+        ]
+        found["last_day"] = tags.select(pl.coalesce(ends)).to_series()
+    return found, [*filter(notes.get, notes)]
 
 
 def _stamps(tags: pl.DataFrame) -> tuple[pl.Series, int]:

@@ -3,13 +3,22 @@
 import glob
 import os
 import re
+import string
+from base64 import b64encode
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 from arpad import disk
+from arpad.errors import DataError, without_secrets
 from arpad.reading.sources.source import Source, check_size, file_error, is_table, limited, named_errors, unpacked
 
 DOWNLOAD_SECONDS = 30
+
+
+class _NotFoundError(DataError):
+    """The server has no such file for us."""
 
 
 def is_url(location: str) -> bool:
@@ -37,7 +46,7 @@ def open_sources(location: str | os.PathLike[str]) -> Iterator[Source]:
     else:
         paths = paths_of(location)
         if not paths:
-            raise file_error(str(location), "no such file.")
+            raise file_error(without_secrets(str(location)), "no such file.")
         for path in paths:
             yield from unpacked(_from_disk(path, optional=Path(location).is_dir()))
 
@@ -55,18 +64,33 @@ def _download(url: str) -> Source:
     import urllib.error
     import urllib.request
 
-    name = re.sub(r"(?<=//)[^/@]*@|[?#].*", "", url)  # Passwords and tokens stay out of messages.
+    def beside(other: str) -> Source | None:
+        with suppress(_NotFoundError):
+            return _download(parts._replace(path=f"{parts.path.rpartition('/')[0]}/{other}").geturl())
+        return None
+
+    name = without_secrets(url)
     with named_errors(name, http.client.HTTPException):
-        request = urllib.request.Request(url, headers={"User-Agent": "arpad"})
         try:
+            parts = urlsplit(url.strip())
+            path, query = (quote(each, safe=string.punctuation) for each in (parts.path, parts.query))
+            address = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, query, ""))
+            request = urllib.request.Request(address, headers={"User-Agent": "arpad"})
+            if parts.username is not None:
+                login = b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
+                request.add_unredirected_header("Authorization", f"Basic {login}")
             reply = urllib.request.urlopen(request, timeout=DOWNLOAD_SECONDS)
-        except urllib.error.HTTPError as error:
+        except urllib.error.HTTPError as error:  # Its own words may quote the address.
             error.close()
-            raise
+            kind = _NotFoundError if error.code in (403, 404) else DataError
+            status = f"HTTP Error {error.code}: {http.client.responses.get(error.code, 'refused')}"
+            raise kind(f"{name}: cannot be read: {status}.", file=name) from None
+        except (ValueError, http.client.InvalidURL):
+            raise file_error(name, "cannot be read: it is not a valid address.") from None
         with reply:
             promised = int(reply.headers.get("Content-Length") or 0)
             check_size(name, promised)
             data = limited(name, reply)
     if len(data) < promised:
         raise file_error(name, f"the download broke off after {len(data):,} of {promised:,} bytes.")
-    return Source(name, data)
+    return Source(name, data, beside)

@@ -1,0 +1,42 @@
+"""Refuses a forecast that would know its own result, or a later one."""
+
+import datetime as dt
+
+import polars as pl
+
+from arpad.errors import DataError, option
+from arpad.matches.calendar import date_of
+from arpad.matches.table import Matches
+from arpad.models.fitting.fit import Fit
+from arpad.ratings.fixtures import listed_in, members_of
+
+
+def refuse_past(fit: Fit, rows: pl.DataFrame, listed: Matches) -> None:
+    """No date before the latest result can be forecast, unless the results list that match as still to come."""
+    if "date" not in rows.columns:
+        return
+    is_past = (pl.col("date").cast(pl.Int32) < fit.day).fill_null(False)
+    if fit.fixtures is not None and "date" in fit.fixtures.columns:
+        is_past &= ~listed_in(rows, fit.fixtures)
+    if (past := rows.filter(is_past)).height:
+        file, line, date = past["file", "line", "date"].row(0)
+        raise DataError(
+            f"{listed.account.place(file, line)}: the ratings hold results up to {date_of(fit.day)}, "
+            f"so they cannot forecast {date}. Correct the date, take the row out, or use "
+            f"{option('as_of', str(date))} to forget the later results.",
+            option="as_of", file=listed.account.files[file].name, line=line, value=date,
+        )  # fmt: skip
+
+
+def refuse_played(matches: Matches, competitors: list[int], date: dt.date) -> None:
+    """A forecast for a given date may know neither its own result nor one that may have come later."""
+    last = matches.last_days.to_frame().max().item() if matches.has("date") else dt.date.min
+    if date > last:
+        return
+    near = matches.played.filter(matches.last_days >= date)
+    if date < last or sorted(competitors) in near.select(members_of(near)).to_series().to_list():
+        what = f"results that may be as late as {last}" if date < last else "the result of that match"
+        advice = f"Use {option('as_of', str(date))} to forecast it as of that morning."
+        raise DataError(
+            f"The ratings hold {what}, so they cannot forecast {date}. {advice}", option="as_of", value=date
+        )
