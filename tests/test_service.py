@@ -205,7 +205,7 @@ def test_a_nightly_job(run, write, tmp_path):
     assert done.rows == run(*job, "--model", "nfl").rows == run("rate", "games.csv", "-m", "nfl", "-f", "csv").rows
     saved = (tmp_path / "state.json").read_bytes()
     assert "cannot go on under nba" in run(*job, "--model", "nba").err
-    assert "one of the inputs" in run(*job[:-2], "--output", "state.json").err
+    assert "the same file" in run(*job[:-2], "--output", "state.json").err
     write(HEADER + "".join(GAMES).replace("1,1", "1,2"))
     done = run(*job)
     assert (done.status, "games.csv, line 3: this earlier result has changed" in done.err) == (2, True)

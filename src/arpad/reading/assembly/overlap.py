@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from math import log
 
+import numpy as np
 import polars as pl
 
 from arpad.errors import DataError
 from arpad.matches.linking import NEAR_DAYS, meetings, same_competitors
+from arpad.matches.quotes import column
 from arpad.matches.summary import ReadingSummary
 
 LOOKED_AT, LOOKED_AT_IN_ONE_FILE = 200_000, 20_000
@@ -35,8 +37,19 @@ def refuse_overlap(rows: pl.DataFrame, summary: ReadingSummary, names: Callable[
         for some in _as_one_set_of_names(meetings(rows), summary, names):
             if (found := _across_files(some)) is not None:
                 raise _refusal(found, summary, "Give only one of the two for that period")
-    elif (found := _within_file(meetings(rows.tail(LOOKED_AT_IN_ONE_FILE).filter(reason == "")))) is not None:
-        raise _refusal(found, summary, "Take out the copies or, if each is a match of its own, give it an id")
+    elif _has_near_twins(rows := rows.tail(LOOKED_AT_IN_ONE_FILE)):
+        found = _within_file(meetings(rows.filter(reason == "")))
+        if found is not None:
+            raise _refusal(found, summary, "Take out the copies or, if each is a match of its own, give it an id")
+
+
+def _has_near_twins(rows: pl.DataFrame) -> bool:
+    """A quick look, which spares most files the full one."""
+    home, away = (rows[side].fill_null(0).to_numpy().astype(np.int64) for side in ("home", "away"))
+    day = rows["date"].cast(pl.Date).to_physical().fill_null(0).to_numpy()
+    total = np.nan_to_num(column(rows, "home_score") + column(rows, "away_score")).astype(np.int64)
+    places = np.sort((((home + away) * 1_000_003 + home * away) * 1009 + total) * 2**20 + day)
+    return int((np.diff(places) <= NEAR_DAYS).sum()) >= SHORTEST_RUN
 
 
 def _near_other_files(rows: pl.DataFrame) -> pl.DataFrame:
