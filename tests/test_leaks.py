@@ -189,3 +189,8 @@ def test_an_unknown_context_among_fixtures_is_refused(write):
     with pytest.raises(arpad.UnknownNameError, match="line 3"):
         arpad.predict(write(played + coming), "tennis")
     assert arpad.predict(write(played + "A,B,,Grass\n"), "tennis").height == 1
+
+
+def test_a_forecast_needs_no_date():
+    ratings = arpad.rate([{"winner": "A", "loser": "B"}])
+    assert ratings.predict("A", "B", date=None) == ratings.predict("A", "B", date="2020-01-01")

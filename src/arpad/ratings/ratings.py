@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from arpad import disk
-from arpad.engine.state import UNDATED, State, resized
+from arpad.engine.state import State, resized
 from arpad.errors import DataError, option, some_of
 from arpad.matches.calendar import DateLike, as_date, date_of
 from arpad.matches.table import Matches
@@ -268,11 +268,8 @@ class Ratings(Recorder, Tabular):
             file.write(document)
 
     def _refuse_played(self, pairs: Sequence[tuple[Side, Side]], details: Mapping[str, Any]) -> None:
-        if (
-            self.matches is not None
-            and "date" in details
-            and 0 <= (value_of("date", details["date"]) or UNDATED) - self.fit.day <= 366
-        ):
+        day = value_of("date", details["date"]) if details.get("date") else None
+        if self.matches is not None and day is not None and 0 <= day - self.fit.day <= 366:
             for pair in pairs:
                 codes = [code for side in sides_of(self.fit, *pair) for code, _ in side]
                 refuse_played(self.matches, codes, as_date(details["date"]))

@@ -236,7 +236,7 @@ def are_labels_of_sides(first: Sequence[str], second: Sequence[str], others: Seq
 
 
 def is_role(name: str) -> bool:
-    return name in (*ROLES, "sequence") or bool(re.fullmatch(rf"{SEAT}(_id)?", name))
+    return name in (*ROLES, "sequence", "last_day") or bool(re.fullmatch(rf"{SEAT}(_id)?", name))
 
 
 def check_role(role: str) -> None:
