@@ -132,6 +132,7 @@ def test_one_forecast_is_a_row_of_many_and_one_history_a_part_of_all(model, rows
         one, row = vars(ratings.predict(*pair, **terms)), ratings.forecast([pair], **terms).row(0, named=True)
         assert one == approx({name: row[name] for name in one})
     own = ratings.history(everyone[:2])
-    assert_frame_equal(own[ratings.history().columns], ratings.history()[own["number"] - 1])
+    whole = ratings.history().drop("^expected_.*_score$", "^p_score$")
+    assert_frame_equal(own[whole.columns], whole[own["number"] - 1])
     assert_frame_equal(own.filter(name=everyone[1]), ratings.history(everyone[1]))
     assert own.height == ratings.table()["matches"][:2].sum()

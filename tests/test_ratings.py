@@ -30,7 +30,7 @@ def test_the_leaderboard_counts_what_happened(write):
 
 
 def test_filters_hide_rows_and_change_no_rating():
-    old = {"date": dt.date(2001, 1, 1), "home": "Once", "away": "Side 0", "result": 1.0, "weight": 50.0}
+    old = {"date": dt.date(2001, 1, 1), "home": "Once", "away": "Side 0", "result": 1.0, "weight": 15.0}
     ratings = arpad.rate(frame([old, *league(3)]))
     assert ratings.table().row(0, named=True).items() >= {"name": "Once", "provisional": True}.items()
     for table in (ratings.table(min_matches=2), ratings.table(active_since="2010-01-01")):

@@ -115,7 +115,7 @@ def bet(
     tested = {} if record is None else record.latest()
     appraisals, weights, days = [], {}, columns_of(rows).day
     objections = {LEAK: np.full(len(rows), bool(record and record.has_leak))} | _untimely(rows, days, ratings.fit.day)
-    for market in markets(rows, forecasts, draws, policy):
+    for market in markets(rows, ratings.fit.scorelines(rows, forecasts), draws, policy):
         weighting = tested.get(market.name) or blend.Weighting.untested(tested.values())
         appraisals.append(decision.appraise(market.objecting(objections), weighting, policy))
         weights[market.name] = weighting.summary(policy)

@@ -9,7 +9,7 @@ from arpad.betting.policy import EXCHANGE_COMMISSION, Policy
 from arpad.engine.state import Array
 from arpad.matches.odds.notation import from_american
 from arpad.matches.quotes import EXCHANGE, SOUND_BOOK, column, market_chances, quotes
-from arpad.ratings.spreads import cover_chances
+from arpad.models.scorelines.distribution import Scorelines
 
 USUAL_SPREAD_ODDS = from_american(-110)
 OFFERS = ("odds_home", "odds_away", "spread")
@@ -58,12 +58,12 @@ class Draws:
         return cls(*(each[counts] / np.maximum(counts, 1) for each in totals))
 
 
-def markets(rows: pl.DataFrame, forecasts: pl.DataFrame, draws: Draws, policy: Policy) -> list[Market]:
-    found = []
+def markets(rows: pl.DataFrame, scorelines: Scorelines, draws: Draws, policy: Policy) -> list[Market]:
+    found, forecasts = [], scorelines.forecasts
     if {"odds_home", "odds_away"} & set(rows.columns):
         found.append(_result_market(rows, forecasts, draws, policy))
     if "spread" in rows.columns:
-        found.append(_spread_market(rows, forecasts, policy))
+        found.append(_spread_market(rows, scorelines, policy))
     thin = {f"a side has fewer than {policy.min_matches} matches": column(forecasts, "experience") < policy.min_matches}
     return [market.objecting(thin) for market in found]
 
@@ -105,12 +105,12 @@ def _level(model: Array, market: Array) -> Array:
     return model + overtime[:, None] * [-0.5, 1, -0.5]
 
 
-def _spread_market(rows: pl.DataFrame, forecasts: pl.DataFrame, policy: Policy) -> Market:
+def _spread_market(rows: pl.DataFrame, scorelines: Scorelines, policy: Policy) -> Market:
     spread, odds = column(rows, "spread"), quotes(rows, "spread_odds")
     odds[np.isnan(odds).all(axis=1), ::2] = USUAL_SPREAD_ODDS
     odds[np.isnan(spread)] = np.nan
     sharp = market_chances(pl.DataFrame({"odds_home": odds[:, 0], "odds_away": odds[:, 2]}), ("odds",), policy.devig)
-    model = cover_chances(forecasts, spread)
+    model = scorelines.chances("handicap", spread)
     objections = {
         "no price": np.isnan(spread),
         "no scores to forecast a margin from": np.isnan(model[:, 0]),

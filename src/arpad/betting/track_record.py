@@ -19,6 +19,7 @@ from arpad.models.fitting.classes import classified
 from arpad.models.fitting.fit import before_any_match
 from arpad.models.fitting.logs import empty_log, forecast_columns
 from arpad.models.model import Model
+from arpad.models.scorelines.distribution import Scorelines
 
 WARM_UP = 30
 """A count, and not a share, so that later matches change no earlier stake."""
@@ -53,7 +54,8 @@ def track_record(
     forecasts = pl.concat(
         _forecasts(fixed, matches, run, day_starts, initial) for fixed, run in fits(model, matches, first, initial)
     )
-    found = markets(rows[first:], forecasts, Draws.before(rows, day_starts[first:]), policy)
+    scorelines = Scorelines.in_turn(forecasts, matches.played, np.arange(first, len(rows)), day_starts[first:])
+    found = markets(rows[first:], scorelines, Draws.before(rows, day_starts[first:]), policy)
     starts = np.maximum(day_starts[first:] - first, 0)
     weightings, has_leak = [blend.fit_weighting(market, starts) for market in found], any(map(_is_too_good, found))
     found = [market.objecting({LEAK: np.full(len(starts), has_leak)}) for market in found]

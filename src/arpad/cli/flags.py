@@ -2,12 +2,16 @@
 
 import shlex
 
-_FLAGS = {"columns": "column", "parameters": "set", "rating_list": "list", "client": "scheduler"}
+_FLAGS = {"columns": "column", "features": "feature", "parameters": "set", "rating_list": "list", "client": "scheduler"}
 
 
 def as_flag(name: str, value: object) -> str:
     flag = "--" + _FLAGS.get(name, name).replace("_", "-")
     if value is None or value is True:
         return flag
-    values = [f"{key}={each}" for key, each in value.items()] if isinstance(value, dict) else [str(value)]
+    values = (
+        [f"{key}={each}" for key, each in value.items()]
+        if isinstance(value, dict)
+        else list(map(str, value if isinstance(value, list) else [value]))
+    )
     return " ".join(f"{flag} {shlex.quote(each)}" for each in values)

@@ -36,6 +36,11 @@ OddsFormat = Annotated[
     _reading("--odds-format", "decimal, fractional or american.", "NAME"),
 ]
 TestFrom = Annotated[str | None, Option(metavar="DATE|SEASON", help="Score the matches from here on.")]
+Market = Annotated[
+    Literal["result", "score", "total", "handicap", "both-score"] | None,
+    Option("--market", metavar="NAME", help="result, score, total, handicap or both-score."),
+]
+Line = Annotated[float | None, Option("--line", help="The total, or the home side's handicap.")]
 Devig = Annotated[
     Literal["shin", "multiplicative", "additive", "power", "odds_ratio"],
     Option("--devig", help="How the bookmaker's margin is taken out of prices."),
@@ -69,6 +74,9 @@ class Reading:
     ] = None
     odds_format: OddsFormat = None
     book: Annotated[str | None, _reading("--book", "Whose prices: a bookmaker, sharp or close.", "NAME")] = None
+    features: Annotated[
+        list[str] | None, _reading("--feature", "A column, or a pair, that is known before each match.", "HEADER")
+    ] = None
     skip_bad_rows: Annotated[bool, _reading("--skip-bad-rows", "Leave out bad rows, and count them.")] = False
 
     def options(self) -> dict[str, Any]:

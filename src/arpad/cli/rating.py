@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import arpad
-from arpad.cli.inputs import Initial, Modelling, ModelName, Results, Settings, chosen_model
+from arpad.cli.inputs import Initial, Line, Market, Modelling, ModelName, Results, Settings, chosen_model
 from arpad.cli.output import TABLE_ROWS, Output
 from arpad.cli.terminal import say, show
 from arpad.errors import ArpadError
@@ -52,13 +52,14 @@ def history(
     results: Results,
     output: Output,
     name: Annotated[str | None, Option(help="Explain each change of this competitor's rating.")] = None,
+    total: Annotated[float | None, Option(metavar="LINE", help="Add the chance of a total score over this.")] = None,
     model: ModelName = "classic",
     settings: Settings = None,
     initial: Initial = None,
 ) -> None:
     """Every match, with its forecast and rating changes."""
     ratings = rated(results, model, settings, initial)
-    rows = arpad.history(ratings, name=name)
+    rows = arpad.history(ratings, name=name, total=total)
     output.rows(rows, views.HISTORY if name is None else views.explanation(rows), latest=True)
     if output.is_table and name is not None:
         say(ratings.model.explanation)
@@ -80,13 +81,15 @@ def predict(
     context: Annotated[str | None, Option(metavar="NAME", help="A surface, map or time control.")] = None,
     best_of: Annotated[int | None, Option(metavar="N", help="The length of the match, in sets or games.")] = None,
     spread: Annotated[float | None, Option(help="The home handicap to cover: -6.5 if home is favoured.")] = None,
+    market: Market = None,
+    line: Line = None,
 ) -> None:
     """The chances in coming matches: by default, the file's own fixtures."""
     details: dict[str, Any] = {"neutral": neutral, "date": date, "season": season, "context": context}
     details |= {"best_of": best_of, "spread": spread, "all_pairs": all_pairs, "kaggle": kaggle}
     ratings, coming = rated(results, **vars(using)), results.read_fixtures(fixtures)
-    rows = arpad.predict(ratings, match=match, fixtures=coming, **details)
-    output.rows(rows, [Column("ID", "ID"), Column("Pred", "Pred", ".4f")] if kaggle else views.FORECASTS)
+    rows = arpad.predict(ratings, match=match, fixtures=coming, market=market, line=line, **details)
+    output.rows(rows, [Column("ID", "ID"), Column("Pred", "Pred", ".4f")] if kaggle else views.forecasts(rows))
 
 
 def check(

@@ -1,6 +1,8 @@
 """The log loss of `LANES` parameter sets in one pass, keeping nothing per match."""
 
-from arpad.engine.arithmetic import log, maximum
+from math import isnan
+
+from arpad.engine.arithmetic import exp, log, maximum
 from arpad.engine.compiler import Kernel
 from arpad.engine.lanes import as_lanes, widened
 from arpad.engine.replay import next_match
@@ -11,8 +13,13 @@ MATCHES_PER_LOG = 16
 
 
 @Kernel
-def score_lanes(template: Rule, values: Array, floats: State, columns: Columns, ends: Array, losses: Array) -> None:
-    """Adds up each stretch of matches, up to its end in `ends`, into a row of `losses`."""
+def score_lanes(
+    template: Rule, values: Array, floats: State, columns: Columns, ends: Array, price_weight: float, losses: Array
+) -> None:
+    """Adds up each stretch of matches, up to its end in `ends`, into a row of `losses`.
+
+    A `price_weight` adds the squared distance from the last price, which has none of a result's luck in it.
+    """
     rule, totals = widened(template, values), as_lanes(losses)
     state = State(floats.careers, as_lanes(floats.own), as_lanes(floats.shared))
     row = 0
@@ -27,5 +34,8 @@ def score_lanes(template: Rule, values: Array, floats: State, columns: Columns, 
                 if match.result == 0.5:
                     chance = forecast.p_draw
                 likelihood *= maximum(chance, SMALLEST_CHANCE)
+                if price_weight and not isnan(match.market_odds):
+                    off = forecast.expected - 1.0 / (1.0 + exp(-match.market_odds))
+                    totals[stretch] += price_weight * off * off
                 row += 1
             totals[stretch] -= log(likelihood)

@@ -15,6 +15,9 @@ Array: TypeAlias = NDArray[Any]
 UNDATED = -(10**9)
 NOBODY = -1
 NO_CONTEXT = -1
+NO_FEATURES = np.empty(0)
+PAIRED, SINGLE, TEXT = range(3)
+"""The kinds of feature: a number for each side, one number for the match, and items."""
 FORM_MATCHES = 5
 CACHE_LINE = 64
 SMALLEST_CHANCE = 1e-15
@@ -59,7 +62,19 @@ class Match(NamedTuple):
     shootout: float = np.nan
     """1 if the home side won one, 0 if it lost one."""
     category: int = 0
-    """What kind of match it is, in a rulebook's own terms."""
+    """What kind of match it is, in a model's own terms."""
+    adjust: float = 0.0
+    """Rating points that the home side has over the away side, for this match alone."""
+    market_total: float = np.nan
+    """The total score that the last prices expect."""
+    home_shots: float = np.nan
+    away_shots: float = np.nan
+    home_shots_on_target: float = np.nan
+    away_shots_on_target: float = np.nan
+    home_xg: float = np.nan
+    away_xg: float = np.nan
+    features: Array = NO_FEATURES
+    """Four values for each: its term, its kind, and the home and the away side's number, or item's term."""
 
 
 class Columns(NamedTuple):
@@ -80,6 +95,15 @@ class Columns(NamedTuple):
     market_margin: Array
     shootout: Array
     category: Array
+    adjust: Array
+    market_total: Array
+    home_shots: Array
+    away_shots: Array
+    home_shots_on_target: Array
+    away_shots_on_target: Array
+    home_xg: Array
+    away_xg: Array
+    features: Array
 
 
 class State(NamedTuple):
@@ -156,6 +180,15 @@ def match_at(columns: Columns, row: int) -> Match:
         columns.market_margin[row],
         columns.shootout[row],
         columns.category[row],
+        columns.adjust[row],
+        columns.market_total[row],
+        columns.home_shots[row],
+        columns.away_shots[row],
+        columns.home_shots_on_target[row],
+        columns.away_shots_on_target[row],
+        columns.home_xg[row],
+        columns.away_xg[row],
+        columns.features[row],
     )
 
 
@@ -200,11 +233,11 @@ def copies_of(state: State, competitors: Array | list[int]) -> State:
     return State(state.careers.take(competitors), state.own.take(competitors, axis=0), state.shared.copy())
 
 
-def resized(state: State, competitors: int, own: int) -> State:
+def resized(state: State, competitors: int, own: int, shared: int = 0) -> State:
     """A copy with room for so many competitors, and for at least as many numbers each as before."""
-    copy = blank_state(competitors, own, len(state.shared))
+    copy = blank_state(competitors, own, max(shared, len(state.shared)))
     rows = min(competitors, len(state.careers))
     copy.careers[:rows].view(np.uint8)[:] = state.careers[:rows].view(np.uint8)  # NumPy would go field by field.
     copy.own[:rows, : state.own.shape[1]] = state.own[:rows]
-    copy.shared[:] = state.shared
+    copy.shared[: len(state.shared)] = state.shared
     return copy

@@ -128,7 +128,7 @@ def tune(
         names = [name for name in given.spans(engine_columns(matches, given)) if name not in given.pinned]
     else:
         varied, ends = points.switched_on(given), np.array([start, len(matches)])
-        state = starting_state(varied, careers, len(matches.contexts))
+        state = starting_state(varied, careers, matches)
         losses = points.losses(Trial(varied, engine_columns(matches, given), state, ends), client)
         checked = fitted(given, points.points(losses[0].argmin()), earlier) if can_check else None
         best = fitted(given, points.points(losses.sum(axis=0).argmin()), matches)

@@ -1,7 +1,7 @@
 """What can be said of a match, whether in a file, a call or a form."""
 
 import datetime as dt
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from arpad.matches.calendar import day_of
 
 SIDES = ("home", "away")
 TEAM_LIMIT = 30
+SHOTS = ("shots", "shots_on_target", "xg")
 
 
 class Field(NamedTuple):
@@ -31,6 +32,7 @@ class Field(NamedTuple):
 _SCORE = Field(float, -1e9, 1e9, is_outcome=True)
 _SHARE = Field(float, 0, 1, is_outcome=True, mirrored=lambda share: 1 - share)
 _SPREAD = Field(float, -1e9, 1e9, mirrored=lambda line: -line)
+_ADJUSTMENT = Field(float, -2000, 2000)
 FIELDS = {
     "result": _SHARE,
     "home_score": _SCORE,
@@ -45,9 +47,28 @@ FIELDS = {
     "context": Field(str),
     "competition": Field(str),
     "stage": Field(str),
+    "division": Field(str),
+    "home_adjust": _ADJUSTMENT,
+    "away_adjust": _ADJUSTMENT,
+    **{f"{side}_{kind}": Field(float, 0, 10_000, is_outcome=True) for kind in SHOTS for side in SIDES},
+    "total_line": Field(float, 0, 1e9),
     "spread": _SPREAD,
     "close_spread": _SPREAD._replace(is_outcome=True),
+    "market_spread": _SPREAD._replace(is_outcome=True),
 }
+
+
+def feature_column(name: str, side: str | None = None) -> str:
+    return f"{side}_feature:{name}" if side else f"feature:{name}"
+
+
+def features_in(columns: Iterable[str]) -> dict[str, list[str]]:
+    """Each feature's column, or its home and away columns."""
+    found: dict[str, list[str]] = {}
+    for kind, _, name in (column.partition(":") for column in columns):
+        if kind.endswith("feature"):
+            found[name] = [feature_column(name, side) for side in ((None,) if kind == "feature" else SIDES)]
+    return found
 
 
 def checked(name: str, value: Any) -> Any:

@@ -12,6 +12,8 @@ SOUND_BOOK = (0.9, 1.35)
 EXCHANGE = "Betfair Exchange"
 """The one book known by name that takes a commission."""
 LATEST_FIRST = ("close", "sharp", "odds")
+TOTAL_PRICES = (("close_over", "close_under"), ("odds_over", "odds_under"))
+FEW_GOALS = 10
 
 
 def column(rows: pl.DataFrame, *names: str) -> Array:
@@ -45,13 +47,31 @@ def market_chances(rows: pl.DataFrame, markets: tuple[str, ...] = LATEST_FIRST, 
 
 
 def with_latest_prices(rows: pl.DataFrame) -> pl.DataFrame:
-    """Adds `market_odds` and `market_margin`, as a `Match` holds them, where a row has prices."""
+    """Adds `market_odds`, `market_margin` and `market_total`, as a `Match` holds them, where a row has prices."""
     views = {}
     if any(f"{market}_home" in rows.columns for market in LATEST_FIRST):
         views["market_odds"] = log_odds(market_chances(rows))
-    if {"close_spread", "spread"} & set(rows.columns):
-        views["market_margin"] = -column(rows, "close_spread", "spread")
+    if {"close_spread", "spread", "market_spread"} & set(rows.columns):
+        # An Asian handicap is priced well off even. Among a few goals, a unit of log odds is worth about one.
+        by_prices = two_way_log_odds(rows, ("market_spread_home", "market_spread_away")) - column(rows, "market_spread")
+        stated = -column(rows, "close_spread", "spread")
+        views["market_margin"] = np.where(np.isnan(stated), by_prices, stated)
+    if "total_line" in rows.columns:
+        # Wilson and Hilferty's cube gives the mean of a Poisson count that is over the line with this chance.
+        shape, over = column(rows, "total_line") + 0.5, two_way_log_odds(rows, *TOTAL_PRICES)
+        over[np.isnan(over) & (shape > FEW_GOALS)] = 0.0  # Among few goals, a line says little without its prices.
+        views["market_total"] = shape * (1 - 1 / (9 * shape) + over / (4.8 * np.sqrt(shape))) ** 3
     return rows.with_columns(pl.Series(name, view, nan_to_null=True) for name, view in views.items())
+
+
+def two_way_log_odds(rows: pl.DataFrame, *pairs: tuple[str, str]) -> Array:
+    """Of the first outcome, by each row's first sound pair of prices."""
+    found = np.full(len(rows), np.nan)
+    for pair in pairs:
+        first, second = (1 / column(rows, name) for name in pair)
+        is_sound = (first + second >= 0.97) & (first + second <= SOUND_BOOK[1])
+        found = np.where(np.isnan(found) & is_sound, np.log(first / second), found)
+    return found
 
 
 def log_odds(chances: Array) -> Array:

@@ -49,10 +49,15 @@ def columns_of(frame: pl.DataFrame) -> Columns:
     arrays = {side: _members(frame, side, width) for side in SIDES}
     for name, default in {"result": np.nan, **Match._field_defaults}.items():
         column = frame.get_column("date" if name == "day" else name, default=None)
-        if column is None:
+        if name == "features":
+            arrays[name] = np.empty((frame.height, 0)) if column is None else np.ascontiguousarray(column.to_numpy())
+        elif column is None:
             arrays[name] = np.broadcast_to(_NUMPY_KINDS[type(default)](default), frame.height)
         else:
             arrays[name] = column.cast(KINDS[type(default)]).fill_null(default).to_numpy()
+    if {"home_adjust", "away_adjust"} & set(frame.columns):
+        home, away = (column_or(frame, f"{side}_adjust", 0.0, pl.Float64) for side in SIDES)
+        arrays["adjust"] = (home - away).to_numpy()
     return Columns(**{name: read_only(array) for name, array in arrays.items()})
 
 

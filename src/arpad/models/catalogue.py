@@ -18,7 +18,7 @@ from arpad.models.fide.model import Fide
 from arpad.models.football.model import Football
 from arpad.models.model import Model
 
-FORMAT = 1
+FORMAT = 2
 KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Elo, Adaptive, Fide, Football)}
 _ABOUT_FIT = ("auto", "fitted_through", "fitted_matches")
 _FIRST_LINE, _LAST_LINE = "# Saved by arpad. Its last line shows that it is whole.", "# End"
@@ -53,11 +53,13 @@ def as_document(model: Model) -> dict[str, Any]:
     return {"model": model.kind, **about_fit, **model.parameters()}
 
 
-def from_document(document: Mapping[str, Any], name: str) -> Model:
+def from_document(document: Mapping[str, Any], name: str, version: int = FORMAT) -> Model:
     values = dict(document)
     kind = values.pop("model", "elo")
     if not isinstance(kind, str) or kind not in KINDS:
         raise ModelError(f"model is {kind!r}; it must be {' or '.join(KINDS)}.")
+    if version == 1:
+        values = {**KINDS[kind].format_1, **values}
     fitted = {field: values.pop(field) for field in _ABOUT_FIT if field in values}
     return dataclasses.replace(KINDS[kind]().changed(**values), name=name, pinned=frozenset(), **fitted)
 
@@ -89,11 +91,11 @@ def _from_file(path: Path, name: str) -> Model:
     try:
         document = tomllib.loads(text := disk.read(path).decode("utf-8-sig"))
         version = document.pop("format", FORMAT)
-        if version != FORMAT:
+        if version not in (1, FORMAT):
             raise ModelError(f"it has format {version!r}, and this arpad reads format {FORMAT}. Upgrade arpad.")
         if not document:
             raise ModelError("it is empty. Name a model, or give a parameter.")
-        if _is_cut_short(text, found := from_document(document, name)):
+        if _is_cut_short(text, found := from_document(document, name, version)):
             raise ModelError("it has been cut short. Save it again.")
         return found
     except (ModelError, tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:

@@ -1,8 +1,8 @@
 """What any rule learns about the field as a whole: how often matches are drawn, and how gaps turn into margins."""
 
-from math import isnan, nan, pi
+from math import copysign, isnan, nan, pi
 
-from arpad.engine.arithmetic import Real, in_lanes, maximum, sqrt, where
+from arpad.engine.arithmetic import Real, anywhere, first_lane, in_lanes, maximum, minimum, sqrt, where
 from arpad.engine.inlining import inlined
 from arpad.engine.state import Array, Match
 
@@ -11,6 +11,14 @@ SEEN, DRAWS, CLOSENESS, SCORED, GAP_SQUARED, GAP_BY_MARGIN, MARGIN_SQUARED = ran
 """The first of a state's shared numbers. Each is a sum over earlier matches, which fades."""
 FADE = 1.0 - 1.0 / 2000.0
 PRIOR_MATCHES = 5.0
+SETTLED, MOST_DEVIATIONS = 10.0, 4.0
+"""After so many scores, a margin counts as no more than so many times their root mean square."""
+
+
+@inlined
+def length_of(match: Match) -> float:
+    """Against a best of three. Margins and their variances grow in step with it."""
+    return 1.0 if isnan(match.best_of) else match.best_of * (1.0 / 3.0)
 
 
 @inlined
@@ -26,12 +34,17 @@ def usual(shared: Array, prior_rate: Real) -> tuple[Real, Real]:
 
 
 @inlined
-def margin_forecast(shared: Array, gap: Real, scale: Real) -> tuple[Real, Real]:
+def margin_slope(shared: Array, scale: Real) -> Real:
+    return maximum(shared[GAP_BY_MARGIN], 0.0) / (shared[GAP_SQUARED] + PRIOR_MATCHES * scale * scale / 16.0)
+
+
+@inlined
+def margin_forecast(shared: Array, match: Match, gap: Real, scale: Real) -> tuple[Real, Real]:
     """The mean and deviation, by a regression of earlier margins on their gaps. NaN until there are scores."""
-    slope = maximum(shared[GAP_BY_MARGIN], 0.0) / (shared[GAP_SQUARED] + PRIOR_MATCHES * scale * scale / 16.0)
+    slope = margin_slope(shared, scale)
     variance = (shared[MARGIN_SQUARED] - slope * shared[GAP_BY_MARGIN]) / maximum(shared[SCORED], 1.0)
-    known = shared[SCORED] > 0.0
-    return where(known, slope * gap + 0.0, nan), where(known, sqrt(maximum(variance, 0.0)), nan)
+    known, length = shared[SCORED] > 0.0, length_of(match)
+    return where(known, slope * gap * length + 0.0, nan), where(known, sqrt(maximum(variance, 0.0) * length), nan)
 
 
 def usual_margin(shared: Array) -> float:
@@ -46,7 +59,15 @@ def observe(shared: Array, match: Match, gap: Real, expected: Real) -> None:
     shared[CLOSENESS] = FADE * shared[CLOSENESS] + expected * (1.0 - expected)
     margin = match.home_score - match.away_score
     if not in_lanes(gap) and not isnan(margin):
+        length = length_of(match)
+        most = MOST_DEVIATIONS**2 * length * shared[MARGIN_SQUARED]
+        if anywhere(margin * margin * shared[SCORED] > most) and anywhere(
+            minimum(shared[SCORED] - SETTLED, most) > 0.0
+        ):
+            margin = copysign(first_lane(sqrt(most / shared[SCORED])), margin)
         shared[SCORED] = FADE * shared[SCORED] + 1.0
-        shared[GAP_SQUARED] = FADE * shared[GAP_SQUARED] + gap * gap
+        shared[GAP_SQUARED] = FADE * shared[GAP_SQUARED] + gap * gap * length
         shared[GAP_BY_MARGIN] = FADE * shared[GAP_BY_MARGIN] + gap * margin
-        shared[MARGIN_SQUARED] = FADE * shared[MARGIN_SQUARED] + margin * margin
+        shared[MARGIN_SQUARED] = FADE * shared[MARGIN_SQUARED] + margin * (
+            margin if isnan(match.best_of) else margin / length
+        )

@@ -77,6 +77,8 @@ def parameter(default: object, *description: Any, **more: Any) -> Any:
 class Parameters:
     kind: ClassVar[str]
     """What a model file calls this class."""
+    format_1: ClassVar[Mapping[str, float]] = {}
+    """What a file of the first format means by leaving out a parameter, where that is not its default."""
 
     name: str = field(default="", compare=False)
     fitted_through: dt.date | None = None

@@ -11,6 +11,7 @@ from arpad.errors import DataError, counted
 from arpad.matches.calendar import date_of
 from arpad.matches.name_index import NameIndex
 from arpad.matches.names import tidy_and_fold
+from arpad.matches.outliers import refuse_outliers
 from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit, before_any_match, start_at_tags
 from arpad.models.model import Model
@@ -48,6 +49,7 @@ def _replayed(batches: Batches, model: Model, initial: pl.DataFrame | None) -> F
     for matches, newcomers in track(batches, "Rating", None):
         codes, count = np.arange(count, count + len(newcomers)), count + len(newcomers)
         fit.contexts = NameIndex(matches.contexts, kind="context")
+        refuse_outliers(matches, model.uses)
         fit.make_room(count)
         if given is not None:
             _check_starts_can_be_given(batches, model)

@@ -4,6 +4,8 @@ import datetime as dt
 import logging
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from math import nan
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ import polars as pl
 from arpad.engine.state import Match
 from arpad.errors import ArpadError, DataError, option, suggest
 from arpad.matches.calendar import date_of
-from arpad.matches.fields import FIELDS, SIDES, TEAM_LIMIT, checked
+from arpad.matches.fields import FIELDS, SHOTS, SIDES, TEAM_LIMIT, checked, feature_column, features_in
 from arpad.matches.odds.notation import decimal_odds
 from arpad.matches.quotes import OUTCOMES, with_latest_prices
 from arpad.matches.stages import KNOCKOUT, stage_of
@@ -24,7 +26,8 @@ from arpad.reading.values import outcomes
 from arpad.tables import TEAMMATES
 
 Side = str | Sequence[str]
-DETAILS = {"odds", *(name for name, each in FIELDS.items() if not each.is_outcome)}
+DETAILS = {"odds", "features", *(name for name, each in FIELDS.items() if not each.is_outcome)}
+DETAILS |= {f"{side}_{kind}" for side in SIDES for kind in SHOTS}
 _USUAL = {name: default for name, default in Match._field_defaults.items() if not name.endswith("_score")}
 
 
@@ -78,11 +81,13 @@ def _is_missing(given: Any) -> bool:
 
 def details_of(given: Mapping[str, Any]) -> dict[str, Any]:
     """Those that say something, checked."""
-    said = {}
+    said: dict[str, Any] = {}
     for name, each in given.items():
         if name not in DETAILS:
             raise DataError(f"A match has no {name!r}.{suggest(name, DETAILS)}", option=name)
-        if each is not None and (value := _market_odds(each) if name == "odds" else value_of(name, each)) is not None:
+        if name == "features":
+            said |= _features(each or {})
+        elif each is not None and (value := _market_odds(each) if name == "odds" else value_of(name, each)) is not None:
             said[name] = value
     return said
 
@@ -100,18 +105,52 @@ def row_of(fit: Fit, said: Mapping[str, Any]) -> dict[str, Any]:
         row["market_odds"] = row.pop("odds")
     if "spread" in said:
         row["market_margin"] = -said["spread"]
+    if "total_line" in said:
+        row["market_total"] = (
+            with_latest_prices(pl.DataFrame({"total_line": said["total_line"]}))["market_total"][0] or nan
+        )
+    if "home_adjust" in said or "away_adjust" in said:
+        row["adjust"] = said.get("home_adjust", 0.0) - said.get("away_adjust", 0.0)
     return row
 
 
-def fields_of(fit: Fit, said: Mapping[str, Any], row: Mapping[str, Any]) -> tuple[Any, ...]:
-    """What `row_of` gave, as the engine takes it."""
+def fields_of(
+    fit: Fit, said: Mapping[str, Any], row: Mapping[str, Any], features: pl.DataFrame | None = None
+) -> tuple[Any, ...]:
+    """What `row_of` gave, as the engine takes it. `features` is what `feature_row` gave."""
+    if features is not None and fit.terms.features:
+        row = {**row, "features": fit.terms.coded(features)["features"].to_numpy()[0].copy()}
     if fit.model.classified_by:
         stage = KNOCKOUT if row.get("stage") is None and "shootout" in said else row.get("stage")
         weight, category = fit.model.classify(
-            competition=said.get("competition"), stage=stage, context=said.get("context")
+            competition=said.get("competition"), stage=stage, context=said.get("context"), division=said.get("division")
         )
         row = {**row, "weight": row["weight"] * weight, "category": category}
     return tuple(row.values())[: len(_USUAL)]
+
+
+def feature_row(fit: Fit, said: Mapping[str, Any], home: int, away: int) -> pl.DataFrame | None:
+    """A frame of the sides' codes and any features; None if neither the match nor the fit has any."""
+    if not fit.terms.features and not (said and features_in(said)):
+        return None
+    given = {column: said[column] for columns in features_in(said).values() for column in columns}
+    return pl.DataFrame({"home": home, "away": away, **given})
+
+
+def _features(given: Any) -> dict[str, float | str | None]:
+    """Each is a number or text, or a pair of them for home and away."""
+    if not isinstance(given, Mapping):
+        raise DataError.invalid("features", given, "a mapping such as {'rest': (7, 3), 'roof': 'dome'}")
+    said: dict[str, float | str | None] = {}
+    for name, value in given.items():
+        is_pair = isinstance(value, list | tuple) and len(value) == 2
+        for side, each in zip(SIDES, value, strict=True) if is_pair else [(None, value)]:
+            if not (isinstance(each, str) or _is_missing(each) or (isinstance(each, Real) and abs(float(each)) < 1e15)):
+                raise DataError.invalid("features", value, "a number or text, or a pair of them")
+            said[feature_column(name, side)] = (
+                None if _is_missing(each) else each.strip() if isinstance(each, str) else float(each)
+            )
+    return said
 
 
 def coming(fit: Fit, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -129,6 +168,10 @@ def coming(fit: Fit, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str
         raise DataError(f"The ratings hold results from after season {season}. Use {option('as_of')} to forget them.")
     if "context" in said and fit.model.uses("context"):
         fit.contexts.entry(said["context"])
+    if said:
+        for name in features_in(said).keys() - fit.terms.features.keys():
+            hint = suggest(name, fit.terms.features) or f" Rate the results with {option('features', [name])}."
+            raise DataError(f"The ratings have no feature {name!r}.{hint}", option="features", value=name)
     if "spread" in said and not fit.state.shared[field.SCORED]:
         raise DataError(f"{option('spread')} needs results with scores, to forecast a margin from.", option="spread")
     return said, row_of(fit, said)

@@ -5,14 +5,16 @@ import polars as pl
 from arpad.errors import DataError
 from arpad.models.fitting.fit import Fit
 from arpad.ratings.fixtures import every_pair
-from arpad.ratings.spreads import cover_chances
+from arpad.ratings.markets import market_table
 
 
-def forecast(fit: Fit, rows: pl.DataFrame) -> pl.DataFrame:
+def forecast(fit: Fit, rows: pl.DataFrame, market: str | None = None, line: float | None = None) -> pl.DataFrame:
     """`rows` are coded, in the fit's own codes."""
+    if market is not None or line is not None:
+        return market_table(fit, rows, market or "result", line)
     table = fit.forecast(rows)
     if "spread" in rows.columns:
-        covers = cover_chances(table, rows["spread"].to_numpy())
+        covers = fit.scorelines(rows, table).chances("handicap", rows["spread"].to_numpy())
         table = table.with_columns(rows["spread"], p_cover=covers[:, 0], p_push=covers[:, 1]).fill_nan(None)
     return table
 

@@ -6,20 +6,44 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.replay import Log
-from arpad.engine.state import State
-from arpad.matches.table import SIDES, column_or, columns_of, seats
+from arpad.engine.state import Array, State
+from arpad.errors import option
+from arpad.matches.fields import checked
+from arpad.matches.quotes import column
+from arpad.matches.table import SIDES, column_or, columns_of, has, seats
 from arpad.models.fitting.fit import Fit
 from arpad.models.fitting.logs import forecast_columns, logged, side_means
+from arpad.models.scorelines.distribution import Scorelines
+from arpad.models.scorelines.tally import Tally
+from arpad.ratings.markets import needs_scores
 
 _FIRST = ("date", "home", "away", "result", "home_rating", "away_rating", "expected", "p_home", "p_draw", "p_away")
 _FIRST += ("home_change", "away_change", "home_score", "away_score", "neutral")  # type: ignore[assignment]
 
 
-def history(fit: Fit, start: State, rows: pl.DataFrame) -> pl.DataFrame:
-    return _table(fit, rows, logged(fit.model, start, columns_of(rows), learn=True))
+def history(fit: Fit, start: State, tally: Tally, rows: pl.DataFrame, total: float | None) -> pl.DataFrame:
+    log = logged(fit.model, start, columns_of(rows), learn=True)
+    table = _table(fit, rows, log)
+    forecasts_totals = has(table, "expected_total") and has(rows, "home_score")
+    return _with_scores(table, tally, rows, log.rows, total) if forecasts_totals or total is not None else table
 
 
-def own_histories(fit: Fit, start: State, rows: pl.DataFrame, competitors: Sequence[int]) -> pl.DataFrame:
+def _with_scores(
+    table: pl.DataFrame, tally: Tally, played: pl.DataFrame, rows: Array, total: float | None
+) -> pl.DataFrame:
+    if not has(played, "home_score"):
+        raise needs_scores(option("total"))
+    scorelines = Scorelines.in_turn(table, played, rows, start=tally)
+    added = dict(zip(("expected_home_score", "expected_away_score"), scorelines.means().T, strict=True))
+    added["p_score"] = scorelines.chance_of(column(table, "home_score"), column(table, "away_score"))
+    if total is not None:
+        added["p_over"] = scorelines.chances("total", checked("total_line", total))[:, 0]
+    return table.with_columns(pl.Series(name, values, nan_to_null=True) for name, values in added.items())
+
+
+def own_histories(
+    fit: Fit, start: State, tally: Tally, rows: pl.DataFrame, competitors: Sequence[int], total: float | None
+) -> pl.DataFrame:
     """Each competitor's matches in turn, from one replay that keeps only those."""
     columns, found = columns_of(rows), pl.any_horizontal(pl.col(seats(rows)).is_in(competitors))
     log = logged(fit.model, start, columns, True, rows.select(pl.arg_where(found)).to_series().to_numpy())
@@ -32,6 +56,8 @@ def own_histories(fit: Fit, start: State, rows: pl.DataFrame, competitors: Seque
     after = pl.col("rating") + pl.col("change")
     own = own.with_columns(new_rating=after, carried=(pl.col("rating") - after.shift().over("name")).fill_null(0.0))
     table = _table(fit, rows[log.rows[place]], Log(*(each[..., place] for each in log))).hstack(own)
+    if total is not None:
+        table = _with_scores(table, tally, rows, log.rows[place], total)
     if "home_uncertainty" not in table.columns:
         return table
     return table.with_columns(uncertainty=pl.when(side="home").then("home_uncertainty").otherwise("away_uncertainty"))

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from math import isnan, nan
 from typing import Any
 
-import numpy as np
+import polars as pl
 
 from arpad.engine.replay import forecast_one
-from arpad.engine.state import NO_CONTEXT, Match, copies_of
-from arpad.models.fitting.fit import Fit
+from arpad.engine.state import CAREER, NO_CONTEXT, UNDATED, Match, copies_of
+from arpad.models.fitting.fit import STALE_DAYS, Fit
 from arpad.models.model import Model
-from arpad.ratings.details import Side, coming, fields_of, sides_of
-from arpad.ratings.spreads import cover_chances
+from arpad.ratings.details import Side, coming, feature_row, fields_of, sides_of
+
+_PLAYED, _EXPERIENCE, _DAY = map(list(CAREER.fields or ()).index, ("played", "experience", "day"))
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,13 @@ class Prediction:
     away_rating: float
     p_cover: float | None
     p_push: float | None
+    provisional: bool
+    """It rests on little: a side is new, has been away for long, or has just changed division."""
 
 
 class Predictor:
     def __init__(self, model: Model) -> None:
-        self._model, self._rule = model, model.rule()
+        self._model, self._rule, self._thin_below = model, model.rule(), model.thin_below
         self._singles: Callable[..., Any] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -46,19 +49,31 @@ class Predictor:
         (said, row), seats = coming(fit, details), tuple(range(len(state.careers)))
         if row["context"] == len(fit.contexts):
             row["context"] = NO_CONTEXT
-        match = Match(seats[: len(ours)], seats[len(ours) :], nan, nan, nan, *fields_of(fit, said, row))
+        if fit.has_lengths and "best_of" not in said:
+            row["best_of"] = fit.tally.usual_length() or nan
+        features = feature_row(fit, said, ours[0][0], theirs[0][0])
+        before = state.careers.tolist()
+        is_stale = any(each[_PLAYED] and UNDATED < each[_DAY] < fit.day - STALE_DAYS for each in before)
+        match = Match(seats[: len(ours)], seats[len(ours) :], nan, nan, nan, *fields_of(fit, said, row, features))
         spread = said.get("spread")
         if len(seats) > 2:  # Each size of team would need a kernel of its own.
             forecast, *ratings = forecast_one.python(self._rule, state, match)
         else:
             self._singles = self._singles or forecast_one.compiled_for(self._rule, state, match)
             forecast, *ratings = self._singles(self._rule, state, match)
-        covers = (nan, nan) if spread is None else cover_chances(forecast._asdict(), np.array(spread))[0, :2]
+        covers: Any = (nan, nan)
+        if spread is not None:
+            scorelines = fit.scorelines(pl.DataFrame({"best_of": row["best_of"]}), pl.DataFrame(forecast._asdict()))
+            covers = scorelines.chances("handicap", spread)[0, :2]
+        careers = state.careers.tolist() if "division" in said else before
+        is_thin = min(each[_PLAYED] + each[_EXPERIENCE] for each in careers) < self._thin_below
         chances = forecast.p_home, forecast.p_draw, forecast.p_away, forecast.expected
         numbers: Any = [
             None if isnan(each) else float(each) for each in (*chances, forecast.expected_margin, *ratings, *covers)
         ]
-        return Prediction(ours[0][1], theirs[0][1], *numbers)
+        return Prediction(
+            ours[0][1], theirs[0][1], *numbers, is_stale or is_thin or getattr(forecast, "working_doubt", 0) > 0
+        )  # type: ignore[call-arg]
 
 
 def rating_of(fit: Fit, competitor: int) -> float:

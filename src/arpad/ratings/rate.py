@@ -86,11 +86,12 @@ def history(
     model: ModelLike | None = None,
     *,
     name: str | Sequence[str] | None = None,
+    total: float | None = None,
     initial: Any = None,
     **reading: Any,
 ) -> pl.DataFrame:
     """Each match with its forecast and changes, by default under `classic`; or those of a `name`, from its own side."""
-    return rated(results, model, initial, reading, "classic").history(name)
+    return rated(results, model, initial, reading, "classic").history(name, total)
 
 
 def predict(
@@ -107,12 +108,15 @@ def predict(
     context: str | None = None,
     best_of: int | None = None,
     spread: float | None = None,
+    market: str | None = None,
+    line: float | None = None,
     initial: Any = None,
     **reading: Any,
 ) -> pl.DataFrame:
     """The chances, by default under `auto`, in one `match`, in `fixtures`, in `all_pairs` or in the results' own."""
     ways = [option(name) for name in ("match", "fixtures", "all_pairs")]
     details: dict[str, Any] = {"date": date, "context": context, "best_of": best_of, "spread": spread}
+    details |= {"market": market, "line": line}
     if (match is not None) + (fixtures is not None) + all_pairs > 1:
         raise ArpadError(f"Choose one of {ways[0]}, {ways[1]} and {ways[2]}.")
     if kaggle and (not all_pairs or set(details.values()) != {None}):

@@ -18,6 +18,7 @@ from arpad.models.catalogue import ModelLike
 from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit, before_any_match, start_at_tags
 from arpad.models.model import Model
+from arpad.models.scorelines.tally import Tally
 from arpad.ratings import forecasts, storage, views
 from arpad.ratings.details import Side, sides_of, value_of, with_details
 from arpad.ratings.fixtures import check_own_contexts, every_pair, fixtures_between, recoded
@@ -64,6 +65,7 @@ class Ratings(Recorder, Tabular):
         """What `rate` was given. `auto` is as it was before it was tuned."""
         self._predictor = Predictor(self.model)
         self._start: State | None = fit.copy_of_state() if matches is None and journal else None
+        self._first_tally = Tally() if self._start is None else fit.tally.copy()
         """Where the history starts, unless that is before the `matches`."""
         self._has_history, self._before_start = journal is not None, 0
         return self
@@ -183,10 +185,10 @@ class Ratings(Recorder, Tabular):
         with self.lock:
             return self.fit.table(top, min_matches, active_since)
 
-    def history(self, name: str | Sequence[str] | None = None) -> pl.DataFrame:
+    def history(self, name: str | Sequence[str] | None = None, total: float | None = None) -> pl.DataFrame:
         """Each match with its forecast and changes; or those of a `name`, or of several, from their own side.
 
-        Loaded ratings have no earlier matches.
+        With a `total` line, it adds the chance of going over. Loaded ratings have no earlier matches.
         """
         with self.lock:
             fit, rows, start = self.fit, self.added(), self._start
@@ -197,16 +199,18 @@ class Ratings(Recorder, Tabular):
                 )
             if start is None:
                 rows, start = self.results().played, before_any_match(self.model, self.matches, self.initial).state
-            start = resized(start, len(fit.competitors), fit.state.own.shape[1])
-            start_at_tags(start.careers, rows := fit.classified(rows[self._before_start :]), self.model)
+            start = resized(start, len(fit.competitors), fit.state.own.shape[1], len(fit.state.shared))
+            start_at_tags(
+                start.careers, rows := fit.classified(fit.terms.coded(rows[self._before_start :])), self.model
+            )
         if name is None:
-            return history(fit, start, rows)
+            return history(fit, start, self._first_tally, rows, total)
         codes = dict.fromkeys(
             map(fit.competitors.code, [name] if isinstance(name, str) or not isinstance(name, Iterable) else name)
         )
         if not codes:
             raise DataError("No name was given.")
-        return own_histories(fit, start, rows, list(codes))
+        return own_histories(fit, start, self._first_tally, rows, list(codes), total)
 
     def predict(self, home: Side, away: Side, **details: Any) -> Prediction:
         """The chances in one match. It takes the sides and the details that `record` takes.
@@ -218,10 +222,12 @@ class Ratings(Recorder, Tabular):
             self._refuse_played([(home, away)], details)
             return self._predictor.predict(self.fit, home, away, details)
 
-    def forecast(self, fixtures: Any = None, **details: Any) -> pl.DataFrame:
+    def forecast(
+        self, fixtures: Any = None, *, market: str | None = None, line: float | None = None, **details: Any
+    ) -> pl.DataFrame:
         """The chances in many matches: those of a file or table, of (home, away) pairs, or the results' own fixtures.
 
-        The `details` of `predict` apply to them all.
+        The `details` of `predict` apply to them all. A `market` gives a row for each of its outcomes.
         """
         with self.lock:
             given = read_fixtures(fixtures, {})
@@ -230,12 +236,14 @@ class Ratings(Recorder, Tabular):
                 refuse_past(self.fit, rows, given)
             elif given is not None:
                 self._refuse_played(given, details)
-            return forecasts.forecast(self.fit, rows)
+            return forecasts.forecast(self.fit, rows, market, line)
 
-    def forecast_all_pairs(self, **details: Any) -> pl.DataFrame:
+    def forecast_all_pairs(
+        self, *, market: str | None = None, line: float | None = None, **details: Any
+    ) -> pl.DataFrame:
         """Every pairing of those who played in the latest season, both ways round unless the ground is neutral."""
         with self.lock:
-            return forecasts.forecast(self.fit, every_pair(self.fit, **details))
+            return forecasts.forecast(self.fit, every_pair(self.fit, **details), market, line)
 
     def kaggle_submission(self, season: object = None) -> pl.DataFrame:
         """March Mania's form: `ID` is `SEASON_LOW_HIGH`, and `Pred` the lower id's chance on neutral ground."""
@@ -282,6 +290,7 @@ class Ratings(Recorder, Tabular):
         added, self._has_history = self.added(), self._keeps_history
         if self._has_history and added is not None:
             self._start, self._before_start = self.fit.copy_of_state(), added.height
+            self._first_tally = self.fit.tally.copy()
 
 
 def load(path: disk.PathLike | Mapping[str, Any], *, keep_history: bool = False) -> Ratings:

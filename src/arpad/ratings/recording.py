@@ -17,7 +17,7 @@ from arpad.matches.calendar import date_of, is_far_ahead
 from arpad.matches.names import NAME_LIMIT, fold
 from arpad.matches.table import SIDES, Matches, seat_name, seats
 from arpad.models.fitting.fit import Fit
-from arpad.ratings.details import Side, check_sides, details_of, fields_of, members, row_of, value_of
+from arpad.ratings.details import Side, check_sides, details_of, feature_row, fields_of, members, row_of, value_of
 from arpad.ratings.fixtures import still_to_play
 from arpad.ratings.journal import KEPT, KEPT_IDS, Journal
 
@@ -61,7 +61,8 @@ class Recorder:
         A side is a name, or teammates as a list or as "Ann + Bo". Newcomers are created. Bad input changes nothing,
         and nor does a second call with one `id`. Values are read as the cells of a file are. The `details` are `date`,
         `season`, `neutral`, `weight`, `context`, `best_of`, `competition`, `stage` and `shootout_winner`, and the last
-        `odds` (home, any draw, away) and home `spread` before the match.
+        `odds` (home, any draw, away), home `spread` and `total_line` before the match. The adaptive model also takes
+        `division`, `home_shots`, `home_xg` and the like, and `features`, such as `{"rest": (7, 3)}`.
         """
         outcome, first, second = _RESULTS.get(result) if type(result) is int else None, nan, nan
         if outcome is None or home_score is not None or away_score is not None:
@@ -77,7 +78,7 @@ class Recorder:
             else:
                 teams = self._admit(home, away)
                 (one, *_), (other, *_) = teams
-            _, row, fields = self._last if said == self._last[0] else self._enter(said)
+            _, row, fields = self._last if said == self._last[0] else self._enter(said, one[0], other[0])
             if teams is None or len(teams[0]) + len(teams[1]) == 2:
                 match: Any = ((one[0],), (other[0],), outcome, first, second) + fields  # noqa: RUF005 (quicker)
                 if self._singles is None:
@@ -90,6 +91,8 @@ class Recorder:
                 changes = {name: float(fit.state.careers["change"][code]) for side in teams for code, name in side}
             self._recorded.append((match, row))
             self._count += 1
+            if first == first:
+                fit.tally.add_one(outcome, first, second, row["best_of"])
             if id is not None:
                 self._journal.remember(str(id), _described(*match[:5]), dict(changes), len(fit.competitors))
         return changes
@@ -149,14 +152,22 @@ class Recorder:
             if not any(named <= side for side in sides):
                 raise DataError.invalid("shootout_winner", winner, "one of the sides")
             said["shootout"] = float(named <= sides[0])
+        if "features" in details and (features := feature_row(self.fit, said, 0, 0)) is not None:
+            self.fit.terms.given(features)
         if "date" in said and said["date"] != self.fit.day:
             check_next_day(self.fit, said["date"])
         return said
 
-    def _enter(self, said: dict[str, Any]) -> tuple[Any, Any, Any]:
+    def _enter(self, said: dict[str, Any], home: int, away: int) -> tuple[Any, Any, Any]:
         """Moves the fit on to a result's day and season."""
         fit, row = self.fit, row_of(self.fit, said)
-        self._last = said, row, fields_of(fit, said, row)
+        if (features := feature_row(fit, said, home, away)) is None:
+            self._last = said, row, fields_of(fit, said, row)
+        else:
+            fit.terms.admit(features)
+            fit.make_room(len(fit.competitors))
+            self._last = None, row, fields_of(fit, said, row, features)
+            fit.terms.remember(features)
         if row["context"] == len(fit.contexts):
             fit.contexts.add(said["context"])
             fit.make_room(len(fit.competitors))
@@ -219,7 +230,7 @@ def _as_rows(recorded: Sequence[tuple[Any, dict[str, Any]]]) -> pl.DataFrame:
         "context": pl.Int32,
     }
     rows = [
-        {**row, **dict(zip(Match._fields[2:5], match[2:], strict=False))}
+        {**row, "features": None, **dict(zip(Match._fields[2:5], match[2:], strict=False))}
         | {
             seat_name(side, seat): int(code)
             for side, team in zip(SIDES, match, strict=False)
@@ -236,5 +247,5 @@ def _as_rows(recorded: Sequence[tuple[Any, dict[str, Any]]]) -> pl.DataFrame:
             pl.col("^season$").cast(pl.Int32),
             date=pl.col("day").replace(UNDATED, None).cast(pl.Date),
         )
-        .drop("day", "category", strict=False)
+        .drop("day", "category", "features", "adjust", strict=False)
     )

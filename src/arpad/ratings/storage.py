@@ -1,5 +1,6 @@
 """Saved state: versioned JSON, with one list per field."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -14,12 +15,15 @@ from arpad.matches.calendar import Calendar, date_of, month_and_day
 from arpad.matches.name_index import NameIndex
 from arpad.models import catalogue
 from arpad.models.fitting.fit import Fit
+from arpad.models.fitting.terms import Feature, Terms
 from arpad.models.model import Model
+from arpad.models.scorelines.tally import Edition, Scoreline, Tally
 from arpad.ratings.journal import Journal
 
 FORMAT, VERSION = "arpad-state", 2
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+Score = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
 Day = Annotated[int, msgspec.Meta(ge=UNDATED, lt=2_900_000)]
 
 
@@ -30,10 +34,17 @@ class Stamp(msgspec.Struct):
 
 _KINDS: dict[str, Any] = {
     "day": Day,
+    "experience": Annotated[int, msgspec.Meta(gt=-(2**31), lt=2**31)],
     "form": Annotated[int, msgspec.Meta(ge=0, lt=4**FORM_MATCHES)],
     "given": float | None,
 }
 _CAREER = {name: _KINDS.get(name, float if CAREER[name].kind == "f" else Count) for name in CAREER.names or ()}
+
+
+class Scores(msgspec.Struct, forbid_unknown_fields=True):
+    count: Annotated[int, msgspec.Meta(ge=0)] = 0
+    edition: list[tuple[Score, Score, Score, bool, Annotated[float, msgspec.Meta(gt=0, lt=1e9)]]] = []
+    pending: list[tuple[Score, Score, Score, bool, Count]] = []
 
 
 class Document(Stamp, forbid_unknown_fields=True):
@@ -52,11 +63,14 @@ class Document(Stamp, forbid_unknown_fields=True):
     own: list[list[float]]
     exact_names: bool = False
     journal: Journal | None = None
-    """Version 1 had neither of these."""
+    scorelines: Scores = msgspec.field(default_factory=Scores)
+    features: dict[str, Feature] = {}
+    """Version 1 had none of these."""
 
 
 def encode(fit: Fit, model: Model, journal: Journal) -> bytes:
     competitors, (careers, own, shared) = fit.competitors, fit.copy_of_state()
+    tally = fit.tally.counted()
     document = Document(
         format=FORMAT,
         version=VERSION,
@@ -75,8 +89,14 @@ def encode(fit: Fit, model: Model, journal: Journal) -> bytes:
         own=own.T.tolist(),
         exact_names=competitors.exact,
         journal=journal.to_save(),
+        scorelines=Scores(tally.count, _listed(tally.edition.counts), _listed(tally.pending)),
+        features=fit.terms.features,
     )
     return msgspec.json.encode(document)
+
+
+def _listed(counts: Mapping[Scoreline, Any]) -> list[Any]:
+    return sorted((*key, count) for key, count in counts.items())
 
 
 def decode(saved: disk.PathLike | Mapping[str, Any]) -> tuple[Fit, Model, Journal]:
@@ -96,10 +116,15 @@ def decode(saved: disk.PathLike | Mapping[str, Any]) -> tuple[Fit, Model, Journa
 
 
 def _opened(saved: Document) -> tuple[Fit, Model, Journal]:
-    model = catalogue.from_document(saved.model, saved.model_name)
+    model = catalogue.from_document(saved.model, saved.model_name, min(saved.version, catalogue.FORMAT))
     careers = {field: msgspec.convert(saved.careers.get(field), list[kind]) for field, kind in _CAREER.items()}  # type: ignore[valid-type]
     count, calendar = len(saved.names), saved.calendar
-    state = model.shape.blank(count, len(saved.contexts))
+    terms = Terms(saved.features)
+    state = model.shape.blank(count, len(saved.contexts), len(terms))
+    if saved.version == 1:
+        _widen(saved, model)
+    if not terms.is_whole():
+        raise ValueError("its features do not add up")
     columns = [*careers.values(), *saved.own, saved.names if saved.ids is None else saved.ids]
     competitors = NameIndex(
         saved.names, None if saved.ids is None else pl.Series(saved.ids, dtype=pl.String), exact=saved.exact_names
@@ -133,4 +158,15 @@ def _opened(saved: Document) -> tuple[Fit, Model, Journal]:
     state.own.T[:], state.shared[:] = np.reshape(saved.own, state.own.T.shape), saved.shared
     contexts = NameIndex(saved.contexts, kind="context")
     now = saved.has_home_side, saved.day, saved.season, saved.has_lengths
-    return Fit(model, competitors, contexts, state, calendar, *now), model, journal
+    edition, pending = (
+        {each[:4]: each[4] for each in part} for part in (saved.scorelines.edition, saved.scorelines.pending)
+    )
+    tally = Tally(saved.scorelines.count, Edition(edition), Counter(pending))
+    return Fit(model, competitors, contexts, state, calendar, *now, terms=terms, tally=tally), model, journal
+
+
+def _widen(saved: Document, model: Model) -> None:
+    """The numbers that a model has gained since version 1 start at zero. A competitor's go before the contexts."""
+    own, shared = model.shape.version_1 or (model.shape.own, model.shape.shared)
+    saved.own[own:own] = [[0.0] * len(saved.names)] * (model.shape.own - own)
+    saved.shared += [0.0] * (model.shape.shared - shared)

@@ -7,6 +7,7 @@ import polars as pl
 from arpad.engine.state import UNDATED
 from arpad.errors import DataError
 from arpad.matches.calendar import date_of, day_of
+from arpad.matches.outliers import refuse_outliers
 from arpad.matches.table import Matches, has, seats
 from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit, start_at_tags
@@ -20,6 +21,8 @@ _NAMES_TO_COMPARE = 50
 def new_results(fit: Fit, journal: Journal, matches: Matches) -> pl.DataFrame:
     """In the matches' own codes. Nothing is changed."""
     remarks(matches, fit.model)  # A rulebook may refuse them.
+    refuse_outliers(matches, fit.model.uses)
+    fit.terms.given(matches.played)
     fit.classified(matches.played[seats(matches.played)].clear())
     codes = fit.competitors.codes(matches.names, matches.ids).fill_null(len(fit.competitors))
     try:

@@ -37,6 +37,7 @@ def _if_draws_matter(field: str) -> Callable[[Row], float | None]:
 
 DATE = Column("Date", lambda row: row["date"] and str(row["date"]))
 NAME, HOME, AWAY = (Column(each.capitalize(), side(each)) for each in ("name", "home", "away"))
+NOTE = Column("Note", lambda row: "provisional" if row.get("provisional") else None)
 CHANCES = [
     Column("Home win", "p_home", ".1%"),
     Column("Draw", _if_draws_matter("p_draw"), ".1%"),
@@ -50,6 +51,7 @@ HISTORY = [
     Column("Home rating", "home_rating", ".0f"),
     Column("Away rating", "away_rating", ".0f"),
     *(replace(column, optional=True) for column in CHANCES),
+    Column("Over", "p_over", ".1%"),
     Column("Change", "home_change", "+.1f"),
 ]
 FORECASTS = [
@@ -64,7 +66,23 @@ FORECASTS = [
     Column("Fair home", "fair_home", ".2f", optional=True),
     Column("Fair draw", _if_draws_matter("fair_draw"), ".2f", optional=True),
     Column("Fair away", "fair_away", ".2f", optional=True),
+    NOTE,
 ]
+MARKET = [
+    DATE,
+    HOME,
+    AWAY,
+    Column("Line", "line", "g"),
+    Column("Outcome", "outcome"),
+    Column("Chance", "probability", ".1%"),
+    Column("Push", lambda row: row["push"] or None, ".1%"),
+    Column("Fair odds", "fair_odds", ".2f"),
+    NOTE,
+]
+
+
+def forecasts(table: "pl.DataFrame") -> list[Column]:
+    return MARKET if "outcome" in table.columns else FORECASTS
 
 
 def _marked_rating(row: Row) -> str:
@@ -81,6 +99,8 @@ def leaderboard(table: "pl.DataFrame") -> list[Column]:
         NAME,
         Column("Rating", _marked_rating, "s"),
         Column("+/-", "uncertainty", ".0f"),
+        Column("Attack", "attack", "+.2f", optional=True),
+        Column("Defence", "defence", "+.2f", optional=True),
         Column("Matches", "matches", ",d", optional=True),
         Column(
             "W-D-L" if draws else "W-L",

@@ -52,10 +52,14 @@ class Options:
     odds_format: str | None = None
     book: str | None = None
     """Whose prices are on offer, where a file lists several bookmakers."""
+    features: Sequence[str] = ()
+    """Headers of what is known before each match. `rest` takes the pair `home_rest` and `away_rest`."""
     skip_bad_rows: bool = False
     as_of: DateLike | None = None
 
     def __post_init__(self) -> None:
+        named = [self.features] if isinstance(self.features, str) else self.features or ()
+        object.__setattr__(self, "features", tuple(dict.fromkeys(map(str, named))))
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in (None, *choices):
                 raise DataError.invalid(name, getattr(self, name), " or ".join(choices))

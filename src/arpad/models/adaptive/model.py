@@ -3,20 +3,40 @@
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from math import fsum
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from arpad.engine.replay import replay
 from arpad.engine.state import NO_CONTEXT, Array, Columns, State
+from arpad.models import field
+from arpad.models.adaptive import divisions, items, pace
 from arpad.models.adaptive import rule as adaptive_rule
+from arpad.models.adaptive.evidence import Observer
+from arpad.models.adaptive.features import TERM_WIDTH, Features
+from arpad.models.adaptive.pace import Pace
 from arpad.models.fitting.learner import Shape
 from arpad.models.model import Model
 from arpad.models.parameters import Span, parameter
 
 PULL = 1.5
 """The prior's precision: a parameter is expected within about 0.8 of its unit, or a factor of 2.3, of its default."""
-_USED = ("scores", "neutral", "season", "context", "games", "best_of", "teams")
+DRAWLESS, DRAWLESS_SETS = 500, 50
+"""So many matches without a draw, or matches of sets, show that a sport has none."""
+_USED = (
+    "scores",
+    "muted_scores",
+    "shots",
+    "features",
+    "division",
+    "neutral",
+    "season",
+    "context",
+    "games",
+    "best_of",
+    "teams",
+)
 
 
 def _fitted(
@@ -33,21 +53,28 @@ class Adaptive(Model):
     shape = Shape(
         adaptive_rule.Forecast._fields,
         adaptive_rule.Factors._fields,
-        adaptive_rule.SHARED_WIDTH,
-        adaptive_rule.FIRST_CONTEXT,
+        items.SHARED_WIDTH,
+        items.FIRST_CONTEXT,
         per_context=2,
+        per_term=TERM_WIDTH,
+        version_1=(items.PACE, items.FIRST_DAY),
     )
     explanation = (
         "Change = K x surprise + other. K follows the uncertainty. The surprise is all that the match says: its "
         "result, its margin and any last price. Other is what comes of experience and of the company kept."
     )
+    classified_by = ("division",)
+    format_1: ClassVar = {"late_offset": -50.0} | dict.fromkeys(
+        ("division_gap", "steady_matches", "margin_by_length", "spread_share", "shot_weight", "finishing_rate"), 0.0
+    )
     recency = 1.0
+    price_weight = 2.5
     search_window = 1_000_000
 
     initial: float = parameter(1500.0, "The rating of the first entrants")
     first_deviation: float = _fitted(130.0, "The spread of levels among the first entrants", 5, 800)
     late_deviation: float = _fitted(130.0, "The spread of levels among later entrants", 5, 800)
-    late_offset: float = _fitted(-50.0, "How later entrants compare with the field", -1500, 400, 150)
+    late_offset: float = _fitted(-120.0, "How later entrants compare with the field", -1500, 400, 150)
     growth: float = _fitted(0.0, "How much a newcomer improves with experience", -200, 500, 60)
     drift: float = _fitted(25.0, "How far a level wanders in a year", 0.5, 300)
     drift_by_level: float = _fitted(0.0, "How much more the strong wander than the weak", -2, 2, 0.4)
@@ -61,8 +88,20 @@ class Adaptive(Model):
     context_fade: float = _fitted(0.002, "How much of that is unknown again after a match", 1e-5, 0.2, None, "context")
     home_fade: float = _fitted(1e-5, "The same for the home advantage", 1e-8, 0.01, None, "neutral", pull=0.3)
     ground_deviation: float = _fitted(10.0, "The spread of home advantages between sides", 0.5, 150, None, "neutral")
+    division_gap: float = parameter(
+        1.3,
+        "How far below its new division a promoted side starts, in its deviations",
+        0,
+        4,
+        span=Span(1.3, 0.01, 4, 0.4, PULL),
+        needs="divisions",
+    )
+    steady_matches: float = parameter(100.0, "The first matches, in which the record counts and not its order", 0, 1000)
     margin_noise: float = _fitted(280.0, "The luck in a margin, in rating points", 60, 900, None, "scores", pull=4)
     margin_compression: float = _fitted(0.01, "How much less each point of a rout counts", 0, 0.25, 0.025, "scores")
+    margin_by_length: float = _fitted(
+        0.3, "How much of a longer match's wider margin is discounted", 0, 1, 0.4, "best_of"
+    )
     softness: float = _fitted(4.5, "The surprise, in deviations, at which a margin is muted", 0.7, 30, None, "scores")
     result_share: float = _fitted(0.15, "The share of the evidence that is who won", 0, 1, 0.3, "scores")
     market_noise: float = _fitted(80.0, "The error in a past price, in rating points", 3, 1000, None, "prices")
@@ -70,6 +109,30 @@ class Adaptive(Model):
     market_softness: float = _fitted(
         2.5, "The surprise, in deviations, at which a price is muted", 0.3, 30, None, "prices"
     )
+    spread_share: float = _fitted(0.1, "The share of a market's view that is its handicap", 0, 1, 0.3, "both prices")
+    shot_weight: float = parameter(
+        1.2, "How much a match's share of the shots counts", 0, 50, span=Span(1.2, 0.001, 50, None, 0.7), needs="shots"
+    )
+    shot_slope: float = _fitted(650.0, "The gap at which one side has all the shots", 100, 5000, None, "shots")
+    on_target_share: float = _fitted(0.42, "The share of that evidence that is shots on target", 0, 1, 0.2, "shots")
+    xg_share: float = _fitted(0.5, "The share of all shots' evidence that is expected goals", 0.01, 0.99, 0.3, "xg")
+    finishing_rate: float = _fitted(0.003, "How fast a side is seen to outscore its shots", 0, 0.05, 0.003, "shots")
+    pace_effect: float = parameter(
+        0.0,
+        "How much a high total favours the stronger side",
+        -1,
+        1.5,
+        span=Span(0.6, -1, 1.5, 0.3, PULL),
+        needs="pace",
+    )
+    pace_deviation: float = parameter(0.14, "The spread of paces, as a share of the luck in a total", 0, 2)
+    pace_days: float = parameter(1000.0, "The days in which a pace fades to a third", 1, 1e6)
+    pace_drift: float = parameter(0.003, "How far the field's total wanders in a match, as a share of its luck", 0, 1)
+    pace_shot_share: float = parameter(0.65, "The share of the evidence on pace that is shots", 0, 1)
+    total_noise: float = parameter(0.25, "The error in a past total line, as a share of the luck in a total", 0.01, 100)
+    feature_deviation: float = parameter(25.0, "The likely effect of a feature's standard deviation", 0, 1000)
+    item_deviation: float = _fitted(60.0, "The spread of a text feature's items", 1, 400, None, "features")
+    item_fade: float = _fitted(0.01, "How much of that is unknown again after a match", 1e-5, 0.2, None, "features")
     caution: float = _fitted(1.0, "How much uncertainty evens out a forecast", 0.05, 10)
     tails: float = _fitted(0.01, "How much surer a mismatch is than the logistic curve says", -0.02, 0.2, 0.03)
     length_power: float = _fitted(0.4, "Log odds grow with best_of to this power", -0.2, 1, 0.25, "best_of")
@@ -79,27 +142,49 @@ class Adaptive(Model):
 
     def rule(self, **varied: Array) -> adaptive_rule.AdaptiveRule:
         values = vars(self) | varied
+        for name, part in {"observer": Observer, "pace": Pace, "features": Features}.items():
+            values[name] = part(*(values[each] for each in part._fields))  # type: ignore[attr-defined]
         return adaptive_rule.AdaptiveRule._make(values[name] for name in adaptive_rule.AdaptiveRule._fields)
 
     def spans(self, columns: Columns) -> dict[str, Span]:
+        def has(*names: str) -> bool:
+            return not all(np.isnan(getattr(columns, name)).all() for name in names)
+
+        shots = has("home_shots", "home_shots_on_target", "home_xg")
         present = {
             "": True,
             "season": columns.season.any(),
             "context": (columns.context != NO_CONTEXT).any(),
             "neutral": not columns.neutral.all(),
-            "scores": not np.isnan(columns.home_score).all(),
-            "prices": not (np.isnan(columns.market_odds).all() and np.isnan(columns.market_margin).all()),
-            "best_of": not np.isnan(columns.best_of).all(),
+            "scores": has("home_score"),
+            "prices": has("market_odds", "market_margin"),
+            "both prices": has("market_odds") and has("market_margin"),
+            "best_of": has("best_of"),
+            "divisions": columns.category.any() and columns.season.any(),
+            "shots": shots,
+            "xg": has("home_xg") and has("home_shots", "home_shots_on_target"),
+            "pace": shots or has("market_total"),
+            "features": columns.features.size,
             "draws": (columns.result == 0.5).any(),
         }
         return {name: each.span for name, each in self.described().items() if each.span and present[each.needs]}
+
+    def suited_to(self, columns: Columns) -> Self:
+        enough = DRAWLESS_SETS if (columns.best_of % 2 == 1).all() else DRAWLESS
+        is_drawless = len(columns.result) >= enough and not (columns.result == 0.5).any()
+        return dataclasses.replace(self, draw_rate=0.0) if is_drawless and "draw_rate" not in self.pinned else self
+
+    def classify(self, **about: Any) -> tuple[float, int]:
+        """A number that stands for the division."""
+        division = about.get("division")
+        return 1.0, divisions.category_of(division) if division else 0
 
     def centred(self, columns: Columns, state: State) -> Self:
         """Entrants start relative to the field, so over a long history all the ratings can slide together."""
         if "initial" in self.pinned or not np.isnan(state.careers["given"]).all():
             return self
         replay.for_job(len(columns.result))(self.rule(), state, columns)
-        slide = adaptive_rule.field_mean(state.shared, adaptive_rule.LEVELS)
+        slide = items.field_mean(state.shared, items.LEVELS)
         return dataclasses.replace(self, initial=Adaptive.initial - round(slide, -2))
 
     def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
@@ -107,16 +192,29 @@ class Adaptive(Model):
         rating = self.rule().rating(state, everyone)  # type: ignore[arg-type]
         in_context = {
             f"rating_{context}": np.where(own[:, slot + 1] > 0, rating + own[:, slot], np.nan)
-            for context, slot in zip(contexts, map(adaptive_rule.context_slot, range(len(contexts))), strict=True)
+            for context, slot in zip(contexts, map(items.context_slot, range(len(contexts))), strict=True)
         }
-        return {"uncertainty": np.sqrt(adaptive_rule.rating_variance(own, everyone)), **in_context}  # type: ignore[arg-type]
+        return {"uncertainty": np.sqrt(items.rating_variance(own, everyone)), **_strengths(state, rating), **in_context}  # type: ignore[arg-type]
 
     def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
-        deviation = np.sqrt(adaptive_rule.rating_variance(state.own, codes))  # type: ignore[arg-type]
-        return deviation * adaptive_rule.LOG_ODDS_PER_POINT, np.zeros(len(codes))
+        deviation = np.sqrt(items.rating_variance(state.own, codes))  # type: ignore[arg-type]
+        return deviation * items.LOG_ODDS_PER_POINT, np.zeros(len(codes))
 
     def uses(self, fact: str) -> bool:
         return self.rating_tags if fact == "rating_tags" else fact in _USED
 
     def why_k(self, rating: float, games: int) -> str:
         return f"the uncertainty after {games} games"
+
+
+def _strengths(state: State, rating: Any) -> dict[str, Array]:
+    """How many more than usual each side scores, and how many fewer it concedes, against an average one."""
+    shared, careers = state.shared, state.careers
+    if not shared[pace.COUNT]:
+        return {}
+    weights = np.minimum(careers["played"], 10) * np.exp((careers["day"] - careers["day"].max()) / 100)
+    if not weights.any():
+        return {}
+    lead, paces = (each - fsum(each * weights) / fsum(weights) for each in (rating, state.own[:, items.PACE]))
+    margin, total = field.margin_slope(shared, items.SCALE) * lead, pace.scoring(shared, 1.0) * paces
+    return {"attack": (margin + total) / 2, "defence": (margin - total) / 2}

@@ -81,7 +81,7 @@ class EloRule(NamedTuple):
         return rating
 
     def forecast(self, state: State, match: Match) -> Forecast:
-        advantage = where(match.neutral, 0.0, self.home_advantage)
+        advantage = where(match.neutral, 0.0, self.home_advantage) + match.adjust
         gap = _lead(state, match, RATING) + advantage
         expected = overall = formulas.expected_score(gap, self.scale, self.curve)
         if _has_context(state, match):
@@ -92,7 +92,7 @@ class EloRule(NamedTuple):
             rate, closeness = field.usual(state.shared, self.draw_rate)
             p_draw = formulas.draw_chance(expected, rate, closeness)
             p_home, p_away = formulas.win_chances(expected, p_draw)
-        margin, deviation = field.margin_forecast(state.shared, gap, self.scale)
+        margin, deviation = field.margin_forecast(state.shared, match, gap, self.scale)
         return Forecast(expected, p_home, p_draw, p_away, margin, deviation, advantage, gap, overall)
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Factors:

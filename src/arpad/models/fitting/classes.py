@@ -10,6 +10,7 @@ from arpad.engine.state import Array, Columns
 from arpad.errors import DataError, ModelError
 from arpad.matches.table import Matches, columns_of, seats
 from arpad.models.fitting.learner import Learner
+from arpad.models.fitting.terms import Terms
 
 
 def engine_columns(matches: Matches, model: Learner) -> Columns:
@@ -19,7 +20,7 @@ def engine_columns(matches: Matches, model: Learner) -> Columns:
 def classified(matches: Matches, model: Learner) -> pl.DataFrame:
     """The played matches, ready for a model."""
     remarks(matches, model)
-    return classified_rows(matches.played, matches.contexts, model)
+    return classified_rows(Terms.of(matches.played).coded(matches.played), matches.contexts, model)
 
 
 def classified_rows(rows: pl.DataFrame, contexts: list[str], model: Learner) -> pl.DataFrame:
@@ -30,6 +31,8 @@ def classified_rows(rows: pl.DataFrame, contexts: list[str], model: Learner) -> 
     coded = {name: _coded(rows, contexts, name) for name in model.classified_by}
     cases = itertools.product(*(labels for _, labels in coded.values()))
     weights, categories = np.array([model.classify(**dict(zip(coded, case, strict=True))) for case in cases]).T
+    if len(weights) == 1 and (weights[0], categories[0]) == (1, 0):
+        return rows
     case: Any = 0
     for codes, labels in coded.values():
         case = case * len(labels) + codes

@@ -14,6 +14,7 @@ from arpad.engine.state import NOBODY, UNDATED, Array, Columns, Match, State, co
 from arpad.errors import DataError, option
 from arpad.matches.calendar import Calendar, DateLike, as_date, day_of
 from arpad.matches.name_index import NameIndex
+from arpad.matches.outliers import refuse_outliers
 from arpad.matches.quotes import OUTCOMES, column
 from arpad.matches.table import SIDES, Matches, column_or, columns_of, has, read_only, seats
 from arpad.models.fitting.classes import classified_rows, remarks
@@ -21,11 +22,15 @@ from arpad.models.fitting.leaderboard import leaderboard, ranked
 from arpad.models.fitting.learner import Learner
 from arpad.models.fitting.logs import forecast_columns, logged
 from arpad.models.fitting.search import starting_state, tuned
+from arpad.models.fitting.terms import Terms
+from arpad.models.scorelines.distribution import Scorelines
+from arpad.models.scorelines.tally import Tally
 from arpad.reading.lists import read_initial
 from arpad.reading.read import read
 
 LOWEST_TAG = 100
 """A "rating" below this is on some other scale than Elo's."""
+STALE_DAYS = 400
 NUMBER_LIMIT = 250_000_000
 """The most numbers that a model may keep, over all competitors and contexts."""
 _FIRST = ("home", "away", "p_home", "p_draw", "p_away", "fair_home", "fair_draw", "fair_away", "expected_margin")
@@ -47,6 +52,8 @@ class Fit:
 
     fixtures: pl.DataFrame | None = None
     """The results' own, if they were kept."""
+    terms: Terms = field(default_factory=Terms)
+    tally: Tally = field(default_factory=Tally)
 
     def table(self, top: int | None = None, min_matches: int = 0, active_since: DateLike | None = None) -> pl.DataFrame:
         """The leaderboard. The filters hide rows and change no rating."""
@@ -61,11 +68,11 @@ class Fit:
         """Of rows in the fit's own codes, by default its fixtures. One that is overdue is forecast as for today."""
         rows = self.fixtures if rows is None else rows
         assert rows is not None
-        due = rows.with_columns(
+        due = self._with_lengths(rows).with_columns(
             pl.max_horizontal(pl.col(f"^{name}$").cast(pl.Int32), pl.lit(now, pl.Int32)).alias(name)
             for name, now in {"date": self.day, "season": self.season}.items()
         )
-        columns = columns_of(self.classified(due))
+        columns = columns_of(self.classified(self.terms.coded(due, in_turn=False)))
         # Each fixture gets its own copy of its competitors, so that one's date has no bearing on another's.
         members = np.stack([columns.home, columns.away])
         places = np.arange(members.size, dtype=members.dtype).reshape(members.shape)
@@ -75,10 +82,28 @@ class Fit:
         )
         if members.ndim == 2:
             start_at_tags(state.careers, rows.with_columns(home=home, away=away), self.model)
+        is_stale = (self.is_stale(state.careers).reshape(members.shape) & (members != NOBODY)).any(axis=0)
         log = logged(self.model, state, columns._replace(home=home, away=away), learn=False)
-        table = self.named(rows).with_columns(**forecast_columns(self.model, log))
+        is_thin = (log.experience < self.model.thin_below) | (is_stale if is_stale.ndim == 1 else is_stale.any(axis=1))
+        doubt = dict(zip(self.model.shape.forecast, log.forecasts, strict=True)).get("working_doubt", 0.0)
+        table = self.named(rows).with_columns(**forecast_columns(self.model, log), provisional=is_thin | (doubt > 0))
         fair = {f"fair_{each}": pl.when(pl.col(f"p_{each}") > 0).then(1 / pl.col(f"p_{each}")) for each in OUTCOMES}
         return table.with_columns(**fair).select(*_FIRST, pl.exclude(_FIRST))
+
+    def is_stale(self, careers: Array) -> Array:
+        """Of those who have been away for long."""
+        return (careers["played"] > 0) & (careers["day"] < self.day - STALE_DAYS) & (careers["day"] != UNDATED)
+
+    def scorelines(self, rows: pl.DataFrame, forecasts: pl.DataFrame | None = None) -> Scorelines:
+        """The chance of each score in these coming matches. Their `forecasts` save making them again."""
+        lengths = pl.Series("best_of", column(self._with_lengths(rows), "best_of"))
+        forecasts = self.forecast(rows) if forecasts is None else forecasts
+        return Scorelines(forecasts.with_columns(lengths), [self.tally.counted().edition], np.zeros(len(rows)))
+
+    def _with_lengths(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """A match that names no length has the usual one."""
+        usual = self.tally.usual_length() if self.has_lengths else None
+        return rows.with_columns(best_of=pl.coalesce("^best_of$", usual)) if usual else rows
 
     def named(self, rows: pl.DataFrame) -> pl.DataFrame:
         """What says which match a row is."""
@@ -110,8 +135,10 @@ class Fit:
                 f"{competitors:,} competitors in {len(self.contexts):,} contexts need more than the limit "
                 f"of {NUMBER_LIMIT:,} numbers. Use fewer contexts."
             )
-        if competitors > rows or width > self.state.own.shape[1]:
-            self.state = resized(self.state, max(competitors, rows * 3 // 2) if competitors > rows else rows, width)
+        shared = self.model.shape.shared + self.model.shape.per_term * len(self.terms)
+        if competitors > rows or width > self.state.own.shape[1] or shared > len(self.state.shared):
+            rows = max(competitors, rows * 3 // 2) if competitors > rows else rows
+            self.state = resized(self.state, rows, width, shared)
 
     def start_at(self, given: pl.DataFrame) -> None:
         """Takes what `read_initial` gives, and adds any names that are new."""
@@ -148,7 +175,11 @@ class Fit:
 
     def play(self, rows: pl.DataFrame) -> None:
         """Learns results that are in the fit's own codes."""
-        replay.for_job(len(rows))(self.model.rule(), self.state, columns_of(self.classified(rows)))
+        self.terms.admit(rows)
+        self.make_room(len(self.competitors))
+        replay.for_job(len(rows))(self.model.rule(), self.state, columns_of(self.classified(self.terms.coded(rows))))
+        self.terms.remember(rows)
+        self.tally.add(rows)
         self.has_lengths |= has(rows, "best_of")
         if has(rows, "date"):
             self.day = day_of(rows["date"][-1])
@@ -171,7 +202,7 @@ def fit(model: Learner, results: Any, initial: Any = None) -> Fit:
     made = before_any_match(model, matches, initial)
     if model.auto:
         made.model = tuned(model, matches, made.state.careers, centred=True)
-        made.state = starting_state(made.model, made.state.careers, len(matches.contexts))
+        made.state = starting_state(made.model, made.state.careers, matches)
     made.play(matches.played)
     return made
 
@@ -183,6 +214,8 @@ def before_any_match(model: Learner, matches: Matches | None, initial: Any = Non
         made.competitors = NameIndex(matches.names, matches.ids, exact=matches.exact_names)
         made.contexts, made.calendar = NameIndex(matches.contexts, kind="context"), deepcopy(matches.calendar)
         made.has_home_side, made.fixtures = matches.has_home_side, matches.fixtures
+        refuse_outliers(matches, model.uses)
+        made.terms.admit(matches.played)
     if initial is not None:
         made.start_at(read_initial(initial, made.competitors.exact))
     made.make_room(len(made.competitors))
@@ -190,7 +223,13 @@ def before_any_match(model: Learner, matches: Matches | None, initial: Any = Non
         rows = matches.played
         if model.classified_by and len(rows):  # The tags of a game that is not on this list are of another.
             rows = rows.filter(
-                classified_rows(rows.drop("weight", strict=False), matches.contexts, model)["weight"] > 0
+                column_or(
+                    classified_rows(rows.drop("weight", strict=False), matches.contexts, model),
+                    "weight",
+                    1.0,
+                    pl.Float64,
+                )
+                > 0
             )
         start_at_tags(made.state.careers, rows, model)
     return made

@@ -20,12 +20,16 @@ class Shape(NamedTuple):
     shared: int
     own: int
     per_context: int = 0
+    per_term: int = 0
+    """Shared numbers for each feature, and for each of its items."""
+    version_1: tuple[int, int] | None = None
+    """How many `own` and `shared` numbers the first saved states had, if fewer."""
 
     def width(self, contexts: int) -> int:
         return self.own + self.per_context * contexts
 
-    def blank(self, competitors: int, contexts: int = 0) -> State:
-        return blank_state(competitors, self.width(contexts), self.shared)
+    def blank(self, competitors: int, contexts: int = 0, terms: int = 0) -> State:
+        return blank_state(competitors, self.width(contexts), self.shared + self.per_term * terms)
 
 
 class Learner(Parameters, ABC):
@@ -33,6 +37,8 @@ class Learner(Parameters, ABC):
     """The columns that `classify` goes by."""
     recency: ClassVar[float] = 0.0
     """In a search, the last match counts `e` to this power times as much as the first."""
+    price_weight: ClassVar[float] = 0.0
+    """In a search, what the squared distance from a match's last price counts beside log loss."""
     search_window: ClassVar[int] = sys.maxsize
     """A search scores no more than this many of the latest matches."""
 
@@ -48,7 +54,8 @@ class Learner(Parameters, ABC):
     def uses(self, fact: str) -> bool:
         """Whether ratings depend on a field of a match, or on `scores`, `teams`, `games` or `rating_tags`.
 
-        `stated_home` is an advantage that the model brings with it, and `top_ten` the ratings of the whole field.
+        `stated_home` is an advantage that the model brings with it, and `top_ten` the ratings of the whole field. With
+        `muted_scores`, no score can move a rating far.
         """
 
     @abstractmethod
@@ -58,6 +65,10 @@ class Learner(Parameters, ABC):
     def spans(self, columns: Columns) -> dict[str, Span]:
         """The parameters that these matches can inform."""
         return {}
+
+    def suited_to(self, columns: Columns) -> Self:
+        """Before a search: with whatever these matches settle outright."""
+        return self
 
     def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
         """The model's own columns on a leaderboard."""

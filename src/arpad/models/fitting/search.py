@@ -11,6 +11,7 @@ from arpad.matches.table import Matches
 from arpad.models.fitting.classes import engine_columns
 from arpad.models.fitting.descent import descend
 from arpad.models.fitting.learner import Learner
+from arpad.models.fitting.terms import Terms
 from arpad.models.fitting.trial import Trial
 
 MOST_STRETCHES = 2048
@@ -25,6 +26,7 @@ def tuned(
     A model whose ratings will be seen should be `centred`.
     """
     columns = engine_columns(matches, model)
+    model = model.suited_to(columns)
     spans = {name: span for name, span in model.spans(columns).items() if name not in model.pinned}
     if not spans or not len(matches):
         return fitted(model, {}, matches)
@@ -32,19 +34,21 @@ def tuned(
     ends = np.unique(np.linspace(0, len(matches) - first, MOST_STRETCHES + 1).round().astype(np.int64))[1:]
     switched_on = dataclasses.replace(model, **{name: span.high for name, span in spans.items()})  # type: ignore[arg-type]
     earlier, latest = (Columns(*(each[rows] for each in columns)) for rows in (slice(first), slice(first, None)))
-    weights, contexts = np.exp(model.recency * (ends / ends[-1] - 1)), len(matches.contexts)
+    weights = np.exp(model.recency * (ends / ends[-1] - 1))
     # Matches before the window are replayed under one set of values: the first guess, and then what that led to.
     for _ in range(2 if first and start is None else 1):
-        state = starting_state(switched_on, careers, contexts)
+        state = starting_state(switched_on, careers, matches)
         if first:
             replay((start or model).rule(), state, earlier)
-        start = fitted(model, descend(Trial(switched_on, latest, state, ends), spans, weights, start), matches)
+        start = fitted(
+            model, descend(Trial(switched_on, latest, state, ends, model.price_weight), spans, weights, start), matches
+        )
     assert start is not None
-    return start.centred(columns, starting_state(start, careers, contexts)) if centred else start
+    return start.centred(columns, starting_state(start, careers, matches)) if centred else start
 
 
-def starting_state(model: Learner, careers: Array, contexts: int) -> State:
-    state = model.shape.blank(len(careers), contexts)
+def starting_state(model: Learner, careers: Array, matches: Matches) -> State:
+    state = model.shape.blank(len(careers), len(matches.contexts), len(Terms.of(matches.played)))
     state.careers[:] = careers
     return state
 

@@ -21,6 +21,7 @@ class Trial:
     """As it is before the first match."""
     ends: Array
     """Where each stretch of matches ends."""
+    price_weight: float = 0.0
 
     def losses(self, varied: Mapping[str, Array]) -> Array:
         """The summed log loss of each stretch (rows) under each set of values (columns)."""
@@ -48,7 +49,15 @@ class Trial:
         losses = np.zeros((values.shape[1] // LANES, len(self.ends), LANES))
         for block, totals in enumerate(losses):
             state.careers[:], state.own[:], state.shared[:] = careers, own[..., None], shared[:, None]
-            score_lanes(template, values[:, block * LANES :][:, :LANES].copy(), state, self.columns, self.ends, totals)
+            score_lanes(
+                template,
+                values[:, block * LANES :][:, :LANES].copy(),
+                state,
+                self.columns,
+                self.ends,
+                self.price_weight,
+                totals,
+            )
         return np.nan_to_num(np.hstack(list(losses))[:, :count], nan=np.inf)
 
 

@@ -91,7 +91,7 @@ class FootballRule(NamedTuple):
         result = 0.5 if margin == 0.0 and not isnan(match.shootout) else match.result
         home, away = result, 1.0 - result
         if self.goals == FIFA_WOMEN and not isnan(margin):
-            fewer = min(match.home_score, match.away_score)
+            fewer = max(min(match.home_score, match.away_score), 0.0)
             share = _WOMENS_SCORES[int(min(fewer, 5.0)), int(min(max(abs(margin), abs(home - away)), 6.0))] / 100
             home, away = 1.0 - share if result == 1.0 else share, 1.0 - share if result == 0.0 else share
         if result == 0.5 and not isnan(match.shootout):

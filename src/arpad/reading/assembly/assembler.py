@@ -9,6 +9,7 @@ from arpad.matches.fields import SIDES, TEAM_LIMIT
 from arpad.matches.quotes import with_latest_prices
 from arpad.matches.table import Matches, seats
 from arpad.reading.assembly.event_dates import with_last_days
+from arpad.reading.assembly.features import with_typed_features
 from arpad.reading.assembly.identity import Roster, with_contexts
 from arpad.reading.assembly.left_out import (
     mark_copies,
@@ -45,7 +46,9 @@ class Assembler:
         if any(len(seats(frame, side)) > TEAM_LIMIT for side in SIDES):
             raise file_error(summary.files[-1].name, f"a side has more than the limit of {TEAM_LIMIT} members.")
         del rows  # The names as text are most of a large table.
-        frame = without_bad_rows(mark_far_ahead(self.roster.identify(frame)), summary, options.skip_bad_rows)
+        frame = without_bad_rows(
+            mark_far_ahead(with_typed_features(self.roster.identify(frame))), summary, options.skip_bad_rows
+        )
         frame = mark_copies(frame)
         if self._total is None:  # Files that overlap are not read in batches.
             refuse_overlap(frame, summary, cache(lambda: self.roster.names_and_ids()[0]))

@@ -5,12 +5,13 @@ from functools import partial
 
 import polars as pl
 
-from arpad.matches.fields import FIELDS
+from arpad.matches.fields import FIELDS, SHOTS, SIDES, features_in
 from arpad.matches.stages import STAGES
 from arpad.reading import values
 from arpad.reading.cells.cells import Cells
 from arpad.reading.values import dates
 
+_EVIDENCE = ("total_line", *(f"{side}_{kind}" for kind in SHOTS for side in SIDES))
 FINAL = 1000.0
 _QUALIFYING = r"^(q|qualif\w*)\s*\d?$|^er$|prelim"
 _KNOCKOUT = {
@@ -38,7 +39,15 @@ def read_details(cells: Cells) -> dict[str, pl.Series]:
             number = values.numbers(cells[role], cells.sheet.thousands)
             found[role] = number.set((~number.is_between(1e-9, 1e9)).fill_null(False), None)  # 0 stands for unrated.
             cells.doubt(values.unread(cells[role], number), "unreadable", cells[role], "is not a number")
-    return found
+    for role in (role for role in _EVIDENCE if role in cells):  # A match counts without these.
+        number, why = values.numbers(cells[role]), f"is not a number {FIELDS[role].range}"
+        found[role] = number.set((~number.is_between(FIELDS[role].low, FIELDS[role].high)).fill_null(False), None)
+        cells.doubt(values.unread(cells[role], found[role]), "unreadable", cells[role], why)
+    for role in (f"{side}_adjust" for side in SIDES if f"{side}_adjust" in cells):
+        number = found[role] = values.numbers(cells[role])
+        is_bad = ~number.is_between(FIELDS[role].low, FIELDS[role].high).fill_null(False)
+        cells.reject(is_bad & values.words(cells[role]).is_not_null(), role, f"is not a number {FIELDS[role].range}")
+    return found | {role: values.text(cells[role]) for roles in features_in(cells.roles).values() for role in roles}
 
 
 def _counts_down(rounds: pl.Series) -> bool:
@@ -65,6 +74,7 @@ def _stages(distinct: pl.Series) -> pl.Series:
 _READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "season": lambda column: column if column.dtype.is_integer() else values.per_value(column, values.text),
     "competition": partial(values.per_value, read=values.text),
+    "division": partial(values.per_value, read=values.text),
     "id": values.text,
     "time_control": lambda column: column.cast(pl.String),
     "context": partial(values.per_value, read=lambda each: values.text(each).set(values.words(each).is_null(), None)),

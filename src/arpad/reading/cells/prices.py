@@ -4,7 +4,7 @@ import polars as pl
 
 from arpad.errors import DataError, option, suggest
 from arpad.matches.odds.notation import EVENS, from_american
-from arpad.matches.quotes import OUTCOMES, with_offers_from
+from arpad.matches.quotes import OUTCOMES, TOTAL_PRICES, with_offers_from
 from arpad.reading import values
 from arpad.reading.advice import RemediableError, Remedy
 from arpad.reading.cells.cells import Cells
@@ -12,7 +12,7 @@ from arpad.reading.columns.layouts import BOOKS, book_named
 from arpad.reading.options import Options
 from arpad.reading.sources.source import file_error
 
-MARKETS = ("odds", "sharp", "close", "spread_odds")
+MARKETS = ("odds", "sharp", "close", "spread_odds", "market_spread")
 
 
 def read_prices(cells: Cells, options: Options, dates: pl.Series | None) -> dict[str, pl.Series]:
@@ -25,8 +25,12 @@ def read_prices(cells: Cells, options: Options, dates: pl.Series | None) -> dict
         offer = {role: column for role, column in prices.items() if role.startswith("odds_")}
         prices |= _unless_stale(cells, book, offer, dates)
         prices["odds_book"] = pl.repeat(book, cells.sheet.cells.height, eager=True)
+    for pair in TOTAL_PRICES:
+        prices |= _decimal(cells, {role: cells[role] for role in pair if role in cells}, notation)
     prices |= _from_books(cells, notation, dates)
-    prices |= {role: _spread(cells, cells[role]) for role in ("spread", "close_spread") if role in cells}
+    prices |= {
+        role: _spread(cells, cells[role]) for role in ("spread", "close_spread", "market_spread") if role in cells
+    }
     if options.book not in (None, "close", "sharp") and not (cells.layout.price_suffixes or cells.layout.has_books):
         why = f"it lists no bookmakers, so {option('book')} can only be close or sharp."
         raise file_error(cells.sheet.name, why, option="book", value=options.book)

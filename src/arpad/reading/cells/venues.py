@@ -38,7 +38,8 @@ def home_side_first(rows: pl.DataFrame, reversed_: pl.Series) -> pl.DataFrame:
         return rows
 
     def opposite(name: str) -> str:
-        return re.sub("home|away", lambda side: "away" if side[0] == "home" else "home", name)
+        role, *feature = name.partition(":")
+        return "".join([re.sub("home|away", lambda side: "away" if side[0] == "home" else "home", role), *feature])
 
     lone = {opposite(name): rows[name].clear(rows.height) for name in rows.columns if opposite(name) not in rows}
     rows = rows.with_columns(**lone)

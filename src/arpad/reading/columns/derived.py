@@ -1,6 +1,6 @@
 """What a publisher leaves to be worked out, or keeps in a file beside the results. Columns get arpad's own names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
@@ -85,6 +85,31 @@ def _tennis_data(sheet: Sheet, _: Options) -> Sheet:
     return sheet.adding(home_score=begun.then(pl.sum_horizontal(won)), away_score=begun.then(pl.sum_horizontal(lost)))
 
 
+def _football_data(sheet: Sheet, _: Options) -> Sheet:
+    """The prices on 2.5 goals, and the last Asian handicap."""
+    totals = {"odds": ("B365", "Avg", "BbAv", "GB"), "close": ("PC", "BFEC", "AvgC", "B365C")}
+    found: dict[str, pl.Series] = {}
+    for market, books in totals.items():
+        quotes = [(f"{book}>2.5", f"{book}<2.5") for book in books]
+        found |= _first_whole(sheet, (f"{market}_over", f"{market}_under"), quotes)
+    if found:
+        found["total_line"] = pl.repeat(2.5, sheet.cells.height, eager=True)
+    lines = {"AvgC": "AHCh", "B365C": "AHCh", "Avg": "AHh", "BbAv": "BbAHh", "B365": "B365AH"}
+    handicaps = [(line, f"{book}AHH", f"{book}AHA") for book, line in lines.items()]
+    return sheet.adding(
+        **found, **_first_whole(sheet, ("market_spread", "market_spread_home", "market_spread_away"), handicaps)
+    )
+
+
+def _first_whole(sheet: Sheet, names: tuple[str, ...], quotes: Sequence[tuple[str, ...]]) -> dict[str, pl.Series]:
+    """In each row, the first of these sets of columns that has all its numbers. `>` and `<` tell headers apart here."""
+    whole = []
+    for headers in (each for each in quotes if set(each) <= set(sheet.headers)):
+        numbers = [values.numbers(sheet.cells[header]).alias(name) for name, header in zip(names, headers, strict=True)]
+        whole.append(pl.when(*(each.is_not_null() for each in numbers)).then(pl.struct(numbers)))
+    return pl.select(pl.coalesce(whole)).to_series().struct.unnest().to_dict() if whole else {}
+
+
 def _european_season(date: pl.Expr) -> pl.Expr:
     """A file of one season is named by the year it starts in. That of 2019 ran into August 2020."""
     started_late = date.is_between(pl.date(2020, 7, 1), pl.date(2020, 8, 2))
@@ -98,6 +123,7 @@ DERIVE: dict[str, Callable[[Sheet, Options], Sheet]] = {
     "two_rows": with_rows_paired,
     "odds_feed": with_feed_prices,
     "kaggle": _kaggle,
+    "football_data": _football_data,
     "shootouts": _shootouts,
     "tennis_data": _tennis_data,
     "sackmann": lambda sheet, _: sheet.adding(season=values.text(_column(sheet, "tourney_id")).str.extract(r"(\d{4})")),

@@ -39,7 +39,7 @@ class Sides:
         """How each side's own column may be headed, the likeliest first."""
         found = {}
         for side, words in self.spellings():
-            names = [*_joined(words, _NAME_WORDS), *_seat(words, 1), *_joined(words, PER_SIDE["id"])]
+            names = [*joined(words, _NAME_WORDS), *_seat(words, 1), *joined(words, PER_SIDE["id"])]
             # A bare W or L is more often a count of wins or losses than a name.
             found[side] = [name for name in names if len(name) > 1 or self.first.startswith("playera")]
         return found
@@ -83,6 +83,10 @@ PER_SIDE = {
               "wins", "tore", "punkte", "goles", "gols", "puntos", "buts"),
     "id": ("id", "teamid", "playerid", "fideid"),
     "rating": ("rating", "elo"),
+    "shots": ("shots",),
+    "shots_on_target": ("shotsontarget", "shotsongoal", "sot"),
+    "xg": ("xg", "expectedgoals"),
+    "adjust": ("adjust", "adjustment"),
     "points": ("rankpoints", "rankingpoints", "points"),
 }  # fmt: skip
 _SCORE_PAIRS = (("hg", "ag"), ("fthg", "ftag"), ("gf", "ga"), ("pf", "pa"), ("for", "against"))
@@ -110,11 +114,15 @@ PER_MATCH = {
     "shootout_winner": ("shootoutwinner", "penaltywinner", "penaltieswinner"),
     "overtime": ("overtime", "ot", "numot", "extratime", "aet"),
     "weight": ("weight",),
-    "competition": ("competition", "tournament", "event", "league", "division", "eventname", "tournamentname"),
+    "competition": ("competition", "tournament", "event", "league", "eventname", "tournamentname"),
+    "division": ("division", "div", "tier"),
     "context": ("context", "surface", "map", "timecontrol"),
     "time_control": ("timecontrol",),
     "best_of": ("bestof",),
     "spread": ("spread", "homespread", "handicap"),
+    "total_line": ("totalline", "overunder", "overunderline", "ou", "ouline"),
+    **{f"{price}_{side}": tuple(spelt for word in PRICES[price] for spelt in (word + side, side + word))
+       for price in ("odds", "close") for side in ("over", "under")},
     "close_spread": ("closespread", "closingspread"),
     **{f"{price}_draw": tuple(spelt for word in words for other in ("draw", "x", "d", "tie")
                               for spelt in (word + other, other + word))
@@ -126,6 +134,7 @@ ROLES = (
     *(f"{side}_{role}" for role in PER_SIDE for side in ("home", "away")),
     *(f"{price}_{side}" for price in PRICES for side in ("home", "away")),
     *PER_MATCH,
+    *(f"market_spread{side}" for side in ("", "_home", "_away")),
 )
 
 
@@ -160,7 +169,7 @@ def find_sides(
         return {side: header for side, header in spelt.items() if header not in roles.values()} | roles, UNKNOWN
     found, sides = min(candidates, key=lambda each: len(candidates) > 1 and holds_numbers(each[0]["home"]))
     for side, words in sides.spellings():
-        if key(found[side]) in _joined(words, PER_SIDE["id"]):  # With no names, the ids stand in for them.
+        if key(found[side]) in joined(words, PER_SIDE["id"]):  # With no names, the ids stand in for them.
             found[f"{side}_id"] = found[side]
     return found | roles, sides
 
@@ -177,9 +186,9 @@ def other_roles(headers: Sequence[str], given: Mapping[str, str], sides: Sides) 
     for named in (sides, HOME_FIRST):  # In Team A against Team B, Score A is not the away score.
         for side, words in named.spellings():
             for role, spellings in PER_SIDE.items():
-                take(f"{side}_{role}", _joined(words, spellings))
+                take(f"{side}_{role}", joined(words, spellings))
             for role, spellings in PRICES.items():
-                take(f"{role}_{side}", _joined(words, spellings))
+                take(f"{role}_{side}", joined(words, spellings))
             # If Team 1 Player 1 is not the side, the team is, and its players are not rated.
             for seat in range(2, TEAM_LIMIT + 2) if free.keys().isdisjoint(_seat(words, 1)) else ():
                 take(f"{side}_{seat}", _seat(words, seat))
@@ -190,6 +199,8 @@ def other_roles(headers: Sequence[str], given: Mapping[str, str], sides: Sides) 
         take("home_score", PER_SIDE["score"])
     for role, spellings in PER_MATCH.items():
         take(role, spellings)
+    if "division" in roles:
+        roles.setdefault("competition", roles["division"])
     _pair_repeated_scores(headers, roles)
     return roles
 
@@ -245,14 +256,14 @@ def check_role(role: str) -> None:
         raise DataError(f"{option('columns')}: there is no role {role!r}.{hint}", option="columns", value=role)
 
 
-def _joined(sides: Sequence[str], words: Sequence[str]) -> Iterator[str]:
-    return (joined for word in words for side in sides for joined in (side + word, word + side))
+def joined(sides: Sequence[str], words: Sequence[str]) -> Iterator[str]:
+    return (both for word in words for side in sides for both in (side + word, word + side))
 
 
 def _seat(sides: Sequence[str], seat: int) -> Iterator[str]:
     """`home_2`, `Winner 2`, `Team 1 Player 2` or `Partner 1`; but `Player 12` is not a teammate of `Player 1`."""
     if seat == 2:
-        yield from _joined(sides, ("partner", "teammate", "spartner"))  # The last is "Winner's partner".
+        yield from joined(sides, ("partner", "teammate", "spartner"))  # The last is "Winner's partner".
         yield from ("partner", "teammate") * ("player" in sides)
     for side in sides:
         if len(side) > 2 or re.fullmatch(r"t[12ab]", side):

@@ -8,6 +8,7 @@ from arpad.reading.advice import RemediableError, Remedy, off
 from arpad.reading.columns import headers
 from arpad.reading.columns.derived import DERIVE, is_companion
 from arpad.reading.columns.evidence import confirmed
+from arpad.reading.columns.features import feature_roles, refuse_missing
 from arpad.reading.columns.inference import with_date, with_joiner, with_outcome
 from arpad.reading.columns.layouts import Layout, book_codes, published
 from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
@@ -16,7 +17,8 @@ from arpad.reading.formats.sheet import Sheet, distinct, key
 from arpad.reading.options import Options
 from arpad.reading.values import dates
 
-_ADDED_BY_USERS = ("season", "neutral", "status", "weight", "context")
+_ADDED_BY_USERS: tuple[str, ...] = ("season", "neutral", "status", "weight", "context")
+_ADDED_BY_USERS += ("home_adjust", "away_adjust", "home_xg", "away_xg")
 _SCORES = ("home_score", "away_score")
 
 
@@ -46,6 +48,8 @@ def map_sheets(sheets: list[Sheet], options: Options) -> list[MappedSheet]:
             refusals.append(error)
     if not mapped:
         raise refusals[0]
+    if options.features and any(each.roles.keys() & OUTCOMES for each in mapped):
+        refuse_missing(mapped[0].sheet, [role for each in mapped for role in each.roles], options.features)
     if refusals:
         note = f"Skipped {counted(len(refusals), 'table')} with no results: {some_of([e.file for e in refusals])}."
         mapped[-1] = mapped[-1].playing(note)
@@ -63,6 +67,7 @@ def _mapped(sheet: Sheet, options: Options) -> MappedSheet:
         mapped = _by_headers_and_values(sheet, chosen, options)
     else:
         mapped = confirmed(_with_years(_as_told(_by_layout(sheet, layout, chosen, options))))
+    mapped = mapped.playing(**feature_roles(sheet, mapped.sides, options.features))
     if ("home_score" in mapped.roles) != ("away_score" in mapped.roles):
         return _without_lone_score(mapped)
     return mapped

@@ -1,0 +1,109 @@
+"""Numbers a fit's features and their items, and turns a frame's feature columns into what the engine takes."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import PAIRED, SINGLE, TEXT, Array
+from arpad.errors import DataError, option
+from arpad.matches.fields import SIDES, feature_column, features_in
+
+UNSEEN = -1
+ITEM_LIMIT = 100_000
+
+
+@dataclass
+class Feature:
+    term: int
+    kind: int
+    items: dict[str, int] = field(default_factory=dict)
+    """Each one's term."""
+    latest: dict[int, str] = field(default_factory=dict)
+    """The item that each competitor last had. It stands in where a match names none."""
+
+
+@dataclass
+class Terms:
+    features: dict[str, Feature] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return sum(1 + len(feature.items) for feature in self.features.values())
+
+    @classmethod
+    def of(cls, rows: pl.DataFrame) -> "Terms":
+        terms = cls()
+        terms.admit(rows)
+        return terms
+
+    def is_whole(self) -> bool:
+        """Of terms that were loaded."""
+        terms = [term for each in self.features.values() for term in (each.term, *each.items.values())]
+        return sorted(terms) == list(range(len(terms))) and all(
+            PAIRED <= each.kind <= TEXT for each in self.features.values()
+        )
+
+    def admit(self, rows: pl.DataFrame) -> None:
+        """Any features and items that are new."""
+        for name, columns in self.given(rows).items():
+            is_text = rows[columns[0]].dtype == pl.String
+            kind = TEXT if is_text else PAIRED if len(columns) == 2 else SINGLE
+            items = self.features.setdefault(name, Feature(len(self), kind)).items
+            if is_text:
+                found = rows.select(pl.concat_list(columns).explode().drop_nulls().unique(maintain_order=True))
+                new = [item for item in found.to_series() if item not in items]
+                if len(items) + len(new) > ITEM_LIMIT:
+                    raise DataError(f"{option('features', [name])} has over {ITEM_LIMIT:,} values.", option="features")
+                items |= {item: term for term, item in enumerate(new, len(self))}
+
+    def given(self, rows: pl.DataFrame) -> dict[str, list[str]]:
+        """The columns of each feature that these rows have a value for."""
+        found = {
+            name: columns
+            for name, columns in features_in(rows.columns).items()
+            if any(rows[each].null_count() < rows.height for each in columns)
+        }
+        for name in found.keys() & self.features.keys():
+            kind, columns = self.features[name].kind, found[name]
+            if (rows[columns[0]].dtype == pl.String) != (kind == TEXT) or (kind != TEXT and len(columns) != 2 - kind):
+                was = ("a number for each side", "one number for the match", "text")[kind]
+                raise DataError(f"The feature {name!r} has so far been {was}.", option="features", value=name)
+        return found
+
+    def remember(self, rows: pl.DataFrame) -> None:
+        """After these matches have been learned."""
+        for name, feature in self.features.items():
+            if feature.kind == TEXT and feature_column(name, "home") in rows.columns:
+                feature.latest.update(_by_side(rows, name).drop_nulls().unique("who", keep="last").iter_rows())
+
+    def coded(self, rows: pl.DataFrame, in_turn: bool = True) -> pl.DataFrame:
+        """With a `features` column. Unless the rows are played `in_turn`, none has a bearing on another."""
+        if not self.features or rows.is_empty():
+            return rows
+        given = self.given(rows)
+        values = np.full((rows.height, len(self.features), 4), np.nan)
+        for place, (name, feature) in enumerate(self.features.items()):
+            values[:, place, :2] = feature.term, feature.kind
+            if feature.kind == TEXT:
+                values[:, place, 2:] = _items(rows, name, feature, in_turn)
+            elif name in given:
+                values[:, place, 2 : 2 + len(given[name])] = rows[given[name]].to_numpy()
+        return rows.with_columns(features=pl.Series(values.reshape(rows.height, -1)))
+
+
+def _items(rows: pl.DataFrame, name: str, feature: Feature, in_turn: bool) -> Array:
+    item = pl.col("item").forward_fill().over("who") if in_turn else pl.col("item")
+    item = item.fill_null(pl.col("who").replace_strict(feature.latest, default=None, return_dtype=pl.String))
+    if feature_column(name) in rows.columns:
+        named = rows.select(pl.concat_list(pl.col(feature_column(name)).cast(pl.String), None).explode()).to_series()
+    else:
+        named = _by_side(rows, name).select(item).to_series()
+    terms = named.replace_strict(feature.items, default=UNSEEN, return_dtype=pl.Float64).to_numpy()
+    return np.where(named.is_null(), np.nan, terms).reshape(-1, 2)
+
+
+def _by_side(rows: pl.DataFrame, name: str) -> pl.DataFrame:
+    """Two rows for each match."""
+    columns = [feature_column(name, side) for side in SIDES]
+    items = [pl.col(each).cast(pl.String) if each in rows.columns else pl.lit(None, pl.String) for each in columns]
+    return rows.select(who=pl.concat_list(SIDES).explode(), item=pl.concat_list(items).explode())

@@ -1,0 +1,226 @@
+"""`Scorelines`: the chance of each score in some matches. Every market is a sum over it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import Array
+from arpad.matches import markets
+from arpad.matches.quotes import column
+from arpad.models.scorelines.pattern import PRIOR_MATCHES, Law, Pattern
+from arpad.models.scorelines.tally import Edition, Tally
+
+ROUNDING = 0.04
+"""Matches share a law if their variances agree to this share."""
+NEWTON_STEPS = 3
+MOST_ROWS = 4096
+RIDGE = 0.02
+"""Holds a tilt back where no distribution has the means that are asked for."""
+
+
+class Cells(NamedTuple):
+    """One match's scorelines. Where a winner can have fewer points, a score is listed for each winner."""
+
+    home_score: Array
+    away_score: Array
+    result: Array
+    chance: Array
+
+
+class _Solved(NamedTuple):
+    rows: Array
+    pattern: Pattern
+    variances: Array
+    tilts: Array
+    scales: Array
+    means: Array
+
+
+class _Batch(NamedTuple):
+    """Matches that share a law. A cell's chance is the law's, times each score's tilt and its result's scale."""
+
+    rows: Array
+    pattern: Pattern
+    by_result: tuple[Array, Array, Array]
+    home: Array
+    away: Array
+    scales: Array
+
+    @property
+    def scores(self) -> Array:
+        return self.pattern.zero + self.pattern.counts * self.pattern.step
+
+    def mean(self, values: Array, among: Array | slice = slice(None)) -> Array:
+        """Of `values`, by home and away score."""
+        home, away, scales = self.home[among], self.away[among], self.scales[among]
+        return _dots(scales, np.column_stack([_dots(home @ (law * values), away) for law in self.by_result]))
+
+
+@dataclass(frozen=True)
+class Scorelines:
+    """Every answer has a row for each match, which is NaN where no score had yet been seen."""
+
+    forecasts: pl.DataFrame
+    """With the chances of each result, the means and deviations of margin and total, and any `best_of`."""
+    editions: Sequence[Edition]
+    edition_of: Array
+
+    @classmethod
+    def in_turn(
+        cls,
+        forecasts: pl.DataFrame,
+        played: pl.DataFrame,
+        rows: Array,
+        known: Array | None = None,
+        start: Tally | None = None,
+    ) -> "Scorelines":
+        """For the forecasts of some `rows` of played matches. Each saw those before it, or as many as are `known`."""
+        tally = start or Tally()
+        lengths = pl.Series("best_of", column(played, "best_of")[rows])
+        return cls(forecasts.with_columns(lengths), *tally.through(played, rows if known is None else known))
+
+    def __len__(self) -> int:
+        return self.forecasts.height
+
+    def chances(self, market: str, line: Array | float = 0.0) -> Array:
+        """Of the market's first outcome, a push and its second. A quarter line is half a stake on each neighbour."""
+        lines, found = np.broadcast_to(line, len(self)), np.full((len(self), 3), np.nan)
+        for batch in self._batches():
+            for each in np.unique(lines[batch.rows][~np.isnan(lines[batch.rows])]):
+                among = lines[batch.rows] == each
+                won, _, lost = markets.shares(market, each, batch.scores[:, None], batch.scores)
+                first, second = batch.mean(won, among), batch.mean(lost, among)
+                found[batch.rows[among]] = np.column_stack([first, 1 - first - second, second])
+        return np.where(found < 1e-12, 0.0, found)
+
+    def means(self) -> Array:
+        """The expected home and away score."""
+        found = np.full((len(self), 2), np.nan)
+        for solved in self._solved:
+            found[solved.rows] = solved.pattern.zero + solved.means * solved.pattern.step
+        return found
+
+    def chance_of(self, home_score: Array | float, away_score: Array | float) -> Array:
+        """One exact score for each match."""
+        found, scores = (
+            np.full(len(self), np.nan),
+            np.column_stack(np.broadcast_arrays(home_score, away_score, np.empty(len(self)))[:2]),
+        )
+        for rows, pattern, by_result, home, away, scales in self._batches():
+            is_known = ~np.isnan(scores[rows]).any(axis=1)
+            places = pattern.place_of(np.nan_to_num(scores[rows]))
+            (one, other), each = np.clip(places, 0, len(pattern.counts) - 1).T, np.arange(len(rows))
+            chance = sum(scales[:, at] * law[one, other] for at, law in enumerate(by_result))
+            chance *= home[each, one] * away[each, other] * (places == np.column_stack([one, other])).all(axis=1)
+            found[rows[is_known]] = chance[is_known]
+        return found
+
+    def cells(self, least: float = 0.0) -> Iterator[tuple[int, Cells]]:
+        """Each match's row, with the scorelines whose chance is above `least`. The rows come in no set order."""
+        for batch in self._batches():
+            laws = np.array(batch.by_result)
+            for row, home, away, scales in zip(batch.rows, batch.home, batch.away, batch.scales, strict=True):
+                chances = laws * scales[:, None, None] * np.outer(home, away)
+                result, one, other = kept = np.nonzero(chances > least)
+                yield int(row), Cells(batch.scores[one], batch.scores[other], 1 - result / 2, chances[kept])
+
+    def _batches(self) -> Iterator[_Batch]:
+        """The tilts are kept, and the laws, which are large, are made again."""
+        for rows, pattern, variances, tilts, scales, _ in self._solved:
+            yield _Batch(rows, pattern, _by_result(pattern.law(*variances)), *_tilted(pattern, tilts), scales)
+
+    @cached_property
+    def _solved(self) -> list[_Solved]:
+        def columns(*names: str) -> Array:
+            return np.column_stack([column(self.forecasts, name) for name in names])
+
+        chances, means = columns("p_home", "p_draw", "p_away"), columns("expected_margin", "expected_total")
+        variances, solved = columns("margin_deviation", "total_deviation") ** 2, []
+        for pattern, rows in self._patterns(np.flatnonzero(~np.isnan(means[:, 0] + chances[:, 0]))):
+            # What a model does not forecast is as it is in the field, and so is some of what it has seen little of.
+            means[rows, 1] = np.nan_to_num(means[rows, 1] - 2 * pattern.zero, nan=pattern.total)
+            own = np.where(np.isnan(variances[rows]), pattern.variances, variances[rows])
+            if pattern.matches:
+                own += (pattern.variances - own) * PRIOR_MATCHES / (pattern.matches + PRIOR_MATCHES)
+            rounded = np.round(np.log(np.maximum(own, 0.05 * pattern.step**2)) / ROUNDING) * ROUNDING
+            for logs, places in _groups(np.arange(len(rows)), *rounded.T):
+                law = pattern.law(*np.exp(logs))
+                for some in np.array_split(rows[places], -(-len(places) // MOST_ROWS)):
+                    solved.append(
+                        _Solved(some, pattern, np.exp(logs), *_solve(pattern, law, chances[some], means[some]))
+                    )
+        return solved
+
+    def _patterns(self, rows: Array) -> Iterator[tuple[Pattern, Array]]:
+        # With no total to go by, scores are taken to be as variable as counts are.
+        total, variance = column(self.forecasts, "expected_total"), column(self.forecasts, "margin_deviation") ** 2
+        guess = np.exp(np.round(np.log(np.where(total > 0, total, variance) + 0.1) * 4) / 4)
+        for (number, length), among in _groups(rows, self.edition_of, np.nan_to_num(column(self.forecasts, "best_of"))):
+            edition = self.editions[int(number)]
+            for (usual,), alike in [((0.0,), among)] if length in edition.lengths else _groups(among, guess):
+                yield Pattern.of(edition, length, usual), alike
+
+
+def _groups(rows: Array, *keys: Array) -> Iterator[tuple[Array, Array]]:
+    if len(rows):
+        table = np.array([key[rows] for key in keys], float)
+        order = np.lexsort(table)
+        starts = np.flatnonzero(np.diff(table[:, order]).any(axis=0)) + 1
+        for among in np.split(order, starts):
+            yield table[:, among[0]], rows[among]
+
+
+def _by_result(law: Law) -> tuple[Array, Array, Array]:
+    return law.wins, np.diag(law.draws), law.wins.T
+
+
+def _tilted(pattern: Pattern, tilts: Array) -> tuple[Array, Array]:
+    from_middle = pattern.counts - pattern.total / pattern.step / 2
+    return np.exp(tilts[:, :1] * from_middle), np.exp(tilts[:, 1:] * from_middle)
+
+
+def _dots(one: Array, other: Array) -> Array:
+    return np.einsum("ij,ij->i", one, other)
+
+
+def _solve(pattern: Pattern, law: Law, chances: Array, means: Array) -> tuple[Array, Array, Array]:
+    """The tilts, scales and means of the distribution nearest to the law that has these chances and these means."""
+    (margin, total), usual = means.T / pattern.step, pattern.total / pattern.step
+    total = np.maximum(total, 0.05 * usual)
+    margin = np.clip(margin, -0.9 * total, 0.9 * total)
+    counts, wanted = pattern.counts, np.column_stack([total + margin, total - margin]) / 2
+    start = law.power * np.log(2 * wanted / usual) + 2 * law.on_margin * np.outer(margin, [1, -1])
+    bound = 100 / len(counts)
+    tilts = start = np.clip(start + 2 * law.on_total * (total - usual)[:, None], -bound, bound)
+    spread = wanted / law.power
+    for _ in range(NEWTON_STEPS):
+        mean, variance, covariance = _moments(law, counts, *_tilted(pattern, tilts), chances)
+        miss, variance = wanted - mean - RIDGE * spread * (tilts - start), variance + RIDGE * spread
+        step = (variance[:, ::-1] * miss - covariance * miss[:, ::-1]) / (
+            variance[:, :1] * variance[:, 1:] - covariance**2
+        )
+        step /= np.maximum(np.abs(step * np.sqrt(spread)).max(axis=1, keepdims=True), 1)
+        tilts = np.clip(tilts + step, -bound, bound)
+    home, away = _tilted(pattern, tilts)
+    masses = _dots(home @ law.wins, away), (home * away) @ law.draws, _dots(away @ law.wins, home)
+    return tilts, chances / np.column_stack(masses), _moments(law, counts, home, away, chances)[0]
+
+
+def _moments(law: Law, counts: Array, home: Array, away: Array, chances: Array) -> tuple[Array, Array, Array]:
+    """The means of the two scores; and their variances and covariance, given the result."""
+    powers = np.column_stack([counts**0, counts, counts**2])
+    level = (home * away * law.draws) @ powers
+    sums: list[tuple[Array, ...]] = [(level, level, level[:, 2])]
+    for winner, loser, order in ((home, away, 1), (away, home, -1)):
+        by_winner, by_loser = (loser @ law.wins.T) * winner, (winner @ law.wins) * loser
+        product = _dots((winner * counts) @ law.wins, loser * counts)
+        sums.append((*(by_winner @ powers, by_loser @ powers)[::order], product))
+    found = np.zeros((len(home), 5))
+    for (first, second, product), chance in zip(sums, chances.T[[1, 0, 2]], strict=True):
+        mean, square = (np.column_stack([first[:, at], second[:, at]]) / first[:, :1] for at in (1, 2))
+        found += chance[:, None] * np.column_stack([mean, square - mean**2, product / first[:, 0] - mean.prod(axis=1)])
+    return found[:, :2], found[:, 2:4], found[:, 4:]

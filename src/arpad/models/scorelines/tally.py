@@ -1,0 +1,123 @@
+"""How often each scoreline has come up. The counts are published in editions, so that many forecasts can share one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import exp
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import Array
+from arpad.matches.quotes import column
+
+Scoreline: TypeAlias = tuple[float, float, float, bool]
+"""The `best_of` or 0, the winner's score, the loser's, and whether it was a draw after all."""
+MEMORY = 4000
+"""The matches in which a count fades to a third."""
+FORGOTTEN, FAINTEST = 10 * MEMORY, 0.01
+LONGEST_EDITION = 1024
+
+
+def _published(count: int) -> int:
+    """How many of so many scores are in the latest edition."""
+    return count - count % _edition_length(count)
+
+
+def _edition_length(count: int) -> int:
+    return min(1 << max(count.bit_length() - 3, 0), LONGEST_EDITION)
+
+
+@dataclass(frozen=True)
+class Edition:
+    counts: dict[Scoreline, float] = field(default_factory=dict)
+    patterns: dict[tuple[float, float], Any] = field(default_factory=dict)
+    """What has been worked out from them."""
+
+    @cached_property
+    def lengths(self) -> list[float]:
+        """Each `best_of`, commonest first."""
+        counts: dict[float, float] = defaultdict(float)
+        for (length, *_), weight in self.counts.items():
+            counts[length] += weight
+        return sorted(counts, key=lambda length: (-counts[length], length))
+
+
+@dataclass
+class Tally:
+    count: int = 0
+    edition: Edition = field(default_factory=Edition)
+    pending: Counter[Scoreline] = field(default_factory=Counter)
+    waiting: list[pl.DataFrame] = field(default_factory=list)
+    """Rows are counted only when a count is asked for, which most never do."""
+
+    def add(self, rows: pl.DataFrame) -> None:
+        if "home_score" in rows.columns and rows["home_score"].null_count() < rows.height:
+            self.waiting.append(rows)
+            if len(self.waiting) > 3:
+                self.counted()
+
+    def add_one(self, result: float, home: float, away: float, best_of: float) -> None:
+        if self.waiting:
+            self.counted()
+        first, second = (away, home) if result == 0.0 else (home, away)
+        self.pending[best_of if best_of > 0 else 0.0, first, second, result == 0.5] += 1
+        self._advance(1)
+
+    def counted(self) -> "Tally":
+        """Brought up to date."""
+        while self.waiting:
+            scores = _scorelines(self.waiting.pop(0))
+            if len(scores) > 2 * FORGOTTEN:
+                skipped = _published(self.count + len(scores) - FORGOTTEN) - self.count
+                self.count, self.edition, scores = self.count + skipped, Edition(), scores[skipped:]
+                self.pending.clear()
+            for _ in self._editions(scores):
+                pass
+        return self
+
+    def copy(self) -> "Tally":
+        return Tally(self.count, self.edition, self.pending.copy(), list(self.waiting))
+
+    def through(self, rows: pl.DataFrame, known: Array) -> tuple[list[Edition], Array]:
+        """The editions as these results come in; and which of them stands after each number of rows in `known`."""
+        tally = self.copy().counted()
+        firsts, editions = zip((0, tally.edition), *tally._editions(_scorelines(rows)), strict=True)
+        scored = np.concatenate([[0], np.cumsum(~np.isnan(column(rows, "home_score") + column(rows, "away_score")))])
+        return list(editions), np.searchsorted(firsts, scored[known], side="right") - 1
+
+    def usual_length(self) -> float | None:
+        """The commonest `best_of`."""
+        return next(iter(self.counted().edition.lengths), None) or None
+
+    def _editions(self, scores: pl.DataFrame) -> Iterator[tuple[int, Edition]]:
+        """Each new edition, and how many of the scores it took."""
+        done = 0
+        while done < len(scores):
+            length = _edition_length(self.count)
+            block = scores[done : done + length - self.count % length]
+            self.pending.update(block.iter_rows())
+            done += len(block)
+            if self._advance(len(block)):
+                yield done, self.edition
+
+    def _advance(self, added: int) -> bool:
+        self.count += added
+        if self.count % _edition_length(self.count):
+            return False
+        keep = exp(-self.pending.total() / MEMORY)
+        counts = {key: weight * keep for key, weight in self.edition.counts.items() if weight > FAINTEST}
+        for key, weight in self.pending.items():
+            counts[key] = counts.get(key, 0.0) + weight
+        self.edition = Edition(counts)
+        self.pending.clear()
+        return True
+
+
+def _scorelines(rows: pl.DataFrame) -> pl.DataFrame:
+    result, home, away, length = (column(rows, name) for name in ("result", "home_score", "away_score", "best_of"))
+    first, second = np.where(result == 0, away, home), np.where(result == 0, home, away)
+    scores = {"length": np.nan_to_num(length), "first": first, "second": second, "drawn": result == 0.5}
+    return pl.DataFrame(scores).filter(~np.isnan(home + away))

@@ -1,0 +1,31 @@
+"""Finds the headers of the features that a user names."""
+
+from collections.abc import Sequence
+
+from arpad.errors import DataError, option, suggest
+from arpad.matches.fields import feature_column, features_in
+from arpad.reading.columns import headers
+from arpad.reading.formats.sheet import Sheet, key
+
+
+def feature_roles(sheet: Sheet, sides: headers.Sides, names: Sequence[str]) -> dict[str, str]:
+    """A name is a header, or what a pair of headers has besides the sides: `rest` for `home_rest` and `away_rest`."""
+    roles = {}
+    for name in names:
+        if header := name if name in sheet.headers else sheet.find(name):
+            roles[feature_column(name)] = header
+            continue
+        for named in (sides, headers.SIDES[0]):
+            pair = {side: sheet.find(*headers.joined(words, [key(name)])) for side, words in named.spellings() if words}
+            if pair and all(pair.values()):
+                roles |= {feature_column(name, side): str(header) for side, header in pair.items()}
+                break
+    return roles
+
+
+def refuse_missing(sheet: Sheet, roles: Sequence[str], names: Sequence[str]) -> None:
+    for name in names:
+        if name not in features_in(roles):
+            why = f"there is no column {name!r}, nor a pair such as home_{name} and away_{name}."
+            hint = suggest(name, sheet.headers) or f" {sheet.listed()}"
+            raise DataError(f"{option('features', [name])}: {why}{hint}", option="features", value=name)
