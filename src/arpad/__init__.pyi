@@ -36,6 +36,7 @@ from .models.football.model import Football as Football
 from .official.fide import fide as fide
 from .official.fide import fide_player as fide_player
 from .official.points import points as points
+from .ratings.groups import GroupRatings as GroupRatings
 from .ratings.prediction import Prediction as Prediction
 from .ratings.rate import check as check
 from .ratings.rate import history as history

@@ -115,3 +115,40 @@ def test_tennis_data(rows):
 def test_pairwise_votes(rows, first, second, tie):
     text = f"{first},{second},winner\n" + "".join(f"ash,elm,{winner}\n" for winner in (first, second, tie))
     assert rows(text, "result neutral") == [(1, True), (0, True), (0.5, True)]
+
+
+def test_sackmann_with_unknown_scores_and_players_and_an_event_listed_twice(read):
+    text = "tourney_id,tourney_date,winner_id,winner_name,loser_id,loser_name,score,round\n"
+    games = [
+        "1,Ann,2,Bo,UNK,QF",
+        "1,Ann,3,Cy,6-4? 6-1,SF",
+        "1,Ann,9,U Unknown,6-0 6-0,R16",
+        *["1,Ann,4,Di,6-1 6-2,F"] * 2,
+    ]
+    matches = read(text + "".join(f"1970-{number},19700727,{each}\n" for number, each in enumerate(games)))
+    assert matches.table()["away", "home_score"].rows() == [("Bo", None), ("Cy", None), ("Di", 12)]
+    assert arpad.check(matches)["kind"].to_list() == ["unreadable", "unreadable", "unknown competitor", "repeat"]
+
+
+def test_sackmann_doubles(rows):
+    text = "tourney_id,tourney_date,winner1_id,winner2_id,loser1_id,loser2_id,score,round,"
+    text += "winner1_name,winner2_name,loser1_name,loser2_name\n2019-1,20190107,1,2,3,4,6-4 6-1,F,Ann,Bo,Cy,Bo\n"
+    assert rows(text, "home home_2 away away_2 home_score") == [("Ann", "Bo (2)", "Cy", "Bo (4)", 12)]
+
+
+@pytest.mark.parametrize(("book", "price"), [(None, 2.2), ("pinnacle", 2.1), ("Max", 2.3), ("BbAv", 2.2)])
+def test_the_older_codes_of_football_data(rows, book, price):
+    text = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,PH,PD,PA,BbAvH,BbAvD,BbAvA,BbMxH,BbMxD,BbMxA\n"
+    text += "E0,13/04/14,Ash,Elm,1,2,2.1,3.1,4.1,2.2,3.2,4.2,2.3,3.3,4.3\n"
+    assert rows(text, "odds_home sharp_home", book=book) == [(price, 2.1)]
+
+
+def test_an_archive_with_two_rows_for_each_game(read):
+    text = "Date,Rot,VH,Team,Final,Close,ML\n1022,1,V,Ash,99,229.5,230\n1022,2,H,Elm,104,6.5,-280\n"
+    text += "1023,3,N,Oak,101,3.5,-180\n1023,4,N,Ash,90,224,150\n"
+    assert read(text).table()["home", "result", "close_spread", "neutral"].rows() == [
+        ("Elm", 1, -6.5, False),
+        ("Ash", 0, 3.5, True),
+    ]
+    with pytest.raises(arpad.DataError, match="line 2: this row and the next"):
+        read(text.replace("1022,2,H,Elm,104,6.5,-280\n", ""))

@@ -115,3 +115,58 @@ def test_a_partial_date_is_filled_in_and_noted(games):
 def test_a_rating_tag_marks_an_established_player(games):
     ratings = arpad.rate(games(game(WhiteElo=2715, BlackElo=2715)), "chess")
     assert (ratings["Ann"], ratings["Bo"]) == (2720, 2710)
+
+
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda text: text.replace("\n", " "),
+        lambda text: text.replace('[White "', '[\nWhite\n"'),
+        lambda text: text.replace('[White "', '[White"'),
+        lambda text: text.replace('"]\n', '" ] ; [White "X"]\n'),
+        lambda text: text.replace('"]\n', '"] {a [Black "Y"] ; }\n'),
+        lambda text: text.replace("[Black", '% [White "X"] {\n[Black'),
+        lambda text: text.replace("e5", "e5 ; a brace {\n"),
+        lambda text: text.replace("e5", 'e5 {[%clk 0:03:00] "best"} (1... c5 {or\n\n[Event "X"]\n}) $1'),
+        lambda text: "{ From our club }\n" + text,
+        lambda text: text.replace("Open", 'The \\"]{ Open; \\\\'),
+        lambda text: text.replace("Open", 'The "Big" Open'),
+    ],
+)
+def test_every_form_of_tags_comments_and_escapes(read, respell):
+    matches = read(respell(game("A", Event="Open") + game("C", result="0-1") + game("D")), "games.txt")
+    assert matches.table()["home", "away", "result"].rows() == [("A", "Bo", 1), ("C", "Bo", 0), ("D", "Bo", 1)]
+
+
+def test_games_in_utf_8_and_latin_1_in_one_file(read):
+    matches = read(game("Álvar Čech").encode() + game("René").encode() + game("René").encode("latin-1"), "games.pgn")
+    assert matches.names.to_list() == ["Álvar Čech", "René", "Bo"]
+
+
+def report(*players, days=""):
+    lines = ["012 Open", "042 2025/03/01", "132".ljust(91) + days]
+    for number, (name, rating, rounds) in enumerate(players, 1):
+        played = "".join(f"  {each:>8}" for each in rounds.split(","))
+        lines.append(
+            f"001 {number:4} m    {name:33} {rating:>4} NOR {1500 + number:11} 2000/01/01  1.0 {number:4}{played}"
+        )
+    return "\r\n".join(lines)
+
+
+def test_a_tournament_report(read):
+    players = [
+        ("Ås, Ann", 2100, "2 b 1,3 w +,0000 - H"),
+        ("Bo", "", "1 w 0,0000 - U,3 b ="),
+        ("Cy", 1800, ",1 b -,2 w ="),
+    ]
+    matches = read(report(*players, days="25/03/01  25/03/02  25/03/09"), "open.txt")
+    assert matches.table()["date", "home", "away", "result", "away_rating"].rows() == [
+        (dt.date(2025, 3, 1), "Bo", "Ås, Ann", 0, 2100),
+        (dt.date(2025, 3, 9), "Cy", "Bo", 0.5, None),
+    ]
+    assert matches.account.reasons() == {"forfeit": 1}
+
+
+def test_the_two_lines_of_a_game_in_a_report_must_agree(read):
+    with pytest.raises(arpad.DataError, match="line 4: round 1 of Ann does not agree"):
+        read(report(("Ann", 2100, "2 w 1"), ("Bo", 2000, "1 b 1")))

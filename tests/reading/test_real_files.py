@@ -40,10 +40,12 @@ def test_files_with_scores(data, pattern, column):
 @pytest.mark.parametrize("year", [2012, 2013, 2022, 2023, 2024])
 def test_sackmann(data, year):
     path = data / f"raw/tennis-sackmann/atp_matches_{year}.csv"
-    scores = [row["score"] for row in records(path)]
+    rows = records(path)
+    match = ("tourney_date", "round", "winner_id", "loser_id", "score")  # One of 2024 is listed twice.
+    scores = [each[-1] for each in {tuple(map(row.get, match)) for row in rows}]
     begun = [score for score in scores if re.search(r"\d-\d|RET", score) and not re.search("(?i)aband|unfin", score)]
     matches = arpad.read(path)
-    assert (len(matches), matches.account.left_out.height) == (len(begun), len(scores) - len(begun))
+    assert (len(matches), matches.account.left_out.height) == (len(begun), len(rows) - len(begun))
 
 
 @pytest.mark.parametrize("name", ["2012.xls", "2023.xlsx", "2024.xlsx"])

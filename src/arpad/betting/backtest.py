@@ -23,6 +23,7 @@ from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.progress import track
 from arpad.ratings.inputs import inputs
+from arpad.reading.project import STAKING, takes_project
 from arpad.tables import Column, Tabular, View, upright
 
 _LEDGER = ("date", "home", "away", "outcome", "odds", "stake", "profit", "bankroll")
@@ -173,6 +174,7 @@ def _compounded(bankroll: float, shares: Array, gains: Array, days: Array, settl
     return stakes, money[stops]
 
 
+@takes_project(*STAKING)
 def backtest(
     results: Any,
     model: ModelLike | None = None,

@@ -23,6 +23,7 @@ from arpad.ratings.forecasts import forecast
 from arpad.ratings.rate import rated
 from arpad.ratings.views import AWAY, DATE, HOME, side
 from arpad.reading.fixtures import read_fixtures
+from arpad.reading.project import STAKING, takes_project
 from arpad.tables import TEAMMATES, Column, Row, Tabular, View
 
 logger = logging.getLogger("arpad")
@@ -82,6 +83,7 @@ class Bets(Tabular):
         return replace(self, bankroll=bankroll, _table=self._table.with_columns(stakes))
 
 
+@takes_project(*STAKING)
 def bet(
     results: Any,
     fixtures: Any = None,

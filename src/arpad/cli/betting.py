@@ -66,5 +66,5 @@ def backtest(
 
 
 def _note_closing_prices(results: Results) -> None:
-    if results.book == "close":
+    if results.in_full()[1].get("book") == "close":
         say("The bets are at closing prices, which in life are known only as the match starts.")

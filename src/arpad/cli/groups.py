@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from typing import Any
 
+from typer import Context
+
 from arpad.errors import ArpadError
 
 LISTS = ("--odds", "--probability")
@@ -27,16 +29,29 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         flat += inspect.signature(group).parameters.values()
 
     @wraps(command)
-    def run(**values: Any) -> None:
+    def run(command_line: Context, **values: Any) -> None:
+        files = values.get("files" if "results" in groups else "what") or ()  # `serve` follows its project itself.
+        if any(file.lower().endswith(".toml") for file in files):
+            values |= _from_project(list(files), command_line)
         made = {
             name: group(**{field.name: values.pop(field.name) for field in dataclasses.fields(group)})
             for name, group in groups.items()
         }
         command(**made, **values)
 
+    flat.append(inspect.Parameter("command_line", inspect.Parameter.KEYWORD_ONLY, annotation=Context))
     run.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in flat])  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in flat}
     return run
+
+
+def _from_project(files: list[str], command_line: Context) -> dict[str, Any]:
+    """The project's value for each option that was not typed. The library itself applies the reading options."""
+    from arpad.reading.project import READING, project_of
+
+    sources = {name: command_line.get_parameter_source(name) for name in command_line.params}
+    untyped = {name for name, source in sources.items() if source is None or source.name == "DEFAULT"}
+    return project_of(files).filling({}, untyped - (set(READING) - {"by"}))
 
 
 def one_value_each(arguments: Iterable[str]) -> Iterator[str]:

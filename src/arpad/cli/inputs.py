@@ -30,6 +30,8 @@ ModelName = Annotated[str, model_option("A preset (see 'arpad models') or a TOML
 Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a parameter of the model.")]
 Initial = Annotated[str | None, Option(metavar="FILE", help="Starting ratings: name, rating and optionally matches.")]
 Fixtures = Annotated[str | None, Option(metavar="FILE", help="Coming matches, in place of the results' own.")]
+Hide = Annotated[list[str] | None, Option(metavar="NAME", help="Leave a competitor off the leaderboard.")]
+By = Annotated[str | None, Option(metavar="HEADER", help="A leaderboard for each value of this column.")]
 DateOrder = Annotated[Literal["dmy", "mdy", "ymd"] | None, _reading("--date-order", "How to read 03/04/24.")]
 OddsFormat = Annotated[
     Literal["decimal", "fractional", "american"] | None,
@@ -80,12 +82,17 @@ class Reading:
     skip_bad_rows: Annotated[bool, _reading("--skip-bad-rows", "Leave out bad rows, and count them.")] = False
 
     def options(self) -> dict[str, Any]:
-        options = {name: value for name, value in vars(self).items() if name != "files"}
-        return options | {"columns": assignments(self.columns, "--column", "ROLE=HEADER", may_be_empty=True)}
+        """Those that were given."""
+        options = vars(self) | {"columns": assignments(self.columns, "--column", "ROLE=HEADER", may_be_empty=True)}
+        return {
+            name: value
+            for name, value in options.items()
+            if name != "files" and value is not False and value not in (None, {})
+        }
 
-    def read_files(self, files: list[str], quiet: bool = False, tolerant: bool = False) -> "arpad.Matches":
+    def read_files(self, files: list[str], quiet: bool = False, **more: Any) -> "arpad.Matches":
         """Reads the files and says, in a line, how that went."""
-        matches = arpad.read(*files, **self.options() | {"skip_bad_rows": self.skip_bad_rows or tolerant})
+        matches = arpad.read(*files, **self.options() | more)
         if not quiet:
             self.tell(matches)
         return matches
@@ -98,11 +105,6 @@ class Reading:
             say(f"  {f'{name}, ' * (len(files) > 1)}{files[name].counted_in} {line}, {kind}: {detail}")
         say(*matches.account.notes)
 
-    def read_fixtures(self, file: str | None) -> Any:
-        from arpad.reading.fixtures import read_fixtures
-
-        return read_fixtures(file, self.options())
-
 
 @dataclass(kw_only=True)
 class Results(Reading):
@@ -110,6 +112,18 @@ class Results(Reading):
 
     def read(self) -> "arpad.Matches":
         return self.read_files(self.files)
+
+    def in_full(self) -> tuple[list[str], dict[str, Any]]:
+        """The files and the reading options, with those of a project."""
+        from arpad.reading.project import READING, project_of
+
+        project = project_of(self.files)
+        return project.results, project.filling(self.options(), set(READING))
+
+    def read_fixtures(self, file: str | None) -> Any:
+        from arpad.reading.fixtures import read_fixtures
+
+        return read_fixtures(file, self.in_full()[1])
 
 
 @dataclass

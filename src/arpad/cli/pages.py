@@ -9,7 +9,7 @@ from typer import Argument, Option
 import arpad
 from arpad import disk
 from arpad.cli import inputs
-from arpad.cli.inputs import Fixtures, Initial, Reading, Results, Settings, chosen_model
+from arpad.cli.inputs import By, Fixtures, Hide, Initial, Reading, Results, Settings, chosen_model
 from arpad.cli.terminal import say
 from arpad.errors import ArpadError
 
@@ -35,14 +35,18 @@ def report(
     model: BothModels = None,
     settings: Settings = None,
     initial: Initial = None,
+    hide: Hide = None,
 ) -> None:
     """One page to share, which works offline."""
+    from arpad.reading.project import STAKING, project_of
+
     if output.suffix.lower() not in (".html", ".htm"):
         raise ArpadError(f"--output {output}: end the name in .html.")
     _check_settings(model, settings)
     disk.reserve(output)
     chosen = None if model is None else chosen_model(model, settings)
-    arpad.report(results.read(), output, chosen, title=title, fixtures=results.read_fixtures(fixtures), initial=initial)
+    terms = project_of(results.files).filling({"title": title, "initial": initial, "hide": hide}, set(STAKING))
+    arpad.report(results.read(), output, chosen, fixtures=results.read_fixtures(fixtures), **terms)
     say(f"Model: {chosen.label if chosen else 'classic for the leaderboard, and auto for forecasts'}. Wrote {output}.")
 
 
@@ -58,11 +62,23 @@ def serve(
     model: BothModels = None,
     settings: Settings = None,
     initial: Initial = None,
+    hide: Hide = None,
+    by: By = None,
 ) -> None:
     """A local web app, which follows the results as they change."""
     _check_settings(model, settings)
     terms: dict[str, Any] = {"fixtures": fixtures, "initial": initial, "parameters": inputs.parameter_values(settings)}
-    arpad.serve(files or None, model, port=port, host=host, allow_host=allow_host, **terms, **reading.options())
+    arpad.serve(
+        files or None,
+        model,
+        port=port,
+        host=host,
+        allow_host=allow_host,
+        hide=hide,
+        by=by,
+        **terms,
+        **reading.options(),
+    )
 
 
 def _check_settings(model: str | None, settings: Settings) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import arpad
-from arpad.cli.inputs import Initial, Line, Market, Modelling, ModelName, Results, Settings, chosen_model
+from arpad.cli.inputs import By, Hide, Initial, Line, Market, Modelling, ModelName, Results, Settings, chosen_model
 from arpad.cli.output import TABLE_ROWS, Output
 from arpad.cli.terminal import say, show
 from arpad.errors import ArpadError
@@ -29,20 +29,38 @@ def rate(
     top: Annotated[int | None, Option(min=1, metavar="N", help="Show only the best N.")] = None,
     min_matches: Annotated[int, Option(min=0, metavar="N", help="Hide those with fewer matches.")] = 0,
     active_since: Annotated[str | None, Option(metavar="DATE", help="Hide those who have not played since.")] = None,
+    hide: Hide = None,
+    by: By = None,
 ) -> None:
     """The leaderboard."""
     from arpad.reading.batches import Batches
     from arpad.reading.options import Options
 
     chosen = chosen_model(model or "classic", settings) if model or settings else None
-    if state or Batches.of(results.files, Options(**results.options())):  # The library decides how to read these.
-        ratings = arpad.rate(results.files, chosen, initial=initial, state=state, **results.options())
+    (files, options), filters = results.in_full(), (top, min_matches, active_since)
+    if by is not None:
+        groups = arpad.rate(
+            results.read_files(results.files, by=by), chosen, initial=initial, state=state, hide=hide, by=by
+        )
+        say(*dict.fromkeys(ratings.model_line() for ratings in groups.values()))
+        for label, ratings in groups.items() if output.is_table else ():
+            show(harmless(f"\n{by}: {label}"), bold=True)
+            _show_leaders(ratings, output, *filters)
+        if not output.is_table:
+            output.rows(groups.table(*filters), [])
+        return
+    if state or Batches.of(files, Options(**options)):  # The library decides how to read these.
+        ratings = arpad.rate(files, chosen, initial=initial, state=state, **options)
         if ratings.matches is not None:
             results.tell(ratings.matches)
         say(ratings.model_line())
     else:
         ratings = rated(results, model or "classic", settings, initial)
-    table = ratings.table(top, min_matches, active_since)
+    _show_leaders(ratings.hiding(hide), output, *filters)
+
+
+def _show_leaders(ratings: "arpad.Ratings", output: Output, top: int | None, *filters: Any) -> None:
+    table = ratings.table(top, *filters)
     output.rows(table, views.leaderboard(table), limit=top or TABLE_ROWS)
     if output.is_table and table["provisional"][: top or TABLE_ROWS].any():
         say(f"? marks a rating that rests on fewer than {ratings.model.thin_below} matches.")
@@ -98,9 +116,10 @@ def check(
     model: Annotated[
         str | None, Option("--model", "-m", metavar="NAME|FILE", help="Also list what a rulebook does not know.")
     ] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Write a project file that reads it this way.")] = None,
 ) -> None:
     """How a file is read, and each doubtful row."""
-    matches = results.read_files(results.files, quiet=True, tolerant=True)
+    matches, (files, options) = results.read_files(results.files, quiet=True, skip_bad_rows=True), results.in_full()
     tell = show if output.is_table else say
     for line in _account(matches):
         tell(line)
@@ -114,7 +133,12 @@ def check(
         tell("No row looks doubtful.")
     if "similar names" in rows["kind"]:
         say("If two names are one competitor, list them as alias,name in a file and pass it to --aliases.")
-    if "bad" in rows["kind"] and not results.skip_bad_rows:
+    if save is not None:
+        from arpad.reading.saving import save_project
+
+        save_project(save, files, {"model": model, **options}, matches)
+        say(f"Wrote {save}. Give it to any command in place of the results.")
+    if "bad" in rows["kind"] and not options.get("skip_bad_rows"):
         first = rows.filter(kind="bad").row(0, named=True)
         unit = next(file.counted_in for file in matches.account.files if file.name == first["file"])
         raise ArpadError(f"{first['file']}, {unit} {first['line']}, {first['detail']}. Other commands will stop there.")
@@ -124,7 +148,7 @@ def rated(results: Results, model: str, settings: list[str] | None, initial: str
     chosen = chosen_model(model, settings)
     matches = results.read()
     if not len(matches) and initial is None:
-        why = f"before {results.as_of}" if results.as_of else "with an outcome: a result, a winner or both scores"
+        why = f"before {matches.cut_at}" if matches.cut_at else "with an outcome: a result, a winner or both scores"
         raise ArpadError(f"There is no match {why}. 'arpad check' shows how the columns were read.")
     ratings = arpad.rate(matches, chosen, initial=initial)
     say(ratings.model_line())

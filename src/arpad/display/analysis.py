@@ -1,7 +1,7 @@
 """All that a page may ask about some results, under each model that it offers. Each part is worked out once."""
 
 import threading
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import polars as pl
@@ -9,12 +9,14 @@ import polars as pl
 from arpad.betting.backtest import Backtest, backtest
 from arpad.betting.bet import Bets, bet
 from arpad.betting.markets import OFFERS
+from arpad.betting.policy import Policy
 from arpad.engine.workers import cores
-from arpad.errors import ArpadError, DataError
+from arpad.errors import ArpadError, DataError, UnknownNameError, suggest
 from arpad.evaluation.evaluate import Evaluation, evaluate
 from arpad.matches.names import tidy_and_fold
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
+from arpad.ratings.groups import GroupRatings
 from arpad.ratings.rate import rated
 from arpad.ratings.ratings import Ratings
 from arpad.reading.fixtures import read_fixtures
@@ -27,9 +29,11 @@ _busy_cores = threading.BoundedSemaphore(cores())
 class Analysis:
     """Under one model."""
 
-    def __init__(self, ratings: Ratings, fixtures: Any) -> None:
+    def __init__(self, ratings: Ratings, fixtures: Any, policy: Policy, by: str | None = None) -> None:
         self.ratings, self.matches, self.model = ratings, ratings.results(), ratings.given_model
-        self._fixtures = fixtures
+        self._fixtures, self._policy, self.by = fixtures, policy, by
+        groups = GroupRatings(ratings, by).items() if by else ()
+        self.groups = {label: Analysis(each, None, policy) for label, each in groups}
         self.table = self.ratings.table()
         self.history = lru_cache(32)(self._history)
         self.has_prices = any(map(self.matches.has, OFFERS))
@@ -50,6 +54,11 @@ class Analysis:
             by = "key" if sort == "name" else sort
             rows = rows.sort(by, descending=not ascending, nulls_last=True, maintain_order=True)
         return rows.drop("key")
+
+    def of_group(self, label: str) -> "Analysis":
+        if label not in self.groups:
+            raise UnknownNameError(f"There is no group {label!r}.{suggest(label, self.groups)}")
+        return self.groups[label]
 
     def name(self, given: str) -> str:
         """As the table shows it."""
@@ -78,11 +87,11 @@ class Analysis:
     @cached_property
     def bets(self) -> Bets:
         """For a bankroll of 1."""
-        return bet(self.ratings, self._fixtures, bankroll=1)
+        return bet(self.ratings, self._fixtures, bankroll=1, policy=self._policy)
 
     @cached_property
     def backtest(self) -> Backtest:
-        test = backtest(self.ratings)
+        test = backtest(self.ratings, policy=self._policy)
         test.table()  # The ledgers are part of the work.
         return test
 
@@ -98,12 +107,16 @@ class Analysis:
 class Dashboard:
     """One reading of the results. Unless a model is given, it ranks as `rate` does and forecasts as `predict` does."""
 
-    def __init__(self, results: Any, model: ModelLike | None, initial: Any, fixtures: Any, reading: Any) -> None:
-        own = Analysis(rated(results, model, initial, reading, "auto"), fixtures := read_fixtures(fixtures, reading))
+    def __init__(self, results: Any, model: ModelLike | None, initial: Any, fixtures: Any, **reading: Any) -> None:
+        """Besides the reading options it takes `hide`, `title` and the fields of `Policy`."""
+        hide, self.title, policy = reading.pop("hide", None), reading.pop("title", None), Policy().taking(reading)
+        ratings = rated(results, model, initial, reading, "auto")
+        analysed = partial(Analysis, fixtures=read_fixtures(fixtures, reading), policy=policy, by=reading.get("by"))
+        own = analysed(ratings if hide is None else ratings.hiding(hide))
         if own.table.is_empty():
             raise DataError("There is no match with an outcome. 'arpad check' shows how the columns were read.")
         self.matches, self.models = own.matches, [*dict.fromkeys([*catalogue.presets(), own.model.label])]
-        self._preset = cache(lambda name: Analysis(rated(own.ratings, name, None, {}, name), fixtures))
+        self._preset = cache(lambda name: analysed(rated(ratings, name, None, {}, name).hiding(ratings.hidden)))
         self.forecasting = own
         self.ranking = self.under("classic") if model is None and not isinstance(results, Ratings) else own
 

@@ -9,8 +9,10 @@ from arpad import disk
 from arpad.display.analysis import Dashboard
 from arpad.display.rendering import asset, or_why_not, templates
 from arpad.models.catalogue import ModelLike
+from arpad.reading.project import STAKING, takes_project
 
 
+@takes_project(*STAKING)
 def report(
     results: Any,
     path: disk.PathLike = "report.html",
@@ -19,13 +21,14 @@ def report(
     title: str | None = None,
     fixtures: Any = None,
     initial: Any = None,
+    hide: Any = None,
     **reading: Any,
 ) -> None:
     """Write the leaderboard, rating histories, fixtures, forecast quality and, where there are prices, a backtest.
 
     By default the leaderboard is `classic` and the forecasts are `auto`. A `model` sets both.
     """
-    dashboard = Dashboard(results, model, initial, fixtures, reading)
+    dashboard = Dashboard(results, model, initial, fixtures, hide=hide, **reading)
     forecasting, scripts = dashboard.forecasting, [asset("plotly.js"), asset("pages.js")]
     others = [or_why_not(partial(dashboard.under, name)) for name in ("classic", "auto")]
     first, *more = dashboard.matches.account.files

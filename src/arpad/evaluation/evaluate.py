@@ -18,6 +18,7 @@ from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.ratings.inputs import inputs
+from arpad.reading.project import takes_project
 from arpad.tables import Column, Row, Tabular, View
 
 WARM_UP = 0.3
@@ -124,6 +125,7 @@ class Evaluation(Tabular):
         return pl.DataFrame(rows).fill_nan(None) if rows else self.table().clear()
 
 
+@takes_project()
 def evaluate(
     results: Any,
     models: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] | None = None,

@@ -25,6 +25,7 @@ from arpad.models.fitting.search import fitted, starting_state, tuned
 from arpad.models.fitting.trial import Trial
 from arpad.models.model import Model
 from arpad.ratings.inputs import inputs
+from arpad.reading.project import takes_project
 from arpad.tables import Column, Tabular, View, upright
 
 SHARE_FOR_CHOOSING = 0.8
@@ -95,6 +96,7 @@ class Tuning(Tabular):
         return scores.log_losses(chances, self.matches.played["result"][start:].to_numpy())
 
 
+@takes_project()
 def tune(
     results: Any,
     model: ModelLike | None = None,

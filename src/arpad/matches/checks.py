@@ -44,6 +44,7 @@ def _checks(matches: Matches, rows: pl.DataFrame) -> Iterator[tuple[str, pl.Expr
         first, second = (_team(rows, side) for side in SIDES)
         pair = pl.struct("date", low=pl.min_horizontal(first, second), high=pl.max_horizontal(first, second))
         again = ~pair.is_first_distinct() & pl.col("date").is_not_null()
+        again &= pl.coalesce("^last_day$", None).is_null()  # Else the date is only the event's.
         ahead = pl.col("result").is_not_null() & (pl.col("date") > dt.date.today() + dt.timedelta(1))
         yield "future date", ahead, pl.format("{} v {} has a result on {}", home, away, "date")
         yield (
@@ -90,9 +91,8 @@ def _wrong_years(rows: pl.DataFrame) -> pl.DataFrame:
     step = day.diff().over("file")
     dated = dated.with_columns(step=step, leap=day.diff(2).over("file"), file_ends=pl.col("file").is_last_distinct())
     step = pl.col("step")
-    slips = (
-        (step < -300) & ((step + 7) % YEAR < 60) & ((step < -300).sum().over("file") <= 2 + pl.len().over("file") // 50)
-    )
+    is_in_order = ((step < 0).sum() <= 2 + (step > 0).sum() // 20).over("file")
+    slips = (step < -300) & ((step + 7) % YEAR < 60) & is_in_order
     # The row after a year that is too late steps back as well, but it is near the one before that.
     follows_one = (pl.col("leap").abs() < 60).fill_null(~pl.col("file_ends"))
     wrong = (slips & ~follows_one) | (slips & follows_one).shift(-1)

@@ -8,7 +8,7 @@ from arpad.matches.table import Matches, seats
 SHORT_NAME = 4
 """Up to so many letters, another letter makes another name, as in Tim and Tom."""
 RARE, OWN_RIGHT = 2, 10
-"""A short name is a slip only in so few rows, and any name only in fewer than so many."""
+"""A short name, or one with another letter, is a slip only in so few rows; any other, in fewer than so many."""
 _SERIES = 4
 """More names of one shape are a series, such as Team A to Team H."""
 
@@ -27,7 +27,11 @@ def similar_names(matches: Matches, rows: pl.DataFrame) -> pl.DataFrame:
     is_rarer = (count < other) | (count == other) & (pl.col("name") > pl.col("name_right"))
     is_short = pl.min_horizontal(pl.col("letters", "letters_right").str.len_chars()) <= SHORT_NAME
     if_short = pl.when(is_short).then(~pl.col("is_other_letter") & (count <= RARE) & (count < other))
-    is_likely = if_short.otherwise((count < OWN_RIGHT) | (OWN_RIGHT * count < other))
+    is_likely = (
+        if_short.when("is_other_letter")
+        .then(count <= RARE)
+        .otherwise((count < OWN_RIGHT) | (OWN_RIGHT * count < other))
+    )
     pairs = _never_met(pairs.filter(is_rarer, pl.col("is_same") | is_likely), uses).unique(["code", "code_right"])
     detail = pl.format("'{}' (rows: {}) looks like '{}' (rows: {})", "name", "uses", "name_right", "uses_right")
     return pairs.select("file", "line", kind=pl.lit("similar names"), detail=detail).sort("detail")

@@ -115,7 +115,9 @@ class Matches:
 
     def table(self) -> pl.DataFrame:
         """The played matches, with names."""
-        return self.named(self.played).select(pl.exclude("file", "line", "season_is_given", "last_day", "^market_.*$"))
+        return self.named(self.played).select(
+            pl.exclude("file", "line", "season_is_given", "^doubt.*$", "last_day", "^market_.*$")
+        )
 
     def named(self, frame: pl.DataFrame) -> pl.DataFrame:
         labels = dict.fromkeys(seats(frame), self.names)

@@ -24,6 +24,7 @@ from arpad.ratings.rate import rate
 from arpad.ratings.ratings import Ratings
 from arpad.ratings.views import DATE, NAME
 from arpad.reading.lists import read_initial
+from arpad.reading.project import takes_project
 from arpad.tables import Column, Tabular, View
 
 ONE_EVENT_DAYS = 30
@@ -68,6 +69,7 @@ class FideChange(Tabular):
         return FideChange(self.players.filter(name=name), self.games.filter(name=name), self.remarks)
 
 
+@takes_project()
 def fide(
     results: Any, *, initial: Any = None, rating_list: str | None = None, k: float | None = None, **reading: Any
 ) -> FideChange:

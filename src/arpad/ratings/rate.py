@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import polars as pl
 
@@ -16,13 +16,21 @@ from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.ratings.batched import in_batches
 from arpad.ratings.details import Side
+from arpad.ratings.groups import GroupRatings
 from arpad.ratings.inputs import inputs, refuse_strays
 from arpad.ratings.ratings import Ratings, load
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.options import Options
+from arpad.reading.project import takes_project
 from arpad.reading.read import flat
+from arpad.reading.saving import save_project
 
 
+@overload
+def rate(results: Any, model: ModelLike | None = None, *, by: None = None, **options: Any) -> Ratings: ...
+@overload
+def rate(results: Any, model: ModelLike | None = None, *, by: str, **options: Any) -> GroupRatings: ...
+@takes_project()
 def rate(
     results: Any,
     model: ModelLike | None = None,
@@ -30,22 +38,30 @@ def rate(
     initial: Any = None,
     state: disk.PathLike | None = None,
     keep_history: bool = False,
+    hide: str | Sequence[str] | None = None,
+    by: str | None = None,
     **reading: Any,
-) -> Ratings:
+) -> Ratings | GroupRatings:
     """Replay results under a model, by default `classic`. `results` and `reading` are what `read` takes.
 
     `initial` gives starting ratings: a mapping from name to rating, or a file or table of `name`, `rating` and
     optionally `matches`. A `state` file is loaded if it exists, given what is new, and saved. Large Parquet files are
-    rated in batches, and then have no history or fixtures.
+    rated in batches, and then have no history or fixtures. `hide` leaves names off the leaderboard, and `by` gives
+    separate ratings for each value of a column.
     """
+    if by is not None:
+        if state is not None:
+            raise ArpadError(f"A state holds one list, so choose {option('state')} or {option('by')}.", option="by")
+        return GroupRatings(rated(results, model, initial, reading | {"by": by}, "classic").hiding(hide), by)
     if state is not None:
-        return _continued(Path(state).expanduser(), results, model, initial, keep_history, reading)
+        return _continued(Path(state).expanduser(), results, model, initial, keep_history, reading).hiding(hide)
     if not isinstance(results, Ratings | Matches):
         results, chosen = flat([results]), catalogue.model(model or "classic")
         refuse_strays(reading, chosen)
         if fit := in_batches(results, chosen, initial, Options(**reading)):
-            return Ratings.of(fit, chosen, None)
-    return rated(results, model, initial, reading, "classic", keep_history)
+            return Ratings.of(fit, chosen, None).hiding(hide)
+    ratings = rated(results, model, initial, reading, "classic", keep_history)
+    return ratings if hide is None else ratings.hiding(hide)
 
 
 def rated(
@@ -81,6 +97,7 @@ def _continued(
     return ratings
 
 
+@takes_project()
 def history(
     results: Any,
     model: ModelLike | None = None,
@@ -94,6 +111,7 @@ def history(
     return rated(results, model, initial, reading, "classic").history(name, total)
 
 
+@takes_project()
 def predict(
     results: Any,
     model: ModelLike | None = None,
@@ -133,9 +151,17 @@ def predict(
     return rows
 
 
-def check(results: Any, model: ModelLike | None = None, **reading: Any) -> pl.DataFrame:
-    """Each row that was left out, and each that was used but is doubtful or unknown to a rulebook."""
+@takes_project()
+def check(
+    results: Any, model: ModelLike | None = None, *, save: disk.PathLike | None = None, **reading: Any
+) -> pl.DataFrame:
+    """Each row that was left out, and each that was used but is doubtful or unknown to a rulebook.
+
+    `save` writes a project file that reads the results in the same way.
+    """
     matches, rulebook, _ = inputs(results, model, None, reading, "world-football")
+    if save is not None:
+        save_project(save, flat([results]), {"model": model if isinstance(model, str) else None, **reading}, matches)
     names = matches.played["competition"].unique().drop_nulls().to_list() if matches.has("competition") else []
     applies = model is not None or any(rulebook.classify(competition=name) != rulebook.classify() for name in names)
     return checks.check(matches, rulebook if applies else None)

@@ -1,5 +1,6 @@
 """`Ratings`: a fit that can be asked, continued and saved."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self, cast
@@ -63,6 +64,8 @@ class Ratings(Recorder, Tabular):
         super().__init__(fit, journal or Journal.blind(fit.day), matches, keep_history)
         self.matches, self.given_model, self.initial = matches, model, initial
         """What `rate` was given. `auto` is as it was before it was tuned."""
+        self.hidden: Sequence[str] = ()
+        """Those who are rated, but left off the leaderboard."""
         self._predictor = Predictor(self.model)
         self._start: State | None = fit.copy_of_state() if matches is None and journal else None
         self._first_tally = Tally() if self._start is None else fit.tally.copy()
@@ -183,7 +186,15 @@ class Ratings(Recorder, Tabular):
     def table(self, top: int | None = None, min_matches: int = 0, active_since: DateLike | None = None) -> pl.DataFrame:
         """The leaderboard. The filters hide rows and change no rating."""
         with self.lock:
-            return self.fit.table(top, min_matches, active_since)
+            return self.fit.table(top, min_matches, active_since, self.hidden)
+
+    def hiding(self, names: str | Sequence[str] | None) -> Self:
+        """Leaves these off the leaderboard from now on."""
+        self.hidden = [names] if isinstance(names, str) else list(names or ())
+        for name in self.hidden:
+            if name not in self:
+                logging.getLogger("arpad").warning(f"There is no {name!r} to hide.{self.fit.competitors.hint(name)}")
+        return self
 
     def history(self, name: str | Sequence[str] | None = None, total: float | None = None) -> pl.DataFrame:
         """Each match with its forecast and changes; or those of a `name`, or of several, from their own side.

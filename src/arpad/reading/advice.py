@@ -15,6 +15,8 @@ class Remedy(NamedTuple):
     options: Mapping[str, Any]
     case: str
     """When it is the right one, as in "if Ann won"."""
+    may_follow: bool = True
+    """Whether it may be suggested together with another remedy, after which it is needed."""
 
     def __str__(self) -> str:
         return f"Use {' '.join(option(name, value) for name, value in self.options.items())} {self.case}."
@@ -48,7 +50,7 @@ def that_work(remedies: Sequence[Remedy], options: Options, works: Callable[[Opt
                 both = Remedy(
                     _merged(remedy.options, more.options), f"{remedy.case}, and {more.case.removeprefix('if ')}"
                 )
-                if both.options != remedy.options and "skip_bad_rows" not in remedy.options:
+                if more.may_follow and both.options != remedy.options and "skip_bad_rows" not in remedy.options:
                     yield from tried(both, steps + 1)
         except DataError:
             pass

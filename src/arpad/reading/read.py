@@ -15,6 +15,7 @@ from arpad.reading.columns.mapping import is_header, is_headerless, map_sheets
 from arpad.reading.formats.detection import open_sheets
 from arpad.reading.formats.sheet import Sheet
 from arpad.reading.options import Options
+from arpad.reading.project import READING, project_of
 from arpad.reading.sources.source import file_error
 
 TRIAL_ROWS = 20_000
@@ -22,18 +23,19 @@ TRIAL_ROWS = 20_000
 
 
 def read(*sources: Any, **options: Any) -> Matches:
-    """Read results from paths, globs, folders or URLs, or from Polars, pandas or Arrow tables.
+    """Read results from paths, globs, folders, URLs or a project file, or from Polars, pandas or Arrow tables.
 
     The options are those of `Options`, which docs/files.md explains.
     """
-    chosen = Options(**options)
-    if len(sources) == 1 and isinstance(sources[0], Matches):
-        if idle := [name for name in options if name != "as_of"]:
+    project = project_of(given := flat(sources))
+    chosen = Options(**project.filling(options, set(READING)))
+    if len(given) == 1 and isinstance(given[0], Matches):
+        if idle := [name for name in options if name not in ("as_of", "by")]:
             why = f"These matches are already read, so {', '.join(map(option, idle))} can have no effect."
             raise DataError(why, option=idle[0])
-        matches = sources[0]
+        matches = given[0]
     else:
-        matches = _read(flat(sources), chosen)
+        matches = _read(project.results, chosen)
     return matches if chosen.as_of is None else matches.before(chosen.as_of)
 
 

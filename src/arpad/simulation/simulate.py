@@ -18,6 +18,7 @@ from arpad.ratings.rate import rated
 from arpad.ratings.ratings import Ratings
 from arpad.ratings.views import NAME
 from arpad.reading.fixtures import read_fixtures
+from arpad.reading.project import takes_project
 from arpad.simulation.bracket import Bracket, simulate_bracket
 from arpad.simulation.runs import Runner
 from arpad.simulation.schedule import Schedule, refuse_strangers
@@ -46,6 +47,7 @@ class Simulation(Tabular):
         return 0.5 / self.runs**0.5
 
 
+@takes_project()
 def simulate(
     results: Any,
     model: ModelLike | None = None,

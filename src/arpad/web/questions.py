@@ -92,6 +92,11 @@ class Leaders(Paging):
     sort: Name = "rating"
     ascending: bool = False
     active: Annotated[bool, Field(description="Only those who played in the year up to the last result.")] = False
+    group: Annotated[Name, Field(description="One value of the column that the server rates `by`.")] = ""
+
+    def analysis(self, dashboard: Dashboard) -> Analysis:
+        whole = super().analysis(dashboard)
+        return whole.of_group(self.group) if self.group else whole
 
     def answer(self, analysis: Analysis) -> pl.DataFrame:
         return analysis.leaders(self.search, self.sort, self.ascending, self.active)

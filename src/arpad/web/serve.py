@@ -10,6 +10,8 @@ from arpad.display.analysis import Dashboard
 from arpad.errors import ArpadError, wording
 from arpad.models.catalogue import ModelLike
 from arpad.models.catalogue import model as load_model
+from arpad.reading.project import PATHS, READING, STAKING, project_of
+from arpad.reading.read import flat
 from arpad.web.watcher import Watcher
 
 
@@ -23,6 +25,7 @@ def serve(
     fixtures: Any = None,
     initial: Any = None,
     parameters: dict[str, Any] | None = None,
+    hide: Any = None,
     **reading: Any,
 ) -> None:
     """Run the web app until it is interrupted. It follows the files that it is given, or has just the calculators.
@@ -35,16 +38,28 @@ def serve(
         raise ArpadError('serve needs the web extra. In arpad\'s folder, run: pip install ".[web]"') from None
     if results is None and (any(reading.values()) or any(each is not None for each in (model, fixtures, initial))):
         raise ArpadError("Those options would have no effect without a file of results.")
-    given = [*(results if isinstance(results, list | tuple) else [results]), fixtures, initial, model]
-    files = [os.fspath(each) for each in (*given, reading.get("aliases")) if isinstance(each, str | os.PathLike)]
+    given = {"model": model, "initial": initial, "fixtures": fixtures, "hide": hide}
+    given |= {name: value for name, value in reading.items() if value is not None}
+
+    def in_full() -> tuple[Any, dict[str, Any]]:
+        """A project file is followed too, so it is read each time."""
+        project = project_of(results)
+        return project.results, project.filling(given, {*given, "title", *READING, *STAKING})
+
+    def files() -> list[str]:
+        sources, options = in_full()
+        named = [*flat([results, *(sources if isinstance(sources, list) else ())]), *map(options.get, PATHS)]
+        return [os.fspath(each) for each in named if isinstance(each, str | os.PathLike)]
 
     def load() -> Dashboard:
-        chosen = load_model(model, **parameters) if model and parameters else model
-        return Dashboard(results, chosen, initial, fixtures, reading)
+        sources, options = in_full()
+        if options["model"] and parameters:
+            options["model"] = load_model(options["model"], **parameters)
+        return Dashboard(sources, **options)
 
     def start() -> None:
         with app.listen(host, port) as listener:
-            watcher = Watcher(None if results is None else load, files)
+            watcher = Watcher() if results is None else Watcher(load, files)
             shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
             print(f"Serving on http://{shown}:{listener.getsockname()[1]} until Ctrl-C.", file=sys.stderr, flush=True)
             names = [allow_host] if isinstance(allow_host, str) else allow_host or ()

@@ -49,7 +49,9 @@ def in_background(work: Callable[..., None], *arguments: Any) -> None:
 
 
 class Watcher:
-    def __init__(self, load: Callable[[], Dashboard] | None = None, locations: Sequence[str] = ()) -> None:
+    def __init__(
+        self, load: Callable[[], Dashboard] | None = None, locations: Callable[[], Sequence[str]] = tuple
+    ) -> None:
         self._load, self._locations, self._one_job = load, locations, threading.Lock()
         self._seen = self._look()
         self.now = Snapshot(load and load())
@@ -92,7 +94,7 @@ class Watcher:
 
     def _look(self) -> object:
         try:
-            found = ((path, path.stat()) for location in self._locations for path in paths_of(location))
+            found = ((path, path.stat()) for location in self._locations() for path in paths_of(location))
             return [(path, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size) for path, stat in found]
         except (OSError, ArpadError):
             return None

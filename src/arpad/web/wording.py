@@ -13,7 +13,7 @@ LABELS = {
     "devig": "Take out the margin by", "bankroll": "Bankroll", "active": "Played in the last year",
     "date": "Date", "context": "Context", "best_of": "Best of", "neutral": "Neutral ground", "spread": "Spread",
     "win": "Points for a win", "draw": "Points for a draw", "top": "Top places", "bottom": "Bottom places",
-    "runs": "Runs", "round_robin": "Complete a double round robin", "bracket": "Bracket",
+    "runs": "Runs", "round_robin": "Complete a double round robin", "bracket": "Bracket", "group": "Group",
 }  # fmt: skip
 
 

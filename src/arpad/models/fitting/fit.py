@@ -1,5 +1,6 @@
 """What a model has learned from some matches: all that a forecast, a leaderboard or a saved file needs."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from math import isnan
@@ -55,14 +56,21 @@ class Fit:
     terms: Terms = field(default_factory=Terms)
     tally: Tally = field(default_factory=Tally)
 
-    def table(self, top: int | None = None, min_matches: int = 0, active_since: DateLike | None = None) -> pl.DataFrame:
+    def table(
+        self,
+        top: int | None = None,
+        min_matches: int = 0,
+        active_since: DateLike | None = None,
+        hidden: Sequence[str] = (),
+    ) -> pl.DataFrame:
         """The leaderboard. The filters hide rows and change no rating."""
         table = leaderboard(self.model, *self.brought_to(self.today), self.competitors, self.contexts)
         if active_since is not None:
             if self.day == UNDATED:
                 raise DataError(f"{option('active_since')} needs dates, and these matches have none.")
             table = table.filter(pl.col("last_played") >= as_date(active_since))
-        return ranked(table.filter(pl.col("matches") >= min_matches), top)
+        names = [found[1] for name in hidden if (found := self.competitors.find(name))]
+        return ranked(table.filter(pl.col("matches") >= min_matches, ~pl.col("name").is_in(names)), top)
 
     def forecast(self, rows: pl.DataFrame | None = None) -> pl.DataFrame:
         """Of rows in the fit's own codes, by default its fixtures. One that is overdue is forecast as for today."""

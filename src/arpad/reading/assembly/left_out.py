@@ -46,7 +46,7 @@ def _refusal(bad: pl.DataFrame, matches: int, summary: ReadingSummary) -> Remedi
     remedies = []
     if 2 * bad.height <= matches:
         leaving = f"if the bad row{'s' * (bad.height > 1)} cannot be corrected"
-        remedies.append(Remedy({"skip_bad_rows": True}, leaving))
+        remedies.append(Remedy({"skip_bad_rows": True}, leaving, may_follow=10 * bad.height <= matches))
     header = summary.files[file].headers.get(role)
     if header and not re.fullmatch(SEAT, role) and 10 * (bad["role"] == role).sum() > max(matches, 10):
         remedies.insert(0, Remedy(off(role), f"if column {header} is not needed"))

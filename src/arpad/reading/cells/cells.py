@@ -1,11 +1,14 @@
 """A sheet's columns by role, with the marks and notes that are made while they are read."""
 
+from functools import cached_property
+
 import polars as pl
 
 from arpad.reading import values
 from arpad.reading.advice import RemediableError, Remedy
 from arpad.reading.cells.marks import SHOWN_LENGTH, marked, problem
 from arpad.reading.columns.mapped import MappedSheet
+from arpad.reading.values.coding import coded
 
 
 class Cells:
@@ -42,6 +45,14 @@ class Cells:
             is_plain = parsed.dtype.is_numeric() and parsed.null_count() == raw.null_count()
             self._plain_numbers[role] = values.numbers(parsed) if is_plain else None
         return self._plain_numbers[role]
+
+    @cached_property
+    def dates(self) -> tuple[pl.Series, pl.Series | None]:
+        """The different dates as they are written, and each row's place among them. Only text is worth that."""
+        if self["date"].dtype != pl.String:
+            return self["date"], None
+        (places,), distinct = coded([self["date"]])
+        return (distinct, places) if len(distinct) else (self["date"], None)
 
     def named_side(self, role: str) -> pl.Series:
         return self.mapped.named_side(self.sheet.cells, self.roles[role])

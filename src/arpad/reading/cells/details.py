@@ -90,7 +90,7 @@ _READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
 def date_orders(sheets: list[Cells], stated: str | None) -> Iterator[str | None]:
     """Each sheet settles day against month for itself, or else the sheets beside it do."""
     possible = [
-        dates.possible_orders(cells["date"]) if "date" in cells and not stated else (set(), None) for cells in sheets
+        dates.possible_orders(cells.dates[0]) if "date" in cells and not stated else (set(), None) for cells in sheets
     ]
     settled = {min(orders) for orders, _ in possible if len(orders) == 1}
     for cells, (orders, example) in zip(sheets, possible, strict=True):
@@ -103,7 +103,8 @@ def date_orders(sheets: list[Cells], stated: str | None) -> Iterator[str | None]
 
 
 def read_moments(cells: Cells, order: str | None, result: pl.Series | None) -> pl.Series:
-    moments = dates.parse(cells["date"], order)
+    written, places = cells.dates
+    moments = dates.parse(written, order) if places is None else dates.parse(written, order).gather(places)
     cells.reject(values.unread(cells["date"], moments), "date", "is not a date with a day, a month and a year")
     if result is not None and moments.has_nulls():
         moments = _filled_down(cells, moments, result)

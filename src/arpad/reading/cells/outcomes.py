@@ -97,10 +97,9 @@ def _refuse_losing_winners(cells: Cells, role: str, lost: pl.Series) -> None:
 
 def _held_against(cells: Cells, scores: Scores, said: pl.Series) -> Scores:
     """The result stands where a few scores disagree with it, and those rows are doubted."""
-    result = scores.result
-    against = ((result - said).abs() == 1).fill_null(False)
-    if not against.any():
+    if not (against := scores.against(said)).any():
         return scores
+    result = scores.result
     decided = result.filter((result != 0.5) & (said != 0.5))
     if scores.sets is not None and decided.n_unique() == 1:
         cells.notes.append("The winner's score is taken to come " + ("first." if decided[0] else "second."))

@@ -4,18 +4,40 @@ import re
 
 import polars as pl
 
+from arpad.errors import some_of
 from arpad.matches.names import tidy_and_fold
 from arpad.matches.table import SIDES, seats
 from arpad.reading import values
 from arpad.reading.advice import RemediableError, Remedy
 from arpad.reading.cells.cells import Cells
 from arpad.reading.formats.sheet import key
+from arpad.reading.values import outcomes
 
 MOST = 0.9
 """The share of dated rows that must have a mirror image. Without dates, rematches look the same, so all must."""
+_TOO_MANY_FOR_CHANCE = 12
 _OUTCOME = ("result", "home_score", "away_score")
 _PART_OF_A_SERIES = r"(game|map|set|leg|frame|board|rubber|round)(no|nr|num|number|id|index|name)?"
 _PLAYER = r"(player|scorer|member|batter|batsman|bowler)(name|id)?|name"
+
+
+def opponents_as_logged(cells: Cells, found: dict[str, pl.Series]) -> dict[str, pl.Series]:
+    """Sites shorten a name where it is the opponent. Day after day, the other side's row shows whose it is."""
+    if not {"date", "result"} <= found.keys() or "home_2" in found or cells.options.repeats == "keep":
+        return {}
+    rows = pl.DataFrame({name: found[name] for name in ("date", "home", "away", "result")}).drop_nulls().unique()
+    team, opponent = pl.col("home"), pl.col("away")
+    unlogged = rows.filter(~opponent.is_in(team.implode()))
+    unmet = rows.filter(~team.is_in(opponent.implode())).select(
+        "date", result=1 - pl.col("result"), home="away", full="home"
+    )
+    votes = unlogged.join(unmet, on=["date", "home", "result"]).group_by("away", "full").len()
+    votes = votes.join(unlogged.group_by("away").len("rows"), on="away").filter(pl.col("len") >= 3)
+    same = dict(votes.filter(2 * pl.col("len") > pl.col("rows")).sort("away", "len")["away", "full"].rows())
+    if not same:
+        return {}
+    cells.notes.append(f"By the other side's rows, {some_of([f'{short} is {full}' for short, full in same.items()])}.")
+    return {"away": found["away"].replace(same)}
 
 
 def leave_out_repeats(cells: Cells, found: dict[str, pl.Series]) -> None:
@@ -25,6 +47,14 @@ def leave_out_repeats(cells: Cells, found: dict[str, pl.Series]) -> None:
         _under_one_id(cells, pl.DataFrame(found))
     elif cells.options.repeats or any(re.fullmatch(_PLAYER, key(header)) for header in cells.mapped.unused):
         _for_each_player(cells, pl.DataFrame(found))
+    if all(role in cells for role in ("date", "round", "score")):
+        _set_for_set(cells)
+    if cells.sides.is_log and {"date", "season"} <= found.keys():  # Scrapers fetch one page for several seasons.
+        first_season = pl.col("season").first().over("date", *SIDES, "result")
+        cells.leave_out(
+            pl.DataFrame(found).select(pl.col("date").is_not_null() & (pl.col("season") != first_season)).to_series(),
+            "repeat",
+        )
     if cells.sides.is_log or cells.options.repeats or _may_be_mirrored(cells):
         _for_each_side(cells, pl.DataFrame(found))
 
@@ -38,6 +68,14 @@ def _under_one_id(cells: Cells, rows: pl.DataFrame) -> None:
     compared = table if is_series else table.select(pl.col(header) for header in {*cells.roles.values(), *parts})
     repeat = ~compared.select(pl.struct(pl.exclude(pl.Object)).is_first_distinct()).to_series()
     cells.leave_out(repeat & rows["id"].is_not_null(), "repeat")
+
+
+def _set_for_set(cells: Cells) -> None:
+    """Two sides do not meet twice in one round with the same score in every set."""
+    match = cells.sheet.cells.select(pl.struct(*{cells.roles[role] for role in (*SIDES, "date", "round", "score")}))
+    again = ~match.to_series().is_first_distinct() & cells["round"].is_not_null()
+    if again.any():
+        cells.leave_out(again & (outcomes.scores(cells["score"])["sets"] > 1), "repeat")
 
 
 def _for_each_player(cells: Cells, rows: pl.DataFrame) -> None:
@@ -81,6 +119,8 @@ def _for_each_side(cells: Cells, rows: pl.DataFrame) -> None:
         (MOST if "date" in rows else 1) * int(rows["logged"].sum()) if cells.sides.is_log else rows["home"].count()
     )
     if not mirrored or (mirrored < expected and not cells.options.repeats):
+        if cells.sides.is_log and "date" in rows and mirrored >= max(_TOO_MANY_FOR_CHANCE, expected * 0.6):
+            raise _in_doubt(cells, again, f"mirrors an earlier match, as {again.sum():,} rows do", "each side")
         return
     is_dated, are_neighbours = "date" in rows, (meeting == meeting.shift()).sum() == again.sum()
     if cells.sides.winner_first:
@@ -94,7 +134,7 @@ def _for_each_side(cells: Cells, rows: pl.DataFrame) -> None:
     ):
         cells.leave_out(again, "repeat")
         cells.notes.append("Each match is listed once for each side, and is rated once.")
-    elif is_dated or are_neighbours or "home_score" in rows or mirrored >= 12:
+    elif is_dated or are_neighbours or "home_score" in rows or mirrored >= _TOO_MANY_FOR_CHANCE:
         raise _in_doubt(cells, again, "mirrors an earlier match, as half the rows do", "each side")
 
 

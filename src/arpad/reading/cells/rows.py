@@ -16,7 +16,7 @@ from arpad.reading.cells.details import date_orders, read_details, read_moments
 from arpad.reading.cells.marks import marked, problem
 from arpad.reading.cells.outcomes import read_outcomes
 from arpad.reading.cells.prices import read_prices, with_offers_of
-from arpad.reading.cells.repeats import leave_out_repeats
+from arpad.reading.cells.repeats import leave_out_repeats, opponents_as_logged
 from arpad.reading.cells.selection import check_selection, selected
 from arpad.reading.cells.venues import home_side_first, read_venue
 from arpad.reading.columns.derived import SEASON_OF
@@ -88,6 +88,8 @@ def _typed(cells: Cells, options: Options, date_order: str | None) -> pl.DataFra
     if "date" in cells:
         found["date"] = read_moments(cells, date_order, found.get("result"))
     found |= read_prices(cells, options, found.get("date"))
+    if cells.sides.is_log:
+        found |= opponents_as_logged(cells, found)
     leave_out_repeats(cells, found)
     venue = read_venue(cells, options)
     rows = cells.marks.with_columns(**found)
@@ -140,7 +142,8 @@ def _leave_out_non_matches(cells: Cells) -> None:
         if doubtful.any():
             filled = table.select(pl.sum_horizontal(pl.all().cast(pl.String).str.strip_chars() != "")).to_series()
             cells.leave_out(filled == 0, "blank")
-            cells.leave_out(filled == 1, "note")
+            nobody = (home == away) & home.str.to_lowercase().is_in(values.MISSING)
+            cells.leave_out((filled == 1) | nobody, "note")
             label = table.select(pl.coalesce(pl.all().cast(pl.String))).to_series()
             cells.leave_out(away.is_null() & label.str.contains(_TOTAL), "total")
         if (repeated := home == home.name).any():

@@ -23,6 +23,11 @@ class Scores:
             return self.sets["result"]
         return ((self.home > self.away).cast(pl.UInt8) + (self.home >= self.away).cast(pl.UInt8)) / 2
 
+    def against(self, result: pl.Series) -> pl.Series:
+        """Where they give the win to the other side."""
+        first, second = (self.home, self.away) if self.sets is None else (self.result, 0.5)
+        return ((first > second) & (result == 0) | (first < second) & (result == 1)).fill_null(False)
+
     def turned(self, rows: pl.Series) -> "Scores":
         sets = self.sets
         if sets is not None:

@@ -42,7 +42,7 @@ def _with_outcomes_recast(mapped: MappedSheet) -> MappedSheet:
     """People head scores Result, and results Score."""
     roles = dict(mapped.roles)
     if "result" in roles and not mapped.layout.format and not mapped.options.result_words:
-        if outcomes.are_scores(mapped.sample("result")):
+        if not mapped.sample("result").dtype.is_numeric() and outcomes.are_scores(mapped.sample("result")):
             header = roles.pop("result")
             roles["score"] = header if mapped.is_chosen("result") else roles.get("score", header)
     elif roles.keys() & OUTCOMES == {"score"} and not mapped.sides.winner_first:
@@ -54,12 +54,13 @@ def _with_outcomes_recast(mapped: MappedSheet) -> MappedSheet:
 
 def _refuted(mapped: MappedSheet, roles: tuple[str, ...], role: str, example: str) -> MappedSheet:
     header = mapped.roles[role]
+    # Beside a winner, Result often says in words how the match ended. In a code of letters, P is no postponement.
+    is_status = role == "result" and "status" not in mapped.roles and len(example) > 2
     note = f"Column {header} is not used as {role}: it holds values such as {example[:40]!r}."
     if role == "date" and dates.lack_years(mapped.sample(role)):
         note = f"The dates in column {header} have no year, so they are not used. Give it with {option('year')}."
     mapped = mapped.without(*roles).playing(*[note] * (role != "venue"))  # Venue heads stadiums more often than not.
-    # Beside a winner, Result often says how the match ended.
-    return mapped.playing(status=header) if role == "result" and "status" not in mapped.roles else mapped
+    return mapped.playing(status=header) if is_status else mapped
 
 
 def _misfit(mapped: MappedSheet, role: str) -> str | None:
@@ -89,7 +90,11 @@ def _strange(column: pl.Series, parsed: pl.Series, allows_statuses: bool) -> pl.
 
 def _misfit_verdict(mapped: MappedSheet, role: str) -> str | None:
     column = mapped.sample(role)
-    said, parsed = outcomes.vocabulary(column), mapped.verdicts(mapped.sheet.sample, role, mapped.roles[role])
+    if role == "result" and (column.dtype.is_float() and column.is_in([0.0, 0.5, 1.0]).all()):
+        return None
+    if (said := outcomes.vocabulary(column)) <= outcomes.MEANINGS.keys() - {"0" * (role != "result")}:
+        return None
+    parsed = mapped.verdicts(mapped.sheet.sample, role, mapped.roles[role])
     if "v" in said and len(said) > 1 and not said & _PLAIN_WINS and values.unread(column, parsed) is not None:
         return "V"  # A victory, or void; and then D is a defeat, or a draw.
     strange = _strange(column, parsed, allows_statuses=True)

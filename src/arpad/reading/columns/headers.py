@@ -74,6 +74,7 @@ SIDES = (
     Sides("challenger", "defender challenged"),
     WINNER_FIRST,
     LOG,
+    replace(WINNER_FIRST, second=LOG.second),
     *_numbered("opponent"),
 )
 
@@ -178,6 +179,9 @@ def other_roles(headers: Sequence[str], given: Mapping[str, str], sides: Sides) 
     """What the other headers propose."""
     roles, free = dict(given), {key(header): header for header in reversed(headers) if header not in given.values()}
 
+    written = " ".join(free)
+    numbered = [seat for seat in range(2, TEAM_LIMIT + 2) if seat == 2 or str(seat) in written]
+
     def take(role: str, spellings: Iterator[str] | Sequence[str]) -> None:
         found = next((spelling for spelling in spellings if spelling in free), None)
         if role not in roles and found is not None:
@@ -190,7 +194,7 @@ def other_roles(headers: Sequence[str], given: Mapping[str, str], sides: Sides) 
             for role, spellings in PRICES.items():
                 take(f"{role}_{side}", joined(words, spellings))
             # If Team 1 Player 1 is not the side, the team is, and its players are not rated.
-            for seat in range(2, TEAM_LIMIT + 2) if free.keys().isdisjoint(_seat(words, 1)) else ():
+            for seat in numbered if free.keys().isdisjoint(_seat(words, 1)) else ():
                 take(f"{side}_{seat}", _seat(words, seat))
     for pair in _SCORE_PAIRS:
         if free.keys() >= set(pair) and not roles.keys() & {"home_score", "away_score"}:

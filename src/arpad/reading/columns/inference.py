@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import polars as pl
 
@@ -46,6 +46,12 @@ def with_outcome(mapped: MappedSheet, sides_are_a_guess: bool) -> MappedSheet:
         note = f"By their values, {', '.join(f'{header} is {role}' for role, header in choices[0].items())}."
         return mapped.playing(note, **choices[0])
     guesses = [Remedy({"columns": each}, "if that is the outcome") for each in choices or scored + verdicts]
+    if sides_are_a_guess and not guesses:
+        counts = [header for header in free if values.are_numbers(mapped.sheet.sample[header])]
+        guesses = [
+            Remedy({"columns": {"home_score": one, "away_score": other}}, "if those are the scores")
+            for one, other in pairwise(counts[:3])
+        ]
     if not mapped.sides.has_home and not guesses:
         guesses = winner_and_loser(mapped.roles["home"], mapped.roles["away"])
     return replace(mapped, guesses=tuple(guesses))
@@ -74,7 +80,8 @@ def _verdict_role(mapped: MappedSheet, header: str) -> str | None:
     results = mapped.verdicts(table, role, header)
     if _says(header, _WON) and 2 <= len(outcomes.vocabulary(column)) <= 3:
         return "winner" if _says(header, "winner") else role
-    return role if results.count() >= max(0.9 * filled, 1) and (results != 0.5).any() else None
+    is_constant = role == "result" and _are_flags(column) and column.n_unique() == 1
+    return role if results.count() >= max(0.9 * filled, 1) and (results != 0.5).any() and not is_constant else None
 
 
 def _pairs_of_counts(mapped: MappedSheet, free: list[str]) -> list[tuple[str, str]]:

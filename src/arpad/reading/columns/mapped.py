@@ -92,7 +92,8 @@ class MappedSheet:
 
     def _meanings(self, role: str, column: pl.Series) -> dict[str, float]:
         meanings, said = dict(outcomes.MEANINGS), outcomes.vocabulary(column)
-        for side, words in () if self.sides.winner_first else self.sides.spellings():
+        is_one_x_two = "x" in said and bool(said & {"1", "2"})  # Even if a side is called X.
+        for side, words in () if self.sides.winner_first or is_one_x_two else self.sides.spellings():
             names = [word for word in words if word not in ("w", "2", "v")]  # W is a win, and 2 is settled below.
             meanings |= {name + end: float(side == "home") for name in names for end in ("", "win", "wins", "won")}
         if "-1" in said:

@@ -82,10 +82,10 @@ def _refuse_more_players(sheet: Sheet, roles: dict[str, str], chosen: dict[str, 
     if last in ("1", "a") and "home" not in chosen and key(roles["away"])[:-1] == stem:
         seats = [header for mark in ("123456789" if last == "1" else "abcdefgh") if (header := sheet.find(stem + mark))]
         if len(seats) > 2 and sheet.cells[seats[2]].count():
-            raise _who_with_whom(sheet, seats)
+            raise _who_with_whom(sheet, seats, RemediableError)
 
 
-def _who_with_whom(sheet: Sheet, seats: list[str]) -> RemediableError:
+def _who_with_whom(sheet: Sheet, seats: list[str], kind: type[RemediableError]) -> RemediableError:
     half = (len(seats) + 1) // 2
     remedies = [
         Remedy({"columns": _seated(first, second), "venue": "neutral"}, f"if {first[0]} plays with {first[1]}")
@@ -94,7 +94,7 @@ def _who_with_whom(sheet: Sheet, seats: list[str]) -> RemediableError:
     remedies.insert(2 - 2 * (len(seats) % 2), _as_sides(seats[:2])[0])
     cause = f"{sheet.name}: nothing shows who plays with whom among {', '.join(seats)}."
     otherwise = f"Name the seats home, home_2, away and away_2, and the outcome, with {option('columns')}."
-    return RemediableError(cause, remedies, otherwise, file=sheet.name, option="columns")
+    return kind(cause, remedies, otherwise, file=sheet.name, option="columns")
 
 
 def _seated(first: Sequence[str], second: Sequence[str]) -> dict[str, str]:
@@ -172,7 +172,7 @@ def _teams(sheet: Sheet, seats: list[str]) -> tuple[list[str], list[str]]:
     labelled = [split for split in splits if headers.are_labels_of_sides(split[0], split[1], others)]
     for first, second in labelled if len(labelled) == 1 else [each for each in splits if each[0] + each[1] == seats]:
         return first, second
-    raise _who_with_whom(sheet, seats)
+    raise _who_with_whom(sheet, seats, UnrecognisedError)
 
 
 def _in_one_cell(sheet: Sheet, free: list[str]) -> Found | None:

@@ -34,6 +34,13 @@ def read_delimited(name: str, data: bytes, is_header: HeaderTest, headerless: bo
     _check_line_length(name, data)
     candidates = list(_splits(data))
     found = next((each for each in candidates if len(each[2]) <= COLUMN_LIMIT and is_header(each[2])), None)
+    if not found and all(len(row) < 3 for *_, row in candidates):  # Too rare to be tried first, and common in text.
+        by_colons = list(_splits(data, ":"))
+        candidates = (
+            by_colons
+            if len({len(row) for *_, row in by_colons if row}) == 1 and len(by_colons[0][2]) > 3
+            else candidates
+        )
     line, separator, headers = found or max(candidates, key=lambda each: len(each[2]))
     if not found:
         lines, rows = zip(*((number, row) for number, each, row in candidates if each == separator), strict=True)
@@ -98,11 +105,11 @@ def _check_line_length(name: str, data: bytes) -> None:
         start = end + 1
 
 
-def _splits(data: bytes) -> Iterator[tuple[int, str, list[str]]]:
+def _splits(data: bytes, separators: str = SEPARATORS) -> Iterator[tuple[int, str, list[str]]]:
     """Each of the first lines, split by each separator that it holds."""
     for number, raw in enumerate(data[: 2 * LINE_LIMIT].split(b"\n", HEADER_SEARCH_ROWS)[:HEADER_SEARCH_ROWS]):
         line = raw.decode(errors="ignore").rstrip("\r")
-        for separator in [each for each in SEPARATORS if each in line] or ",":
+        for separator in [each for each in separators if each in line] or ",":
             try:
                 yield number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             except csv.Error:

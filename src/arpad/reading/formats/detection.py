@@ -76,7 +76,7 @@ def _text(name: str, data: bytes, is_header: HeaderTest, headerless: bool, tags:
     if re.search(trf.SIGNATURE, top := data[:_TOP]):
         return [trf.read_trf(name, data)]
     if re.match(rb'\s*(\[\s*[{\]]|\{\s*")', data):
-        return [Sheet.of(name, read_json(name, data, is_header))]
+        return read_json(name, data, is_header)
     if re.match(rb"(?i)\s*<(!doctype|html)", data):
         raise file_error(name, "this is a web page, not a table. Use the link to the file itself.")
     if re.search(markdown.RULER.encode(), top) and (tables := markdown.read_markdown(name, data)):

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from arpad.errors import DataError
-from arpad.reading.formats.sheet import HeaderTest
+from arpad.reading.formats.sheet import HeaderTest, Sheet
 from arpad.reading.sources.source import named_errors
 
 POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
@@ -32,26 +32,36 @@ def _pandas_column(column: Any) -> pl.Series:
         return pl.Series(column.astype(object).where(column.notna(), None).tolist(), strict=False)
 
 
-def read_json(name: str, data: bytes, is_header: HeaderTest) -> pl.DataFrame:
-    """JSON may hold a record on each line, wrap its records in an object, or hold one list per column."""
+def read_json(name: str, data: bytes, is_header: HeaderTest) -> list[Sheet]:
+    """Lists of records with the same fields are one sheet, wherever they are in the file."""
     with named_errors(name, *POLARS_FAILURES, verdict="not valid JSON, or not a list of matches"):
-        return _flattened(_records(data, is_header))
+        if re.match(rb"\s*\{.*\}\s*\n\s*\{|\s*\{[^\[\n]*\}\s*$", data):
+            frame = pl.read_ndjson(data, infer_schema_length=None)
+        else:
+            frame = pl.read_json(data, infer_schema_length=None)
+        alike: dict[frozenset[str], list[pl.DataFrame]] = {}
+        for table in map(_flattened, _tables(frame, is_header)):
+            fields = next((each for each in alike if 2 * len(each & set(table.columns)) > len(each)), None)
+            alike.setdefault(fields or frozenset(table.columns), []).append(table)
+        tables = [pl.concat(parts, how="diagonal_relaxed") for parts in alike.values()]
+    return [Sheet.of(name + f", list {number}" * (len(tables) > 1), each) for number, each in enumerate(tables, 1)]
 
 
-def _records(data: bytes, is_header: HeaderTest) -> pl.DataFrame:
-    if re.match(rb"\s*\{.*\}\s*\n\s*\{|\s*\{[^\[\n]*\}\s*$", data):
-        return pl.read_ndjson(data, infer_schema_length=None)
-    frame = pl.read_json(data, infer_schema_length=None)
-    if frame.height != 1 or re.match(rb"\s*\[", data) or (is_header(frame.columns) and not _are_lists(frame)):
-        return frame
-    for column in frame:
-        if isinstance(column.dtype, pl.List) and isinstance(column.dtype.inner, pl.Struct):
-            return column[0].struct.unnest()
-    return frame.explode(frame.columns) if _are_lists(frame) else frame
-
-
-def _are_lists(frame: pl.DataFrame) -> bool:
-    return all(isinstance(kind, pl.List) for kind in frame.dtypes)
+def _tables(frame: pl.DataFrame, is_header: HeaderTest) -> list[pl.DataFrame]:
+    """JSON may hold its records in one list or several, under a key each, or as one list per column."""
+    lists = [column for column in frame if isinstance(column.dtype, pl.List)]
+    inner = [column for column in lists if isinstance(column.dtype.inner, pl.Struct)]  # type: ignore[attr-defined]
+    if frame.height == 1 and not inner and len(lists) == frame.width:
+        return [frame.explode(frame.columns)]
+    if is_header(_flattened(frame.clear()).columns):
+        return [frame]
+    if frame.height == 1:
+        inner = [
+            column for column in frame if column.name in {each.name for each in inner} or column.dtype == pl.Struct
+        ]
+    records = (column.explode() if column.dtype == pl.List else column for column in inner)
+    found = [table for each in records for table in _tables(each.drop_nulls().struct.unnest(), is_header)]
+    return found if found and (frame.height == 1 or any(is_header(each.columns) for each in found)) else [frame]
 
 
 def _flattened(frame: pl.DataFrame) -> pl.DataFrame:

@@ -50,15 +50,15 @@ def _tags_line_by_line(data: bytes, wanted: list[str]) -> pl.DataFrame | None:
     text, is_tag = pl.col("text"), pl.col("is_tag")
     lines = pl.scan_lines(data, name="text", row_index_name="line", row_index_offset=1)
     lines = lines.with_columns(text.str.strip_chars()).filter(text != "")
-    found = lines.with_columns(is_tag=text.str.starts_with("[") & text.str.ends_with('"]')).collect()
-    moves = found.with_columns(is_last=is_tag.shift(-1, fill_value=False)).filter(~is_tag)
-    if moves["text"].str.contains('"', literal=True).any():
+    lines = lines.with_columns(is_tag=text.str.starts_with("[") & text.str.ends_with('"]'))
+    found = lines.with_columns(is_odd=~is_tag & text.str.contains('"', literal=True)).collect()
+    last_moves = found.filter(~is_tag & is_tag.shift(-1, fill_value=False))["text"]
+    if found["is_odd"].any() or not last_moves.str.contains(r"(1-0|0-1|1/2-1/2|\*)$").all():
         return None
-    if not moves.filter("is_last")["text"].str.contains(r"^[^;%]*(1-0|0-1|1/2-1/2|\*)$").all():
-        return None
-    found = found.with_columns(opens=~is_tag.shift(fill_value=False)).filter(is_tag)
+    found = found.select("line", text, is_tag, opens=~is_tag.shift(fill_value=False)).filter(is_tag)
     (codes,), distinct = coded([found["text"]])
-    return _taken_apart(found, codes, distinct, wanted) if distinct.str.contains(f"^{_PAIR}$").all() else None
+    is_plain = distinct.str.contains(r'^\[\w+ "([^"\\]|\\.)*"\]$').all()
+    return _taken_apart(found, codes, distinct, wanted) if is_plain else None
 
 
 def _tags_in_any_form(data: bytes, wanted: list[str]) -> pl.DataFrame:
@@ -70,15 +70,13 @@ def _tags_in_any_form(data: bytes, wanted: list[str]) -> pl.DataFrame:
     tokens = tokens.with_columns(is_tag=text.str.starts_with("[") & (text != "["))
     found = tokens.with_columns(opens=~is_tag.shift(fill_value=False)).filter(is_tag)
     (codes,), distinct = coded([found["text"]])
-    return _taken_apart(found, codes, distinct, wanted)
+    return _taken_apart(found, codes, distinct.str.replace(f"^{_PAIR}$", '[${1} "${2}"]'), wanted)
 
 
 def _taken_apart(found: pl.DataFrame, codes: pl.Series, distinct: pl.Series, wanted: list[str]) -> pl.DataFrame:
     """Each `tag` and its `value`. Most pairs come again and again, so each is taken apart only once."""
-    tag, value = distinct.str.extract_groups(f"^{_PAIR}$").struct.unnest()
-    if tag.has_nulls():
-        lax_tag, lax_value = distinct.str.extract_groups(_LAX_PAIR).struct.unnest()
-        tag, value = tag.fill_null(lax_tag), value.fill_null(lax_value)
+    tag, value = distinct.str.splitn('"', 2).struct.unnest()
+    tag, value = tag.str.strip_chars("[ "), value.str.strip_chars_end("] ").str.strip_suffix('"')
     spellings = {key(each): each for each in reversed(wanted)}
     names = {each: spellings.get(key(each), _OTHER) for each in tag.unique()}
     tag = tag.replace_strict(names, return_dtype=pl.Enum([*spellings.values(), _OTHER]))

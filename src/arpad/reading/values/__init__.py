@@ -103,7 +103,9 @@ def venues(column: pl.Series) -> pl.Series:
 
 def are_numbers(column: pl.Series) -> bool:
     """Nearly all of those that are not blank, and at least one."""
-    count = 0 if column.dtype.is_nested() else numbers(column).count()
+    if column.dtype.is_nested() or (column.dtype == pl.String and not column.str.contains(r"^\W*\d").any()):
+        return False
+    count = numbers(column).count()
     return count > 0 and (count == column.count() or count >= 0.8 * words(column).count())
 
 

@@ -73,7 +73,10 @@ def only_order(orders: set[str], example: str | None, file: str, header: str) ->
 
 def in_any_order(column: pl.Series) -> pl.Series:
     """Null only where no order of day, month and year makes a date."""
-    if column.dtype.is_temporal() or values.text(column).str.contains(r"^[12]\d{3}-[01]\d-[0-3]\d").all():
+    if (
+        column.dtype.is_temporal()
+        or values.text(column).str.contains(r"^[12]\d{3}[-./]?[01]\d[-./]?[0-3]\d(\D|$)").all()
+    ):
         return column
     return values.per_value(
         column, lambda each: _moments(each, "dmy").fill_null(_moments(each, "mdy")).fill_null(_moments(each, "ymd"))
@@ -85,7 +88,9 @@ def are_dates(column: pl.Series, beside: pl.Series) -> bool:
     column = column.filter(beside.is_not_null())
     if column.has_nulls() or not (column.dtype == pl.String or isinstance(column.dtype, pl.Date | pl.Datetime)):
         return False
-    is_spelt = column.dtype != pl.String or column.str.contains(r"\d[-/.]\d+[-/.]\d|\p{L}{3}.*\d{4}").all()
+    is_spelt = (
+        column.dtype != pl.String or column.str.contains(r"\d[-/.]\d+[-/.]\d|\p{L}{3}.*\d{4}|^(19|20)\d{6}$").all()
+    )
     return len(column) > 0 and is_spelt and not in_any_order(column).has_nulls()
 
 
@@ -155,6 +160,9 @@ def _clock(written: pl.Series) -> pl.Series:
 def _moments(distinct: pl.Series, order: str) -> pl.Series:
     moments = _iso_moments(distinct)
     if moments is None:
+        distinct = distinct.str.replace(
+            r"(\d\d)[_ T](\d\d)-(\d\d)-(\d\d)$", "${1} ${2}:${3}:${4}"
+        )  # As in a file's name.
         moments = _days(_plain(distinct), order)
         if distinct.str.contains(":", literal=True).any():
             moments += _clock(values.words(distinct)).fill_null(dt.timedelta(0))

@@ -1,0 +1,69 @@
+"""Separate ratings for each value of a column."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import polars as pl
+
+from arpad.errors import DataError, UnknownNameError, option, suggest
+from arpad.matches.calendar import DateLike
+from arpad.matches.names import fold, tidy_and_fold
+from arpad.matches.table import Matches
+from arpad.ratings import views
+from arpad.ratings.ratings import Ratings
+from arpad.tables import Column, Tabular, View
+
+GROUP_LIMIT = 500
+BLANK = "(blank)"
+
+
+class GroupRatings(Mapping[str, Ratings], Tabular):
+    """The `Ratings` of each value of the column `by`, as if its matches were the only ones."""
+
+    def __init__(self, whole: Ratings, by: str) -> None:
+        self.by, self._groups = by, {}
+        for label, matches in _split(whole.results(), by):
+            fit = whole.given_model.fit(matches, whole.initial)
+            self._groups[label] = Ratings.of(fit, whole.given_model, matches, whole.initial)
+            self._groups[label].hidden = whole.hidden
+        self._labels = {fold(label): label for label in self._groups}
+
+    def __getitem__(self, value: str) -> Ratings:
+        if fold(str(value)) not in self._labels:
+            raise UnknownNameError(f"No match has {value!r} in column {self.by}.{suggest(str(value), self._groups)}")
+        return self._groups[self._labels[fold(str(value))]]
+
+    def __contains__(self, value: object) -> bool:
+        return fold(str(value)) in self._labels
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._groups)
+
+    def __len__(self) -> int:
+        return len(self._groups)
+
+    def table(self, top: int | None = None, min_matches: int = 0, active_since: DateLike | None = None) -> pl.DataFrame:
+        """The leaderboards, one below the other. The first column is named `by`, unless that name is taken."""
+        tables = {label: ratings.table(top, min_matches, active_since) for label, ratings in self._groups.items()}
+        name = "group" if any(self.by in table.columns for table in tables.values()) else self.by
+        labelled = (table.insert_column(0, pl.lit(label).alias(name)) for label, table in tables.items())
+        return pl.concat(labelled, how="diagonal_relaxed")
+
+    def view(self) -> View:
+        table = self.table()
+        return View(f"Ratings by {self.by}.", table, [Column(self.by, table.columns[0]), *views.leaderboard(table)])
+
+
+def _split(matches: Matches, by: str) -> Iterator[tuple[str, Matches]]:
+    """In the order in which the values first appear. They are compared as names are."""
+    if "group" not in matches.played.columns:
+        raise DataError(f"These matches were not read with {option('by', by)}.", option="by", value=by)
+    labels, keys = tidy_and_fold(matches.played["group"].fill_null(BLANK))
+    coming = tidy_and_fold(matches.fixtures["group"].fill_null(BLANK))[1]
+    firsts = keys.is_first_distinct()
+    if not 0 < firsts.sum() <= GROUP_LIMIT:
+        why = f"it has {firsts.sum():,} values in played matches, and must have from 1 to {GROUP_LIMIT}"
+        raise DataError(f"{option('by', by)}: {why}.", option="by", value=by)
+    for label, key in zip(labels.filter(firsts), keys.filter(firsts), strict=True):
+        played, fixtures = matches.played.filter(keys == key), matches.fixtures.filter(coming == key)
+        yield label, replace(matches, played=played, fixtures=fixtures)

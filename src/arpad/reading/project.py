@@ -1,0 +1,134 @@
+"""Project files: a TOML file that names the results and their options, and may be given in their place."""
+
+import inspect
+import os
+import tomllib
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from arpad import disk
+from arpad.errors import DataError, suggest
+from arpad.reading.options import Options
+from arpad.reading.sources.locations import is_url
+from arpad.reading.sources.source import file_error, named_errors
+
+READING = tuple(field.name for field in fields(Options))
+_SHARES = ("fraction", "match_cap", "day_cap", "min_edge", "commission", "weight")
+_STAKING_KINDS = {
+    **dict.fromkeys(_SHARES, (int, float)),
+    "trust_model": (bool,),
+    "draw_no_bet": (bool,),
+    "min_matches": (int,),
+    "devig": (str,),
+}
+STAKING = tuple(_STAKING_KINDS)
+_KINDS: dict[str, tuple[type, ...]] = {
+    **{field.name: (bool,) if field.default is False else (str, list) for field in fields(Options)},
+    **dict.fromkeys(("model", "title", "initial", "fixtures", "by", "book", "season_start"), (str,)),
+    "results": (str, list),
+    "hide": (str, list),
+    "columns": (dict,),
+    "year": (int,),
+    "as_of": (object,),
+    "aliases": (str, dict),
+    "where": (str, list, dict),
+    **_STAKING_KINDS,
+}
+_WORDS = {str: "text in quotes", list: "a list", dict: "a table", bool: "true or false", int: "a number"}
+PATHS = ("results", "aliases", "initial", "fixtures", "model")
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Project:
+    results: Any
+    options: Mapping[str, Any]
+
+    def filling(self, given: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+        """What was given, and the project's own value for each of `names` that was not. Columns add up."""
+        filled = {
+            **given,
+            **{name: self.options[name] for name in names & self.options.keys() if given.get(name) is None},
+        }
+        if "columns" in filled and "columns" in self.options:
+            filled["columns"] = {**self.options["columns"], **filled["columns"]}
+        if "models" in names and "model" in self.options and given.get("models") is None:
+            filled["models"] = [self.options["model"]]
+        return filled
+
+
+def is_project(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) and str(source).lower().endswith(".toml") and not is_url(str(source))
+
+
+def project_of(results: Any) -> Project:
+    """The project among these sources, with the other sources after its own. If there is none, it has no options."""
+    sources = list(results) if isinstance(results, list | tuple) else [results]
+    paths = list(filter(is_project, sources))
+    if not paths:
+        return Project(results, {})
+    if len(paths) > 1:
+        raise file_error(str(paths[1]), "only one project file can be given.")
+    options = {name: _beside(paths[0], name, value) for name, value in document(paths[0], disk.read).items()}
+    if not options.get("results") or any(map(is_project, options["results"])):
+        raise file_error(str(paths[0]), 'a project file names its results, as in results = "games.csv".')
+    return Project([*options.pop("results"), *(each for each in sources if not is_project(each))], options)
+
+
+def document(path: disk.PathLike, read: Callable[[Path], bytes]) -> dict[str, Any]:
+    """As it is written, once its keys and the kinds of their values are checked."""
+    with named_errors(str(path)):
+        written = tomllib.loads(read(Path(path).expanduser()).decode("utf-8-sig"))
+    found: dict[str, Any] = {}
+    for spelt, value in written.items():
+        name = "columns" if spelt == "column" else spelt.replace("-", "_")
+        if name not in _KINDS:
+            hint = suggest(name, _KINDS) or f" The keys are {', '.join(sorted(_KINDS))}."
+            raise file_error(str(path), f"a project file has no key {spelt!r}.{hint}", option=name, value=value)
+        parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        is_text = name in ("where", "columns") or all(isinstance(part, str) for part in parts)
+        if not (isinstance(value, _KINDS[name]) and is_text):
+            must_be = " or ".join(_WORDS[kind] for kind in _KINDS[name] if kind in _WORDS)
+            raise file_error(str(path), f"{spelt} is {value!r:.80}; it must be {must_be}.", option=name, value=value)
+        found[name] = [value] if name in ("results", "hide") and isinstance(value, str) else value
+    try:
+        Options(**{name: found[name] for name in found.keys() & READING})
+    except DataError as error:
+        raise file_error(str(path), str(error), option=error.option, value=error.value) from None
+    return found
+
+
+def is_path(name: str, value: Any) -> bool:
+    """A preset's name has no suffix."""
+    is_place = name in PATHS and isinstance(value, str | os.PathLike) and value != "-" and not is_url(str(value))
+    return is_place and (name != "model" or bool(Path(value).suffix))
+
+
+def _beside(project: disk.PathLike, name: str, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_beside(project, name, each) for each in value]
+    return str(Path(project).expanduser().parent / Path(value).expanduser()) if is_path(name, value) else value
+
+
+def takes_project(*keywords: str) -> Callable[[Callable[Arguments, Answer]], Callable[Arguments, Answer]]:
+    """A function's `results` may then be a project, which fills in its parameters, the reading options and these."""
+
+    def decorated(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+        signature = inspect.signature(function)
+
+        @wraps(function)
+        def called(*arguments: Any, **given: Any) -> Answer:
+            results = arguments[0] if arguments else given.get("results")
+            if (project := project_of(results)).results is results:
+                return function(*arguments, **given)
+            given |= signature.bind_partial(*arguments).arguments | {"results": project.results}
+            return function(**project.filling(given, {*signature.parameters, *READING, *keywords}))  # type: ignore[call-arg]
+
+        return called
+
+    return decorated
