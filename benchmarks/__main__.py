@@ -19,6 +19,7 @@ SECTIONS = (
     "reading",
     "tuning",
     "adaptive",
+    "order_free",
     "betting",
     "rulebooks",
     "simulation",
@@ -33,7 +34,7 @@ def main(sections):
     print(f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores")
     missed = 0
     for section in sections:
-        print(f"\n### {section.capitalize()}\n\n{HEADER}")
+        print(f"\n### {section.capitalize().replace('_', '-')}\n\n{HEADER}")
         for row in importlib.import_module(f"benchmarks.{section}").rows():
             print(row, flush=True)
             missed += row.missed

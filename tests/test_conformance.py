@@ -19,7 +19,11 @@ EVERYTHING = arpad.Elo(
     home_advantage=60, margin="log", reversion=0.3, k_provisional=40, context_share=0.3, curve="normal"
 )
 RESTLESS = arpad.Adaptive(growth=100, rust=60, drift_by_level=0.5, company=0.02, draw_shape=0.2)
-FIXED_PRESETS = [name for name in arpad.presets() if name not in ("auto", "fide")]  # FIDE has no teams.
+FIXED_PRESETS = [
+    name
+    for name in arpad.presets()
+    if name != "auto" and arpad.model(name).uses("teams") and not arpad.model(name).is_order_free
+]
 pytestmark = pytest.mark.parametrize("model", [*FIXED_PRESETS, EVERYTHING, RESTLESS], ids=lambda model: str(model)[:18])
 few = settings(max_examples=8)
 

@@ -41,7 +41,7 @@ def detailed(seed, teams):
     return rows
 
 
-@pytest.mark.parametrize("preset", arpad.presets())
+@pytest.mark.parametrize("preset", [name for name in arpad.presets() if not arpad.model(name).is_order_free])
 @settings(max_examples=4, phases=[Phase.generate])
 @given(seed=st.integers(0, 10**6), teams=st.booleans(), cut=st.integers(5, 35))
 def test_every_way_in_gives_the_same(preset, seed, teams, cut, tmp_path):

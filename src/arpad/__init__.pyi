@@ -27,12 +27,15 @@ from .matches.odds.vig import hold as hold
 from .matches.odds.vig import overround as overround
 from .matches.table import Matches as Matches
 from .models.adaptive.model import Adaptive as Adaptive
+from .models.bradley_terry.model import BradleyTerry as BradleyTerry
 from .models.catalogue import model as model
 from .models.catalogue import presets as presets
 from .models.catalogue import save_model as save_model
 from .models.elo.model import Elo as Elo
 from .models.fide.model import Fide as Fide
 from .models.football.model import Football as Football
+from .models.glicko2.model import Glicko2 as Glicko2
+from .official.crosstable import crosstable as crosstable
 from .official.fide import fide as fide
 from .official.fide import fide_player as fide_player
 from .official.points import points as points

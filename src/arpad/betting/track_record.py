@@ -12,11 +12,10 @@ from arpad.betting.policy import Policy
 from arpad.engine.replay import replay_by_day
 from arpad.engine.state import Array
 from arpad.evaluation.leaks import is_too_good
-from arpad.evaluation.walk import fits
+from arpad.evaluation.walk import fits, start_of
 from arpad.matches.quotes import column
 from arpad.matches.table import Matches, columns_of, read_only
 from arpad.models.fitting.classes import classified
-from arpad.models.fitting.fit import before_any_match
 from arpad.models.fitting.logs import empty_log, forecast_columns
 from arpad.models.model import Model
 from arpad.models.scorelines.distribution import Scorelines
@@ -73,6 +72,6 @@ def _forecasts(model: Model, matches: Matches, run: range, known: Array, initial
     # Time cannot run back, so a result that comes in after later matches have begun takes the date of the last of them.
     last_begun = np.searchsorted(known[: run.stop], np.arange(run.stop), "right") - 1
     as_learned = columns._replace(day=read_only(columns.day[last_begun]), season=read_only(columns.season[last_begun]))
-    state = before_any_match(model, matches, initial).state
+    state = start_of(model, matches, run, initial)
     replay_by_day.for_job(run.stop)(model.rule(), state, columns, as_learned, known, log)
     return pl.DataFrame(forecast_columns(model, log))

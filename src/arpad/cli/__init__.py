@@ -27,7 +27,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Pages": [pages.report, pages.serve],
     "Forecast quality": [quality.evaluate, quality.tune],
     "Betting": [betting.bet, betting.backtest, calculators.kelly],
-    "Official rulebooks": [official.fide, official.points],
+    "Official rulebooks": [official.fide, official.crosstable, official.points],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

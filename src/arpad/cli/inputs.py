@@ -68,6 +68,9 @@ class Reading:
     bottom_up: Annotated[bool, _reading("--bottom-up", "The newest match comes first.")] = False
     year: Annotated[int | None, _reading("--year", "That of the first row, if the dates have none.", "YYYY")] = None
     aliases: Annotated[str | None, _reading("--aliases", "Other and former names: alias, name.", "FILE")] = None
+    cluster: Annotated[
+        str | None, _reading("--cluster", "Votes that share this column widen the intervals.", "HEADER")
+    ] = None
     exact_names: Annotated[bool, _reading("--exact-names", "Case and spacing tell names apart, as with ids.")] = False
     season_start: Annotated[str | None, _reading("--season-start", "The day each season starts.", "MM-DD")] = None
     date_order: DateOrder = None

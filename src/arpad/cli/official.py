@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 import arpad
-from arpad.cli.inputs import DateOrder, Reading
+from arpad.cli.inputs import DateOrder, Reading, Results
 from arpad.cli.output import TABLE_ROWS, Output
 from arpad.cli.terminal import show
 from arpad.errors import ArpadError
@@ -53,6 +53,17 @@ def fide(
         output.rows(change.players, change.view().columns)
     else:
         output.view(change.view(by_game), limit=10 * TABLE_ROWS)
+
+
+def crosstable(
+    results: Results,
+    output: Output,
+    against: Annotated[
+        Literal["opponent", "round"] | None, Option(help="By default, opponent in a round robin.")
+    ] = None,
+) -> None:
+    """A tournament's standings, results and tie-breaks."""
+    output.view(arpad.crosstable(results.read(), against=against).view(), limit=10 * TABLE_ROWS)
 
 
 def points(

@@ -7,7 +7,19 @@ from typing import Annotated, Any
 from typer import Option
 
 import arpad
-from arpad.cli.inputs import By, Hide, Initial, Line, Market, Modelling, ModelName, Results, Settings, chosen_model
+from arpad.cli.inputs import (
+    By,
+    Hide,
+    Initial,
+    Line,
+    Market,
+    Modelling,
+    ModelName,
+    Results,
+    Settings,
+    assignments,
+    chosen_model,
+)
 from arpad.cli.output import TABLE_ROWS, Output
 from arpad.cli.terminal import say, show
 from arpad.errors import ArpadError
@@ -26,6 +38,9 @@ def rate(
     state: Annotated[
         Path | None, Option(metavar="FILE", help="Load it if it exists, add what is new, and save it.")
     ] = None,
+    anchor: Annotated[
+        list[str] | None, Option(metavar="NAME=RATING", help="Fix a rating, under bradley-terry.")
+    ] = None,
     top: Annotated[int | None, Option(min=1, metavar="N", help="Show only the best N.")] = None,
     min_matches: Annotated[int, Option(min=0, metavar="N", help="Hide those with fewer matches.")] = 0,
     active_since: Annotated[str | None, Option(metavar="DATE", help="Hide those who have not played since.")] = None,
@@ -37,10 +52,17 @@ def rate(
     from arpad.reading.options import Options
 
     chosen = chosen_model(model or "classic", settings) if model or settings else None
+    anchors = {name: _rating(name, text) for name, text in assignments(anchor, "--anchor", "NAME=RATING").items()}
     (files, options), filters = results.in_full(), (top, min_matches, active_since)
     if by is not None:
         groups = arpad.rate(
-            results.read_files(results.files, by=by), chosen, initial=initial, state=state, hide=hide, by=by
+            results.read_files(results.files, by=by),
+            chosen,
+            initial=initial,
+            state=state,
+            anchor=anchors,
+            hide=hide,
+            by=by,
         )
         say(*dict.fromkeys(ratings.model_line() for ratings in groups.values()))
         for label, ratings in groups.items() if output.is_table else ():
@@ -49,8 +71,8 @@ def rate(
         if not output.is_table:
             output.rows(groups.table(*filters), [])
         return
-    if state or Batches.of(files, Options(**options)):  # The library decides how to read these.
-        ratings = arpad.rate(files, chosen, initial=initial, state=state, **options)
+    if state or anchors or Batches.of(files, Options(**options)):  # The library decides how to read these.
+        ratings = arpad.rate(files, chosen, initial=initial, state=state, anchor=anchors, **options)
         if ratings.matches is not None:
             results.tell(ratings.matches)
         say(ratings.model_line())
@@ -62,8 +84,15 @@ def rate(
 def _show_leaders(ratings: "arpad.Ratings", output: Output, top: int | None, *filters: Any) -> None:
     table = ratings.table(top, *filters)
     output.rows(table, views.leaderboard(table), limit=top or TABLE_ROWS)
-    if output.is_table and table["provisional"][: top or TABLE_ROWS].any():
-        say(f"? marks a rating that rests on fewer than {ratings.model.thin_below} matches.")
+    if output.is_table:
+        say(views.leaderboard_key(table[: top or TABLE_ROWS], ratings.model.thin_below))
+
+
+def _rating(name: str, text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise ArpadError(f"--anchor {name}={text}: write it as NAME=RATING.") from None
 
 
 def history(
@@ -71,13 +100,20 @@ def history(
     output: Output,
     name: Annotated[str | None, Option(help="Explain each change of this competitor's rating.")] = None,
     total: Annotated[float | None, Option(metavar="LINE", help="Add the chance of a total score over this.")] = None,
+    smooth: Annotated[
+        bool, Option("--smooth", help="How strong each was then, in the light of later games too.")
+    ] = False,
     model: ModelName = "classic",
     settings: Settings = None,
     initial: Initial = None,
 ) -> None:
     """Every match, with its forecast and rating changes."""
     ratings = rated(results, model, settings, initial)
-    rows = arpad.history(ratings, name=name, total=total)
+    rows = arpad.history(ratings, name=name, total=total, smooth=smooth)
+    if smooth:
+        output.rows(rows, views.SMOOTHED[: None if name is None else -2], latest=True)
+        say("+/- is one standard deviation." * (output.is_table and name is not None))
+        return
     output.rows(rows, views.HISTORY if name is None else views.explanation(rows), latest=True)
     if output.is_table and name is not None:
         say(ratings.model.explanation)

@@ -16,12 +16,14 @@ from arpad.evaluation.evaluate import Evaluation, evaluate
 from arpad.matches.names import tidy_and_fold
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
+from arpad.official.crosstable import crosstable
 from arpad.ratings.groups import GroupRatings
 from arpad.ratings.rate import rated
 from arpad.ratings.ratings import Ratings
 from arpad.reading.fixtures import read_fixtures
 from arpad.simulation.simulate import Simulation, simulate
 
+_RESULTS = r"^(date|result|name|number|side|(home|away)(_\d+|_score)?)$"
 _busy_cores = threading.BoundedSemaphore(cores())
 """However many people ask at once, only so many replays hold memory."""
 
@@ -36,6 +38,7 @@ class Analysis:
         self.groups = {label: Analysis(each, None, policy) for label, each in groups}
         self.table = self.ratings.table()
         self.history = lru_cache(32)(self._history)
+        self.crosstable = cache(lambda against: crosstable(self.matches, against=against))
         self.has_prices = any(map(self.matches.has, OFFERS))
         self.has_fixtures = fixtures is not None or bool(self.matches.fixtures.height)
 
@@ -101,6 +104,8 @@ class Analysis:
 
     def _history(self, *names: str) -> pl.DataFrame:
         with _busy_cores:
+            if self.model.is_order_free:  # It has no ratings along the way, so there are only the results.
+                return rated(self.matches, None, None, {}, "classic").history(names).select(_RESULTS)
             return self.ratings.history(names)
 
 

@@ -72,6 +72,18 @@ def ratings_over_time(
     return figure
 
 
+def intervals(ratings: Ratings) -> go.Figure:
+    """The leaders of the largest pool under an order-free model, each with its 95% interval."""
+    if "rating_low" not in (table := ratings.table(MOST_ROWS)).columns:
+        raise ArpadError(f"{ratings.model.label} gives no intervals; bradley-terry does.")
+    table = table.filter(pool=1)
+    reach = {"array": (table["rating_high"] - table["rating"]).to_numpy(), "thickness": 1.5, "width": 0}
+    names, hover = list(map(_as_text, table["name"])), "%{y}: %{x:.0f} +/- %{error_x.array:.0f}<extra></extra>"
+    points = go.Scatter(x=table["rating"].to_numpy(), y=names, error_x=reach, mode="markers", hovertemplate=hover)
+    y_axis = {"type": "category", "autorange": "reversed"}
+    return _figure({"title": "Rating"}, y_axis, height=80 + 26 * table.height).add_trace(points)
+
+
 def probability_curve(a: float, b: float, model: ModelLike = "classic", **about: Any) -> go.Figure:
     """A's expected score at each lead, with this match marked. `about` is what `calc` takes."""
     reach = max(800.0, 1.2 * abs(a - b))

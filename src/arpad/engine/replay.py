@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from arpad.engine.compiler import Kernel
 from arpad.engine.inlining import inlined
-from arpad.engine.state import UNDATED, Array, Columns, Match, Rule, State, match_at, prefetch, sides_at
+from arpad.engine.state import UNDATED, Array, Columns, Match, Rule, State, match_at, prefetch, settle, sides_at
 
 CROWD = 4_000
 """From this many competitors, waiting for memory would take longer than the formulas do."""
@@ -157,3 +157,18 @@ def _keep_changes(state: State, match: Match, factors: Any, log: Log, place: int
 def _write(values: Any, table: Array, row: int) -> None:
     for field, value in enumerate(values):
         table[field, row] = value
+
+
+@Kernel
+def keep_records(state: State, columns: Columns) -> None:
+    """For ratings that do not come of a replay."""
+    for row in range(len(columns.result)):
+        enter_result(state, match_at(columns, row))
+
+
+@inlined
+def enter_result(state: State, match: Match) -> None:
+    for side, score in ((match.home, match.result), (match.away, 1.0 - match.result)):
+        for competitor in side:
+            settle(state, competitor, score, 0.0, 0.0, 0.0)
+            state.careers[competitor]["day"], state.careers[competitor]["season"] = match.day, match.season

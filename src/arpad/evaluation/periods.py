@@ -59,9 +59,14 @@ def row_of(matches: Matches, start: DateLike | int) -> int:
     return matches.rows_before(f"{wanted}-01-01" if is_year else wanted)
 
 
-def folds(matches: Matches, start: int) -> Iterator[range]:
-    """Runs of rows, each forecast by a fit to the rows before it. Later matches never move a boundary."""
-    if matches.has("date"):
+def folds(matches: Matches, start: int, growth: float | None = None) -> Iterator[range]:
+    """Runs of rows, each forecast by a fit to the rows before it. Later matches never move a boundary.
+
+    With its own `growth`, a run may start on any day.
+    """
+    if growth and matches.has("date"):
+        chances = _starts(matches, pl.col("date") != pl.col("date").shift())
+    elif matches.has("date"):
         period = pl.col("season") if matches.has("season") else pl.col("date").dt.year()
         month = pl.col("date").dt.month()
         monthly = (pl.int_range(pl.len()) < SHORT_HISTORY) & (month != month.shift())
@@ -69,7 +74,7 @@ def folds(matches: Matches, start: int) -> Iterator[range]:
     else:
         chances = np.arange(0, len(matches), 10)
     while start < len(matches):
-        later = chances[chances >= max(start * GROWTH, start + 10)]
+        later = chances[chances >= max(start * (growth or GROWTH), start + 10)]
         stop = int(later[0]) if len(later) else len(matches)
         yield range(start, stop)
         start = stop

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from arpad.engine.state import Array
+from arpad.engine.state import Array, State
 from arpad.evaluation.periods import folds, rows_seen
 from arpad.matches.table import Matches, columns_of
 from arpad.models.fitting.classes import classified
@@ -15,11 +15,17 @@ from arpad.models.fitting.search import tuned
 from arpad.models.model import Model
 from arpad.progress import track
 
+SOLVED_GROWTH = 1.04
+"""An order-free model is solved again each time the history has grown by this much."""
 CHANCES = ("p_home", "p_draw", "p_away")
 
 
 def fits(model: Model, matches: Matches, start: int, initial: Any) -> Iterator[tuple[Model, range]]:
     """The model to use on each run of rows from `start` on. Where a saved model has seen a run, it is fitted afresh."""
+    if model.is_order_free:
+        runs = list(folds(matches, start, SOLVED_GROWTH))
+        yield from ((model, rows) for rows in track(runs, "Walking forward", len(runs)))
+        return
     seen = len(matches) if model.auto else rows_seen(model, matches)
     if start < seen:
         careers, latest = before_any_match(model, matches, initial).state.careers, None
@@ -34,11 +40,19 @@ def fits(model: Model, matches: Matches, start: int, initial: Any) -> Iterator[t
         yield model, range(max(start, seen), len(matches))
 
 
+def start_of(model: Model, matches: Matches, run: range, initial: Any) -> State:
+    """What a replay starts from. An order-free model learns nothing on the way, so it is solved first."""
+    fit = before_any_match(model, matches, initial)
+    if model.is_order_free:
+        fit.solve(matches.played[: matches.rows_known()[run.start]].drop("cluster", strict=False))
+    return fit.state
+
+
 def walk_forward(model: Model, matches: Matches, start: int, initial: Any = None) -> Array:
     """Home, draw and away, for each match from `start` on."""
     parts = []
     for fixed, rows in fits(model, matches, start, initial):
-        state = before_any_match(fixed, matches, initial).state
+        state = start_of(fixed, matches, rows, initial)
         log = logged(
             fixed, state, columns_of(classified(matches, fixed)[: rows.stop]), True, np.arange(rows.start, rows.stop)
         )

@@ -24,6 +24,7 @@ class FileSummary:
     bottom_up: bool = False
     lacks: Mapping[str, str] = field(default_factory=dict)
     """Each role that its publisher keeps in another file, which was not found."""
+    are_votes: bool = False
 
 
 @dataclass(frozen=True)

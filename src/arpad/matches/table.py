@@ -17,6 +17,7 @@ from arpad.matches.fields import SIDES as SIDES
 from arpad.matches.summary import ReadingSummary
 
 UNKNOWN_BEFOREHAND = ("^(close|market)_.*$", *(name for name, field in FIELDS.items() if field.is_outcome))
+ENGINE_GAMES = 12
 KINDS: dict[type, Any] = {float: pl.Float64, bool: pl.Boolean, int: pl.Int32}
 _NUMPY_KINDS = {float: np.float64, bool: np.bool_, int: np.int32}
 
@@ -110,13 +111,21 @@ class Matches:
         return "neutral" not in rows.columns or not rows["neutral"].all()
 
     @property
+    def looks_order_free(self) -> bool:
+        """Votes, or an engine match: more games of chess in a day than people play."""
+        if any(file.are_votes for file in self.account.files):
+            return True
+        days = self.played["date"].n_unique() if self.has("date") else 1
+        return self.account.is_chess and 2 * len(self) >= ENGINE_GAMES * days * len(self.names)
+
+    @property
     def last_date(self) -> dt.date | None:
         return self.played["date"][-1] if self.has("date") else None
 
     def table(self) -> pl.DataFrame:
         """The played matches, with names."""
         return self.named(self.played).select(
-            pl.exclude("file", "line", "season_is_given", "^doubt.*$", "last_day", "^market_.*$")
+            pl.exclude("file", "line", "season_is_given", "^doubt.*$", "last_day", "round", "^market_.*$")
         )
 
     def named(self, frame: pl.DataFrame) -> pl.DataFrame:

@@ -13,13 +13,15 @@ from typing import Any
 from arpad import disk
 from arpad.errors import ModelError, suggest, without_secrets
 from arpad.models.adaptive.model import Adaptive
+from arpad.models.bradley_terry.model import BradleyTerry
 from arpad.models.elo.model import Elo
 from arpad.models.fide.model import Fide
 from arpad.models.football.model import Football
+from arpad.models.glicko2.model import Glicko2
 from arpad.models.model import Model
 
 FORMAT = 2
-KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Elo, Adaptive, Fide, Football)}
+KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Elo, Adaptive, BradleyTerry, Glicko2, Fide, Football)}
 _ABOUT_FIT = ("auto", "fitted_through", "fitted_matches")
 _FIRST_LINE, _LAST_LINE = "# Saved by arpad. Its last line shows that it is whole.", "# End"
 PRESETS = Path(__file__).with_name("presets")

@@ -1,10 +1,11 @@
 """A model is its parameters, and `fit`."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from arpad.engine.state import State
 from arpad.models.fitting.learner import Learner
 
 if TYPE_CHECKING:
@@ -31,6 +32,10 @@ class Model(Learner):
 
     def unknown(self, competitions: Sequence[str | None]) -> list[str]:
         """Those that the model has no weight for."""
+        return []
+
+    def findings(self, state: State, names: Any, terms: Mapping[str, int]) -> list[str]:
+        """What a reader of the leaderboard has to know. `terms` numbers the features."""
         return []
 
     @abstractmethod

@@ -28,7 +28,7 @@ logger = logging.getLogger("arpad")
 
 def in_batches(sources: Sequence[Any], model: Model, initial: Any, options: Options) -> Fit | None:
     """None if the sources have to be read whole."""
-    batches = None if model.auto or options.exact_names else Batches.of(sources, options)
+    batches = None if model.auto or model.is_order_free or options.exact_names else Batches.of(sources, options)
     try:
         return _replayed(batches, model, None if initial is None else read_initial(initial)) if batches else None
     except NeedsWholeError as why:

@@ -33,6 +33,8 @@ class Prediction:
     p_push: float | None
     provisional: bool
     """It rests on little: a side is new, has been away for long, or has just changed division."""
+    p_better: float | None = None
+    """That the home side is truly the stronger, under an order-free model."""
 
 
 class Predictor:
@@ -71,9 +73,10 @@ class Predictor:
         numbers: Any = [
             None if isnan(each) else float(each) for each in (*chances, forecast.expected_margin, *ratings, *covers)
         ]
-        return Prediction(
-            ours[0][1], theirs[0][1], *numbers, is_stale or is_thin or getattr(forecast, "working_doubt", 0) > 0
-        )  # type: ignore[call-arg]
+        is_provisional = is_stale or is_thin or getattr(forecast, "working_doubt", 0) > 0
+        better = getattr(forecast, "p_better", nan)
+        numbers += [is_provisional, None if isnan(better) else better]
+        return Prediction(ours[0][1], theirs[0][1], *numbers)
 
 
 def rating_of(fit: Fit, competitor: int) -> float:

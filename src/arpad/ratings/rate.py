@@ -1,7 +1,8 @@
 """`arpad.rate`, and `history`, `predict` and `check`, which each ask one question."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, overload
 
@@ -37,6 +38,7 @@ def rate(
     *,
     initial: Any = None,
     state: disk.PathLike | None = None,
+    anchor: Mapping[str, float] | None = None,
     keep_history: bool = False,
     hide: str | Sequence[str] | None = None,
     by: str | None = None,
@@ -45,10 +47,16 @@ def rate(
     """Replay results under a model, by default `classic`. `results` and `reading` are what `read` takes.
 
     `initial` gives starting ratings: a mapping from name to rating, or a file or table of `name`, `rating` and
-    optionally `matches`. A `state` file is loaded if it exists, given what is new, and saved. Large Parquet files are
-    rated in batches, and then have no history or fixtures. `hide` leaves names off the leaderboard, and `by` gives
-    separate ratings for each value of a column.
+    optionally `matches`. A `state` file is loaded if it exists, given what is new, and saved. An `anchor` fixes ratings
+    under `bradley-terry`. `hide` leaves names off the leaderboard, and `by` gives separate ratings for each value of a
+    column. Large Parquet files are rated in batches, and then have no history or fixtures.
     """
+    if anchor:
+        if "anchors" not in (free := catalogue.model(model or "classic")).described():
+            raise ModelError(
+                f"{option('anchor')} would have no effect on {free.label}. Use {option('model', 'bradley-terry')}."
+            )
+        model = replace(free.changed(anchors=dict(anchor)), name=free.name)
     if by is not None:
         if state is not None:
             raise ArpadError(f"A state holds one list, so choose {option('state')} or {option('by')}.", option="by")
@@ -104,11 +112,12 @@ def history(
     *,
     name: str | Sequence[str] | None = None,
     total: float | None = None,
+    smooth: bool = False,
     initial: Any = None,
     **reading: Any,
 ) -> pl.DataFrame:
     """Each match with its forecast and changes, by default under `classic`; or those of a `name`, from its own side."""
-    return rated(results, model, initial, reading, "classic").history(name, total)
+    return rated(results, model, initial, reading, "classic").history(name, total, smooth=smooth)
 
 
 @takes_project()

@@ -28,6 +28,7 @@ from arpad.ratings.history import history, own_histories
 from arpad.ratings.journal import KEPT, Journal
 from arpad.ratings.prediction import Prediction, Predictor, rating_of
 from arpad.ratings.recording import Recorder, check_name
+from arpad.ratings.smoothed import smoothed_history
 from arpad.ratings.updating import learn, new_results
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.lists import read_initial
@@ -83,6 +84,7 @@ class Ratings(Recorder, Tabular):
 
     def __setitem__(self, name: str, rating: float) -> None:
         """Gives a competitor, who may be new, this rating. Their record stays, and the history starts afresh."""
+        self.refuse_if_order_free()
         check_name(name)
         given = read_initial({"competitor": rating})
         if given.is_empty():
@@ -112,7 +114,12 @@ class Ratings(Recorder, Tabular):
 
     def view(self) -> View:
         table, through = self.table(), f", through {date}" if (date := date_of(self.fit.day)) else ""
-        return View(f"Ratings under {self.model.label}{through}.", table, views.leaderboard(table))
+        return View(
+            f"Ratings under {self.model.label}{through}.",
+            table,
+            views.leaderboard(table),
+            views.leaderboard_key(table, self.model.thin_below),
+        )
 
     def model_line(self) -> str:
         """The model, and each of its terms that these matches give nothing to work on."""
@@ -128,7 +135,10 @@ class Ratings(Recorder, Tabular):
                 and not uses("rating_tags"),
             }
             said += [text for text, is_so in lacking.items() if is_so]
-        return " ".join(said + self.remarks())
+            if matches.looks_order_free and not self.model.is_order_free:
+                said.append(f"Their order may mean nothing: {option('model', 'bradley-terry')} rates them all at once.")
+        terms = {name: feature.term for name, feature in self.fit.terms.features.items()}
+        return " ".join(said + self.remarks() + self.model.findings(self.fit.state, self.fit.competitors.names, terms))
 
     def remarks(self) -> list[str]:
         """What had to be assumed about the matches, and any hindsight."""
@@ -177,7 +187,8 @@ class Ratings(Recorder, Tabular):
             reading["exact_names"] = True
         matches = read(results, **reading)
         with self.lock:
-            played, fixtures = learn(self.fit, matches, new_results(self.fit, self.journal(), matches))
+            is_new = new_results(self.fit, self.journal(), matches)
+            played, fixtures = learn(self.fit, matches, is_new)
             self._note(played)
             if fixtures.height or self.fit.fixtures is None:
                 self.fit.fixtures = fixtures
@@ -196,11 +207,21 @@ class Ratings(Recorder, Tabular):
                 logging.getLogger("arpad").warning(f"There is no {name!r} to hide.{self.fit.competitors.hint(name)}")
         return self
 
-    def history(self, name: str | Sequence[str] | None = None, total: float | None = None) -> pl.DataFrame:
+    def history(
+        self, name: str | Sequence[str] | None = None, total: float | None = None, *, smooth: bool = False
+    ) -> pl.DataFrame:
         """Each match with its forecast and changes; or those of a `name`, or of several, from their own side.
 
         With a `total` line, it adds the chance of going over. Loaded ratings have no earlier matches.
+        With `smooth`, it gives how strong each was then, in the light of later results too, whatever the model.
         """
+        names = [] if name is None else [name] if isinstance(name, str) or not isinstance(name, Iterable) else name
+        codes = list(dict.fromkeys(map(self.fit.competitors.code, names)))
+        if name is not None and not codes:
+            raise DataError("No name was given.")
+        if smooth:
+            return smoothed_history(self.fit, self.results().played, codes)
+        self.refuse_if_order_free()
         with self.lock:
             fit, rows, start = self.fit, self.added(), self._start
             if rows is None or not self._has_history:
@@ -214,14 +235,9 @@ class Ratings(Recorder, Tabular):
             start_at_tags(
                 start.careers, rows := fit.classified(fit.terms.coded(rows[self._before_start :])), self.model
             )
-        if name is None:
-            return history(fit, start, self._first_tally, rows, total)
-        codes = dict.fromkeys(
-            map(fit.competitors.code, [name] if isinstance(name, str) or not isinstance(name, Iterable) else name)
-        )
-        if not codes:
-            raise DataError("No name was given.")
-        return own_histories(fit, start, self._first_tally, rows, list(codes), total)
+        if codes:
+            return own_histories(fit, start, self._first_tally, rows, codes, total)
+        return history(fit, start, self._first_tally, rows, total)
 
     def predict(self, home: Side, away: Side, **details: Any) -> Prediction:
         """The chances in one match. It takes the sides and the details that `record` takes.

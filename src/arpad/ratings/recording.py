@@ -12,7 +12,7 @@ import polars as pl
 
 from arpad.engine.replay import replay_one
 from arpad.engine.state import NO_CONTEXT, UNDATED, Match
-from arpad.errors import DataError
+from arpad.errors import DataError, ModelError, option
 from arpad.matches.calendar import date_of, is_far_ahead
 from arpad.matches.names import NAME_LIMIT, fold
 from arpad.matches.table import SIDES, Matches, seat_name, seats
@@ -97,6 +97,14 @@ class Recorder:
                 self._journal.remember(str(id), _described(*match[:5]), dict(changes), len(fit.competitors))
         return changes
 
+    def refuse_if_order_free(self) -> None:
+        if self.fit.model.is_order_free:
+            raise ModelError(
+                f"{self.fit.model.label} rates all the games at once, so no one game has a change of its own, "
+                "or can be added alone. Rate all the results again; or for ratings over time, use history with "
+                f"{option('smooth', True)}."
+            )
+
     def journal(self) -> Journal:
         """Brought up to date."""
         if self._read is not None:
@@ -160,6 +168,7 @@ class Recorder:
 
     def _enter(self, said: dict[str, Any], home: int, away: int) -> tuple[Any, Any, Any]:
         """Moves the fit on to a result's day and season."""
+        self.refuse_if_order_free()
         fit, row = self.fit, row_of(self.fit, said)
         if (features := feature_row(fit, said, home, away)) is None:
             self._last = said, row, fields_of(fit, said, row)
@@ -178,6 +187,7 @@ class Recorder:
 
     def _admit(self, home: Side, away: Side) -> list[list[tuple[int, str]]]:
         """Each side's codes and names. Newcomers are created only when all the names are sound."""
+        self.refuse_if_order_free()
         find, sides = self.fit.competitors.find, (members(self.fit, home), members(self.fit, away))
         for name in (*sides[0], *sides[1]):
             check_name(name)

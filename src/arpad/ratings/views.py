@@ -22,7 +22,7 @@ def side(name: str) -> Callable[[Row], list[str]]:
 
 
 def _score(row: Row, flipped: bool = False) -> str:
-    pair = [row["home_score"], row["away_score"]]
+    pair: list[Any] = [row.get("home_score"), row.get("away_score")]
     if None in pair:
         pair = [row["result"], 1 - row["result"]]
     score = "-".join("1/2" if each == 0.5 else f"{each:g}" for each in (pair[::-1] if flipped else pair))
@@ -32,7 +32,7 @@ def _score(row: Row, flipped: bool = False) -> str:
 
 
 def _if_draws_matter(field: str) -> Callable[[Row], float | None]:
-    return lambda row: row[field] if row["p_draw"] >= NEGLIGIBLE else None
+    return lambda row: row[field] if row.get("p_draw", 0) >= NEGLIGIBLE else None
 
 
 DATE = Column("Date", lambda row: row["date"] and str(row["date"]))
@@ -54,11 +54,13 @@ HISTORY = [
     Column("Over", "p_over", ".1%"),
     Column("Change", "home_change", "+.1f"),
 ]
+SMOOTHED = [*HISTORY[:4], Column("Strength", "rating", ".0f"), Column("+/-", "uncertainty", ".0f"), *HISTORY[4:6]]
 FORECASTS = [
     DATE,
     HOME,
     AWAY,
     *CHANCES,
+    Column("Is better", "p_better", ".1%", optional=True),
     Column("Margin", "expected_margin", "+.1f", optional=True),
     Column("Spread", "spread", "+g"),
     Column("Covers", "p_cover", ".1%"),
@@ -86,19 +88,44 @@ def forecasts(table: "pl.DataFrame") -> list[Column]:
 
 
 def _marked_rating(row: Row) -> str:
-    return "unrated" if row.get("unrated") else f"{row['rating']:.0f}{'?' if row['provisional'] else ' '}"
+    mark = "!" if row.get("perfect_score") else "?" if row["provisional"] else " "
+    return "unrated" if row.get("unrated") else f"{row['rating']:.0f}{mark}"
+
+
+def _range(low: str, high: str) -> Callable[[Row], str | None]:
+    return lambda row: (
+        None if row.get(low) is None else " to ".join(dict.fromkeys(f"{row[end]:.0f}" for end in (low, high)))
+    )
+
+
+def leaderboard_key(table: "pl.DataFrame", thin_below: int) -> str:
+    """What the marks and the less plain columns mean."""
+    has_intervals = "rating_low" in table.columns
+    meanings = {
+        "+/- is one standard deviation.": "uncertainty" in table.columns and not has_intervals,
+        "Ranks are those that the 95% intervals allow.": has_intervals,
+        "! marks a perfect score, for or against, which only the prior keeps finite.": has_intervals
+        and table["perfect_score"].any(),
+        f"? marks a rating that rests on fewer than {thin_below} matches.": table["provisional"].any(),
+    }
+    return " ".join(text for text, applies in meanings.items() if applies)
 
 
 def leaderboard(table: "pl.DataFrame") -> list[Column]:
     draws = bool(table["draws"].sum())
     contexts = sorted(
-        (name for name in table.columns if name.startswith("rating_")), key=lambda name: table[name].null_count()
+        (name for name in table.columns if name.startswith("rating_") and name not in ("rating_low", "rating_high")),
+        key=lambda name: table[name].null_count(),
     )
     return [
         Column("Rank", "rank", "d"),
         NAME,
         Column("Rating", _marked_rating, "s"),
-        Column("+/-", "uncertainty", ".0f"),
+        *[Column("+/-", "uncertainty", ".0f")] * ("rating_low" not in table.columns),
+        Column("95% interval", _range("rating_low", "rating_high"), "s"),
+        Column("Ranks", _range("rank_best", "rank_worst"), "s", optional=True),
+        *[Column("Pool", "pool", "d")] * ("pool" in table.columns and table["pool"].n_unique() > 1),
+        Column("Volatility", "volatility", ".4f", optional=True),
         Column("Attack", "attack", "+.2f", optional=True),
         Column("Defence", "defence", "+.2f", optional=True),
         Column("Matches", "matches", ",d", optional=True),

@@ -16,7 +16,7 @@ def read_fixtures(fixtures: Any, reading: Mapping[str, Any]) -> Any:
     if fixtures is None or are_pairs or isinstance(fixtures, Matches):
         return fixtures
     columns = {role: header for role, header in (reading.get("columns") or {}).items() if role not in _OUTCOMES}
-    options: dict[str, Any] = {**reading, "as_of": None, "where": None, "by": None, "columns": {}}
+    options: dict[str, Any] = {**reading, "as_of": None, "where": None, "by": None, "cluster": None, "columns": {}}
     try:
         return read(fixtures, **options | {"columns": columns})
     except DataError:

@@ -23,13 +23,15 @@ _ALIASES = {
 }
 _INITIAL = {"name": NAME, "rating": ("rating", "elo", "points", "score")}
 _INITIAL_EXTRAS = {
+    "deviation": ("deviation", "rd", "ratingdeviation", "uncertainty"),
+    "volatility": ("volatility", "vol"),
     "matches": ("matches", "games", "played", "gamesplayed"),
     "k": ("k", "kfactor"),
     "peak": ("peak", "peakrating", "highestrating"),
     "birth_year": ("birthyear", "born", "yearofbirth", "byear", "bday", "birthday", "birthdate", "dateofbirth", "dob"),
 }
 _AWARDS = {"date": ("date", "enddate"), "name": NAME, "event": ("event", "tournament"), "points": ("points", "pts")}
-_LIMITS = {"matches": (0, 1e9), "k": (0, 1e6), "peak": (-1e9, 1e9)}
+_LIMITS = {"deviation": (1e-3, 1e4), "volatility": (1e-6, 1), "matches": (0, 1e9), "k": (0, 1e6), "peak": (-1e9, 1e9)}
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ class Options:
     """Which rows to keep: `HEADER=VALUE` or `HEADER!=VALUE`."""
     by: str | None = None
     """A header whose values are kept, as the column `group`."""
+    cluster: str | None = None
+    """A header whose rows with one value, such as a voter, do not count as independent."""
     aliases: Any = None
     """Other names of competitors: a mapping from old to new, or a file with those two columns."""
     exact_names: bool = False
@@ -71,6 +73,8 @@ class Options:
             words = [word.strip().lower() for word in str(self.result_words).split(",")]
             if not isinstance(self.result_words, str) or not 2 <= len(words) == len(set(words) - {""}) <= 3:
                 raise DataError.invalid("result_words", self.result_words, "WIN,LOSS or WIN,LOSS,DRAW")
+        if self.cluster is not None:
+            object.__setattr__(self, "columns", {**self.columns, "cluster": self.cluster})
         self.conditions()
 
     def conditions(self) -> list[Condition]:

@@ -70,6 +70,11 @@ def routes(watcher: Watcher) -> APIRouter:
         """The leaderboard."""
         return reply(asked.of(asked.answer(analysis(asked))))
 
+    @api.get("/crosstable", response_model=Page)
+    def crosstable(asked: Annotated[questions.Standings, Query()]) -> Response:
+        """Standings by points, with results and tie-breaks."""
+        return reply(asked.of(asked.answer(analysis(asked)).table()))
+
     @api.get("/history", response_model=Page)
     def history(asked: Annotated[questions.Competitor, Query()]) -> Response:
         """A competitor's matches, the latest first, with the factors behind each change."""

@@ -19,6 +19,7 @@ from arpad.matches.odds.vig import METHODS
 from arpad.models import catalogue
 from arpad.models.catalogue import presets
 from arpad.models.model import Model
+from arpad.official.crosstable import Crosstable
 from arpad.ratings.prediction import Prediction
 from arpad.simulation.seeding import listed_names
 from arpad.simulation.simulate import Simulation
@@ -27,7 +28,8 @@ from arpad.web.wording import LABELS
 
 MOST_GAMES = 200_000_000
 """In one simulation: about a second's work."""
-CALCULATORS = tuple(sorted(presets().keys() - {"auto"}, key=lambda name: (name != "classic", name)))
+_ONE_BY_ONE = [name for name in presets() if not ((each := catalogue.model(name)).auto or each.is_order_free)]
+CALCULATORS = tuple(sorted(_ONE_BY_ONE, key=lambda name: (name != "classic", name)))
 
 Name = Annotated[str, Field(max_length=2 * NAME_LIMIT)]
 Rating = Annotated[float, Field(ge=-100_000, le=100_000)]
@@ -100,6 +102,15 @@ class Leaders(Paging):
 
     def answer(self, analysis: Analysis) -> pl.DataFrame:
         return analysis.leaders(self.search, self.sort, self.ascending, self.active)
+
+
+class Standings(Paging):
+    ranks = True
+    size: Annotated[int, Field(ge=1, le=500)] = 100
+    against: Literal["opponent", "round"] | None = None
+
+    def answer(self, analysis: Analysis) -> Crosstable:
+        return analysis.crosstable(self.against)
 
 
 class Competitor(Paging):

@@ -78,6 +78,11 @@ def competitor(request: PageRequest, asked: questions.Competitor) -> Answer:
     return {"name": name, "listed": listed, "history": history, "page": asked.of(history.reverse())}
 
 
+def crosstable(request: PageRequest, asked: questions.Standings) -> Answer:
+    view = asked.answer(request.analysis).view()
+    return {"view": view, "page": asked.of(view.table)}
+
+
 def head_to_head(request: PageRequest, asked: questions.Forecast) -> Answer:
     analysis, forecast = request.analysis, asked.answer(request.analysis)
     pair = forecast.home, forecast.away
@@ -118,6 +123,7 @@ def kelly(request: PageRequest, asked: questions.Prices) -> Answer:
 PAGES: dict[str, Callable[[PageRequest, Any], Answer]] = {
     "/": leaderboard,
     "/competitor": competitor,
+    "/crosstable": crosstable,
     "/head-to-head": head_to_head,
     "/fixtures": fixtures,
     "/quality": quality,

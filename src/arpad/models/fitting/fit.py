@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.compiler import Kernel
-from arpad.engine.replay import bring, bring_all, replay
+from arpad.engine.replay import bring, bring_all, keep_records, replay
 from arpad.engine.state import NOBODY, UNDATED, Array, Columns, Match, State, copies_of, resized, sides_at
-from arpad.errors import DataError, option
+from arpad.errors import DataError, ModelError, option
 from arpad.matches.calendar import Calendar, DateLike, as_date, day_of
 from arpad.matches.name_index import NameIndex
 from arpad.matches.outliers import refuse_outliers
@@ -34,6 +34,7 @@ LOWEST_TAG = 100
 STALE_DAYS = 400
 NUMBER_LIMIT = 250_000_000
 """The most numbers that a model may keep, over all competitors and contexts."""
+FEWEST_CLUSTERS = 5
 _FIRST = ("home", "away", "p_home", "p_draw", "p_away", "fair_home", "fair_draw", "fair_away", "expected_margin")
 
 
@@ -182,10 +183,16 @@ class Fit:
         return classified_rows(rows, self.contexts.names.to_list(), self.model)
 
     def play(self, rows: pl.DataFrame) -> None:
-        """Learns results that are in the fit's own codes."""
+        """Learns results that are in the fit's own codes. For an order-free model, they are all of them."""
         self.terms.admit(rows)
         self.make_room(len(self.competitors))
-        replay.for_job(len(rows))(self.model.rule(), self.state, columns_of(self.classified(self.terms.coded(rows))))
+        if self.model.is_order_free:
+            self.solve(rows)
+            keep_records.for_job(len(rows))(self.state, columns_of(rows))
+        else:
+            replay.for_job(len(rows))(
+                self.model.rule(), self.state, columns_of(self.classified(self.terms.coded(rows)))
+            )
         self.terms.remember(rows)
         self.tally.add(rows)
         self.has_lengths |= has(rows, "best_of")
@@ -193,6 +200,21 @@ class Fit:
             self.day = day_of(rows["date"][-1])
         if has(rows, "season"):
             self.season = rows["season"][-1]
+
+    def solve(self, rows: pl.DataFrame) -> None:
+        clusters = None
+        if has(rows, "cluster"):  # A row that is in none is one of its own.
+            own = pl.int_range(pl.len()) + pl.col("cluster").rank("dense").max()
+            clusters = (
+                rows.select(pl.col("cluster").rank("dense").fill_null(own + 1).rank("dense") - 1).to_series().to_numpy()
+            )
+            if clusters.max() < FEWEST_CLUSTERS - 1:
+                raise DataError(
+                    f"{option('cluster')} needs at least {FEWEST_CLUSTERS} different values.", option="cluster"
+                )
+        fixed = {self.competitors.code(name): rating for name, rating in self.model.fixed_ratings.items()}
+        if rows.height:
+            self.model.solve(self.state, columns_of(self.terms.coded(rows)), clusters, fixed)
 
     def copy_of_state(self) -> State:
         return resized(self.state, len(self.competitors), self.state.own.shape[1])
@@ -207,6 +229,11 @@ class Fit:
 def fit(model: Learner, results: Any, initial: Any = None) -> Fit:
     matches = read(results)
     remarks(matches, model)  # A rulebook may refuse them.
+    if matches.has("cluster") and not model.uses("cluster"):
+        raise ModelError(
+            f"{option('cluster')} would have no effect on {model.label}. Use {option('model', 'bradley-terry')}.",
+            option="cluster",
+        )
     made = before_any_match(model, matches, initial)
     if model.auto:
         made.model = tuned(model, matches, made.state.careers, centred=True)

@@ -44,5 +44,7 @@ def leaderboard(
 def ranked(table: pl.DataFrame, top: int | None) -> pl.DataFrame:
     if top is not None and top < 0:
         raise DataError.invalid("top", top, "0 or more")
-    table = table.sort("rating", "name", descending=[True, False], nulls_last=True)
-    return table.select(pl.col("rating").rank("min", descending=True).cast(pl.Int64).alias("rank"), pl.all())[:top]
+    pools = ["pool"] * ("pool" in table.columns)  # Those whom no game links are ranked apart.
+    table = table.sort(*pools, "rating", "name", descending=[*[False] * len(pools), True, False], nulls_last=True)
+    rank = pl.col("rating").rank("min", descending=True).cast(pl.Int64).alias("rank")
+    return table.select(rank.over(pools) if pools else rank, pl.all())[:top]

@@ -35,6 +35,8 @@ class Shape(NamedTuple):
 class Learner(Parameters, ABC):
     classified_by: ClassVar[tuple[str, ...]] = ()
     """The columns that `classify` goes by."""
+    is_order_free: ClassVar[bool] = False
+    """Its ratings come of `solve`, from all the matches at once. Its rule then forecasts, and moves no rating."""
     recency: ClassVar[float] = 0.0
     """In a search, the last match counts `e` to this power times as much as the first."""
     price_weight: ClassVar[float] = 0.0
@@ -94,6 +96,13 @@ class Learner(Parameters, ABC):
 
     def seed(self, state: State, codes: Sequence[int], given: Mapping[str, Array]) -> None:
         """Takes what else a file of starting ratings says."""
+
+    @property
+    def fixed_ratings(self) -> dict[str, float]:
+        return {}
+
+    def solve(self, state: State, columns: Columns, clusters: Array | None, fixed: dict[int, float]) -> None:
+        """Writes the ratings into `state`. The outcomes of matches in one cluster may go together."""
 
     def listing_day(self, day: int) -> int:
         """When the results up to a day show in the ratings."""

@@ -123,7 +123,7 @@ def mark_stale_fixtures(rows: pl.DataFrame) -> pl.DataFrame:
 def set_aside(rows: pl.DataFrame, summary: ReadingSummary) -> tuple[pl.DataFrame, ReadingSummary]:
     """Moves the rows that are marked as left out into the summary."""
     if "left_out" in rows.columns:
-        aside = rows.drop_nulls("left_out").select("^(file|line|left_out|problem|home|away|result|date)$")
+        aside = rows.drop_nulls("left_out").select("^(file|line|left_out|problem|home|away|result|date|round)$")
         day = pl.col("^date$").cast(pl.Date)
         aside = pl.concat([summary.left_out, aside.with_columns(day)], how="diagonal_relaxed")
         rows, summary = rows.filter(pl.col("left_out").is_null()), replace(summary, left_out=aside)

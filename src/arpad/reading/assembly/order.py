@@ -7,7 +7,7 @@ def in_rating_order(rows: pl.DataFrame) -> pl.DataFrame:
     """A stable sort by date and then, within each event, by round. Undated rows keep the file's order."""
     when = next((name for name in ("date", "sequence") if name in rows.columns), None)
     if when is None:
-        return rows.drop("round", strict=False)
+        return rows
     if "round" in rows.columns:
         event = [
             when,
@@ -20,4 +20,4 @@ def in_rating_order(rows: pl.DataFrame) -> pl.DataFrame:
             rows = rows.with_row_index().select(pl.all().gather(pl.col("index").sort_by(round_, "index").over(event)))
     if not rows[when].is_sorted(nulls_last=True):
         rows = rows.sort(when, maintain_order=True, nulls_last=True)
-    return rows.with_columns(pl.col("^date$").cast(pl.Date)).drop("round", "sequence", "index", strict=False)
+    return rows.with_columns(pl.col("^date$").cast(pl.Date)).drop("sequence", "index", strict=False)

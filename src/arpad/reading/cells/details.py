@@ -76,6 +76,7 @@ _READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "competition": partial(values.per_value, read=values.text),
     "division": partial(values.per_value, read=values.text),
     "id": values.text,
+    "cluster": values.text,
     "time_control": lambda column: column.cast(pl.String),
     "context": partial(values.per_value, read=lambda each: values.text(each).set(values.words(each).is_null(), None)),
     "sequence": values.numbers,

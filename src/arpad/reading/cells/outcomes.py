@@ -31,6 +31,8 @@ def read_outcomes(cells: Cells, best_of: pl.Series | None) -> dict[str, pl.Serie
         scores = without_unfinished(cells, scores, best_of, status)
         found |= {"home_score": scores.home, "away_score": scores.away, "result": result}
     found |= _overtime(cells)
+    if status is not None and _worded(cells, "result") and "result" in found:  # A forfeit is not rated, but it scores.
+        found["result"] = found["result"].fill_null(values.per_value(cells["result"], outcomes.awarded))
     return found if status is None else _voided(cells, found, status)
 
 

@@ -62,7 +62,7 @@ def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSumma
         rows = rows.reverse() if bottom_up else rows
         has_home = "neutral" not in rows.columns or not rows["neutral"].all()
         lacks = {role: file for role, file in mapped.layout.kept_beside.items() if role not in mapped.roles}
-        facts = (has_home, sheet.counted_in, mapped.sides.is_chess, bottom_up, lacks)
+        facts = (has_home, sheet.counted_in, mapped.sides.is_chess, bottom_up, lacks, mapped.layout.are_votes)
         number = numbers.get(sheet.name, len(files))
         files[number : number + 1] = [FileSummary(sheet.name, mapped.layout.name, mapped.roles, mapped.unused, *facts)]
         frames.append(rows.with_columns(file=pl.lit(number, pl.UInt16)))

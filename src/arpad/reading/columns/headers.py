@@ -114,6 +114,7 @@ PER_MATCH = {
     "draw": ("isdraw", "draw", "drawn", "istie", "tied", "tie", "winnertie"),
     "shootout_winner": ("shootoutwinner", "penaltywinner", "penaltieswinner"),
     "overtime": ("overtime", "ot", "numot", "extratime", "aet"),
+    "cluster": (),
     "weight": ("weight",),
     "competition": ("competition", "tournament", "event", "league", "eventname", "tournamentname"),
     "division": ("division", "div", "tier"),

@@ -26,6 +26,7 @@ class Layout:
     """Each is `role=header`, or just the role if the header spells it. Only a publisher's layout has them."""
     has_home: bool = False
     """The first side is at home, although its header does not say so."""
+    are_votes: bool = False
     winner_stands: bool = False
     """Equal scores do not make a draw."""
     date_order: str | None = None

@@ -13,7 +13,9 @@ SIGNATURE = rb"(?m)^001 [ \d]{3}\d [ \w]{4} .{33} [ \d]{4} "
 _FIRST_ROUND, _ROUND_WIDTH = 91, 10
 _OPPOSITES = {"1": "0", "0": "1", "=": "=", "+": "-", "W": "L", "L": "W", "D": "D"}
 _RESULTS = {"1": "1-0", "0": "0-1", "=": "1/2-1/2", "": "*", "*": "*"}
-"""The other codes are for forfeits, and for games that ended before a move was made."""
+_RESULTS |= {"+": "+/-", "W": "+/-", "D": "=/="}
+"""W, D and L are for games that ended before a move was made. Like forfeits, they score but are not rated."""
+_BYES = dict.fromkeys("1+WFU", "1-0") | dict.fromkeys("=DH", "1/2-1/2")
 
 
 class _Player(NamedTuple):
@@ -73,11 +75,14 @@ def _player(file: str, number: int, line: str) -> _Player:
 
 
 def _games(file: str, players: dict[int, _Player]) -> list[dict[str, Any]]:
-    """Each is on two lines, which must agree. Byes are no games."""
+    """Each is on two lines, which must agree. A bye that scores is a game against `bye`."""
     games = []
     for number, player in players.items():
         for index, (against, colour, result) in enumerate(player.games):
             if not against:
+                if result in _BYES:
+                    bye = {"line": player.line, "Round": index + 1, "Result": _BYES[result], "Black": "bye"}
+                    games.append(bye | {"White": player.name, "WhiteElo": player.rating, "WhiteFideId": player.id})
                 continue
             other = players.get(against)
             met, other_colour, other_result = other.games[index] if other and index < len(other.games) else (0, "", "")
@@ -89,7 +94,7 @@ def _games(file: str, players: dict[int, _Player]) -> list[dict[str, Any]]:
                 game = {
                     "line": player.line,
                     "Round": index + 1,
-                    "Result": _RESULTS.get(result, "forfeit") if agrees or not result else "forfeit",
+                    "Result": _RESULTS.get(result, "-/+" if agrees else "-/-") if agrees or not result else "-/-",
                 }
                 for side, each in (("White", player), ("Black", other)):
                     game |= {side: each.name, f"{side}Elo": each.rating, f"{side}FideId": each.id}

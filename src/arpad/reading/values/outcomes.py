@@ -27,7 +27,8 @@ RETIRED, SCHEDULED, SHOOTOUT = "retired", "scheduled", "shoot-out"
 STATUSES = {
     "": r"time forfeit|on time",
     "walkover": r"\bw[./]?o\b|walk.?over|^bye$|withdr[ae]w",
-    "forfeit": r"forfeit|awarded|unplayed|\bff\b|^[+-]\s*[-:/]?\s*[+-]$|^[01]f?\s*[-:]\s*[01]\s*f$|^(def\.?|default)$",
+    "forfeit": r"forfeit|awarded|unplayed|\bff\b|^=/=$|"
+    r"^[+-]\s*[-:/]?\s*[+-]$|^[01]f?\s*[-:]\s*[01]\s*f$|^(def\.?|default)$",
     "postponed": r"postp|^p(\s*-?\s*p)?$|\bppd\b|^pst$",
     "cancelled": r"cancel|^canc$|abandon|\bab[dn]\b|^a-a$|suspend|\bvoid|annul|"
     r"no.?result|no.?contest|^nc(/nc)?$|not played",
@@ -166,3 +167,15 @@ def score_statuses(distinct: pl.Series) -> pl.Series:
         else is_plain
     )
     return statuses(distinct).set(is_time.fill_null(False), SCHEDULED)
+
+
+def awarded(distinct: pl.Series) -> pl.Series:
+    """The first side's score by forfeit, where the result says whose it was."""
+    return values.by_pattern(
+        values.words(distinct),
+        {
+            r"^\+\s*[-:/]?\s*-$|^1f?\s*[-:]\s*0\s*ff?$": 1.0,
+            r"^-\s*[-:/]?\s*\+$|^0f?\s*[-:]\s*1\s*ff?$": 0.0,
+            "^=/=$": 0.5,
+        },
+    ).cast(pl.Float64)

@@ -1,0 +1,1 @@
+"""The ratings that make all the results likeliest at once, whatever their order."""

@@ -1,0 +1,204 @@
+"""Results as a logistic regression, and the passes over them that Newton's method needs. Everything is in log odds."""
+
+from collections.abc import Callable
+from math import exp
+from typing import NamedTuple
+
+import numpy as np
+
+from arpad.engine.compiler import Kernel
+from arpad.engine.inlining import inlined
+from arpad.engine.state import NOBODY, Array
+
+PASSES = 40
+"""About how many a fit makes, which decides whether compiled code is worth loading."""
+
+
+class Games(NamedTuple):
+    """The unknowns are the competitors' ratings, and then an effect for each column of `terms`."""
+
+    home: Array
+    away: Array
+    """A row of members for each game, padded with `NOBODY`."""
+    terms: Array
+    weight: Array
+    score: Array
+    """The home side's, times the weight."""
+
+    @classmethod
+    def of(cls, home: Array, away: Array, terms: Array, weight: Array, score: Array) -> "Games":
+        """With each array in one form, so that the kernels are compiled once."""
+        sides = (np.array(side, np.int32).reshape(len(side), -1 if len(side) else 1) for side in (home, away))
+        return cls(*sides, *(np.require(each, float, ["C", "W"]) for each in (terms, weight, score)))
+
+    def slopes(self, values: Array) -> tuple[Array, Array, Array]:
+        """The log likelihood's gradient, each game's curvature, and the diagonal of the information."""
+        gradient, diagonal, curvature = np.zeros(len(values)), np.zeros(len(values)), np.empty(len(self.weight))
+        _slopes.for_job(PASSES * len(curvature))(self, values, gradient, curvature, diagonal)
+        return gradient, curvature, diagonal
+
+    def totals(self, for_home: Array, for_away: Array, unknowns: int) -> Array:
+        """For each competitor, the sum of an amount over its games."""
+        totals = np.zeros(unknowns)
+        _totals.for_job(PASSES * len(for_home))(self, for_home, for_away, totals)
+        return totals
+
+    def gaps(self, values: Array) -> Array:
+        gaps = np.empty(len(self.weight))
+        _gaps.for_job(PASSES * len(gaps))(self, values, gaps)
+        return gaps
+
+    def information_times(self, curvature: Array, vector: Array) -> Array:
+        product = np.zeros(len(vector))
+        _times.for_job(PASSES * len(curvature))(self, curvature, vector, product)
+        return product
+
+    def information(self, curvature: Array, unknowns: int) -> Array:
+        matrix = np.zeros((unknowns, unknowns))
+        _information.for_job(PASSES * len(curvature))(self, curvature, matrix)
+        return matrix
+
+    def groups(self, competitors: int) -> Array:
+        """For each competitor, the lowest code among those that games link it to."""
+        leaders = np.arange(competitors)
+        _link.for_job(PASSES * len(self.weight))(self, leaders)
+        return leaders
+
+
+def pooled(home: Array, away: Array, at_home: Array, weight: Array, result: Array, competitors: int) -> Games:
+    """One game for each pair and venue, which stands for all of theirs."""
+    sums = np.zeros((1 + bool(at_home.any()), competitors, competitors, 2))
+    _pool.for_job(len(home))(home, away, at_home, weight, result, sums)
+    venue, one, other = np.nonzero(sums[..., 0])
+    return Games.of(one, other, venue[:, None], *sums[venue, one, other].T)
+
+
+def conjugate_gradients(
+    times: Callable[[Array], Array], guess: Callable[[Array], Array], target: Array, tolerance: float
+) -> Array:
+    """Solves `times(x) = target`. `guess` is a cheap inverse."""
+    solution, residual = np.zeros(len(target)), target.copy()
+    direction = guess(residual)
+    first = size = residual @ direction
+    for _ in range(1000):
+        if size <= tolerance**2 * first:
+            break
+        length = size / (direction @ (moved := times(direction)))
+        solution += length * direction
+        residual -= length * moved
+        size, before = residual @ (guessed := guess(residual)), size
+        direction = guessed + size / before * direction
+    return solution
+
+
+@Kernel
+def _pool(home: Array, away: Array, at_home: Array, weight: Array, result: Array, sums: Array) -> None:
+    for row in range(len(home)):
+        sums[int(at_home[row]), home[row], away[row], 0] += weight[row]
+        sums[int(at_home[row]), home[row], away[row], 1] += weight[row] * result[row]
+
+
+@Kernel
+def _slopes(games: Games, values: Array, gradient: Array, curvature: Array, diagonal: Array) -> None:
+    for row in range(len(curvature)):
+        expected = 1.0 / (1.0 + exp(min(-_gap(games, row, values), 700.0)))
+        curvature[row] = games.weight[row] * expected * (1.0 - expected)
+        _spread(games, row, games.score[row] - games.weight[row] * expected, gradient, False)
+        _spread(games, row, curvature[row], diagonal, True)
+
+
+@Kernel
+def _totals(games: Games, for_home: Array, for_away: Array, totals: Array) -> None:
+    for row in range(len(for_home)):
+        for seat in range(_size(games.home, row)):
+            totals[games.home[row, seat]] += for_home[row]
+        for seat in range(_size(games.away, row)):
+            totals[games.away[row, seat]] += for_away[row]
+
+
+@Kernel
+def _gaps(games: Games, values: Array, gaps: Array) -> None:
+    for row in range(len(gaps)):
+        gaps[row] = _gap(games, row, values)
+
+
+@Kernel
+def _times(games: Games, curvature: Array, vector: Array, product: Array) -> None:
+    if games.home.shape[1] == 1 and games.terms.shape[1] == 0:  # The same code twice: this copy is compiled lean.
+        for row in range(len(curvature)):
+            _spread(games, row, curvature[row] * _gap(games, row, vector), product, False)
+    else:
+        for row in range(len(curvature)):
+            _spread(games, row, curvature[row] * _gap(games, row, vector), product, False)
+
+
+@Kernel
+def _information(games: Games, curvature: Array, matrix: Array) -> None:
+    first = len(matrix) - games.terms.shape[1]
+    for row in range(len(curvature)):
+        for side, sign in ((games.home, 1.0), (games.away, -1.0)):
+            size = _size(side, row)
+            for seat in range(size):
+                _spread(games, row, sign * curvature[row] / size, matrix[side[row, seat]], False)
+        for term in range(games.terms.shape[1]):
+            _spread(games, row, curvature[row] * games.terms[row, term], matrix[first + term], False)
+
+
+@Kernel
+def _link(games: Games, leaders: Array) -> None:
+    row, groups = 0, len(leaders)
+    while row < len(games.weight) and groups > 1:
+        for side in (games.home, games.away):
+            for seat in range(_size(side, row) if games.weight[row] > 0.0 else 0):
+                one, other = _leader(leaders, games.home[row, 0]), _leader(leaders, side[row, seat])
+                leaders[max(one, other)], groups = min(one, other), groups - (one != other)
+        row += 1
+    for competitor in range(len(leaders)):
+        leaders[competitor] = _leader(leaders, competitor)
+
+
+@inlined
+def _leader(leaders: Array, competitor: int) -> int:
+    while leaders[competitor] != competitor:
+        leaders[competitor] = leaders[leaders[competitor]]
+        competitor = leaders[competitor]
+    return competitor
+
+
+@inlined
+def _size(side: Array, row: int) -> int:
+    size: int = side.shape[1]
+    while size > 1 and side[row, size - 1] == NOBODY:
+        size -= 1
+    return size
+
+
+@inlined
+def _gap(games: Games, row: int, values: Array) -> float:
+    """A side is its members' mean."""
+    if games.home.shape[1] == 1:
+        gap: float = values[np.uint32(games.home[row, 0])] - values[np.uint32(games.away[row, 0])]
+    else:
+        gap = 0.0
+        for side, sign in ((games.home, 1.0), (games.away, -1.0)):
+            for seat in range(_size(side, row)):
+                gap += sign * values[side[row, seat]] / _size(side, row)
+    for term in range(games.terms.shape[1]):
+        gap += games.terms[row, term] * values[len(values) - games.terms.shape[1] + term]
+    return gap
+
+
+@inlined
+def _spread(games: Games, row: int, amount: float, totals: Array, squared: bool) -> None:
+    """Adds to each unknown the amount times its part in the gap, or times the square of that."""
+    if games.home.shape[1] == 1:
+        totals[np.uint32(games.home[row, 0])] += amount
+        totals[np.uint32(games.away[row, 0])] += amount if squared else -amount
+    else:
+        for side, sign in ((games.home, 1.0), (games.away, -1.0)):
+            part = sign / _size(side, row)
+            for seat in range(_size(side, row)):
+                totals[side[row, seat]] += amount * part * (part if squared else 1.0)
+    for term in range(games.terms.shape[1]):
+        part = games.terms[row, term]
+        totals[len(totals) - games.terms.shape[1] + term] += amount * part * (part if squared else 1.0)

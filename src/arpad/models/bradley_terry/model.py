@@ -1,0 +1,178 @@
+"""The Bradley-Terry model's parameters, and how its fit is set up and read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from arpad.engine.state import PAIRED, TEXT, UNDATED, Array, Columns, State
+from arpad.errors import DataError, ModelError, option, some_of
+from arpad.models import field
+from arpad.models.bradley_terry import rule
+from arpad.models.bradley_terry.games import Games, pooled
+from arpad.models.bradley_terry.rule import FIRST_MODE, HOME, PERFECT, POOL, RATING, VARIANCE
+from arpad.models.bradley_terry.solver import Problem, Solution
+from arpad.models.fitting.learner import Shape
+from arpad.models.formulas import LN_10
+from arpad.models.model import Model
+from arpad.models.parameters import Table, parameter
+
+RATING_PRIOR, EFFECT_PRIOR = 5.75, 1.15
+"""Deviations, in log odds: on the usual scale, 1,000 points and 200."""
+NINETY_FIVE = 1.959964
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class BradleyTerry(Model):
+    """The ratings under which all the results together are likeliest. A draw is half a win."""
+
+    kind = "bradley-terry"
+    shape = Shape(rule.Forecast._fields, rule.Factors._fields, rule.SHARED_WIDTH, rule.WIDTH, per_term=2)
+    is_order_free = True
+    explanation = "The ratings are fitted to all the games at once, so no one game has a change of its own."
+
+    initial: float = parameter(1500.0, "The mean rating")
+    scale: float = parameter(400.0, "The lead at which the odds are ten to one", 1e-3)
+    prior: float = parameter(1.0, "The strength of the pull that keeps perfect scores finite; 0 for none", 0, 1e4)
+    half_life: float | None = parameter(None, "The days in which a game loses half its weight", 1e-3)
+    draw_rate: float = parameter(0.2, "The share of draws expected before any match is seen", 0, 0.95)
+    anchors: Table = parameter((), "Ratings that are fixed, by name", table=True)
+
+    def rule(self, **varied: Array) -> rule.SolvedRule:
+        if varied:
+            raise ModelError(f"{self.label} is not tuned on a grid. Compare its settings with 'arpad evaluate'.")
+        return rule.SolvedRule(self.initial, self.scale, self.draw_rate)
+
+    def uses(self, fact: str) -> bool:
+        return fact in ("teams", "cluster", "features")
+
+    @property
+    def fixed_ratings(self) -> dict[str, float]:
+        return {name: ratings[0] for name, ratings in self.anchors}
+
+    def solve(self, state: State, columns: Columns, clusters: Array | None, fixed: dict[int, float]) -> None:
+        count, unit, weight = len(state.careers), self.scale / LN_10, self._weights(columns)
+        at_home, (features, sizes) = ~columns.neutral, self._features(columns)
+        has_home = bool(at_home.any())
+        if clusters is None and columns.home.ndim == 1 and not len(sizes) and 3 * count**2 < len(weight):
+            games = pooled(columns.home, columns.away, at_home, weight, columns.result, count)
+        else:
+            terms = np.column_stack([at_home, features]) if has_home else features
+            games = Games.of(columns.home, columns.away, terms, weight, weight * columns.result)
+        effects, leaders = games.terms.shape[1], games.groups(count)
+        dropped = games.weight - games.score
+        won, lost = games.totals(games.score, dropped, count), games.totals(dropped, games.score, count)
+        played = won + lost > 0
+        given = np.nan_to_num(state.careers["given"] - self.initial) / unit
+        problem = Problem(
+            games,
+            self.prior / np.repeat([RATING_PRIOR, EFFECT_PRIOR], [count, effects]) ** 2,
+            np.append(given, np.zeros(effects)),
+            np.append(leaders, np.full(effects, -1)),
+            np.append(played, np.ones(effects, bool)),
+        )
+        solution = problem.solve(problem.centre)
+        if fixed:
+            anchors = {code: (rating - self.initial) / unit for code, rating in fixed.items()}
+            problem, solution = _anchored(problem, solution.values, anchors)
+        draws = float(weight[columns.result == 0.5].sum())
+        variance, modes = problem.covariance(solution, draws, None if clusters is None else (games, clusters))
+        own, values = state.own, solution.values
+        own[:, RATING], own[:, VARIANCE] = self.initial + unit * values[:count], unit**2 * variance[:count]
+        own[:, FIRST_MODE:], own[:, POOL] = unit * modes[:count], _pools(problem.groups[:count], played, own[:, RATING])
+        own[:, PERFECT] = played & (np.minimum(won, lost) <= 1e-12 * (won + lost))
+        units, first = unit / np.append([1.0] * has_home, sizes), HOME + 2 * (not has_home)
+        found = np.column_stack([units * values[count:], units**2 * variance[count:]])
+        state.shared[first : first + 2 * effects] = found.ravel()
+        state.shared[[field.SEEN, field.DRAWS]] = weight.sum(), draws
+        state.shared[field.CLOSENESS] = solution.curvature.sum()
+
+    def _features(self, columns: Columns) -> tuple[Array, Array]:
+        """Each in units of its usual size, and those sizes. A value that is missing has no effect."""
+        _, kind, home, away = columns.features.reshape(len(columns.result), -1, 4).transpose(2, 0, 1)
+        if (kind == TEXT).any():
+            raise DataError(f"Under {self.label}, each {option('features')} must be a number.", option="features")
+        values = np.nan_to_num(np.where(kind == PAIRED, home - away, home))
+        sizes = np.sqrt((values**2).mean(axis=0))
+        sizes[sizes == 0] = 1
+        return values / sizes, sizes
+
+    def _weights(self, columns: Columns) -> Array:
+        if self.half_life is None or not len(columns.day):
+            return columns.weight
+        if columns.day[-1] == UNDATED:
+            raise DataError(f"{option('parameters', {'half_life': self.half_life})} needs dates, and these have none.")
+        return columns.weight * 0.5 ** ((columns.day[-1] - columns.day) / self.half_life)
+
+    def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
+        own = state.own
+        deviation, pool = np.where(own[:, POOL] > 0, np.sqrt(own[:, VARIANCE]), np.nan), own[:, POOL].astype(np.int64)
+        low, high = own[:, RATING] - NINETY_FIVE * deviation, own[:, RATING] + NINETY_FIVE * deviation
+        best, worst = _ranks(pool, low, high)
+        unknown = np.full(len(own), np.nan)
+        return {
+            "last_change": unknown,
+            "peak": unknown,
+            "rating_low": low,
+            "rating_high": high,
+            "rank_best": best,
+            "rank_worst": worst,
+            "uncertainty": deviation,
+            "perfect_score": own[:, PERFECT] != 0,
+            "pool": np.where(pool > 0, pool, pool.max(initial=0) + 1),
+        }
+
+    def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
+        """What everyone's rating is unsure of alike, as against an anchor, has no bearing on a match."""
+        own = state.own[codes]
+        modes = own[:, FIRST_MODE:]
+        variance = own[:, VARIANCE] - (modes**2).sum(axis=1) + ((modes - modes.mean(axis=0)) ** 2).sum(axis=1)
+        return np.sqrt(variance.clip(0)) * LN_10 / self.scale, np.zeros(len(codes))
+
+    def findings(self, state: State, names: Any, terms: Mapping[str, int]) -> list[str]:
+        pool, slots = state.own[: len(names), POOL], {"The first side's advantage": HOME}
+        slots |= {f"The effect of one unit of {name}": rule.SHARED_WIDTH + 2 * term for name, term in terms.items()}
+        said = [
+            f"{what} is {state.shared[slot]:+.3g} points, +/- {NINETY_FIVE * state.shared[slot + 1] ** 0.5:.3g} (95%)."
+            for what, slot in slots.items()
+            if state.shared[slot + 1]
+        ]
+        if (count := int(pool.max(initial=0))) > 1:
+            members = (f"pool {n}: {some_of(names.filter(pool == n).sort(), 3)}" for n in range(1, min(count, 6) + 1))
+            why = f"No game links these {count:,} pools, so they are not ranked against each other"
+            said.append(f"{why} ({'; '.join(members)}).")
+        return said
+
+    def why_k(self, rating: float, games: int) -> str:
+        raise ModelError(self.explanation)
+
+
+def _anchored(problem: Problem, values: Array, anchors: dict[int, float]) -> tuple[Problem, Solution]:
+    """Each group that has anchors is moved to them, prior and all. Through them, those groups are one."""
+    codes, wanted, shift = np.array(list(anchors)), np.array(list(anchors.values())), np.zeros(len(values))
+    for group in np.unique(problem.groups[codes]):
+        shift[problem.groups == group] = (wanted - values[codes])[problem.groups[codes] == group].mean()
+    values, is_free = values + shift, problem.is_free.copy()
+    values[codes], is_free[codes] = wanted, False
+    groups = np.where(np.isin(problem.groups, problem.groups[codes]), -1, problem.groups)
+    problem = replace(problem, centre=problem.centre + shift, groups=groups, is_free=is_free)
+    return problem, problem.solve(values)
+
+
+def _pools(groups: Array, played: Array, ratings: Array) -> Array:
+    """Numbered from 1, the largest first."""
+    _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    numbers = np.empty(len(sizes))
+    best = np.full(len(sizes), -np.inf)
+    np.maximum.at(best, places, np.where(played, ratings, -np.inf))
+    numbers[np.lexsort((-best, -sizes))] = np.arange(1, len(sizes) + 1)
+    return numbers[places] * played
+
+
+def _ranks(pool: Array, low: Array, high: Array) -> tuple[Array, Array]:
+    """Within each pool: below all whose intervals lie wholly above, and above all whose lie wholly below."""
+    low, high = np.nan_to_num(low), np.nan_to_num(high)
+    offset = pool * (high.max(initial=0) - low.min(initial=0) + 1)
+    lows, highs, ends = np.sort(low + offset), np.sort(high + offset), np.searchsorted(np.sort(pool), pool, "right")
+    return ends - np.searchsorted(lows, high + offset, "right") + 1, ends - np.searchsorted(highs, low + offset, "left")

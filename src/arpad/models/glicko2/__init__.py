@@ -1,0 +1,1 @@
+"""Mark Glickman's Glicko-2."""

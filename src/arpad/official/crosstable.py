@@ -1,0 +1,159 @@
+"""`arpad.crosstable`: a tournament's standings, results and tie-breaks, by FIDE's tie-break regulations (C.07)."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from arpad.errors import DataError, option
+from arpad.matches.table import SIDES, Matches, column_or, seats
+from arpad.models.fide.tables import performance
+from arpad.ratings.inputs import inputs
+from arpad.ratings.views import NAME
+from arpad.tables import Column, Tabular, View
+
+PLAYER_LIMIT, COLUMN_LIMIT = 20_000, 100
+_AWARDED = ["forfeit", "walkover", "bye"]
+_SCORES = {1.0: "1", 0.5: "=", 0.0: "0"}
+
+
+@dataclass(frozen=True, repr=False)
+class Crosstable(Tabular):
+    _table: pl.DataFrame
+    is_round_robin: bool
+
+    def table(self) -> pl.DataFrame:
+        """`vs_3` holds the results against number 3; or `round_3` the opponent's number, the colour and the result."""
+        return self._table
+
+    def view(self) -> View:
+        cells = [name for name in self._table.columns if name.startswith(("vs_", "round_"))]
+        columns = [Column("No.", "number", "d"), NAME, Column("Rating", "rating", "g", optional=True)]
+        columns += [Column("Points", "points", "g"), Column("Games", "games", "d", optional=True)]
+        columns += [Column("Buchholz", "buchholz", "g")] * (not self.is_round_robin)
+        columns += [Column("S-B", "sonneborn_berger", ".2f"), Column("Performance", "performance", "g", optional=True)]
+        columns += [Column(name.replace("vs_", "").replace("round_", "R"), name, "s", optional=True) for name in cells]
+        ties = "Sonneborn-Berger (S-B)" if self.is_round_robin else "Buchholz, then Sonneborn-Berger (S-B)"
+        note = (
+            f"Ties go by {ties}, then wins. = is a draw, + and - are forfeits, and w and b the first and second side."
+        )
+        return View("", self._table, columns, note)
+
+
+def crosstable(results: Any, *, against: Literal["opponent", "round"] | None = None, **reading: Any) -> Crosstable:
+    """Standings by points, with the results `against` each opponent or in each round.
+
+    By default that is by opponent in a round robin, and by round where not everyone met. Forfeits and byes score.
+    """
+    matches = inputs(results, None, None, reading, "classic")[0]
+    if len(seats(matches.played)) > 2 or not len(matches):
+        raise DataError("A crosstable needs played games, with one competitor on each side.")
+    games = _games(matches)
+    count = games["player"].n_unique()
+    if count > PLAYER_LIMIT:
+        raise DataError(f"{count:,} competitors are more than the limit of {PLAYER_LIMIT:,} for a crosstable.")
+    is_round_robin = games.drop_nulls("opponent").n_unique(["player", "opponent"]) == count * (count - 1)
+    has_rounds = not games["round"].has_nulls() and games.n_unique(["player", "round"]) == games.height
+    if against not in (None, "opponent", "round") or (against == "round" and not has_rounds):
+        raise DataError.invalid("against", against, "opponent or, if each has one game in each round, round")
+    if has_rounds:
+        games = games.with_columns(pl.col("round").rank("dense"))
+    table = _standings(games if is_round_robin or not has_rounds else _with_absences(games), is_round_robin)
+    table = table.with_columns(name=matches.names.gather(table["player"]))
+    order = ["points", *["buchholz"] * (not is_round_robin), "sonneborn_berger", "wins"]
+    table = table.sort(*order, "name", descending=[True] * len(order) + [False]).with_row_index("number", 1)
+    by_round = against == "round" or (against is None and has_rounds and not is_round_robin)
+    if (games["round"].n_unique() if by_round else count) <= COLUMN_LIMIT:
+        table = table.join(
+            _cells(games, table["player", "number"], by_round), on="player", how="left", maintain_order="left"
+        )
+    elif against:
+        raise DataError(f"{option('against', against)} would need more than the limit of {COLUMN_LIMIT} columns.")
+    first = pl.col("number").min().over(order).alias("rank"), "number", "name"
+    return Crosstable(table.select(*first, pl.exclude("number", "name", "player")), is_round_robin)
+
+
+def _games(matches: Matches) -> pl.DataFrame:
+    """Each from both sides. A bye has no `opponent`, and neither it nor a forfeit is `played`."""
+    rows, aside = matches.played.with_columns(left_out=pl.lit(None, pl.String)), matches.account.left_out
+    if aside.height:
+        aside = aside.filter(pl.col("left_out").is_in(_AWARDED))
+        if matches.cut_at is not None and "date" in aside.columns:
+            aside = aside.filter(pl.col("date") < matches.cut_at)
+        rows = pl.concat([rows, aside], how="diagonal_relaxed")
+    byes = (matches.names.str.to_lowercase().str.strip_chars() == "bye").arg_true().implode()
+    has_bye = pl.any_horizontal(pl.col(SIDES).is_in(byes))
+    sides = [
+        rows.select(
+            player=own,
+            opponent=pl.when(~has_bye).then(other),
+            score=(pl.col("result") if own == "home" else 1 - pl.col("result")).fill_null(has_bye.cast(pl.Float64)),
+            round=column_or(rows, "round", None, pl.Float64),
+            rating=column_or(rows, f"{own}_rating", None, pl.Float64),
+            played=pl.col("left_out").is_null(),
+            colour=pl.lit(colour),
+            order=pl.int_range(pl.len()),
+        )
+        for own, other, colour in ((*SIDES, "w"), (*SIDES[::-1], "b"))
+    ]
+    return pl.concat(sides).filter(~pl.col("player").is_in(byes)).sort("round", "order", maintain_order=True)
+
+
+def _with_absences(games: pl.DataFrame) -> pl.DataFrame:
+    """In a Swiss, a round with no pairing is a bye for no points."""
+    every = games.select(pl.col("player").unique()).join(games.select(pl.col("round").unique()), how="cross")
+    rows = every.join(games, on=["player", "round"], how="left").sort("round", maintain_order=True)
+    return rows.with_columns(pl.col("score").fill_null(0), pl.col("played").fill_null(False))
+
+
+def _standings(games: pl.DataFrame, is_round_robin: bool) -> pl.DataFrame:
+    score, played, is_bye = pl.col("score"), pl.col("played"), pl.col("opponent").is_null()
+    # Article 16: to their opponents, the byes of those who never came back are draws.
+    is_away = ~played & (score < 1)
+    has_left = is_bye & is_away & is_away.cum_min(reverse=True).over("player")
+    games = games.with_columns(
+        points=score.sum().over("player"),
+        adjusted=pl.when(has_left & (not is_round_robin)).then(0.5).otherwise(score),
+        rating=pl.col("rating").drop_nulls().first().over("player"),
+    ).with_columns(pl.col("adjusted").sum().over("player"))
+    theirs = games.select(opponent="player", their_score="adjusted", their_rating="rating").unique("opponent")
+    games = games.join(theirs, on="opponent", how="left", maintain_order="left")
+    # One's own unplayed round is against a dummy with one's own score, up to the opponent's or that of all draws.
+    dummy = pl.min_horizontal("points", pl.col("their_score").fill_null(0.5 * pl.len().over("player")))
+    worth = pl.col("their_score") if is_round_robin else pl.when(played).then("their_score").otherwise(dummy)
+    is_rated = played & pl.col("their_rating").is_not_null()
+    table = (
+        games.with_columns(worth=worth)
+        .group_by("player")
+        .agg(
+            pl.first("rating", "points"),
+            games=played.sum().cast(pl.Int64),
+            **{
+                name: (played & (score == each)).sum().cast(pl.Int64)
+                for name, each in (("wins", 1), ("draws", 0.5), ("losses", 0))
+            },
+            buchholz=pl.sum("worth"),
+            sonneborn_berger=(pl.col("worth") * score).sum(),
+            performance=pl.concat_list(
+                pl.col("their_rating").filter(is_rated).sum(), 2 * score.filter(is_rated).sum(), is_rated.sum()
+            ),
+        )
+    )
+    performances = [performance(*each) if each[2] else np.nan for each in table["performance"].to_list()]
+    return table.with_columns(performance=pl.Series(performances, dtype=pl.Float64).fill_nan(None))
+
+
+def _cells(games: pl.DataFrame, numbers: pl.DataFrame, by_round: bool) -> pl.DataFrame:
+    games = games.join(numbers, left_on="opponent", right_on="player", how="left", maintain_order="left")
+    played, score = pl.col("played"), pl.col("score").replace_strict(_SCORES)
+    mark = pl.when(played | pl.col("opponent").is_null()).then(score).otherwise(score.replace({"1": "+", "0": "-"}))
+    if by_round:
+        cell = pl.format("{}{}{}", "number", pl.when(played).then("colour").otherwise(pl.lit("")), mark)
+        cells = games.select("player", place="round", cell=cell.fill_null("bye " + mark))
+    else:
+        total = pl.format("{}/{}", pl.sum("score").cast(pl.String).str.strip_suffix(".0"), pl.len())
+        cell = pl.when(pl.len() > 6).then(total).otherwise(pl.col("mark").str.join(" "))
+        cells = games.drop_nulls("number").with_columns(mark=mark).group_by("player", place="number").agg(cell=cell)
+    wide = cells.sort("place").pivot("place", index="player", values="cell")
+    return wide.rename(lambda name: name if name == "player" else f"{'round' if by_round else 'vs'}_{name}")
