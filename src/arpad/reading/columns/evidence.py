@@ -13,7 +13,7 @@ from arpad.reading.advice import RemediableError, Remedy
 from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
 from arpad.reading.values import dates, outcomes
 
-_LIGHTEST_FIGHTER = 40
+_FIGHTERS_POUNDS = (100, 300)
 _PLAIN_WINS = {"w", "l", "h", "a", "1-0", "0-1", "1", "0"}
 
 
@@ -74,7 +74,7 @@ def _misfit(mapped: MappedSheet, role: str) -> str | None:
     parsed = read(column)
     if role == "draw" and _scores_differ(mapped, parsed):
         return str(column.filter(parsed)[0])
-    if role == "weight" and parsed.count() and (parsed >= _LIGHTEST_FIGHTER).all():
+    if role == "weight" and parsed.count() and parsed.is_between(*_FIGHTERS_POUNDS).all():
         return str(column.drop_nulls()[0])
     strange = _strange(column, parsed, role in OUTCOMES)
     # These two headers mean other things so often that they get no benefit of the doubt.

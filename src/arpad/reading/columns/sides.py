@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 from pathlib import PurePath
 from typing import NamedTuple
@@ -37,7 +38,8 @@ class Found(NamedTuple):
 
 def find_sides(sheet: Sheet, chosen: dict[str, str]) -> Found:
     sheet = _with_full_names(sheet)
-    roles, sides = headers.find_sides(sheet.headers, chosen, lambda header: values.are_numbers(sheet.sample[header]))
+    is_numeric = cache(lambda header: values.are_numbers(sheet.sample[header]))
+    roles, sides = headers.find_sides(sheet.headers, chosen, is_numeric)
     if {"home", "away"} <= roles.keys():
         _refuse_more_players(sheet, roles, chosen)
         return Found(sheet, roles, sides)
