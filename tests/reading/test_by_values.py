@@ -237,3 +237,12 @@ def test_check_raises_no_false_alarm(read, text):
 def test_a_year_that_is_too_late_is_pointed_at(read):
     days = ["2023-03-01", "2023-03-08", "2024-03-15", "2023-03-22", "2023-03-29"]
     assert arpad.check(read("date,winner,loser\n" + "".join(f"{day},A,B\n" for day in days)))["line"].to_list() == [4]
+
+
+def test_a_header_is_never_taken_for_a_pattern(rows):
+    assert rows("^Uno$,Due,*,Score\nAnn,Bo,x,2-1\nBo,Cy,y,0-3\n") == [("Ann", "Bo", 1), ("Bo", "Cy", 0)]
+
+
+def test_doubles_that_are_listed_for_both_sides_are_rated_once(read):
+    games = ["A + B,C + D,10-4", "D + C,B + A,4-10", "A + C,B + D,10-8", "B + D,A + C,8-10"]
+    assert len(read("Team 1,Team 2,Score\n" + "\n".join(games))) == 2

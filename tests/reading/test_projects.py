@@ -148,7 +148,7 @@ def test_where_takes_any_tag_and_passes_over_bad_rows(run, write):
         ("Gaem=Pool", "no column 'Gaem'.*'Game'"),
         ("Game!=Pol", "no row has 'Pol'.*'Pool'"),
         ("Game", "HEADER=VALUE"),
-        (["Game=Chess", "Round=1"], "No row meets"),
+        (["Game=Chess", "Round=1"], "no row meets"),
     ],
 )
 def test_a_slip_in_where_is_refused(read, where, message):

@@ -43,20 +43,21 @@ def opponents_as_logged(cells: Cells, found: dict[str, pl.Series]) -> dict[str, 
 def leave_out_repeats(cells: Cells, found: dict[str, pl.Series]) -> None:
     if cells.options.repeats == "keep" or "result" not in found:
         return
+    rows = pl.DataFrame(found)
     if "id" in cells and cells["id"].n_unique() < len(cells["id"]):
-        _under_one_id(cells, pl.DataFrame(found))
+        _under_one_id(cells, rows)
     elif cells.options.repeats or any(re.fullmatch(_PLAYER, key(header)) for header in cells.mapped.unused):
-        _for_each_player(cells, pl.DataFrame(found))
+        _for_each_player(cells, rows)
     if all(role in cells for role in ("date", "round", "score")):
         _set_for_set(cells)
     if cells.sides.is_log and {"date", "season"} <= found.keys():  # Scrapers fetch one page for several seasons.
         first_season = pl.col("season").first().over("date", *SIDES, "result")
         cells.leave_out(
-            pl.DataFrame(found).select(pl.col("date").is_not_null() & (pl.col("season") != first_season)).to_series(),
+            rows.select(pl.col("date").is_not_null() & (pl.col("season") != first_season)).to_series(),
             "repeat",
         )
-    if cells.sides.is_log or cells.options.repeats or _may_be_mirrored(cells):
-        _for_each_side(cells, pl.DataFrame(found))
+    if cells.sides.is_log or cells.options.repeats or _may_be_mirrored(cells, rows):
+        _for_each_side(cells, rows)
 
 
 def _under_one_id(cells: Cells, rows: pl.DataFrame) -> None:
@@ -87,20 +88,18 @@ def _for_each_player(cells: Cells, rows: pl.DataFrame) -> None:
         raise _in_doubt(cells, again, "repeats the match above it, as half the rows or more do", "each player")
 
 
-def _may_be_mirrored(cells: Cells) -> bool:
+def _may_be_mirrored(cells: Cells, rows: pl.DataFrame) -> bool:
     """A quick test: the first name is as often on one side as on the other."""
-    if cells.sides.has_home or cells.layout.roles or cells.sheet.cells.height < 4:
+    if cells.sides.has_home or cells.layout.roles or rows.height < 4 or (name := rows["home"][0]) is None:
         return False
-    home, away = cells["home"], cells["away"]
-    if home.dtype != away.dtype or home.dtype.is_nested() or home.dtype == pl.Object or home[0] is None:
-        return False
-    return "home_2" in cells or (home == home[0]).sum() == (away == home[0]).sum()
+    return len({sum((rows[seat] == name).sum() for seat in seats(rows, side)) for side in SIDES}) == 1
 
 
 def _for_each_side(cells: Cells, rows: pl.DataFrame) -> None:
     team, opponent, names = pl.col("home"), pl.col("away"), seats(rows)
     rows = rows.with_columns(tidy_and_fold(rows[seat])[1] for seat in names)
-    rows = rows.with_columns(player=team, logged=opponent.is_in(team.implode()).fill_null(False))
+    logged = opponent.is_in(team.implode()) if cells.sides.is_log else team.is_not_null()
+    rows = rows.with_columns(player=team, logged=logged.fill_null(False))
     if len(names) > 2:
         rows = rows.with_columns(
             **{side: pl.concat_list(seats(rows, side)).list.sort().list.join("\n") for side in SIDES}
@@ -115,9 +114,7 @@ def _for_each_side(cells: Cells, rows: pl.DataFrame) -> None:
     rows = rows.with_columns(match=pl.struct(match + [pl.col("id")] * has_ids))
     meeting = rows.select(pl.struct("match", nth=pl.int_range(pl.len()).over("match", "player"))).to_series()
     mirrored, again = (meeting.is_duplicated() & rows["logged"]).sum(), ~meeting.is_first_distinct()
-    expected = (
-        (MOST if "date" in rows else 1) * int(rows["logged"].sum()) if cells.sides.is_log else rows["home"].count()
-    )
+    expected = (MOST if "date" in rows and cells.sides.is_log else 1) * int(rows["logged"].sum())
     if not mirrored or (mirrored < expected and not cells.options.repeats):
         if cells.sides.is_log and "date" in rows and mirrored >= max(_TOO_MANY_FOR_CHANCE, expected * 0.6):
             raise _in_doubt(cells, again, f"mirrors an earlier match, as {again.sum():,} rows do", "each side")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from arpad.errors import DataError, option
+from arpad.errors import option
 from arpad.matches.fields import TEAM_LIMIT
 from arpad.matches.summary import FileSummary, ReadingSummary
 from arpad.matches.table import SIDES, seat_name
@@ -71,7 +71,8 @@ def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSumma
         why = f"{option('columns', {role: options.columns[role]})} has no effect: {_NEEDS.get(role, _ANY_NEEDS)}."
         raise file_error(files[0].name, why, option="columns", value=options.columns[role])
     if not earlier.files and not any(rows.height for rows in frames):
-        raise DataError(f"No row meets all of {option('where', options.where)}.", option="where")
+        why = f"no row meets all of {option('where', options.where)}." if options.where else "there are no matches."
+        raise file_error(files[0].name, why, option="where" if options.where else None)
     frame, starts = _joined(frames, files), {each.layout.season_start for each in sheets}
     return Rows(
         with_offers_of(frame, options.book) if options.book else frame,

@@ -23,11 +23,16 @@ def key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold())
 
 
+def _literal(header: str) -> str:
+    """Polars would take these for patterns."""
+    return f"({header})" if re.fullmatch(r"(?s)\*|\^.*\$", header) else header
+
+
 def distinct(headers: Sequence[str | None]) -> list[str]:
     """Blank headers are named by their position, and repeated ones are numbered."""
     names: dict[str, None] = {}
     for position, header in enumerate(headers, 1):
-        name = (header or "").strip() or str(position)
+        name = _literal((header or "").strip()) or str(position)
         names[name if name not in names else f"{name} [{position}]"] = None
     return list(names)
 
@@ -69,6 +74,8 @@ class Sheet:
     @classmethod
     def of(cls, name: str, cells: pl.DataFrame, first: int = 1, **more: Any) -> Self:
         """With its rows numbered from `first`."""
+        if odd := {header: _literal(header) for header in cells.columns if _literal(header) != header}:
+            cells = cells.rename(odd)
         return cls(name, cells, pl.int_range(first, first + cells.height, dtype=pl.UInt32, eager=True), **more)
 
     @property
