@@ -223,3 +223,13 @@ def test_a_smoothed_history_is_nearer_the_truth_than_a_filtered_one(seed):
     assert not [name for name in smoothed.columns if name.startswith("p_")]
     own = arpad.history(rows, smooth=True, name="3")
     assert own.filter(side="home")["rating"].equals(smoothed.filter(home="3")["home_rating"], check_names=False)
+
+
+def test_scores_and_tuning_are_refused_with_the_cause(run):
+    assert (
+        "results, not scores"
+        in run("predict", arpad.SAMPLE, "--model", "bradley-terry", "--all-pairs", "--market", "total").err
+    )
+    for model in ("bradley-terry", "glicko2", "fide"):
+        with pytest.raises(arpad.ModelError, match="nothing to tune"):
+            arpad.tune(arpad.SAMPLE, model)

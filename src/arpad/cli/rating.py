@@ -64,7 +64,8 @@ def rate(
             hide=hide,
             by=by,
         )
-        say(*dict.fromkeys(ratings.model_line() for ratings in groups.values()))
+        lines = {label: ratings.model_line() for label, ratings in groups.items()}
+        say(*(alike if len(alike := set(lines.values())) == 1 else [f"{by} {it}. {lines[it]}" for it in lines]))
         for label, ratings in groups.items() if output.is_table else ():
             show(harmless(f"\n{by}: {label}"), bold=True)
             _show_leaders(ratings, output, *filters)

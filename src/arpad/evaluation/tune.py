@@ -125,9 +125,11 @@ def tune(
     careers = before_any_match(given, matches, initial).state.careers
     earlier, can_check = matches.first(start), start < len(matches)
     if points is None:
+        if not (spans := given.spans(engine_columns(matches, given))):
+            raise ModelError(f"{given.label} has nothing to tune. Compare settings with 'arpad evaluate'.")
         checked = tuned(given, earlier, careers) if can_check else None
         best, surface, on_edge = tuned(given, matches, careers, centred=True), None, []
-        names = [name for name in given.spans(engine_columns(matches, given)) if name not in given.pinned]
+        names = [name for name in spans if name not in given.pinned]
     else:
         varied, ends = points.switched_on(given), np.array([start, len(matches)])
         state = starting_state(varied, careers, matches)

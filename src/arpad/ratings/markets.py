@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import Array
-from arpad.errors import DataError, option
+from arpad.errors import DataError, ModelError, option
 from arpad.matches.markets import OUTCOMES, WITH_LINE, checked_market
 from arpad.matches.quotes import column
 from arpad.matches.table import seats
@@ -18,7 +18,9 @@ MOST_LISTED = 20_000_000
 
 def market_table(fit: Fit, rows: pl.DataFrame, market: str, line: float | None = None) -> pl.DataFrame:
     """Without a `line`, each match has its own from the fixtures, or else the half point that is nearest to even."""
-    if checked_market(market, line) not in ("result", "handicap") and not fit.tally.counted().count:
+    if checked_market(market, line) != "result" and fit.model.is_order_free:
+        raise ModelError(f"{fit.model.label} forecasts results, not scores. Use {option('model', 'auto')}.")
+    if market not in ("result", "handicap") and not fit.tally.counted().count:
         raise needs_scores(option("market", market))
     forecasts = fit.forecast(rows)
     if market == "result":
