@@ -101,7 +101,9 @@ def test_a_faulty_project_says_why(write, text, message):
 @pytest.mark.parametrize(
     ("text", "options", "columns"),
     [
-        (LADDER, ["--where", "Game!=Chess"], {"winner": "Winner", "loser": "Loser"}),
+        (LADDER, ["--where", "Game!=Chess"], {"home": "Winner", "away": "Loser"}),
+        ("W,L\nAnn,Bo\nBo,Cy\n", [], {"winner": "W", "loser": "L"}),
+        ("Player,Opponent,Result\nAnn,Bo,W\n", [], {"home": "Player", "away": "Opponent", "result": "Result"}),
         ("Uno,Due,Final\nAnn,Bo,2-1\nBo,Cy,0-3\n", [], {"home": "Uno", "away": "Due", "score": "Final"}),
         (
             "Home,Away,Score,Date\nAnn,Bo,2-1,01/02/2024\n",

@@ -11,7 +11,7 @@ from typing import Any
 from arpad import disk
 from arpad.errors import DataError, option
 from arpad.matches.table import Matches, seats
-from arpad.reading.columns.mapped import OUTCOMES
+from arpad.reading.columns.mapped import OUTCOMES, VERDICTS
 from arpad.reading.project import READING, document, is_path, is_project
 from arpad.reading.read import read
 
@@ -41,7 +41,7 @@ def _found_columns(sources: Sequence[Any], options: Mapping[str, Any], matches: 
     found = {role: header for role, header in file.headers.items() if role in main}
     sides = {role: header for role, header in found.items() if role not in OUTCOMES | {"date"}}
     as_winner = {{"home": "winner", "away": "loser"}.get(role, role): header for role, header in found.items()}
-    for columns in (as_winner, found, sides) if "winner" not in found else (found, sides):
+    for columns in (found, sides) if found.keys() & set(VERDICTS) else (found, as_winner, sides):
         for venue in ({}, {"venue": "neutral"}):
             named = {"columns": columns | dict(options.get("columns") or {}), **venue}
             with suppress(DataError):

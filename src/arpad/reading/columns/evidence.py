@@ -79,7 +79,8 @@ def _misfit(mapped: MappedSheet, role: str) -> str | None:
     strange = _strange(column, parsed, role in OUTCOMES)
     # These two headers mean other things so often that they get no benefit of the doubt.
     too_many = {"draw": 1, "venue": max(parsed.count() / 2, 1)}.get(role, max(parsed.count() + 1, 2))
-    return strange[0] if len(strange) >= too_many else None
+    is_yearless = role == "date" and len(strange) > 0 and dates.lack_years(column)
+    return strange[0] if len(strange) >= too_many or is_yearless else None
 
 
 def _strange(column: pl.Series, parsed: pl.Series, allows_statuses: bool) -> pl.Series:
