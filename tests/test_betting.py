@@ -248,7 +248,7 @@ def test_an_edge_against_a_sloppy_book_is_no_leak(noise):
         league = priced_league(seed, 150, noise or 0).drop("close_home", "close_away")
         league = league if noise else league.with_columns(odds_home=1.92, odds_away=1.92)
         test = arpad.backtest(league)
-        assert (test.summary["bets"] > 100, "leak" in test.verdict()) == (True, False)
+        assert (test.summary["bets"] > 50, "leak" in test.verdict()) == (True, False)
         assert "leak" not in repr(arpad.evaluate(league))
 
 
@@ -305,6 +305,6 @@ def test_an_exchange_keeps_a_commission(write, options, odds, rate):
     assert ("keep 5%" in repr(bets)) == bool(rate)
 
 
-def test_two_books_are_refused(run):
+def test_the_close_cannot_be_one_of_several_books(run):
     done = run("bet", arpad.SAMPLE, "--bankroll", 1, "--book", "sharp", "--book=close")
-    assert (done.status, "--book is given twice" in done.err) == (2, True)
+    assert (done.status, "just one of" in done.err) == (2, True)

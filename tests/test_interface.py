@@ -21,18 +21,20 @@ PASSED_ON = {
     "bet": [arpad.Policy],
     "backtest": [arpad.Policy],
     "simulate": [arpad.LeagueRules],
+    "serve": [arpad.Policy],
     "kelly": [advise],
     "calc": [Circumstances],
     "fide": [arpad.fide_player],
 }
 RENAMED = {"scheduler": "client", "files": "results", "what": "results", "file": "awards"}
-RENAMED_IN = {"report": {"output": "path"}, "fide": {"games": "earlier_games"}}
+RENAMED_IN = {"settle": {"bets": "ledger"}, "report": {"output": "path"}, "fide": {"games": "earlier_games"}}
 OF_THE_RESULT = {
     "rate": {"top", "min_matches", "active_since"},
     "evaluate": {"by_season", "calibration"},
     "tune": {"save", "surface"},
     "bet": {"passed"},
-    "backtest": {"ledger"},
+    "check": {"save_aliases"},
+    "backtest": {"written"},
     "fide": {"name", "by_game"},
     "points": {"name"},
 }

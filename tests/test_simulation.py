@@ -321,3 +321,12 @@ def test_a_misspelt_name_among_the_results_is_none_either_but_a_promoted_side_is
     )
     table = arpad.simulate(promoted.drop("index"), "classic", runs=10, as_of="2026-08-01").table()
     assert (table.height, "Westquay" in table["name"]) == (12, True)
+
+
+def test_qualifiers_are_rated_as_one_of_the_weaker_entrants():
+    starts = {"Ace": 1900, "Fair": 1700, "Weak": 1500}
+    ratings = arpad.rate({"winner": ["Ace"], "loser": ["Fair"]}, arpad.Elo(k=0, draw_rate=0), initial=starts)
+    bracket = ["Ace", "Qualifier", "Weak", "Qualifier", "Fair", "bye", "Q", "bye"]
+    table = arpad.simulate(ratings, bracket=bracket, fixed=True).table()
+    reached = dict(table.select("name", "semi_final").rows())
+    assert [reached["Qualifier 1"], reached["Qualifier 2"]] == pytest.approx([1 / 11, 0.5], abs=0.006)

@@ -1,10 +1,12 @@
 from . import models as models
 from .betting.backtest import Backtest as Backtest
 from .betting.backtest import backtest as backtest
-from .betting.bet import Bets as Bets
 from .betting.bet import bet as bet
+from .betting.bets import Bets as Bets
 from .betting.kelly import kelly as kelly
 from .betting.policy import Policy as Policy
+from .betting.settle import Settlement as Settlement
+from .betting.settle import settle as settle
 from .calculator import calc as calc
 from .calculator import expected_score as expected_score
 from .calculator import update as update

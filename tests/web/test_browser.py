@@ -64,13 +64,32 @@ def test_search_sort_open_a_competitor_and_forecast(league, page):
     expect(page.locator("#forecast .facts > div").first).to_have_text(f"Larkspire wins{chance:.1%}")
 
 
-@pytest.mark.parametrize(("path", "charts", "tables"), [("/fixtures", 0, 2), ("/quality", 2, 2), ("/simulation", 1, 1)])
+@pytest.mark.parametrize(
+    ("path", "charts", "tables"), [("/fixtures", 0, 14), ("/quality", 2, 2), ("/simulation", 1, 1)]
+)
 def test_the_other_pages_fit_a_phone(league, page, path, charts, tables):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(f"{league.base_url}{path}")
     expect(page.locator("table")).to_have_count(tables)
     expect(page.locator(".js-plotly-plot")).to_have_count(charts)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_bankroll_is_remembered_and_the_ledger_follows_the_results(serve, page, write):
+    bet = "date,home,away,outcome,odds,stake\n2024-03-02,Ann,<b>Bo,home,2.5,10\n"
+    games = "date,home,away,result,odds_home,odds_away\n2024-03-01,Ann,<b>Bo,1,,\n2024-03-02,Ann,<b>Bo,{},1.9,1.9\n"
+    with serve(write(games.format("")), "--model", "classic", "--ledger", ledger := write(bet, "bets.csv")) as client:
+        page.goto(f"{client.base_url}/fixtures")
+        expect(page.locator("#prices article")).to_contain_text("No bet: it is in the ledger already.")
+        page.get_by_label("Bankroll").fill("250")
+        page.get_by_role("link", name="Ledger").click()
+        page.get_by_role("link", name="Fixtures").click()
+        expect(page.locator("#answer")).to_contain_text("of 250.00, of which 10.00")
+        page.get_by_role("link", name="Ledger").click()
+        write(games.format(1))
+        expect(page.locator(".facts > div").first).to_have_text("Profit+15.00")
+        expect(page.locator(".js-plotly-plot")).to_have_count(1)
+    assert ledger.read_text() == bet
 
 
 def test_an_open_page_follows_the_file_and_outlives_a_bad_edit(serve, page, write):

@@ -8,20 +8,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from arpad.betting import decision
-from arpad.betting.kelly import after_commission
-from arpad.betting.markets import OFFERS
+from arpad.betting import decision, luck
+from arpad.betting.boards import boards_of, closing_value
+from arpad.betting.markets import lacking
 from arpad.betting.policy import Policy, check_bankroll
+from arpad.betting.settlement import Endings, decided, gain, statuses
 from arpad.betting.track_record import TrackRecord, track_record
 from arpad.engine.state import Array
-from arpad.errors import DataError, counted, option
+from arpad.errors import DataError
 from arpad.evaluation import leaks, periods
-from arpad.evaluation.scores import FEWEST_FOR_INTERVAL, block_interval
-from arpad.matches.quotes import column, market_chances, quotes
-from arpad.matches.table import Matches
+from arpad.matches.table import Matches, columns_of
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
-from arpad.progress import track
 from arpad.ratings.inputs import inputs
 from arpad.reading.project import STAKING, takes_project
 from arpad.tables import Column, Tabular, View, upright
@@ -51,6 +49,7 @@ class Backtest(Tabular):
     bankroll: float
     policy: Policy
     _record: TrackRecord
+    _closing: pl.DataFrame
 
     def view(self) -> View:
         since = f" from {self.first_date}" if self.first_date else ""
@@ -62,32 +61,28 @@ class Backtest(Tabular):
     def ledger(self) -> pl.DataFrame:
         """Each bet, with its `stake`, its `profit`, and the `bankroll` at the end of its day."""
         record, policy, rows = self._record, self.policy, self.matches.played[self._record.first :]
-        appraisals = [decision.appraise(*each, policy) for each in zip(record.markets, record.weightings, strict=True)]
-        valued = decision.rows_with_value(appraisals)
-        valued = valued[valued >= self.start - record.first]
-        days = np.split(valued, np.flatnonzero(np.diff(record.day_starts[valued])) + 1) if len(valued) else []
-        bets = decision.stakes_by_day(appraisals, track(days, "Staking", len(days)), policy)
-        named = self.matches.named(rows).with_columns(date=pl.coalesce("^date$", pl.lit(None, pl.Date)))
-        table = decision.described(bets, appraisals, rows, named)
-        day, row, which, pick, fraction = (each.to_numpy() for each in bets)
-        won = np.array([market.won for market in record.markets])[which, row, pick]
-        returned = np.array([market.returned for market in record.markets])[which, row]
-        gain = won * after_commission(table["odds"].to_numpy(), table["commission"].to_numpy()) + returned - 1
-        stakes, bankrolls = _compounded(
-            self.bankroll, fraction, gain, day, np.searchsorted(np.maximum.accumulate(row), record.day_starts[row])
-        )
-        is_spread = pl.col("market") == "spread"
-        line_moved = (column(rows, "spread") - column(rows, "close_spread"))[row] * (1 - pick)
-        close, fair = quotes(rows, "close")[row, pick], market_chances(rows, ("close",), policy.devig)[row, pick]
-        table = table.with_columns(
-            stake=stakes,
-            profit=stakes * gain,
-            bankroll=bankrolls,
-            clv=pl.when(~is_spread).then(pl.col("odds") / close - 1),
-            clv_fair=pl.when(~is_spread).then(pl.col("odds") * fair - 1),
-            clv_points=pl.when(is_spread).then(pl.Series(line_moved)),
-        )
-        return table.select(*_LEDGER, pl.exclude(_LEDGER)).fill_nan(None)
+        offers = record.markets[np.flatnonzero(record.markets.row >= self.start - record.first)]
+        valued = decision.with_value(decision.best_prices(offers, record.weighting, policy), policy)
+        days = columns_of(rows).day if self.matches.has("date") else np.arange(len(rows))
+        bets = decision.staked(valued, record.scorelines, days, policy)
+        row, shares = bets["row"].to_numpy(), decided(bets, Endings.of(rows[bets["row"]]))
+        gains, known = gain(shares, bets["net_odds"].to_numpy()), np.searchsorted(row, record.day_starts[row])
+        stakes, bankrolls = self._compounded(bets["fraction"].to_numpy(), gains, bets["day"].to_numpy(), known)
+        value = closing_value(bets.with_columns(pl.col("row") + record.first), self._closing)
+        bets = bets.with_columns(*value, statuses(shares), stake=stakes, profit=stakes * gains, bankroll=bankrolls)
+        more = "fraction", "stake", "profit", "bankroll", "status", *value.columns
+        table = decision.described(bets.filter(pl.col("stake") > 0), self.matches.named(rows), *more)
+        return table.select(*_LEDGER, pl.exclude(_LEDGER))
+
+    def _compounded(self, shares: Array, gains: Array, days: Array, settled: Array) -> tuple[Array, Array]:
+        """Each bet's stake, and the bankroll after its day. `settled` counts the bets decided when it is made."""
+        stakes, money = np.zeros(len(shares)), np.full(len(shares) + 1, float(self.bankroll))
+        starts, stops = np.searchsorted(days, days), np.searchsorted(days, days, "right")
+        for start in np.unique(starts):
+            today, free = slice(start, stops[start]), money[settled[start]] - stakes[settled[start] : start].sum()
+            stakes[today] = self.policy.rounded(shares[today] * free)
+            money[start + 1 : stops[start] + 1] = money[start] + np.cumsum(stakes[today] * gains[today])
+        return stakes, money[stops]
 
     @cached_property
     def model_alone(self) -> "Backtest":
@@ -122,7 +117,7 @@ class Backtest(Tabular):
         ledger = self.ledger
         stakes, profits = ledger["stake"].to_numpy(), ledger["profit"].to_numpy()
         path = self.path()
-        low, high = block_interval(profits, stakes) if len(ledger) >= FEWEST_FOR_INTERVAL else (None, None)
+        low, high = luck.interval(profits, stakes)
         return {
             "bets": len(ledger),
             "turnover": stakes.sum(),
@@ -142,8 +137,7 @@ class Backtest(Tabular):
     @property
     def weights(self) -> dict[str, tuple[float, int]]:
         """For each market, the weight that the model ended with, and the number of priced matches behind it."""
-        both = zip(self._record.markets, self._record.weightings, strict=True)
-        return {market.name: weighting.summary(self.policy) for market, weighting in both}
+        return self._record.weighting.summary(self._record.markets, self.policy.fixed_weight)
 
     @property
     def first_date(self) -> dt.date | None:
@@ -156,22 +150,7 @@ class Backtest(Tabular):
             return f"Nothing was staked. The model {leaks.WARNING}"
         if not bets:
             return "No bet had enough of an edge, so nothing was staked."
-        if low is None:
-            return f"With only {counted(bets, 'bet')}, the result could easily be luck."
-        kind = "profit" if self.summary["profit"] > 0 else "loss"
-        could = "could well be luck" if low <= 0 <= high else "is unlikely to be luck alone"
-        return f"This {kind} {could}: the return on turnover is from {low:+.1%} to {high:+.1%}, with 95% confidence."
-
-
-def _compounded(bankroll: float, shares: Array, gains: Array, days: Array, settled: Array) -> tuple[Array, Array]:
-    """Each bet's stake, and the bankroll after its day. `settled` counts the bets decided when it is made."""
-    stakes, money = np.zeros(len(shares)), np.full(len(shares) + 1, float(bankroll))
-    starts, stops = np.searchsorted(days, days), np.searchsorted(days, days, "right")
-    for start in np.unique(starts):
-        today, free = slice(start, stops[start]), money[settled[start]] - stakes[settled[start] : start].sum()
-        stakes[today] = shares[today] * free
-        money[start + 1 : stops[start] + 1] = money[start] + np.cumsum(stakes[today] * gains[today])
-    return stakes, money[stops]
+        return luck.verdict(bets, self.summary["profit"], low, high)
 
 
 @takes_project(*STAKING)
@@ -192,12 +171,14 @@ def backtest(
     check_bankroll(bankroll)
     policy = (policy or Policy()).taking(options)
     matches, chosen, initial = inputs(results, model, initial, options, "auto")
-    if not any(map(matches.has, OFFERS)):
-        closing = matches.has("close_home") or matches.has("close_spread")
-        hint = f"To bet at the close, use {option('book', 'close')}." if closing else "They need odds or spreads."
-        raise DataError(f"The results have no prices on offer. {hint}")
+    quotes = matches.listing.of(matches.played)
+    policy.check_books(quotes["book"].unique().to_list())
+    boards, closing = boards_of(quotes, matches.listing.books, policy.devig)
+    offered = boards.filter("is_offer", pl.col("market").is_in(policy.markets))["row"].to_numpy()
+    if not len(offered):
+        raise DataError(f"The results have no prices on offer. {lacking(boards, closing, policy)}")
     start = periods.first_scored(matches, test_from, 0.0, [chosen])
-    record = track_record(chosen, matches, matches.played, policy, initial)
-    if record is None or start == len(matches):
+    record = track_record(chosen, matches, boards, closing, policy, initial)
+    if record is None or (start := max(start, record.first, int(matches.rows_known()[offered[0]]))) == len(matches):
         raise DataError("No priced match is left to bet on, after those that the model has to learn from.")
-    return Backtest(chosen, matches, max(start, record.first), bankroll, policy, record)
+    return Backtest(chosen, matches, start, bankroll, policy, record, closing)

@@ -1,86 +1,41 @@
 """`arpad.bet`: the value bets among some fixtures."""
 
 import logging
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from arpad.betting import blend, decision
-from arpad.betting.markets import OFFERS, Draws, markets
+from arpad import disk
+from arpad.betting import decision
+from arpad.betting.bets import PLACED, Bets
+from arpad.betting.blend import Weighting
+from arpad.betting.boards import boards_of, sharpest
+from arpad.betting.ledger import COLUMNS, EXTRAS, OPEN, Ledger, editing, placed_on
+from arpad.betting.markets import lacking, markets
 from arpad.betting.policy import Policy, check_bankroll
-from arpad.betting.track_record import LEAK, track_record
+from arpad.betting.settlement import Draws
+from arpad.betting.track_record import LEAK, TrackRecord, track_record
 from arpad.engine.state import UNDATED, Array
-from arpad.errors import DataError, counted, option
-from arpad.evaluation import leaks
-from arpad.matches.quotes import column, with_offers_from
-from arpad.matches.table import columns_of, seats
+from arpad.errors import ArpadError, DataError, option
+from arpad.matches.listing import Listing, last_played
+from arpad.matches.pairing import schedule
+from arpad.matches.quotes import column
+from arpad.matches.table import SIDES, Matches, columns_of, seats
 from arpad.models.catalogue import ModelLike
-from arpad.models.model import Model
-from arpad.ratings.forecasts import forecast
 from arpad.ratings.rate import rated
-from arpad.ratings.views import AWAY, DATE, HOME, side
+from arpad.ratings.ratings import Ratings
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.project import STAKING, takes_project
-from arpad.tables import TEAMMATES, Column, Row, Tabular, View
+from arpad.reading.sources.source import file_error
+from arpad.tables import TEAMMATES
 
 logger = logging.getLogger("arpad")
 
 HORIZON_DAYS = 31
 """Fixtures this long after the first one with a price are left until more is known."""
-
-
-def _pick(row: Row) -> str:
-    if row["outcome"] == "draw":
-        return "draw"
-    line = "" if row["spread"] is None else f" {row['spread'] * (1 if row['outcome'] == 'home' else -1) + 0:+g}"
-    return TEAMMATES.join(side(row["outcome"])(row)) + line
-
-
-BETS = [
-    DATE,
-    HOME,
-    AWAY,
-    Column("Bet", _pick),
-    Column("Odds", "odds", ".2f"),
-    Column("Blend", "probability", ".1%"),
-    Column("Edge", "edge", "+.1%"),
-    Column("Stake", "stake", ",.2f"),
-    Column("Model", "model_probability", ".1%", optional=True),
-    Column("Market", "market_probability", ".1%", optional=True),
-    Column("Fair odds", "fair_odds", ".2f", optional=True),
-    Column("Sharp price", "sharp_book", optional=True),
-]
-PASSED = [DATE, HOME, AWAY, Column("Best edge", "best_edge", "+.1%"), Column("Why not", "reason")]
-
-
-@dataclass(frozen=True, repr=False)
-class Bets(Tabular):
-    model: Model
-    bankroll: float
-    policy: Policy
-    weights: dict[str, tuple[float, int]]
-    """For each market, the model's weight and the number of earlier priced matches behind it."""
-    passed: pl.DataFrame
-    """Each fixture without a bet, and the `reason`."""
-    _table: pl.DataFrame
-
-    def view(self, passed: bool = False) -> View:
-        """Of the bets, or of the fixtures that were passed over."""
-        count, total = counted(self._table.height, "bet"), self._table["stake"].sum()
-        note = f"{count}, staking {total:,.2f} of {self.bankroll:,.2f}."
-        if reasons := Counter(self.passed["reason"]).most_common():
-            note += f" Passed over: {'; '.join(f'{times:,} for {reason!r}' for reason, times in reasons)}."
-        note += f" The model {leaks.WARNING}" * (LEAK in self.passed["reason"])
-        caption = f"Model: {self.model.label}. {self.policy.explained(self.weights, self._table)}"
-        return View(caption, self.passed, PASSED, note) if passed else View(caption, self._table, BETS, note)
-
-    def with_bankroll(self, bankroll: float) -> "Bets":
-        check_bankroll(bankroll)
-        stakes = pl.col("stake") * (bankroll / self.bankroll)
-        return replace(self, bankroll=bankroll, _table=self._table.with_columns(stakes))
 
 
 @takes_project(*STAKING)
@@ -92,47 +47,79 @@ def bet(
     model: ModelLike | None = None,
     policy: Policy | None = None,
     initial: Any = None,
+    ledger: disk.PathLike | None = None,
+    record: disk.PathLike | None = None,
     **options: Any,
 ) -> Bets:
     """Stakes on `fixtures`, or on the results' own fixtures, wherever the blend of model and market sees value.
 
-    The model is by default `auto`. `options` are the fields of `Policy`, and what `read` takes.
+    The open bets in a `ledger` count against the bankroll and the caps. `record` is a ledger that the new bets are
+    also added to. The model is by default `auto`. `options` are the fields of `Policy`, and what `read` takes.
     """
     check_bankroll(bankroll)
+    if ledger is not None and record is not None and Path(ledger).resolve() != Path(record).resolve():
+        raise ArpadError(f"Choose one of {option('ledger')} and {option('record')}.", option="ledger")
     policy = (policy or Policy()).taking(options)
-    ratings = rated(results, model, initial, options, "auto")
-    matches, model, rows = ratings.so_far(), ratings.given_model, ratings.coded(read_fixtures(fixtures, options))
-    if np.isnan(column(rows, *OFFERS)).all():
-        prices = "odds_home, odds_draw and odds_away, or spread"
-        raise DataError(f"No fixture has a price. Give {prices}, or use {option('fixtures')}.", option="fixtures")
-    forecasts, record = forecast(ratings.fit, rows), None
+    ratings, fixtures = rated(results, model, initial, options, "auto"), read_fixtures(fixtures, options)
+    matches, rows = ratings.so_far(), ratings.coded(fixtures)
+    source = fixtures if isinstance(fixtures, Matches) else matches
+    listing = source.listing if source is not None else Listing()
+    bets = _priced(ratings, rows, listing, bankroll, policy)
+    if record is None:
+        return bets if ledger is None else _beside(bets, Ledger.read(ledger), listing, matches)
+    with editing(record, may_be_new=True) as opened:
+        bets = _beside(
+            replace(bets, policy=replace(policy, round_to=policy.round_to or 0.01)), opened, listing, matches
+        )
+        table = bets.table()
+        sides = {side: pl.concat_str(seats(table, side), separator=TEAMMATES, ignore_nulls=True) for side in SIDES}
+        table = table.with_columns(**sides, status=pl.lit(OPEN))
+        opened.add(table.select(name for name in (*COLUMNS, *EXTRAS) if name in table.columns))
+    return replace(bets, recorded_in=str(record))
+
+
+def _priced(ratings: Ratings, rows: pl.DataFrame, listing: Listing, bankroll: float, policy: Policy) -> Bets:
+    matches, quotes = ratings.so_far(), listing.of(rows)
+    if matches is not None and matches.cut_at is not None:
+        quotes = quotes.filter((pl.col("time").dt.date() <= matches.cut_at).fill_null(True))
+    policy.check_books(quotes["book"].unique().to_list())
+    boards, closing = boards_of(quotes, listing.books, policy.devig)
+    priced = boards.filter("is_offer", pl.col("market").is_in(policy.markets))["row"].to_numpy()
+    if not len(priced):
+        others = f"Other fixtures can be given with {option('fixtures')}."
+        raise DataError(
+            f"No fixture has a price. {lacking(boards, closing.clear(), policy)} {others}", option="fixtures"
+        )
+    forecasts, days, record = ratings.fit.forecast(rows), columns_of(rows).day, _record(ratings, policy)
     draws = Draws(column(forecasts, "p_draw"), np.zeros(len(rows)))  # All that saved ratings remember.
     if matches is not None:
-        # Where the history has only closing prices, those are what the model has to prove itself against.
-        history = matches.played if any(map(matches.has, OFFERS)) else with_offers_from(matches.played, "close")
-        record = track_record(model, matches, history, policy, ratings.initial)
-        draws = Draws.before(history, np.full(len(rows), len(matches)))
-        if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
-            logger.warning(f"{model.label} was tuned through {model.fitted_through}, so it has hindsight up to then.")
-    tested = {} if record is None else record.latest()
-    appraisals, weights, days = [], {}, columns_of(rows).day
-    objections = {LEAK: np.full(len(rows), bool(record and record.has_leak))} | _untimely(rows, days, ratings.fit.day)
-    for market in markets(rows, ratings.fit.scorelines(rows, forecasts), draws, policy):
-        weighting = tested.get(market.name) or blend.Weighting.untested(tested.values())
-        appraisals.append(decision.appraise(market.objecting(objections), weighting, policy))
-        weights[market.name] = weighting.summary(policy)
-    valued = decision.rows_with_value(appraisals)
-    bets = decision.stakes_by_day(appraisals, [valued[days[valued] == day] for day in np.unique(days[valued])], policy)
-    # All are placed now, so a later day has only what the earlier ones leave.
-    left = np.cumprod(np.concatenate([[1], 1 - np.bincount(bets["day"].to_numpy(), bets["fraction"].to_numpy())]))
-    table = decision.described(bets, appraisals, rows, forecasts)
-    stakes = bankroll * table["fraction"] * left[bets["day"].to_numpy()]
-    table.insert_column(table.get_column_index("fraction"), stakes.alias("stake"))
-    return Bets(ratings.model, bankroll, policy, weights, _passed(appraisals, forecasts, bets["row"]), table)
+        draws = Draws.before(matches.played, np.full(len(rows), len(matches)))
+    scorelines = ratings.fit.scorelines(rows, forecasts)
+    found = markets(boards, scorelines, draws, last_played(rows, matches.played if matches else pl.DataFrame()), policy)
+    found = found.objecting(_untimely(rows, priced, days, ratings.fit.day))
+    found = found.objecting({LEAK: np.full(len(rows), bool(record and record.has_leak))})
+    weighting = (record.weighting if record else Weighting.fitted({}, np.zeros(1))).latest(len(rows))
+    prices = decision.best_prices(found, weighting, policy)
+    wanted = decision.staked(decision.with_value(prices, policy), scorelines, days, policy)
+    weights = weighting.summary(found, policy.fixed_weight)
+    return Bets(ratings.model, bankroll, policy, weights, forecasts, prices, wanted, pl.DataFrame(schema=PLACED))
 
 
-def _untimely(rows: pl.DataFrame, days: Array, latest: int) -> dict[str, Array]:
-    priced = ~np.isnan(column(rows, *OFFERS))
+def _record(ratings: Ratings, policy: Policy) -> TrackRecord | None:
+    """The model proves itself against any book's past prices, and against the close where there is nothing earlier."""
+    matches, model = ratings.so_far(), ratings.given_model
+    if matches is None:
+        return None
+    if model.fitted_through and matches.last_date and model.fitted_through > matches.last_date:
+        logger.warning(f"{model.label} was tuned through {model.fitted_through}, so it has hindsight up to then.")
+    boards, closing = boards_of(matches.listing.of(matches.played), matches.listing.books, policy.devig)
+    key = ["row", "market"]
+    boards = pl.concat([boards, sharpest(closing, key).join(boards, on=key, how="anti", maintain_order="left")])
+    return track_record(model, matches, boards.sort("row", maintain_order=True), closing, policy, ratings.initial)
+
+
+def _untimely(rows: pl.DataFrame, priced_rows: Array, days: Array, latest: int) -> dict[str, Array]:
+    priced = np.isin(np.arange(len(rows)), priced_rows)
     first_day = days[priced & (days >= latest)].min(initial=-UNDATED)
     meeting = pl.struct(day=pl.Series(days), priced=pl.Series(priced), who=pl.concat_list(seats(rows)).list.sort())
     return {
@@ -142,13 +129,19 @@ def _untimely(rows: pl.DataFrame, days: Array, latest: int) -> dict[str, Array]:
     }
 
 
-def _passed(appraisals: list[decision.Appraisal], forecasts: pl.DataFrame, backed: pl.Series) -> pl.DataFrame:
-    reasons = np.full(len(forecasts), "no price", dtype=object)
-    for each in reversed(appraisals):
-        objections = each.market.objections
-        why = np.select(list(objections.values()), list(objections), "no edge above the minimum")
-        why = np.where(each.has_value.any(axis=1), "the limits leave no stake", why)
-        reasons = np.where(why == "no price", reasons, why)
-    best_edge = np.fmax.reduce(np.hstack([each.edge for each in appraisals]), axis=1)
-    passed = forecasts.select("date", r"^(home|away)(_\d+)?$", reason=reasons.astype(str), best_edge=best_edge)
-    return passed.fill_nan(None).filter(~pl.int_range(pl.len()).is_in(backed.implode()))
+def _beside(bets: Bets, ledger: Ledger, listing: Listing, matches: Matches | None) -> Bets:
+    """The results are there so that a bet on an earlier meeting is not taken for one on a fixture."""
+    written, ours = ledger.bets(listing.date_order, listing.odds_format), schedule(bets.fixtures)
+    for number, fault in written.filter(pl.col("fault").is_in(["stake", "date"]), status=OPEN)[
+        "number", "fault"
+    ].rows():
+        raise file_error(ledger.name, f"the {fault} of this open bet cannot be read.", number)
+    if matches is not None and matches.has("date"):
+        ours = pl.concat([ours, schedule(matches.played, matches.names)])
+    written = written.filter(pl.col("date").is_not_null() | (pl.col("status") == OPEN))
+    is_played = pl.col("row") >= len(bets.fixtures)
+    placed = placed_on(written, ours, listing.aliases)
+    placed = placed.with_columns(row=pl.when(~is_played).then("row"), is_played=is_played)
+    date = pl.coalesce(bets.fixtures["date"].gather(placed["row"]), "date")
+    placed = placed.with_columns(day=date.cast(pl.Int32).fill_null(UNDATED), is_open=pl.col("status") == OPEN)
+    return replace(bets, _placed=placed.select(*PLACED).cast(pl.Schema(PLACED)))

@@ -1,20 +1,25 @@
 """How far to trust the model against the market.
 
 Most of a model's edges are its own errors. The blend is `market^(1 - weight) * model^weight`, scaled to add up to 1,
-and the weight is the one that earlier matches support, less a standard error.
+and the weight is what earlier matches support. It has two parts, each less its error: how far prices have moved toward
+the model by the close, which shows quickly; and how far results have borne the model out beyond the last price.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
-from arpad.betting.markets import Market
-from arpad.betting.policy import Policy
+from arpad.betting.boards import BET, CHANCES, outcomes
+from arpad.betting.markets import Markets
+from arpad.betting.settlement import Endings, decided
 from arpad.engine.state import Array
+from arpad.matches.markets import OUTCOMES
 
 CAUTIOUS_WEIGHT = 0.2
 """Where no earlier match has a price."""
+ERRORS = 2.0
+"""Several markets are tried every day, so one standard error would often be met by luck."""
 PRIOR_INFORMATION = 4.0
 """Before any evidence, the weight is 0 give or take a half."""
 USUAL_DISTANCE, PRIOR_MATCHES = 0.3, 20
@@ -23,8 +28,34 @@ STRAY_MULTIPLE, STRAY_LIMITS = 4.0, (0.6, 1.5)
 
 
 @dataclass(frozen=True)
+class Trial:
+    """One board for each played match that has a sound one in a market."""
+
+    boards: Markets
+    won: Array
+    """The share of a stake on each outcome that won. What is left of 1 was returned."""
+    close: Array
+    """The closing chances at the same line, or NaN."""
+
+    @classmethod
+    def of(cls, markets: Markets, name: str, played: pl.DataFrame, closing: pl.DataFrame) -> "Trial":
+        about = markets.about.with_row_index().with_columns(unevenness=np.abs(markets.sharp[:, 0] - 0.5))
+        sound = about.filter(markets.is_sound, market=name).sort("row", "unevenness", maintain_order=True)
+        boards = markets[sound.unique("row", keep="first", maintain_order=True)["index"].to_numpy()]
+        about, endings = boards.about, Endings.of(played[boards.row])
+        first, second = (
+            np.nan_to_num(decided(about.with_columns(outcomes(about["market"], picks, about["score"])), endings))
+            for picks in np.full((len(about), 2), [0, 2]).T
+        )
+        three_way = np.column_stack([first, np.minimum(-first, -second), second])
+        won = np.maximum(three_way if name == "result" else first[:, None] * [1, 0, -1], 0)
+        close = about.join(closing, on=BET, how="left", nulls_equal=True, maintain_order="left").select(CHANCES)
+        return cls(boards, won, close.to_numpy())
+
+
+@dataclass(frozen=True)
 class Weighting:
-    """One entry per match, each from the matches before its day."""
+    """By match, market and whether the fair price is a sharp book's. Each is from the matches before that one's day."""
 
     weight: Array
     evidence: Array
@@ -32,49 +63,76 @@ class Weighting:
     stray_beyond: Array
 
     @classmethod
-    def untested(cls, tested: Iterable["Weighting"]) -> "Weighting":
-        """No more than the model has earned in any other market."""
-        weight = min([CAUTIOUS_WEIGHT, *(each.weight[0] for each in tested)])
-        return cls(np.array([weight]), np.array([0]), np.array([STRAY_MULTIPLE * USUAL_DISTANCE]))
+    def fitted(cls, trials: dict[str, Trial], day_starts: Array) -> "Weighting":
+        """`day_starts` holds the number of matches that are known on each one's morning, and then for days to come."""
+        found = np.zeros((3, len(day_starts), len(OUTCOMES), 2))
+        found[2] = STRAY_MULTIPLE * USUAL_DISTANCE
+        for name, trial in trials.items():
+            found[:, :, list(OUTCOMES).index(name)] = _fitted(trial, day_starts)
+        weight, evidence, stray_beyond = found
+        # Where it is untested, the model gets no more than it has earned anywhere else.
+        cautious = np.where(evidence > 0, weight, 1).min(axis=(1, 2), keepdims=True, initial=CAUTIOUS_WEIGHT)
+        return cls(np.where(evidence > 0, weight, cautious), evidence, stray_beyond)
 
-    def latest(self) -> "Weighting":
-        return Weighting(self.weight[-1:], self.evidence[-1:], self.stray_beyond[-1:])
+    def latest(self, count: int) -> "Weighting":
+        """For so many fixtures."""
+        return Weighting(*(each[[-1] * count] for each in (self.weight, self.evidence, self.stray_beyond)))
 
-    def summary(self, policy: Policy) -> tuple[float, int]:
-        """The weight for the days to come, and the evidence for it."""
-        return float(self.weight[-1] if policy.fixed_weight is None else policy.fixed_weight), int(self.evidence[-1])
+    def summary(self, markets: Markets, fixed: float | None) -> dict[str, tuple[float, int]]:
+        """For each market, as it was last on offer: the weight for the days to come, and the evidence for it."""
+        offered = markets.about.filter("is_offer", "has_fair_price").unique("market", keep="last")
+        tiers = dict(offered.select("market", pl.col("is_sharp").cast(pl.Int64)).rows())
+        places = {name: (-1, at, tiers[name]) for at, name in enumerate(OUTCOMES) if name in tiers}
+        return {
+            name: (float(self.weight[at] if fixed is None else fixed), int(self.evidence[at]))
+            for name, at in places.items()
+        }
 
 
-def blended(market: Market, weight: Array) -> Array:
+def places(markets: Markets) -> tuple[Array, Array, Array]:
+    """Of each board, in a `Weighting`."""
+    columns = markets.about["market"].replace_strict(list(OUTCOMES), range(len(OUTCOMES)), return_dtype=pl.Int64)
+    return markets.row, columns.to_numpy(), markets.about["is_sharp"].cast(pl.Int64).to_numpy()
+
+
+def blended(market: Markets, weight: Array) -> Array:
     chances = market.sharp * np.exp(weight[:, None] * _log_ratios(market))
     return chances / chances.sum(axis=1, keepdims=True)
 
 
-def distance(market: Market) -> Array:
+def distance(market: Markets) -> Array:
     """How far apart the model and the market are, in log odds of the home side's expected score."""
     model, sharp = ((each[:, ::2] + each[:, 1:2] / 2) + 1e-12 for each in (market.model, market.sharp))
     return np.abs(np.log(model[:, 0] / model[:, 1] * sharp[:, 1] / sharp[:, 0]))
 
 
-def fit_weighting(market: Market, day_starts: Array) -> Weighting:
-    """`day_starts` holds the first row of each match's day. One more entry, at the end, is for the days to come."""
+def _fitted(trial: Trial, day_starts: Array) -> Array:
+    market, known = trial.boards, np.searchsorted(trial.boards.row, day_starts)
+    is_sharp = market.about["is_sharp"].to_numpy()[:, None]
 
     def before_the_day(values: Array, among: Array) -> Array:
-        return np.concatenate([[0], np.cumsum(np.where(among, values, 0))])[np.append(day_starts, len(values))]
+        return np.vstack([[0, 0], np.cumsum(np.where(among, values[:, None], 0), axis=0)])[known]
 
-    apart, sound = distance(market), market.is_sound
-    total = before_the_day(np.minimum(apart, STRAY_LIMITS[1]), sound) + PRIOR_MATCHES * USUAL_DISTANCE
-    stray_beyond = np.clip(STRAY_MULTIPLE * total / (before_the_day(sound, sound) + PRIOR_MATCHES), *STRAY_LIMITS)
-    counted = sound & (apart <= stray_beyond[:-1]) & (market.returned == 0)
+    apart, everyone = distance(market), np.ones((len(is_sharp), 2), bool)
+    total = before_the_day(np.minimum(apart, STRAY_LIMITS[1]), everyone) + PRIOR_MATCHES * USUAL_DISTANCE
+    stray_beyond = np.clip(STRAY_MULTIPLE * total / (known[:, None] + PRIOR_MATCHES), *STRAY_LIMITS)
+    # What the model has earned against a sharp book holds against any other, but not the other way round.
+    counted = (apart[:, None] <= stray_beyond[market.row]) & (is_sharp | [True, False])
     # The log likelihood is close to a parabola in the weight, so its slope and curvature at 0 locate its peak.
     ratios = _log_ratios(market)
     ratios -= (market.sharp * ratios).sum(axis=1, keepdims=True)
-    slope = before_the_day((market.won * ratios).sum(axis=1), counted)
-    information = before_the_day((market.sharp * ratios**2).sum(axis=1), counted) + PRIOR_INFORMATION
-    evidence = before_the_day(counted, counted)
-    weight = np.clip(slope / information - 1 / np.sqrt(information), 0, 1)
-    return Weighting(np.where(evidence > 0, weight, CAUTIOUS_WEIGHT), evidence, stray_beyond)
+    curvature, decided = (market.sharp * ratios**2).sum(axis=1), trial.won.sum(axis=1)
+    has_close, move = ~np.isnan(trial.close[:, :1]), np.nan_to_num((trial.close * ratios).sum(axis=1))
+
+    information = before_the_day(curvature, counted & has_close) + PRIOR_INFORMATION
+    error = np.sqrt(before_the_day(move**2, counted & has_close))
+    by_close = (before_the_day(move, counted & has_close) - ERRORS * error) / information
+    information = before_the_day(curvature * decided, counted) + PRIOR_INFORMATION
+    slope = before_the_day((trial.won * ratios).sum(axis=1) - move * decided, counted)
+    by_results = np.maximum(slope / information - ERRORS / np.sqrt(information), 0)
+    weight = np.clip(np.maximum(by_close, 0) + by_results, 0, 1)
+    return np.array([weight, before_the_day(decided > 0, counted), stray_beyond])
 
 
-def _log_ratios(market: Market) -> Array:
+def _log_ratios(market: Markets) -> Array:
     return np.log(np.maximum(market.model, 1e-12) / np.maximum(market.sharp, 1e-12))

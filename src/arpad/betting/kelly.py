@@ -7,19 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from arpad.betting import growth
 from arpad.engine.state import Array
 from arpad.errors import ArpadError, option
 from arpad.matches.odds.notation import as_chance, decimal_odds
 from arpad.tables import Column, View
-
-JOINT_LIMIT = 1000
-RESERVE = 1e-9
-"""The least that simultaneous bets leave unstaked."""
-
-# ln W is the integral over t of (exp(-t) - exp(-t W)) / t. Inside it, independent matches multiply, so the joint
-# growth costs a sum over these nodes in place of a sum over every combination of outcomes.
-_STEP = 0.45
-_NODES = np.exp(np.arange(-28, 25, _STEP))
 
 STAKES = [
     Column("Odds", "odds", ".3f"),
@@ -52,75 +44,26 @@ class Wager:
         stakes = chances - reserve / self.odds
         return np.where(stakes > 1e-12, stakes, 0.0)
 
+    def gamble(self) -> growth.Gamble:
+        count, lost = len(self.odds), max(1 - self.push - self.chances.sum(), 0.0)
+        returns = np.vstack([np.diag(self.odds), np.ones(count), np.zeros(count)])
+        return growth.Gamble(np.append(self.chances, [self.push, lost]), returns)
+
 
 def after_commission(odds: Any, commission: Any) -> Any:
     return 1 + (odds - 1) * (1 - commission)
 
 
-def growth(wagers: Sequence[Wager], stakes: Sequence[Array]) -> float:
-    """The expected logarithm of the bankroll after these stakes, as a multiple of what it was."""
-    return _Joint(wagers).growth(np.concatenate(stakes))
-
-
 def joint_stakes(wagers: Sequence[Wager]) -> list[Array]:
     """For matches that are played at the same time. Together the stakes are less than the bankroll."""
-    if len(wagers) > JOINT_LIMIT:
-        raise ArpadError(f"{len(wagers):,} matches at once are more than the limit of {JOINT_LIMIT:,}.")
-    alone = [wager.stakes() for wager in wagers]
-    backed = [index for index, stakes in enumerate(alone) if stakes.any()]
+    growth.check_size(len(wagers))
+    stakes = [wager.stakes() for wager in wagers]
+    backed = [index for index, each in enumerate(stakes) if each.any()]
     if len(backed) > 1:
-        together = _Joint([wagers[index] for index in backed]).best(np.concatenate([alone[index] for index in backed]))
-        for index in backed:
-            alone[index], together = np.split(together, [len(alone[index])])
-    return alone
-
-
-class _Joint:
-    def __init__(self, wagers: Sequence[Wager]) -> None:
-        self.chances = np.concatenate([wager.chances for wager in wagers])
-        self.odds = np.concatenate([wager.odds for wager in wagers])
-        self.match = np.repeat(np.arange(len(wagers)), [len(wager.odds) for wager in wagers])
-        self.firsts = np.searchsorted(self.match, np.arange(len(wagers)))
-        self.push = np.array([[wager.push] for wager in wagers])
-        self.lose = np.maximum(1 - self.push - np.add.reduceat(self.chances, self.firsts)[:, None], 0.0)
-
-    def _terms(self, cash: float, stakes: Array) -> tuple[Array, Array, Array]:
-        """At each node: the mean of exp(-t W), and the shares of it in which each bet wins and is pushed."""
-        wins = self.chances[:, None] * np.exp(-np.outer(stakes * self.odds, _NODES))
-        pushes = self.push * np.exp(-np.outer(np.add.reduceat(stakes, self.firsts), _NODES))
-        matches = np.add.reduceat(wins, self.firsts) + pushes + self.lose + 1e-300
-        return np.exp(-cash * _NODES) * matches.prod(axis=0), wins / matches[self.match], (pushes / matches)[self.match]
-
-    def growth(self, stakes: Array) -> float:
-        return _STEP * float((np.exp(-_NODES) - self._terms(max(1 - stakes.sum(), 0.0), stakes)[0]).sum())
-
-    def _slopes(self, holdings: Array) -> tuple[Array, Array]:
-        """The growth's gradient and curvature. Cash is the first holding."""
-        whole, wins, pushes = self._terms(holdings[0], holdings[1:])
-        first, second = _STEP * _NODES * whole, _STEP * _NODES**2 * whole
-        payouts = np.vstack([np.ones(len(_NODES)), self.odds[:, None] * wins + pushes])
-        curvature = (payouts * second) @ payouts.T
-        within_match = np.diag(self.odds**2 * (wins @ second)) + (pushes @ second)[:, None]
-        np.copyto(curvature[1:, 1:], within_match, where=self.match[:, None] == self.match)
-        return payouts @ first, curvature
-
-    def best(self, alone: Array) -> Array:
-        """An interior-point Newton method. Growth minus the sum of the holdings peaks where that sum is 1."""
-        stakes = (alone + 1e-4) * min(1.0, 0.8 / (alone + 1e-4).sum())
-        holdings = np.append(1 - stakes.sum(), stakes)
-        slack = 1e-4 / holdings
-        for _ in range(100):
-            gradient, curvature = self._slopes(holdings)
-            gap, imbalance = (holdings * slack).mean(), np.abs(holdings * (gradient - 1 + slack)).max()
-            if max(gap, imbalance / 100) < 1e-13:
-                break
-            barrier = 0.05 * max(gap, imbalance / 100) / holdings
-            step = np.linalg.solve(curvature + np.diag(slack / holdings), gradient - 1 + barrier)
-            slack_step = barrier - slack - slack * step / holdings
-            holdings = holdings + step / max(1.0, (-step / holdings).max() / 0.95)
-            slack = slack + slack_step / max(1.0, (-slack_step / slack).max() / 0.95)
-        stakes = np.where(holdings[1:] > 1e-7, holdings[1:], 0.0)
-        return stakes * min(1.0, (1 - RESERVE) / max(stakes.sum(), RESERVE))
+        (together,) = growth.best_stakes([[wagers[index].gamble() for index in backed]], growth.FINE)
+        for index, each in zip(backed, together, strict=True):
+            stakes[index] = each
+    return stakes
 
 
 @dataclass(frozen=True)
@@ -174,12 +117,13 @@ def advise(
         raise ArpadError(f"The chances in one match add up to more than 1. For separate matches, use {apart}.")
     full = joint_stakes(wagers)
     stakes = [capped(fraction * each, cap) for each in full]
-    boldness = sum(map(np.sum, stakes)) / max(sum(map(np.sum, full)), RESERVE)
+    boldness = sum(map(np.sum, stakes)) / max(sum(map(np.sum, full)), growth.RESERVE)
     kept = [wager.chances[each > 0].sum() + push for wager, each in zip(wagers, stakes, strict=True) if each.any()]
     risk = 0.5 ** (2 / boldness - 1) if min(kept, default=1) < 1 - 1e-9 else 0.0
     table = np.column_stack([prices, chances, chances * net + push - 1, np.concatenate(stakes)])
     rows = [dict(zip(("odds", "probability", "edge", "fraction"), row, strict=True)) for row in table.tolist()]
-    return Advice(rows, growth(wagers, stakes), risk, "" if simultaneous else under_round(prices.tolist()))
+    gained = growth.expected([wager.gamble() for wager in wagers], stakes)
+    return Advice(rows, gained, risk, "" if simultaneous else under_round(prices.tolist()))
 
 
 def under_round(odds: Sequence[float]) -> str:

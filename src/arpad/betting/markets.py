@@ -1,27 +1,31 @@
-"""What can be bet on in some matches, as arrays with a row per match and a column for home, draw and away."""
+"""What can be bet on in some matches: each board with its fair chances, the model's, and any reason to pass it over."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from arpad.betting.policy import EXCHANGE_COMMISSION, Policy
+from arpad.betting import fair
+from arpad.betting.boards import CHANCES, ODDS, sharpest
+from arpad.betting.policy import Policy
+from arpad.betting.related import among
+from arpad.betting.settlement import Draws, usual_terms
 from arpad.engine.state import Array
-from arpad.matches.odds.notation import from_american
-from arpad.matches.quotes import EXCHANGE, SOUND_BOOK, column, market_chances, quotes
+from arpad.errors import option, some_of
+from arpad.matches.quotes import column
 from arpad.models.scorelines.distribution import Scorelines
 
-USUAL_SPREAD_ODDS = from_american(-110)
-OFFERS = ("odds_home", "odds_away", "spread")
-COMMON_DRAWS = 0.02
 TOO_GOOD = 1.3
 """An offer that pays this many times what the sharp price makes fair is taken for a mistake."""
 DECIDED = np.array([1.0, 0.0, 1.0])
+_ABOUT = ("row", "book", "market", "line", "score", "is_two_way", "terms", "sharp_book", "is_sharp", "is_offer")
 
 
 @dataclass(frozen=True)
-class Market:
-    name: str
+class Markets:
+    """A row for each board, in the order of the matches."""
+
+    about: pl.DataFrame
     odds: Array
     """NaN where nothing is offered."""
     commission: Array
@@ -30,98 +34,126 @@ class Market:
     """Both are chances given that the bet is not pushed."""
     push: Array
     objections: dict[str, Array]
-    """Reasons to leave a match alone, each with the rows it holds for. The first that holds is the one given."""
-    won: Array
-    """The share of a stake that won, where the match is played; `returned` is the share given back."""
-    returned: Array
+    """Reasons to leave a board alone, each with the boards it holds for. The first that holds is the one given."""
+
+    @property
+    def row(self) -> Array:
+        return self.about["row"].to_numpy()
 
     @property
     def is_sound(self) -> Array:
         return ~np.any(list(self.objections.values()), axis=0)
 
-    def objecting(self, more: dict[str, Array]) -> "Market":
-        return replace(self, objections=self.objections | more)
+    def objecting(self, by_match: dict[str, Array]) -> "Markets":
+        return replace(self, objections=self.objections | {why: holds[self.row] for why, holds in by_match.items()})
+
+    def __getitem__(self, at: Array) -> "Markets":
+        objections = {why: holds[at] for why, holds in self.objections.items()}
+        odds, commission, sharp, model, push = (
+            x[at] for x in (self.odds, self.commission, self.sharp, self.model, self.push)
+        )
+        return Markets(self.about[at], odds, commission, sharp, model, push, objections)
 
 
-@dataclass(frozen=True)
-class Draws:
-    """Before each match, the shares of matches that ended level, and that were level until overtime."""
+def markets(
+    boards: pl.DataFrame, scorelines: Scorelines, draws: Draws, last_played: pl.Series, policy: Policy
+) -> Markets:
+    """The offers and, where a match has none in a market, the sharpest board, by which the model can be judged."""
+    forecasts = scorelines.forecasts
+    boards = _with_terms(boards, draws, last_played, policy)
+    offers = boards.filter("is_offer")
+    others = sharpest(boards.join(offers, on=["row", "market"], how="anti", maintain_order="left"), ["row", "market"])
+    wanted = pl.concat([offers, others]).sort("row", maintain_order=True)
+    wanted = fair.with_references(wanted.filter(pl.col("market").is_in(policy.markets)), boards)
+    row, is_result, two_way = (
+        each.to_numpy() for each in (wanted["row"], wanted["market"] == "result", wanted["is_two_way"])
+    )
 
-    final: Array
-    broken: Array
+    model, at_reference = _by_scorelines(wanted, scorelines)
+    model[is_result] = forecasts.select("p_home", "p_draw", "p_away").to_numpy()[row[is_result]]
+    is_three_way = is_result & ~two_way
+    push = np.where(is_three_way, 0.0, model[:, 1])
+    sharp = fair.carried(wanted, _given_no_push(model), _given_no_push(at_reference))
+    carried, chances = fair.from_other_markets(wanted, boards, scorelines)
+    sharp[carried] = chances
+    wanted = wanted.with_columns(wanted["sharp_book"].scatter(carried, "other markets"))
+    # A three-way price is on normal time. The model's winner is the one after any overtime.
+    model = np.where((is_three_way & draws.are_played_off[row])[:, None], _level(model, sharp), model)
+    model = np.where(is_three_way[:, None], model, _given_no_push(model))
 
-    @classmethod
-    def before(cls, played: pl.DataFrame, counts: Array) -> "Draws":
-        """Among the first so many."""
-        final = column(played, "result") == 0.5
-        totals = (np.concatenate([[0], np.cumsum(each)]) for each in (final, _went_on(played) & ~final))
-        return cls(*(each[counts] / np.maximum(counts, 1) for each in totals))
-
-
-def markets(rows: pl.DataFrame, scorelines: Scorelines, draws: Draws, policy: Policy) -> list[Market]:
-    found, forecasts = [], scorelines.forecasts
-    if {"odds_home", "odds_away"} & set(rows.columns):
-        found.append(_result_market(rows, forecasts, draws, policy))
-    if "spread" in rows.columns:
-        found.append(_spread_market(rows, scorelines, policy))
-    thin = {f"a side has fewer than {policy.min_matches} matches": column(forecasts, "experience") < policy.min_matches}
-    return [market.objecting(thin) for market in found]
-
-
-def _result_market(rows: pl.DataFrame, forecasts: pl.DataFrame, draws: Draws, policy: Policy) -> Market:
-    odds, sharp = quotes(rows, "odds"), market_chances(rows, ("sharp", "odds"), policy.devig)
-    two_way = np.isnan(odds[:, 1]) & ((sharp[:, 1] == 0) | np.isnan(sharp[:, 1]) | policy.draw_no_bet)
-    model = forecasts.select("p_home", "p_draw", "p_away").to_numpy()
-    book = np.nansum(1 / odds, axis=1)
-    complete = ~np.isnan(odds).any(axis=1) | two_way & ~np.isnan(odds[:, ::2]).any(axis=1)
-    sharp, push = np.where(two_way[:, None], _given_no_push(sharp), sharp), np.where(two_way, model[:, 1], 0.0)
-    unsound = (book > SOUND_BOOK[1]) | complete & (book < SOUND_BOOK[0])
+    odds = wanted.select(ODDS).to_numpy()
     objections = {
-        "no price": np.isnan(odds).all(axis=1),
-        "a two-way price in a sport with draws": two_way & (draws.final > COMMON_DRAWS) & (not policy.draw_no_bet),
-        "stray odds": unsound | (odds * sharp > TOO_GOOD).any(axis=1),
-        "the prices do not make a whole market": np.isnan(sharp[:, 0]) | ~two_way & (sharp[:, 1] == 0),
+        "a two-way price in a sport with draws": two_way & draws.are_common[row] & (not policy.draw_no_bet),
+        "the price is stale": wanted["is_stale"].to_numpy(),
+        "stray odds": wanted["is_unsound"].to_numpy() | (odds * sharp > TOO_GOOD).any(axis=1),
+        "no scores to forecast a margin from": np.isnan(model[:, 0]),
+        "the prices do not make a whole market": np.isnan(sharp[:, 0]),
     }
-    # A three-way price is on normal time, and so is draw-no-bet. The model's winner is the one after any overtime.
-    on_normal_time = ~two_way | policy.draw_no_bet & (draws.final > COMMON_DRAWS)
-    result = np.where(on_normal_time & _went_on(rows), 0.5, column(rows, "result"))
-    happened = (result[:, None] == [1.0, 0.5, 0.0]) * 1.0
-    has_overtime = (draws.broken > COMMON_DRAWS) | (draws.final <= COMMON_DRAWS)
-    model = np.where(has_overtime[:, None], _level(model, sharp), model)
-    model = np.where(two_way[:, None], _given_no_push(model), model)
-    is_exchange = rows.select(pl.coalesce("^odds_book$", pl.repeat("", pl.len())) == EXCHANGE).to_series().to_numpy()
-    commission = np.where(is_exchange & (policy.commission is None), EXCHANGE_COMMISSION, policy.commission or 0.0)
-    return Market("result", odds, commission, sharp, model, push, objections, happened, two_way * happened[:, 1])
+    found = Markets(
+        wanted.select(*_ABOUT, has_fair_price=~np.isnan(sharp[:, 0])),
+        odds,
+        policy.commissions(wanted),
+        sharp,
+        model,
+        push,
+        objections,
+    )
+    thin = column(forecasts, "experience") < policy.min_matches
+    return found.objecting({f"a side has fewer than {policy.min_matches} matches": thin})
 
 
-def _went_on(rows: pl.DataFrame) -> Array:
-    """To overtime or a shoot-out, as the results say or as a winner on level scores shows."""
-    return (column(rows, "overtime") == 1) | (column(rows, "home_score") == column(rows, "away_score"))
+def lacking(boards: pl.DataFrame, closing: pl.DataFrame, policy: Policy) -> str:
+    """What to do where nothing is on offer."""
+    if offered := boards.filter("is_offer")["market"].unique(maintain_order=True).to_list():
+        return f"There are none on the {' or '.join(policy.markets)}, only on the {' and '.join(offered)}."
+    if books := boards["book"].unique(maintain_order=True).to_list():
+        return f"Choose among {some_of(books, 20)} with {option('book')}."
+    if closing.height:
+        return f"To bet at the close, use {option('book', 'close')}."
+    return f"Give odds_home, odds_draw and odds_away, or spread; or join another source's with {option('prices')}."
+
+
+def _with_terms(boards: pl.DataFrame, draws: Draws, last_played: pl.Series, policy: Policy) -> pl.DataFrame:
+    """A price is also stale if either side has played since. Draw-no-bet can go by a three-way price."""
+    is_old = (pl.col("time").dt.date() < pl.lit(last_played).gather(pl.col("row"))).fill_null(False)
+    boards = boards.with_columns(is_stale=pl.col("is_stale") | is_old, is_reference=pl.col("is_reference") & ~is_old)
+    if policy.draw_no_bet:
+        decided = pl.col("own_0") + pl.col("own_2")
+        twins = boards.filter("is_reference", market="result", is_two_way=False).with_columns(
+            pl.col(CHANCES[::2]) / decided, own_1=0.0, is_two_way=True, is_offer=False, odds_1=pl.lit(None, pl.Float64)
+        )
+        boards = pl.concat([boards, twins]).sort("row", maintain_order=True)
+    market, is_two_way, row = (boards[name].to_numpy() for name in ("market", "is_two_way", "row"))
+    return boards.with_columns(usual_terms(market, is_two_way, draws.are_common[row]))
+
+
+def _by_scorelines(boards: pl.DataFrame, scorelines: Scorelines) -> tuple[Array, Array]:
+    """The model's chances of the first outcome, a push and the second: at each board's line, and its reference's."""
+    key = ["row", "market", "line", "score"]
+    both = pl.concat([boards.select(key), boards.with_columns(line="reference_line").select(key)])
+    asked = both.filter(pl.col("market") != "result").unique(maintain_order=True).with_row_index("place")
+    rows, match = np.unique(asked["row"].to_numpy(), return_inverse=True)
+    scorelines, found = among(scorelines, rows), np.full((len(asked) + 1, 3), np.nan)
+    turns = asked.with_columns(match=match, turn=pl.int_range(pl.len()).over("row", "market"))
+    for (market, _), some in turns.group_by("market", "turn"):
+        place, at, values = some["place"].to_numpy(), some["match"].to_numpy(), np.full((len(rows), 2), np.nan)
+        if market == "score":
+            values[at] = some["score"].str.split_exact("-", 1).struct.unnest().cast(pl.Float64).to_numpy()
+            found[place] = scorelines.chance_of(*values.T)[at, None] * [1, 0, -1] + [0, 0, 1]
+        else:
+            values[at, 0] = some["line"].fill_null(0).to_numpy()
+            found[place] = scorelines.chances(str(market), values[:, 0])[at]
+    places = both.join(asked, on=key, how="left", nulls_equal=True, maintain_order="left")["place"].fill_null(
+        len(asked)
+    )
+    here, there = np.split(found[places.to_numpy()], 2)
+    return here, there
 
 
 def _level(model: Array, market: Array) -> Array:
     """With the market's chance of being level after normal time. Each side wins half of the overtimes."""
     overtime = np.clip(np.nan_to_num(market[:, 1] - model[:, 1]), 0, model[:, ::2].min(axis=1) * 1.5)
     return model + overtime[:, None] * [-0.5, 1, -0.5]
-
-
-def _spread_market(rows: pl.DataFrame, scorelines: Scorelines, policy: Policy) -> Market:
-    spread, odds = column(rows, "spread"), quotes(rows, "spread_odds")
-    odds[np.isnan(odds).all(axis=1), ::2] = USUAL_SPREAD_ODDS
-    odds[np.isnan(spread)] = np.nan
-    sharp = market_chances(pl.DataFrame({"odds_home": odds[:, 0], "odds_away": odds[:, 2]}), ("odds",), policy.devig)
-    model = scorelines.chances("handicap", spread)
-    objections = {
-        "no price": np.isnan(spread),
-        "no scores to forecast a margin from": np.isnan(model[:, 0]),
-        "the prices do not make a whole market": np.isnan(sharp[:, 0]),
-    }
-    # A quarter line is half a stake on each neighbouring line. A match without scores is void.
-    quarter = np.where(spread % 0.5 == 0.25, 0.25, 0.0)
-    covered_by = column(rows, "home_score") - column(rows, "away_score") + spread + np.array([-quarter, quarter])
-    won = np.column_stack([(covered_by > 0).mean(axis=0), np.zeros(len(rows)), (covered_by < 0).mean(axis=0)])
-    commission, returned = np.full(len(rows), policy.commission or 0.0), 1 - won.sum(axis=1)
-    return Market("spread", odds, commission, sharp, _given_no_push(model), model[:, 1], objections, won, returned)
 
 
 def _given_no_push(chances: Array) -> Array:

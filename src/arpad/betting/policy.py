@@ -1,11 +1,20 @@
 """How boldly to bet."""
 
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
-from arpad.errors import ArpadError, option
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import Array
+from arpad.errors import ArpadError, option, suggest
+from arpad.matches.markets import OUTCOMES, checked_market
+from arpad.matches.odds.books import BOOKS, EXCHANGES, book_key
 
 EXCHANGE_COMMISSION = 0.05
+EVERY_OTHER = "*"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,8 +24,8 @@ class Policy:
     match_cap: float = 0.05
     day_cap: float = 0.25
     min_edge: float = 0.02
-    commission: float | None = None
-    """The book's share of winnings. By default none, except on prices that are known to be an exchange's."""
+    commission: float | Mapping[str, float] | None = None
+    """The share of winnings that every book keeps, or each by name. By default none, except at an exchange."""
     weight: float | None = None
     """The model's weight against the market. By default, what earlier matches support."""
     trust_model: bool = False
@@ -25,11 +34,22 @@ class Policy:
     draw_no_bet: bool = False
     """Whether a two-way price returns the stake on a draw, in a sport where draws are common."""
     devig: str = "shin"
+    market: str | Sequence[str] | None = None
+    """By default, all that have prices."""
+    round_to: float | None = None
+    """Stakes are rounded down to a multiple of this."""
 
     def __post_init__(self) -> None:
-        for name in ("fraction", "match_cap", "day_cap", "min_edge", "commission", "weight"):
+        for name in ("fraction", "match_cap", "day_cap", "min_edge", "weight"):
             if (value := getattr(self, name)) is not None and not 0 <= value <= 1:
                 raise ArpadError.invalid(name, value, "from 0 to 1")
+        for rate in self._rates.values():
+            if not (isinstance(rate, Real) and 0 <= float(rate) <= 1):
+                raise ArpadError.invalid("commission", rate, "from 0 to 1")
+        if self.round_to is not None and not 0 < self.round_to < np.inf:
+            raise ArpadError.invalid("round_to", self.round_to, "above 0")
+        for name in self.markets:
+            checked_market(name)
         if self.trust_model and self.weight is not None:
             raise ArpadError(f"Choose one of {option('trust_model')} and {option('weight')}.", option="weight")
 
@@ -41,16 +61,59 @@ class Policy:
         """With the changes that it finds among `options`, and removes from them."""
         return replace(self, **{name: options.pop(name) for name in options.keys() & vars(self)})
 
-    def explained(self, weights: dict[str, tuple[float, int]], bets: Any) -> str:
+    @property
+    def markets(self) -> list[str]:
+        named = [self.market] if isinstance(self.market, str) else self.market or OUTCOMES
+        return ["handicap" if name == "spread" else name for name in named]
+
+    @property
+    def _rates(self) -> Mapping[str, float]:
+        if isinstance(self.commission, Mapping):
+            return self.commission
+        return {} if self.commission is None else {EVERY_OTHER: self.commission}
+
+    def commissions(self, boards: pl.DataFrame) -> Array:
+        """For each row, by its `book` or that book's `code`."""
+        rates = {book_key(book): float(rate) for book, rate in self._rates.items() if book != EVERY_OTHER}
+
+        def rate(book: str, code: str) -> float:
+            usual = self._rates.get(EVERY_OTHER, EXCHANGE_COMMISSION * (book in EXCHANGES))
+            return rates.get(book_key(book), rates.get(book_key(code), usual))
+
+        names = boards.select(pl.col("book", "code").fill_null(""))
+        books = names.unique()
+        books = books.with_columns(rate=pl.Series([rate(*each) for each in books.rows()], dtype=pl.Float64))
+        return names.join(books, on=["book", "code"], maintain_order="left")["rate"].to_numpy()
+
+    def check_books(self, known: Collection[str]) -> None:
+        """A misspelt book would pay no commission."""
+        keys = set(map(book_key, (*known, *BOOKS, *EXCHANGES)))
+        for book in self._rates:
+            if (
+                book != EVERY_OTHER
+                and book_key(book) not in keys
+                and (hint := suggest(book, {*known, *EXCHANGES}, 0.6))
+            ):
+                raise ArpadError(f"{option('commission')}: no price is from {book!r}.{hint}", option="commission")
+
+    def rounded(self, stakes: Array) -> Array:
+        return stakes if self.round_to is None else np.round(np.floor(stakes / self.round_to + 1e-9) * self.round_to, 9)
+
+    def explained(self, weights: dict[str, tuple[float, int]], bets: pl.DataFrame) -> str:
         said = [
             f"On the {market}, {evidence:,} priced matches earn it a weight of {weight:.2f} against the market."
             if evidence
-            else f"On the {market}, no earlier match has a price, so it gets a cautious weight of {weight:g}."
+            else f"On the {market}, no earlier match has a price, so it gets a cautious weight of {weight:.2g}."
             for market, (weight, evidence) in weights.items()
         ]
         if self.fixed_weight is not None:
             said = [f"Its weight against the market is fixed at {self.fixed_weight:g}."]
-        if self.commission is None and bets["commission"].sum():
+        if weights and not any(weight for weight, _ in weights.values()) and not bets["weight"].sum():
+            said.append("The model plays no part in the stakes: a bet is made only where a book beats the fair price.")
+        named = set(map(book_key, self._rates))
+        if EVERY_OTHER not in self._rates and any(
+            book_key(each) not in named for each in {*bets["book"]} & {*EXCHANGES}
+        ):
             rate = f"An exchange is taken to keep {EXCHANGE_COMMISSION:.0%} of winnings"
             said.append(f"{rate}; give your own rate as {option('commission')}.")
         return " ".join(said)

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from arpad.betting import blend
-from arpad.betting.markets import OFFERS, Draws, Market, markets
+from arpad.betting.blend import Trial, Weighting
+from arpad.betting.boards import BET, CHANCES, sharpest
+from arpad.betting.markets import Markets, markets
 from arpad.betting.policy import Policy
+from arpad.betting.settlement import Draws
 from arpad.engine.replay import replay_by_day
 from arpad.engine.state import Array
 from arpad.evaluation.leaks import is_too_good
 from arpad.evaluation.walk import fits, start_of
-from arpad.matches.quotes import column
+from arpad.matches.listing import last_played
 from arpad.matches.table import Matches, columns_of, read_only
 from arpad.models.fitting.classes import classified
 from arpad.models.fitting.logs import empty_log, forecast_columns
@@ -28,42 +30,45 @@ LEAK = "the model's record is too good to be true"
 @dataclass(frozen=True)
 class TrackRecord:
     first: int
-    """The first row that is forecast. The arrays start from it."""
+    """The first match that is forecast. Every row is counted from it."""
     day_starts: Array
-    markets: list[Market]
-    weightings: list[blend.Weighting]
+    markets: Markets
+    scorelines: Scorelines
+    weighting: Weighting
     has_leak: bool
     """Then no match of it is bet on."""
 
-    def latest(self) -> dict[str, blend.Weighting]:
-        """For each market that some match has tested."""
-        both = zip(self.markets, self.weightings, strict=True)
-        return {market.name: weighting.latest() for market, weighting in both if weighting.evidence[-1]}
-
 
 def track_record(
-    model: Model, matches: Matches, rows: pl.DataFrame, policy: Policy, initial: Any
+    model: Model, matches: Matches, boards: pl.DataFrame, closing: pl.DataFrame, policy: Policy, initial: Any
 ) -> TrackRecord | None:
-    """`rows` are the played matches, with the offers to consider. None if no match after the warm-up has one."""
-    day_starts = matches.rows_known()
-    priced = np.flatnonzero(~np.isnan(column(rows, *OFFERS)) & (day_starts >= WARM_UP))
+    """The boards are on the played matches. None if no match after the warm-up has one."""
+    day_starts, played = matches.rows_known(), matches.played
+    priced = boards["row"].to_numpy()
+    priced = priced[day_starts[priced] >= WARM_UP]
     if not len(priced):
         return None
-    first = int(day_starts[priced[0]])
+    first = int(day_starts[priced.min()])
+    rows, known = played[first:], day_starts[first:]
     forecasts = pl.concat(
         _forecasts(fixed, matches, run, day_starts, initial) for fixed, run in fits(model, matches, first, initial)
     )
-    scorelines = Scorelines.in_turn(forecasts, matches.played, np.arange(first, len(rows)), day_starts[first:])
-    found = markets(rows[first:], scorelines, Draws.before(rows, day_starts[first:]), policy)
-    starts = np.maximum(day_starts[first:] - first, 0)
-    weightings, has_leak = [blend.fit_weighting(market, starts) for market in found], any(map(_is_too_good, found))
-    found = [market.objecting({LEAK: np.full(len(starts), has_leak)}) for market in found]
-    return TrackRecord(first, starts, found, weightings, has_leak)
+    scorelines = Scorelines.in_turn(forecasts, played, np.arange(first, len(played)), known)
+    boards = boards.with_columns(pl.col("row") - first).filter(pl.col("row") >= 0)
+    closing = sharpest(closing.filter(~pl.col("is_assumed")), BET).select(pl.col("row") - first, *BET[1:], *CHANCES)
+    previous = last_played(rows, played if boards["time"].count() else pl.DataFrame())
+    found = markets(boards, scorelines, Draws.before(played, known), previous, policy)
+    trials = {name: Trial.of(found, name, rows, closing) for name in found.about["market"].unique()}
+    starts, has_leak = np.maximum(known - first, 0), any(map(_is_too_good, trials.values()))
+    weighting = Weighting.fitted(trials, np.append(starts, len(rows)))
+    return TrackRecord(
+        first, starts, found.objecting({LEAK: np.full(len(rows), has_leak)}), scorelines, weighting, has_leak
+    )
 
 
-def _is_too_good(market: Market) -> bool:
-    settled = market.is_sound & (market.returned == 0)
-    return is_too_good(market.model[settled], market.sharp[settled], market.won[settled])
+def _is_too_good(trial: Trial) -> bool:
+    settled = trial.won.sum(axis=1) == 1
+    return is_too_good(trial.boards.model[settled], trial.boards.sharp[settled], trial.won[settled])
 
 
 def _forecasts(model: Model, matches: Matches, run: range, known: Array, initial: Any) -> pl.DataFrame:

@@ -26,7 +26,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Ratings": [rating.rate, rating.history, rating.predict, simulating.simulate, rating.check],
     "Pages": [pages.report, pages.serve],
     "Forecast quality": [quality.evaluate, quality.tune],
-    "Betting": [betting.bet, betting.backtest, calculators.kelly],
+    "Betting": [betting.bet, betting.settle, betting.backtest, calculators.kelly],
     "Official rulebooks": [official.fide, official.crosstable, official.points],
 }
 

@@ -11,8 +11,8 @@ from typer import Context
 
 from arpad.errors import ArpadError
 
-LISTS = ("--odds", "--probability")
-ONLY_ONE = ("--book", "--fixtures", "--aliases", "--initial", "--bracket", "--name")
+LISTS = ("--odds", "--probability", "--prices")
+ONLY_ONE = ("--fixtures", "--aliases", "--initial", "--bracket", "--name")
 """Whoever repeats one of these means both, and Typer would take the last."""
 
 

@@ -78,7 +78,12 @@ class Reading:
         Literal["home", "neutral"] | None, _reading("--venue", "Whether the first side is at home, or nobody is.")
     ] = None
     odds_format: OddsFormat = None
-    book: Annotated[str | None, _reading("--book", "Whose prices: a bookmaker, sharp or close.", "NAME")] = None
+    book: Annotated[
+        list[str] | None, _reading("--book", "Each of your bookmakers; or all, sharp or close.", "NAME")
+    ] = None
+    prices: Annotated[list[str] | None, _reading("--prices", "Join the prices in other files or feeds.", "FILE...")] = (
+        None
+    )
     features: Annotated[
         list[str] | None, _reading("--feature", "A column, or a pair, that is known before each match.", "HEADER")
     ] = None

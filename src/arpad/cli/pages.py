@@ -9,6 +9,7 @@ from typer import Argument, Option
 import arpad
 from arpad import disk
 from arpad.cli import inputs
+from arpad.cli.betting import Commission, rates
 from arpad.cli.inputs import By, Fixtures, Hide, Initial, Reading, Results, Settings, chosen_model
 from arpad.cli.terminal import say
 from arpad.errors import ArpadError
@@ -64,6 +65,8 @@ def serve(
     initial: Initial = None,
     hide: Hide = None,
     by: By = None,
+    ledger: Annotated[str | None, Option(metavar="FILE", help="Your bets, to show and to allow for.")] = None,
+    commission: Commission = None,
 ) -> None:
     """A local web app, which follows the results as they change."""
     _check_settings(model, settings)
@@ -76,6 +79,8 @@ def serve(
         allow_host=allow_host,
         hide=hide,
         by=by,
+        ledger=ledger,
+        commission=rates(commission),
         **terms,
         **reading.options(),
     )

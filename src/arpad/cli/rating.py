@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import arpad
+from arpad import disk
 from arpad.cli.inputs import (
     By,
     Hide,
@@ -20,7 +21,7 @@ from arpad.cli.inputs import (
     assignments,
     chosen_model,
 )
-from arpad.cli.output import TABLE_ROWS, Output
+from arpad.cli.output import TABLE_ROWS, Output, write_file
 from arpad.cli.terminal import say, show
 from arpad.errors import ArpadError
 from arpad.ratings import views
@@ -154,8 +155,10 @@ def check(
         str | None, Option("--model", "-m", metavar="NAME|FILE", help="Also list what a rulebook does not know.")
     ] = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Write a project file that reads it this way.")] = None,
+    save_aliases: Annotated[Path | None, Option(metavar="FILE", help="Write the names matched in --prices.")] = None,
 ) -> None:
     """How a file is read, and each doubtful row."""
+    disk.reserve(save_aliases)
     matches, (files, options) = results.read_files(results.files, quiet=True, skip_bad_rows=True), results.in_full()
     tell = show if output.is_table else say
     for line in _account(matches):
@@ -168,6 +171,11 @@ def check(
         output.rows(rows, [Column("File", "file")] * (len(matches.account.files) > 1) + columns)
     else:
         tell("No row looks doubtful.")
+    if save_aliases is not None:
+        import polars as pl
+
+        names = pl.DataFrame([*matches.listing.aliases.items()], {"alias": pl.String, "name": pl.String}, orient="row")
+        write_file(save_aliases, names, "csv")
     if "similar names" in rows["kind"]:
         say("If two names are one competitor, list them as alias,name in a file and pass it to --aliases.")
     if save is not None:

@@ -7,9 +7,10 @@ from typing import Any
 import polars as pl
 
 from arpad.betting.backtest import Backtest, backtest
-from arpad.betting.bet import Bets, bet
-from arpad.betting.markets import OFFERS
+from arpad.betting.bet import bet
+from arpad.betting.bets import Bets
 from arpad.betting.policy import Policy
+from arpad.betting.settle import Settlement, settle
 from arpad.engine.workers import cores
 from arpad.errors import ArpadError, DataError, UnknownNameError, suggest
 from arpad.evaluation.evaluate import Evaluation, evaluate
@@ -31,15 +32,17 @@ _busy_cores = threading.BoundedSemaphore(cores())
 class Analysis:
     """Under one model."""
 
-    def __init__(self, ratings: Ratings, fixtures: Any, policy: Policy, by: str | None = None) -> None:
+    def __init__(
+        self, ratings: Ratings, fixtures: Any, policy: Policy, by: str | None = None, ledger: Any = None
+    ) -> None:
         self.ratings, self.matches, self.model = ratings, ratings.results(), ratings.given_model
-        self._fixtures, self._policy, self.by = fixtures, policy, by
+        self._fixtures, self._policy, self.by, self.ledger = fixtures, policy, by, ledger
         groups = GroupRatings(ratings, by).items() if by else ()
         self.groups = {label: Analysis(each, None, policy) for label, each in groups}
         self.table = self.ratings.table()
         self.history = lru_cache(32)(self._history)
         self.crosstable = cache(lambda against: crosstable(self.matches, against=against))
-        self.has_prices = any(map(self.matches.has, OFFERS))
+        self.has_prices = any(map(self.matches.has, ("odds_home", "odds_away", "spread", "odds_over")))
         self.has_fixtures = fixtures is not None or bool(self.matches.fixtures.height)
 
     def leaders(
@@ -90,7 +93,13 @@ class Analysis:
     @cached_property
     def bets(self) -> Bets:
         """For a bankroll of 1."""
-        return bet(self.ratings, self._fixtures, bankroll=1, policy=self._policy)
+        return bet(self.ratings, self._fixtures, bankroll=1, policy=self._policy, ledger=self.ledger)
+
+    @cached_property
+    def settlement(self) -> Settlement:
+        if self.ledger is None:
+            raise DataError("The server was started without a ledger.")
+        return settle(self.ledger, self.matches, commission=self._policy.commission, write=False)
 
     @cached_property
     def backtest(self) -> Backtest:
@@ -113,10 +122,13 @@ class Dashboard:
     """One reading of the results. Unless a model is given, it ranks as `rate` does and forecasts as `predict` does."""
 
     def __init__(self, results: Any, model: ModelLike | None, initial: Any, fixtures: Any, **reading: Any) -> None:
-        """Besides the reading options it takes `hide`, `title` and the fields of `Policy`."""
+        """Besides the reading options it takes `hide`, `title`, `ledger` and the fields of `Policy`."""
         hide, self.title, policy = reading.pop("hide", None), reading.pop("title", None), Policy().taking(reading)
+        self.ledger = reading.pop("ledger", None)
         ratings = rated(results, model, initial, reading, "auto")
-        analysed = partial(Analysis, fixtures=read_fixtures(fixtures, reading), policy=policy, by=reading.get("by"))
+        analysed = partial(
+            Analysis, fixtures=read_fixtures(fixtures, reading), policy=policy, by=reading.get("by"), ledger=self.ledger
+        )
         own = analysed(ratings if hide is None else ratings.hiding(hide))
         if own.table.is_empty():
             raise DataError("There is no match with an outcome. 'arpad check' shows how the columns were read.")

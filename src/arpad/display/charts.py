@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 import polars as pl
 
 from arpad.betting.backtest import Backtest
+from arpad.betting.settle import Settlement
 from arpad.calculator import calc
 from arpad.errors import ArpadError
 from arpad.evaluation.evaluate import Evaluation
@@ -141,6 +142,21 @@ def bankroll(backtest: Backtest) -> go.Figure:
         alike = {"x": path[:, 0].to_list(), "name": name, "legendgroup": name, "mode": "lines", "line": line}
         figure.add_scatter(y=path["bankroll"].to_numpy(), **alike)
         figure.add_scatter(y=-path["drawdown"].to_numpy(), yaxis="y2", showlegend=False, **alike)
+    return figure
+
+
+def profit(settlement: Settlement) -> go.Figure:
+    """A ledger's running profit, beside what the closing prices say that its bets were worth."""
+    bets = settlement.done
+    when = "date" if not bets["date"].has_nulls() else pl.int_range(1, pl.len() + 1)
+    worth = (pl.col("stake") * pl.col("clv_fair")).fill_null(0)
+    path = bets.select(when=when, profit=pl.col("profit").cum_sum(), worth=worth.cum_sum())
+    path = path.unique("when", keep="last", maintain_order=True)
+    figure = _figure({"showgrid": False}, {"title": "Profit", "hoverformat": "+,.2f", "zeroline": True}, height=320)
+    lines = {"Profit": "profit"} | ({"Expected at the close": "worth"} if bets["clv_fair"].count() else {})
+    for name, column in lines.items():
+        mode = "lines" if path.height > MOST_ROWS else "lines+markers"
+        figure.add_scatter(x=path["when"].to_list(), y=path[column].to_numpy(), name=name, mode=mode, line_shape="hv")
     return figure
 
 

@@ -127,4 +127,4 @@ def check(matches: Matches, model: Any = None) -> pl.DataFrame:
         aside = left_out.select("file", "line", kind="left_out", detail=detail, used=False)
         found = pl.concat([found, aside]).sort("file", "line", maintain_order=True)
     files = pl.Series([file.name for file in matches.account.files])
-    return found.with_columns(file=files.gather(found["file"]))
+    return pl.concat([found.with_columns(file=files.gather(found["file"])), matches.account.unjoined], how="diagonal")

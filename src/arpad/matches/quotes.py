@@ -9,8 +9,6 @@ from arpad.matches.odds.vig import devig
 OUTCOMES = ("home", "draw", "away")
 SOUND_BOOK = (0.9, 1.35)
 """The range in which a market's implied probabilities add up, unless a price is wrong or missing."""
-EXCHANGE = "Betfair Exchange"
-"""The one book known by name that takes a commission."""
 LATEST_FIRST = ("close", "sharp", "odds")
 TOTAL_PRICES = (("close_over", "close_under"), ("odds_over", "odds_under"))
 FEW_GOALS = 10

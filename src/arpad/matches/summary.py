@@ -34,6 +34,8 @@ class ReadingSummary:
     """Each choice made on the user's behalf."""
     left_out: pl.DataFrame = field(default_factory=pl.DataFrame)
     """With `file`, `line` and `left_out`, the reason."""
+    unjoined: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """The matches of another source whose prices were not joined, as `check` lists them."""
 
     @property
     def is_chess(self) -> bool:

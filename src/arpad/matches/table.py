@@ -14,6 +14,7 @@ from arpad.errors import DataError, counted
 from arpad.matches.calendar import Calendar, DateLike, as_date
 from arpad.matches.fields import FIELDS
 from arpad.matches.fields import SIDES as SIDES
+from arpad.matches.listing import Listing
 from arpad.matches.summary import ReadingSummary
 
 UNKNOWN_BEFOREHAND = ("^(close|market)_.*$", *(name for name, field in FIELDS.items() if field.is_outcome))
@@ -95,6 +96,7 @@ class Matches:
     cut_at: dt.date | None = None
     """The date from which results were forgotten, if any were asked to be."""
     exact_names: bool = False
+    listing: Listing = dataclasses.field(default_factory=Listing)
 
     def __len__(self) -> int:
         return self.played.height
@@ -127,6 +129,13 @@ class Matches:
         return self.named(self.played).select(
             pl.exclude("file", "line", "season_is_given", "^doubt.*$", "last_day", "round", "^market_.*$")
         )
+
+    def quotes(self) -> pl.DataFrame:
+        """Every price on the results and the fixtures, one to a row."""
+        rows = pl.concat([self.played, self.fixtures], how="diagonal_relaxed")
+        quotes = self.listing.of(rows).sort("row", maintain_order=True)
+        sides = self.named(rows.select("^date$", *seats(rows)))[quotes["row"]]
+        return sides.hstack(quotes.select("book", "market", "line", "outcome", "odds", "time", closing="is_closing"))
 
     def named(self, frame: pl.DataFrame) -> pl.DataFrame:
         labels = dict.fromkeys(seats(frame), self.names)

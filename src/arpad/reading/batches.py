@@ -65,7 +65,11 @@ class Batches:
         """None unless the sources are all Parquet files of results on disk, and large. `read` names any fault."""
         found = [paths_of(each) if isinstance(each, str | os.PathLike) else [] for each in sources]
         paths = list(dict.fromkeys(path for each in found for path in each))
-        if all(found) and all(path.suffix.lower() in (".parquet", ".pq") and path.is_file() for path in paths):
+        if (
+            not options.shops_around
+            and all(found)
+            and all(path.suffix.lower() in (".parquet", ".pq") and path.is_file() for path in paths)
+        ):
             with suppress(pl.exceptions.PolarsError, OSError, DataError):
                 counts = {path: pl.scan_parquet(path, glob=False).select(pl.len()).collect().item() for path in paths}
                 if sum(counts.values()) > LARGE:

@@ -52,8 +52,10 @@ class Options:
     venue: str | None = None
     """`home` if the first side plays at home, `neutral` if nobody does."""
     odds_format: str | None = None
-    book: str | None = None
-    """Whose prices are on offer, where a file lists several bookmakers."""
+    book: str | Sequence[str] | None = None
+    """Whose prices are on offer, where several bookmakers are listed. Of several, the best price is taken."""
+    prices: Any = None
+    """Other sources, whose prices are joined onto the results and fixtures."""
     features: Sequence[str] = ()
     """Headers of what is known before each match. `rest` takes the pair `home_rest` and `away_rest`."""
     skip_bad_rows: bool = False
@@ -75,7 +77,21 @@ class Options:
                 raise DataError.invalid("result_words", self.result_words, "WIN,LOSS or WIN,LOSS,DRAW")
         if self.cluster is not None:
             object.__setattr__(self, "columns", {**self.columns, "cluster": self.cluster})
+        if len(self.books()) > 1 and {"close", "sharp", "all"} & set(self.books()):
+            raise DataError.invalid("book", self.book, "bookmakers, or else just one of close, sharp and all")
         self.conditions()
+
+    def books(self) -> list[str]:
+        return list(dict.fromkeys([self.book] if isinstance(self.book, str) else map(str, self.book or ())))
+
+    @property
+    def shops_around(self) -> bool:
+        """Then the offers are chosen among the quotes, and not as the columns are read."""
+        return self.prices is not None or len(self.books()) > 1 or self.books() == ["all"]
+
+    @property
+    def sole_book(self) -> str | None:
+        return None if self.shops_around else next(iter(self.books()), None)
 
     def conditions(self) -> list[Condition]:
         if isinstance(self.where, Mapping):

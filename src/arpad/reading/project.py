@@ -16,18 +16,21 @@ from arpad.reading.sources.locations import is_url
 from arpad.reading.sources.source import file_error, named_errors
 
 READING = tuple(field.name for field in fields(Options))
-_SHARES = ("fraction", "match_cap", "day_cap", "min_edge", "commission", "weight")
+_SHARES = ("fraction", "match_cap", "day_cap", "min_edge", "weight")
 _STAKING_KINDS = {
     **dict.fromkeys(_SHARES, (int, float)),
     "trust_model": (bool,),
     "draw_no_bet": (bool,),
     "min_matches": (int,),
     "devig": (str,),
+    "commission": (int, float, dict),
+    "market": (str, list),
+    "round_to": (int, float),
 }
 STAKING = tuple(_STAKING_KINDS)
 _KINDS: dict[str, tuple[type, ...]] = {
     **{field.name: (bool,) if field.default is False else (str, list) for field in fields(Options)},
-    **dict.fromkeys(("model", "title", "initial", "fixtures", "by", "book", "season_start"), (str,)),
+    **dict.fromkeys(("model", "title", "initial", "fixtures", "by", "ledger", "season_start"), (str,)),
     "results": (str, list),
     "hide": (str, list),
     "columns": (dict,),
@@ -38,7 +41,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     **_STAKING_KINDS,
 }
 _WORDS = {str: "text in quotes", list: "a list", dict: "a table", bool: "true or false", int: "a number"}
-PATHS = ("results", "aliases", "initial", "fixtures", "model")
+PATHS = ("results", "aliases", "initial", "fixtures", "model", "prices", "ledger")
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -51,6 +54,10 @@ class Project:
 
     def filling(self, given: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
         """What was given, and the project's own value for each of `names` that was not. Columns add up."""
+        if not {"fraction", "min_matches", "draw_no_bet"} & {
+            *names
+        }:  # The markets to bet in are not the one that `predict` is asked for.
+            names = set(names) - {"market"}
         filled = {
             **given,
             **{name: self.options[name] for name in names & self.options.keys() if given.get(name) is None},
@@ -91,7 +98,7 @@ def document(path: disk.PathLike, read: Callable[[Path], bytes]) -> dict[str, An
             hint = suggest(name, _KINDS) or f" The keys are {', '.join(sorted(_KINDS))}."
             raise file_error(str(path), f"a project file has no key {spelt!r}.{hint}", option=name, value=value)
         parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-        is_text = name in ("where", "columns") or all(isinstance(part, str) for part in parts)
+        is_text = name in ("where", "columns", "commission") or all(isinstance(part, str) for part in parts)
         if not (isinstance(value, _KINDS[name]) and is_text):
             must_be = " or ".join(_WORDS[kind] for kind in _KINDS[name] if kind in _WORDS)
             raise file_error(str(path), f"{spelt} is {value!r:.80}; it must be {must_be}.", option=name, value=value)

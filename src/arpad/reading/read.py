@@ -16,6 +16,7 @@ from arpad.reading.formats.detection import open_sheets
 from arpad.reading.formats.sheet import Sheet
 from arpad.reading.options import Options
 from arpad.reading.project import READING, project_of
+from arpad.reading.quotes.sources import listing_of, with_prices
 from arpad.reading.sources.source import file_error
 
 TRIAL_ROWS = 20_000
@@ -36,6 +37,9 @@ def read(*sources: Any, **options: Any) -> Matches:
         matches = given[0]
     else:
         matches = _read(project.results, chosen)
+        if chosen.shops_around:
+            prices = [] if chosen.prices is None else flat([chosen.prices])
+            matches = with_prices(matches, prices, chosen, lambda sheets, options: _matches(sheets, options)[0])
     return matches if chosen.as_of is None else matches.before(chosen.as_of)
 
 
@@ -77,8 +81,9 @@ def _matches(sheets: list[Sheet], options: Options) -> tuple[Matches, list[Remed
     """With guesses at the outcome, if there is none. The list is emptied, so that a large table is let go early."""
     mapped = map_sheets(sheets, options)
     guesses, assembler, rows = list(mapped[0].guesses), Assembler(options), [read_rows(mapped, options)]
+    listing = listing_of(mapped, options)
     del sheets[:], mapped
-    matches = assembler.assemble(rows.pop())
+    matches = replace(assembler.assemble(rows.pop()), listing=listing)
     if not len(matches) + matches.fixtures.height:
         why = f"there are no matches: every row was left out ({matches.account.why_left_out()})."
         raise file_error(matches.account.files[0].name, why)

@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -31,6 +32,8 @@ def save_project(path: disk.PathLike, sources: Sequence[Any], options: Mapping[s
     for name, table in written.items():
         if isinstance(table, Mapping):
             lines += ["", f"[{name}]", *(f"{_key(key)} = {_toml(value or '')}" for key, value in table.items())]
+    if any(re.search(r"(?i)://\S*[?&]\w*(key|token)=", str(value)) for value in [*sources, *given.values()]):
+        raise DataError(f"An address holds a key, which {option('save')} would write out. Leave it off.", option="save")
     with disk.writing(target) as file:
         file.write("\n".join([*lines, ""]).encode())
 

@@ -1,5 +1,6 @@
 """A knock-out bracket, with the games that have been played settled."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -18,6 +19,7 @@ from arpad.simulation.runs import Runner, noise_of, sharpened_odds
 from arpad.simulation.seeding import Tree
 from arpad.tables import TEAMMATES
 
+PLACEHOLDER = r"(?i)\(?(qualifier|q|lucky loser|ll)(\s*/\s*(lucky loser|ll))?\s*\d*\)?"
 _ROUNDS = ("champion", "final", "semi_final", "quarter_final")
 
 
@@ -41,6 +43,9 @@ class Bracket:
     depths: list[int] = field(default_factory=list)
     """For each entrant, one more than the depth of its first game."""
     games: list[Game] = field(default_factory=list)
+    placeholders: list[int] = field(default_factory=list)
+    stand_in: str = ""
+    """The entrant that each qualifier is taken to be as strong as."""
 
     @classmethod
     def of(cls, tree: Tree, fit: Fit, series: int) -> "Bracket":
@@ -50,10 +55,32 @@ class Bracket:
         bracket._add(tree, 0, fit, series // 2 + 1)
         if len(bracket.teams) < 2:
             raise DataError("A bracket needs at least two entrants.")
+        if bracket.placeholders:
+            bracket._stand_in(fit)
         return bracket
+
+    def _stand_in(self, fit: Fit) -> None:
+        """Qualifiers are about as good as the weaker entrants: the one a quarter of the way up stands in for them."""
+        ratings = dict(fit.table().select("name", "rating").rows())
+        named = [place for place, team in enumerate(self.teams) if team]
+        if not named:
+            raise DataError("A bracket needs at least one entrant with a name.")
+        named.sort(
+            key=lambda place: np.mean([ratings.get(fit.competitors.names[code], 0) for code in self.teams[place]])
+        )
+        like = named[(len(named) - 1) // 4]
+        self.stand_in = self.names[like]
+        for place in self.placeholders:
+            self.teams[place] = self.teams[like]
 
     def _add(self, tree: Tree, depth: int, fit: Fit, wins: int) -> tuple[int, list[int]]:
         """The slot of a tree's winner, and its entrants. A game's slot is negative until the entrants are counted."""
+        if isinstance(tree, str) and re.fullmatch(PLACEHOLDER, tree) and not fit.competitors.find(tree):
+            self.placeholders.append(place := len(self.teams))
+            self.teams.append([])
+            self.names.append(f"Qualifier {len(self.placeholders)}")
+            self.depths.append(depth)
+            return place, [place]
         if isinstance(tree, str):
             team, place = list(map(fit.competitors.entry, members(fit, tree))), len(self.teams)
             for code, name in team:
@@ -79,6 +106,10 @@ class Bracket:
         A game between two that are out, as for third place, has no bearing on the bracket.
         """
         pair = self._pair(home, away)
+        for game in self.games if pair is None and self.placeholders else ():
+            for own, other in (game.halves, game.halves[::-1]):
+                if own in ([self.entrants.get(home)], [self.entrants.get(away)]) and {*other} & {*self.placeholders}:
+                    raise DataError(f"{self.names[own[0]]} has played. Write the qualifiers' names in the bracket.")
         if pair is None or all(map(self._is_out, pair)):
             return False
         for game in self.games:

@@ -102,6 +102,8 @@ def simulate(
         games, remarks = Bracket.of(tree, ratings.fit, 1 if length else best_of), []
         if best_of > 1:
             remarks = [f"Each tie is {'one match' if length else 'a series'}, the best of {best_of}."]
+        if games.stand_in:
+            remarks.append(f"Each qualifier is taken to be as strong as {games.stand_in}, one of the weaker entrants.")
         if matches is not None and (kaggle_season or start):
             _respect_results(games, matches, kaggle_season, start)
         terms = {"neutral": not upper_at_home, "context": context, "season": season, "best_of": length}

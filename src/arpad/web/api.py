@@ -92,8 +92,13 @@ def routes(watcher: Watcher) -> APIRouter:
 
     @api.get("/bets", response_model=Page, responses=SLOW)
     def bets(asked: Annotated[questions.Stakes, Query()]) -> Response:
-        """Value bets among the fixtures, under the default policy."""
+        """Value bets among the fixtures."""
         return reply(asked.of(watcher.slow(analysis(asked), "bets").with_bankroll(asked.bankroll).table()))
+
+    @api.get("/ledger", response_model=Page, responses=SLOW)
+    def ledger(asked: Annotated[questions.Paging, Query()]) -> Response:
+        """The ledger's bets, as the results settle them."""
+        return reply(asked.of(watcher.slow(analysis(asked), "settlement").table()))
 
     @api.get("/evaluation", response_model=Rows, responses=SLOW)
     def evaluation(asked: Annotated[questions.OfResults, Query()]) -> Response:

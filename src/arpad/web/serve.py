@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from arpad.betting.ledger import Ledger
 from arpad.display.analysis import Dashboard
 from arpad.errors import ArpadError, wording
 from arpad.models.catalogue import ModelLike
@@ -26,6 +27,7 @@ def serve(
     initial: Any = None,
     parameters: dict[str, Any] | None = None,
     hide: Any = None,
+    ledger: Any = None,
     **reading: Any,
 ) -> None:
     """Run the web app until it is interrupted. It follows the files that it is given, or has just the calculators.
@@ -36,9 +38,11 @@ def serve(
         from arpad.web import app
     except ModuleNotFoundError:
         raise ArpadError('serve needs the web extra. In arpad\'s folder, run: pip install ".[web]"') from None
-    if results is None and (any(reading.values()) or any(each is not None for each in (model, fixtures, initial))):
+    if results is None and (
+        any(reading.values()) or any(each is not None for each in (model, fixtures, initial, ledger))
+    ):
         raise ArpadError("Those options would have no effect without a file of results.")
-    given = {"model": model, "initial": initial, "fixtures": fixtures, "hide": hide}
+    given = {"model": model, "initial": initial, "fixtures": fixtures, "hide": hide, "ledger": ledger}
     given |= {name: value for name, value in reading.items() if value is not None}
 
     def in_full() -> tuple[Any, dict[str, Any]]:
@@ -49,12 +53,15 @@ def serve(
     def files() -> list[str]:
         sources, options = in_full()
         named = [*flat([results, *(sources if isinstance(sources, list) else ())]), *map(options.get, PATHS)]
+        named += flat([options["prices"]]) if options.get("prices") is not None else []
         return [os.fspath(each) for each in named if isinstance(each, str | os.PathLike)]
 
     def load() -> Dashboard:
         sources, options = in_full()
         if options["model"] and parameters:
             options["model"] = load_model(options["model"], **parameters)
+        if options["ledger"] is not None:
+            Ledger.read(options["ledger"])  # So that a wrong name stops the server from starting.
         return Dashboard(sources, **options)
 
     def start() -> None:

@@ -8,7 +8,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import ValidationError
 
+from arpad.betting.bets import BEST_PRICES, BETS_IN_BRIEF
 from arpad.betting.kelly import under_round
+from arpad.betting.settle import LEDGER, PROFITS
 from arpad.display.analysis import Analysis
 from arpad.display.rendering import or_why_not, templates
 from arpad.errors import ArpadError
@@ -33,7 +35,10 @@ PRICES = [
     Column("Implied chance", "implied_probability", ".1%"),
     Column("Fair chance", "fair_probability", ".1%"),
 ]
+MOST_PRICES = 12
+"""Shown for one fixture."""
 TEMPLATES = templates("arpad.web")
+TEMPLATES.globals |= {"BETS": BETS_IN_BRIEF, "BEST_PRICES": BEST_PRICES, "LEDGER": LEDGER, "PROFITS": PROFITS}
 TEMPLATES.globals |= {"CALCULATORS": questions.CALCULATORS, "LABELS": LABELS, "METHODS": METHODS, "PRICES": PRICES}
 
 
@@ -92,10 +97,18 @@ def head_to_head(request: PageRequest, asked: questions.Forecast) -> Answer:
 def fixtures(request: PageRequest, asked: questions.Stakes) -> Answer:
     forecasts, bets = request.slow("forecasts"), request.slow("bets")
     is_ready = not isinstance(bets, str | None)
-    return {
-        "page": forecasts if isinstance(forecasts, str | None) else asked.of(forecasts),
-        "bets": bets.with_bankroll(asked.bankroll) if is_ready else bets,
-    }
+    page = forecasts if isinstance(forecasts, str | None) else asked.of(forecasts)
+    bets, priced = bets.with_bankroll(asked.bankroll) if is_ready else bets, []
+    if is_ready and isinstance(page, questions.Page):
+        for row, fixture in enumerate(page.rows, (page.page - 1) * asked.size):
+            priced.append((fixture, bets.prices_on(row, MOST_PRICES), bets.reasons[row]))
+    return {"page": page, "bets": bets, "priced": priced}
+
+
+def ledger(request: PageRequest, asked: questions.Paging) -> Answer:
+    settlement = request.slow("settlement")
+    is_ready = not isinstance(settlement, str | None)
+    return {"settlement": settlement, "page": asked.of(settlement.table().reverse()) if is_ready else None}
 
 
 def quality(request: PageRequest, asked: questions.OfResults) -> Answer:
@@ -126,6 +139,7 @@ PAGES: dict[str, Callable[[PageRequest, Any], Answer]] = {
     "/crosstable": crosstable,
     "/head-to-head": head_to_head,
     "/fixtures": fixtures,
+    "/ledger": ledger,
     "/quality": quality,
     "/simulation": simulation,
     "/calculator": calculator,

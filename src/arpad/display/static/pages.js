@@ -60,6 +60,17 @@ async function suggest(input) {
 
 const unaccented = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
+// A field that is marked to be remembered gets back what was last typed in it, unless the address gives a value.
+for (const input of all("[data-remember] input[type=number]")) {
+  const saved = localStorage.getItem(input.name);
+  input.addEventListener("input", () => input.checkValidity() && localStorage.setItem(input.name, input.value));
+  if (saved && !input.value) {
+    const query = new URLSearchParams(location.search);
+    query.set(input.name, (input.value = saved));
+    show(`?${query}`);
+  }
+}
+
 document.addEventListener("input", ({ target }) => {
   if (target.matches("[data-filter]")) {
     for (const row of all("tbody tr", target.closest("section"))) {

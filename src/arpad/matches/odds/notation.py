@@ -56,11 +56,11 @@ def format_odds(odds: float, notation: str = "decimal") -> str:
     return f"{odds:.7g}"
 
 
-def as_chance(text: str) -> float:
+def as_chance(text: str, what: str = "probability") -> float:
     try:
         return float(text.strip().replace(",", ".").removesuffix("%")) / (100 if "%" in text else 1)
     except ValueError:
-        raise ArpadError(f"{text!r} is not a probability. Write it as 0.55 or 55%.") from None
+        raise ArpadError(f"{text!r} is not a {what}. Write it as 0.55 or 55%.") from None
 
 
 def _check(notation: str | None) -> None:

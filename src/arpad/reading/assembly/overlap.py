@@ -11,7 +11,7 @@ from math import log
 import numpy as np
 import polars as pl
 
-from arpad.errors import DataError
+from arpad.errors import DataError, option
 from arpad.matches.linking import NEAR_DAYS, meetings, same_competitors
 from arpad.matches.quotes import column
 from arpad.matches.summary import ReadingSummary
@@ -36,7 +36,8 @@ def refuse_overlap(rows: pl.DataFrame, summary: ReadingSummary, names: Callable[
         rows = _near_other_files(rows).filter(reason.is_in(["", "repeat"])).with_columns(is_merged=reason == "repeat")
         for some in _as_one_set_of_names(meetings(rows), summary, names):
             if (found := _across_files(some)) is not None:
-                raise _refusal(found, summary, "Give only one of the two for that period")
+                advice = f"Give only one of the two for that period, and the other as {option('prices')} if it has odds"
+                raise _refusal(found, summary, advice)
     elif _has_near_twins(rows := rows.tail(LOOKED_AT_IN_ONE_FILE)):
         found = _within_file(meetings(rows.filter(reason == "")))
         if found is not None:

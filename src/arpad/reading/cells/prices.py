@@ -3,12 +3,12 @@
 import polars as pl
 
 from arpad.errors import DataError, option, suggest
+from arpad.matches.odds.books import BOOKS, book_named
 from arpad.matches.odds.notation import EVENS, from_american
 from arpad.matches.quotes import OUTCOMES, TOTAL_PRICES, with_offers_from
 from arpad.reading import values
 from arpad.reading.advice import RemediableError, Remedy
 from arpad.reading.cells.cells import Cells
-from arpad.reading.columns.layouts import BOOKS, book_named
 from arpad.reading.options import Options
 from arpad.reading.sources.source import file_error
 
@@ -31,9 +31,11 @@ def read_prices(cells: Cells, options: Options, dates: pl.Series | None) -> dict
     prices |= {
         role: _spread(cells, cells[role]) for role in ("spread", "close_spread", "market_spread") if role in cells
     }
-    if options.book not in (None, "close", "sharp") and not (cells.layout.price_suffixes or cells.layout.has_books):
+    if options.sole_book not in (None, "close", "sharp") and not (
+        cells.layout.price_suffixes or cells.layout.has_books
+    ):
         why = f"it lists no bookmakers, so {option('book')} can only be close or sharp."
-        raise file_error(cells.sheet.name, why, option="book", value=options.book)
+        raise file_error(cells.sheet.name, why, option="book", value=options.sole_book)
     return prices
 
 
@@ -86,10 +88,17 @@ def with_offers_of(rows: pl.DataFrame, book: str) -> pl.DataFrame:
 
 
 def _decimal(cells: Cells, raw: dict[str, pl.Series], notation: str | None) -> dict[str, pl.Series]:
+    prices = decimal_prices(cells.sheet.name, raw, notation)
+    for role in prices:
+        cells.doubt(values.unread(raw[role], prices[role]), "unreadable", raw[role], "is no price")
+    return prices
+
+
+def decimal_prices(file: str, raw: dict[str, pl.Series], notation: str | None) -> dict[str, pl.Series]:
     """The columns of one market, which share a notation."""
     numbers = {role: values.numbers(column) for role, column in raw.items()}
     if numbers and notation is None:
-        notation = _notation(cells, raw, pl.concat(numbers.values()).drop_nulls())
+        notation = _notation(file, raw, pl.concat(numbers.values()).drop_nulls())
     prices = {}
     for role, number in numbers.items():
         if notation == "american":
@@ -101,7 +110,6 @@ def _decimal(cells: Cells, raw: dict[str, pl.Series], notation: str | None) -> d
         if (too_short := price <= 1).any():
             price = price.set(too_short.fill_null(False), None)
         prices[role] = price
-        cells.doubt(values.unread(raw[role], prices[role]), "unreadable", raw[role], "is no price")
     return prices
 
 
@@ -111,12 +119,12 @@ def _fraction(distinct: pl.Series) -> pl.Series:
     return 1 + wins.cast(pl.Float64) / stake.cast(pl.Float64)
 
 
-def _notation(cells: Cells, raw: dict[str, pl.Series], numbers: pl.Series) -> str:
+def _notation(file: str, raw: dict[str, pl.Series], numbers: pl.Series) -> str:
     if 2 * (numbers.abs() >= 100).sum() <= len(numbers):
         return "decimal"
     if (numbers < 0).any() or any(values.text(column).str.starts_with("+").any() for column in raw.values()):
         return "american"
-    file, example = cells.sheet.name, numbers.sort()[-1]
+    example = numbers.sort()[-1]
     why = f"column {next(iter(raw.values())).name}: odds such as {example:g} could be decimal or American"
     remedies = [Remedy({"odds_format": each.lower()}, f"if they are {each}") for each in ("decimal", "American")]
     raise RemediableError(f"{file}, {why}.", remedies, file=file, value=example)

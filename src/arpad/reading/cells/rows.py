@@ -75,7 +75,7 @@ def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSumma
         raise file_error(files[0].name, why, option="where" if options.where else None)
     frame, starts = _joined(frames, files), {each.layout.season_start for each in sheets}
     return Rows(
-        with_offers_of(frame, options.book) if options.book else frame,
+        with_offers_of(frame, options.sole_book) if options.sole_book else frame,
         ReadingSummary(files, list(dict.fromkeys(notes)), earlier.left_out),
         {old: new for each in sheets for old, new in each.layout.aliases.items()},
         starts.pop() if len(starts) == 1 else None,

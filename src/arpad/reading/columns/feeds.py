@@ -39,15 +39,19 @@ def with_feed_prices(sheet: Sheet, options: Options) -> Sheet:
     events = sheet.cells.select(str(sheet.find(each)) for each in ("home_team", "away_team", "bookmakers")).rows()
     try:
         known = {str(book["key"]): str(book.get("title")) for *_, books in events for book in books or ()}
-        wanted = [name for name in known if options.book is None or key(options.book) in map(key, (name, known[name]))]
+        wanted = [
+            name
+            for name in known
+            if options.sole_book is None or key(options.sole_book) in map(key, (name, known[name]))
+        ]
         rows = [
             _prices(home, away, [each for each in books or () if each["key"] in wanted]) for home, away, books in events
         ]
     except (TypeError, KeyError, AttributeError):
         raise file_error(sheet.name, "its bookmakers are not listed as The Odds API lists them.") from None
-    if options.book and not wanted:
-        why = f"it has no prices for {option('book', options.book)}. It has {some_of(list(known), 20) or 'none'}."
-        raise file_error(sheet.name, why, option="book", value=options.book)
+    if options.sole_book and not wanted:
+        why = f"it has no prices for {option('book', options.sole_book)}. It has {some_of(list(known), 20) or 'none'}."
+        raise file_error(sheet.name, why, option="book", value=options.sole_book)
     roles = dict.fromkeys(role for row in rows for role in row)
     return sheet.adding(**{role: pl.Series([row.get(role) for row in rows], strict=False) for role in roles})
 

@@ -6,14 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arpad.matches.quotes import EXCHANGE
 from arpad.reading.formats.sheet import Sheet, key
-
-BOOKS = {
-    "B365": "Bet365", "PS": "Pinnacle", "P": "Pinnacle", "BFE": EXCHANGE, "Avg": "average",
-    "BbAv": "average", "Max": "best", "BbMx": "best", "WH": "William Hill", "LB": "Ladbrokes", "BW": "bwin",
-    "IW": "Interwetten", "VC": "BetVictor", "BV": "BetVictor",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -68,14 +61,3 @@ def published(headers: Iterable[str], format: str | None = None) -> Layout | Non
         if is_signed and layout.format in (None, format):
             return layout
     return None
-
-
-def book_codes(book: str) -> list[str]:
-    """For a bookmaker's name, or the code that its headers start with."""
-    named = {name for code, name in BOOKS.items() if key(book) in (key(code), key(name), key(name.split()[-1]))}
-    return sorted((code for code in BOOKS if BOOKS[code] in named), key=lambda code: key(code) != key(book)) or [book]
-
-
-def book_named(code: str) -> str | None:
-    """A code that ends in C is for the closing prices."""
-    return BOOKS.get(code) or BOOKS.get(code.removesuffix("C"))

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arpad.errors import counted, option, some_of, suggest
+from arpad.matches.odds.books import book_codes
 from arpad.reading.advice import RemediableError, Remedy, off
 from arpad.reading.columns import headers
 from arpad.reading.columns.derived import DERIVE, is_companion
 from arpad.reading.columns.evidence import confirmed
 from arpad.reading.columns.features import feature_roles, refuse_missing
 from arpad.reading.columns.inference import with_date, with_joiner, with_outcome
-from arpad.reading.columns.layouts import Layout, book_codes, published
+from arpad.reading.columns.layouts import Layout, published
 from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
 from arpad.reading.columns.sides import UnrecognisedError, find_sides, unrecognised
 from arpad.reading.formats.sheet import Sheet, distinct, key
@@ -87,7 +88,7 @@ def _by_layout(sheet: Sheet, layout: Layout, chosen: dict[str, str], options: Op
     full = DERIVE[layout.derive](sheet, options) if layout.derive else sheet
     roles = {role: role for role in _ADDED_BY_USERS if role in sheet.headers} | layout.roles_in(full)
     roles |= {name: name for name in full.headers if name not in sheet.headers and headers.is_role(name)}
-    book = options.book
+    book = options.sole_book
     codes = layout.books.get("odds", []) if book in (None, "close", "sharp") else book_codes(str(book))
     offer = next(filter(None, (layout.quotes_in(sheet, code) for code in codes if layout.price_suffixes)), {})
     roles |= {f"odds_{outcome}": header for outcome, header in offer.items()} | chosen

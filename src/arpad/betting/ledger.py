@@ -1,0 +1,172 @@
+"""The ledger: a CSV file of bets, which its owner may edit. Only the cells that arpad fills in are ever changed."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from arpad import disk
+from arpad.betting.settlement import DRAW_NO_BET, NORMAL_TIME, OVERTIME
+from arpad.errors import ArpadError
+from arpad.matches.listing import mirrored
+from arpad.matches.names import guarded
+from arpad.matches.odds.notation import decimal_odds
+from arpad.matches.pairing import paired, schedule
+from arpad.reading import values
+from arpad.reading.formats.detection import as_utf8
+from arpad.reading.formats.sheet import Sheet, distinct, key
+from arpad.reading.quotes import tables
+from arpad.reading.sources.source import file_error, named_errors
+
+COLUMNS = ("date", "home", "away", "book", "market", "line", "outcome", "odds", "stake", "status", "profit", "clv")
+EXTRAS = ("clv_fair", "terms", "commission", "probability", "edge")
+OPEN = "open"
+_OWN = {name: (name,) for name in ("stake", "status", "profit", "clv", *EXTRAS)}
+_UNSETTLED = (OPEN, "pending", "placed", "unsettled")
+_TERMS = {"1x2": NORMAL_TIME, "h2h3way": NORMAL_TIME, "moneyline": OVERTIME, "ml": OVERTIME}
+_TERMS |= {"drawnobet": DRAW_NO_BET, "dnb": DRAW_NO_BET}
+
+
+@dataclass
+class Ledger:
+    name: str
+    rows: list[list[str]] = field(default_factory=lambda: [[*COLUMNS, *EXTRAS]])
+    header: int = 0
+    """Its place among the rows."""
+    separator: str = ","
+    line_end: str = "\n"
+    encoding: str = "utf-8"
+    is_changed: bool = False
+
+    @classmethod
+    def read(cls, path: disk.PathLike, may_be_new: bool = False) -> "Ledger":
+        name, file = str(path), Path(path).expanduser()
+        if may_be_new and file.suffix.lower() in (".xlsx", ".xls", ".json", ".parquet"):
+            raise file_error(name, "a ledger is a CSV file, so end its name in .csv.")
+        with named_errors(name):
+            data = b"" if may_be_new and not file.exists() else disk.read(file)
+        if not data.strip():
+            return cls(name)
+        text = as_utf8(name, data).decode()
+        is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        encoding = "utf-16" if is_utf_16 else "utf-8" if data == text.encode() else "utf-8-sig"
+        for separator in ",;\t|":
+            for line in text.splitlines()[:100]:
+                if _is_header(header := next(csv.reader([line], delimiter=separator), [])):
+                    rows = _rows(name, text, separator)
+                    return cls(name, rows, rows.index(header), separator, "\r\n" if "\r\n" in text else "\n", encoding)
+        raise file_error(name, "this is no ledger, which needs the columns home, away, outcome, odds and stake.")
+
+    def bets(self, date_order: str | None = None, odds_format: str | None = None) -> pl.DataFrame:
+        """Each with the `number` of its row. A row that cannot be read has a `fault`."""
+        headers = distinct(self.rows[self.header])
+        body = [(row + [""] * len(headers))[: len(headers)] for row in self.rows[self.header + 1 :]]
+        cells = pl.DataFrame(body, dict.fromkeys(headers, pl.String), orient="row")
+        file = tables.opened(Sheet.of(self.name, cells, self.header + 2), **_OWN)
+        rows = tables.selections(file, date_order)
+        said = {role: tables.text_of(file, role) for role in (*_OWN, "odds")}
+
+        def number(role: str) -> pl.Series:
+            bare = said[role].str.replace_all(r"[\p{Sc}%]", "").str.strip_chars()
+            found = values.numbers(bare, "," if self.separator == "," and role in ("stake", "profit") else "")
+            return found / (1 + 99 * said[role].str.contains("%").cast(pl.Int64))
+
+        terms, status = values.words(said["terms"]), values.words(said["status"]).fill_null(OPEN)
+        rows = tables.with_home_lines(rows, pl.col("is_named")).with_columns(
+            **{role: number(role) for role in ("stake", "profit", "clv", "clv_fair", "commission")},
+            odds=pl.Series([_price(each, odds_format) for each in said["odds"]], dtype=pl.Float64),
+            status=status.replace(_UNSETTLED, OPEN),
+            terms=pl.coalesce(pl.lit(terms), pl.col("word").replace_strict(_TERMS, default=None)),
+        )
+        faults = {
+            "odds": pl.col("odds").is_null(),
+            "stake": (pl.col("stake") < 0).fill_null(said["stake"].is_not_null()),
+            "commission": ~pl.col("commission").is_between(0, 1).fill_null(said["commission"].is_null()),
+            "terms": ~pl.col("terms").is_in([NORMAL_TIME, OVERTIME, DRAW_NO_BET]),
+        }
+        found = (pl.when(holds).then(pl.lit(role)) for role, holds in faults.items())
+        return rows.with_columns(fault=pl.coalesce("fault", *found))
+
+    def fill(self, number: int, cells: Mapping[str, Any]) -> None:
+        """A column that the file lacks is added on the right."""
+        header, row = self.rows[self.header], self.rows[number - 1]
+        for role, value in cells.items():
+            spellings = [key(each) for each in tables.HEADERS.get(role, (role,))]
+            places = [at for each in spellings for at, name in enumerate(header) if key(name) == each]
+            if not places and value is None:
+                continue
+            if not places:
+                header += [""] * (max(map(len, self.rows)) - len(header)) + [role]
+            row += [""] * (len(header) - len(row))
+            place, text = places[0] if places else len(header) - 1, self._written(value)
+            self.is_changed |= row[place] != text
+            row[place] = text
+
+    def add(self, bets: pl.DataFrame) -> None:
+        for bet in bets.with_columns(guarded(pl.col(pl.String))).iter_rows(named=True):
+            self.rows.append([])
+            self.fill(len(self.rows), bet)
+
+    def _written(self, value: Any) -> str:
+        if not isinstance(value, float):
+            return "" if value is None else str(value)
+        return f"{value:z.6f}".rstrip("0").rstrip(".").replace(".", "," if self._has_decimal_commas else ".")
+
+    @property
+    def _has_decimal_commas(self) -> bool:
+        some = self.rows[self.header + 1 : self.header + 20]
+        return self.separator != "," and any(re.fullmatch(r"\d+,\d+", cell) for row in some for cell in row)
+
+    def encoded(self) -> bytes:
+        text, width = io.StringIO(), len(self.rows[self.header])
+        padded = (row + [""] * (width - len(row)) * (len(row) > 1) for row in self.rows)
+        csv.writer(text, delimiter=self.separator, lineterminator=self.line_end).writerows(padded)
+        return text.getvalue().encode(self.encoding)
+
+
+@contextmanager
+def editing(path: disk.PathLike, may_be_new: bool = False) -> Iterator[Ledger]:
+    """By one process at a time. The file is replaced whole, and only if something changed."""
+    with disk.rewriting(file := Path(path).expanduser().resolve()):
+        yield (ledger := Ledger.read(path, may_be_new))
+        if ledger.is_changed or not file.exists():
+            with disk.writing(file) as draft:
+                draft.write(ledger.encoded())
+
+
+def placed_on(bets: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
+    """Adds the `row` of each bet's match in a schedule, or else `why` not. Bets are turned to that row's sides."""
+    bets = bets.with_columns(pl.col("date").dt.date())
+    listed = bets.select("date", "home", "away").unique(maintain_order=True)
+    pairing = paired(schedule(listed), ours, aliases, once_each=False)
+    found = listed.with_row_index("theirs").join(pairing.pairs.rename({"ours": "row"}), on="theirs", how="left")
+    found = found.join(pairing.unsure, on="theirs", how="left").drop("theirs").cast({"row": pl.Int64})
+    bets = bets.join(found, on=listed.columns, how="left", nulls_equal=True, maintain_order="left")
+    return mirrored(bets, pl.col("is_swapped"))
+
+
+def _is_header(cells: list[str]) -> bool:
+    return tables.is_table_of_quotes(cells) and "stake" in map(key, cells)
+
+
+def _rows(name: str, text: str, separator: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+    try:
+        return list(reader)
+    except csv.Error:
+        raise file_error(name, "a quotation mark is not closed, here or above.", reader.line_num) from None
+
+
+def _price(written: str | None, notation: str | None) -> float | None:
+    try:
+        is_decimal = bool(re.fullmatch(r"\d\d?([.,]\d+)?|\d+[.,]\d+", written or ""))
+        return decimal_odds(written or "", "decimal" if is_decimal else notation)
+    except ArpadError:
+        return None

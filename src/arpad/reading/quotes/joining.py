@@ -1,0 +1,204 @@
+"""Puts another source's quotes on the results and fixtures. What is unsure is listed, and is not joined."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from arpad.errors import counted
+from arpad.matches.calendar import day_of
+from arpad.matches.listing import ASSUMED, MATCH, QUOTE, UNNAMED, last_played, mirrored
+from arpad.matches.names import fold
+from arpad.matches.odds.books import BEST, SHARPEST_FIRST
+from arpad.matches.pairing import OUTSIDE, paired, schedule, sole_look_alikes
+from arpad.matches.quotes import with_latest_prices
+from arpad.matches.seasons import numbered_seasons
+from arpad.matches.summary import FileSummary
+from arpad.matches.table import SIDES, Matches, seats
+
+SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Priced:
+    """One source of prices."""
+
+    files: Sequence[FileSummary]
+    rows: pl.DataFrame
+    quotes: pl.DataFrame
+    """Each has the `key` of its row."""
+    names: pl.Series | None
+    """None if the rows hold the names themselves."""
+
+
+def joined(matches: Matches, sources: Sequence[Priced]) -> Matches:
+    found, names, dates = [], dict(matches.listing.aliases), []
+    may_add = matches.fixtures.is_empty() and matches.has("date")
+    for source in sources:
+        theirs = schedule(source.rows, source.names)
+        if may_add and theirs.select((pl.col("result").is_null() & _is_coming(matches)).any()).item():
+            matches, sure = _with_fixtures_of(source, theirs, matches, names)
+            names |= sure
+        rows = _all_rows(matches)
+        pairing = paired(theirs, schedule(rows, matches.names), names)
+        at = source.rows[pairing.pairs["theirs"]]
+        links = pairing.pairs.with_columns(
+            key=at.select(MATCH).to_series(),
+            match=rows[pairing.pairs["ours"]].select(MATCH).to_series(),
+            true_date=(theirs["day"].gather(pairing.pairs["theirs"])).round().cast(pl.Int32).cast(pl.Date),
+        )
+        quotes = source.quotes.join(links, on="key", maintain_order="left")
+        found.append(mirrored(quotes, pl.col("is_swapped")).select("match", *QUOTE, "true_date"))
+        is_exact = (theirs["last_day"] == theirs["day"]).gather(pairing.pairs["theirs"])
+        dates.append(links.select("match", "true_date").filter(is_exact))
+        names |= pairing.names
+        matches = _accounting_for(source, theirs, pairing.unsure, matches)
+    return _with_quotes(_with_true_dates(matches, pl.concat(dates)), pl.concat(found), names)
+
+
+def _all_rows(matches: Matches) -> pl.DataFrame:
+    return pl.concat([matches.played, matches.fixtures], how="diagonal_relaxed")
+
+
+def _is_coming(matches: Matches) -> pl.Expr:
+    return pl.col("day").round() >= pl.lit(matches.last_date).cast(pl.Int32)
+
+
+def _with_fixtures_of(
+    source: Priced, theirs: pl.DataFrame, matches: Matches, aliases: Mapping[str, str]
+) -> tuple[Matches, dict[str, str]]:
+    """Results that list no fixtures take the priced matches that come after them, where both names are sure."""
+    ours = schedule(_all_rows(matches), matches.names)
+    pairing = paired(theirs, ours, aliases)
+    codes = {name: code for code, name in enumerate(matches.names)}
+    coming = theirs.with_columns(source.rows["line"], file=source.rows["file"] + len(matches.account.files))
+    coming = coming[pairing.unsure["theirs"]].filter(pl.col("result").is_null(), _is_coming(matches))
+    sure = sole_look_alikes(coming, ours, pairing.names, aliases)
+    coded = {old: codes[new] for old, new in sure.items() if new in codes}
+    coming = coming.select(
+        "file",
+        "line",
+        pl.col(SIDES).replace_strict(coded, default=None, return_dtype=pl.UInt32),
+        date=pl.col("day").round().cast(pl.Int32).cast(pl.Date),
+    ).drop_nulls()
+    coming = coming.sort("date", maintain_order=True).with_columns(neutral=not matches.has_home_side)
+    if matches.has("season") and coming.height:
+        coming = numbered_seasons(
+            coming, matches.calendar, matches.played["season"][-1], day_of(matches.played["date"][-1])
+        )
+    kinds = {name: kind for name, kind in matches.played.schema.items() if name in coming.columns}
+    fixtures = pl.concat([matches.fixtures, coming.select(*kinds).cast(pl.Schema(kinds))], how="diagonal")
+    account = replace(matches.account, files=[*matches.account.files, *source.files])
+    return replace(matches, fixtures=fixtures, account=account), sure
+
+
+def _accounting_for(source: Priced, written: pl.DataFrame, unsure: pl.DataFrame, matches: Matches) -> Matches:
+    name, total = source.files[0].name + " and others" * (len(source.files) > 1), source.rows.height
+    at = source.rows[unsure["theirs"]]
+    date = pl.col("day").round().cast(pl.Int32).cast(pl.Date).cast(pl.String).fill_null("no date")
+    listed = written[unsure["theirs"]].select(
+        file=pl.Series([file.name for file in source.files]).gather(at["file"]),
+        line=at["line"].cast(pl.UInt32),
+        kind=pl.lit("price not joined"),
+        detail=pl.format("{} v {}, {}: {}", "home", "away", date, pl.lit(unsure["why"])),
+        used=False,
+    )
+    doubts = listed.filter(unsure["why"] != OUTSIDE)
+    outside = listed.height - doubts.height
+    note = f"Joined the prices of {total - listed.height:,} of {counted(total, 'match', 'matches')} in {name}."
+    note += f" {outside:,} are outside the dates of the results." * bool(outside)
+    if doubts.height:
+        note += f" {doubts.height:,} are unsure (see 'arpad check'), as: {'; '.join(doubts['detail'][:SHOWN])}."
+    unjoined = pl.concat([matches.account.unjoined, doubts], how="diagonal")
+    return replace(matches, account=replace(matches.account, notes=[*matches.account.notes, note], unjoined=unjoined))
+
+
+def _with_true_dates(matches: Matches, dates: pl.DataFrame) -> Matches:
+    """Results that are dated by their event take the days on which they were played. Each side's order is kept."""
+    if not matches.has("last_day"):
+        return matches
+    dates = dates.group_by("match").agg(pl.max("true_date"))
+    rows = matches.played.with_columns(MATCH).join(dates, on="match", how="left", maintain_order="left")
+    is_dated = pl.col("true_date").is_not_null() & (pl.col("last_day") > pl.col("date"))
+    rows = rows.with_columns(date=pl.when(is_dated).then("true_date").otherwise("date"), is_dated=is_dated)
+    days, latest = [], dict[int | None, int]()
+    for day, *members in rows.select(pl.col("date").cast(pl.Int32), *seats(rows)).iter_rows():
+        days.append(max(day, *(latest.get(each, day) for each in members if each is not None)))
+        latest.update(dict.fromkeys(members, days[-1]))
+    rows = rows.with_columns(date=pl.Series(days, dtype=pl.Int32).cast(pl.Date)).sort("date", maintain_order=True)
+    last_day = pl.when("is_dated").then("date").otherwise(pl.max_horizontal("last_day", "date"))
+    rows = rows.with_columns(pl.col("^season$").cum_max(), last_day=last_day)
+    return replace(matches, played=rows.drop("match", "true_date", "is_dated"))
+
+
+def _with_quotes(matches: Matches, quotes: pl.DataFrame, names: Mapping[str, str]) -> Matches:
+    rows = _all_rows(matches)
+    about = rows.select(MATCH, last_played(rows, matches.played), date=pl.coalesce("^date$", pl.lit(None, pl.Date)))
+    quotes = quotes.join(about, on="match", maintain_order="left")
+    # A price is known no sooner than its source says, and one from after the match is not a price on it.
+    day = pl.col("time").dt.date()
+    quotes = quotes.filter(
+        (day <= pl.max_horizontal("date", pl.col("true_date") + pl.duration(days=1))).fill_null(True)
+    )
+    own = matches.listing.of(rows)
+    own = own.with_columns(match=about["match"].gather(own["row"]))
+    # Beside named books, a price with no name is no offer. Beside timed prices on a played match, it is the last one.
+    timed = quotes.filter(pl.col("time").is_not_null())
+    is_joined, is_timed, is_early = (
+        pl.col("match").is_in(each["match"].unique().implode())
+        for each in (quotes, timed, timed.filter(day < pl.col("date") - pl.duration(days=1)))
+    )
+    is_unnamed, is_past = pl.col("book") == UNNAMED, (pl.col("row") < len(matches)) & pl.col("time").is_null()
+    own = own.with_columns(
+        pl.col("is_usual") & ~(is_unnamed & is_joined), pl.col("is_closing") | is_unnamed & is_timed & is_past
+    ).filter(pl.col("is_closing") | ~(is_early & is_past))
+    table = pl.concat(each.select("match", *QUOTE) for each in (own, quotes))
+    columns = _as_columns(quotes.filter((day >= pl.col("last_played")).fill_null(True)))
+    played, fixtures = (_filled(each, columns) for each in (matches.played, matches.fixtures))
+    aliases = {old: new for old, new in names.items() if fold(old) != fold(new)}
+    listing = replace(matches.listing, parts=[table.clone], files=range(len(matches.account.files)), aliases=aliases)
+    return replace(matches, played=played, fixtures=fixtures, listing=listing)
+
+
+def _as_columns(quotes: pl.DataFrame) -> list[pl.DataFrame]:
+    """One book's prices for each of the columns that the models and the scores go by."""
+    rank = pl.col("book").replace_strict(SHARPEST_FIRST, range(len(SHARPEST_FIRST)), default=None)
+    quotes = quotes.filter(pl.col("book") != BEST).with_columns(rank=rank)
+    prices = {
+        each: pl.when(outcome=each).then("odds").drop_nulls().last() for each in (*SIDES, "draw", "over", "under")
+    }
+    groups = quotes.sort("time", maintain_order=True).group_by("match", "is_closing", "market", "line", "book")
+    boards = groups.agg(pl.first("rank", "is_usual", "code"), **prices).with_columns(
+        unevenness=(1 / pl.coalesce("home", "over") - 1 / pl.coalesce("away", "under")).abs()
+    )
+    boards = boards.drop_nulls("unevenness").sort("rank", "unevenness", "book", "line", nulls_last=True)
+    is_open, is_stated = ~pl.col("is_closing"), pl.col("code") != ASSUMED
+
+    def first(market: str, *conditions: pl.Expr, **columns: Any) -> pl.DataFrame:
+        return boards.filter(*conditions, market=market).unique("match", keep="first").select("match", **columns)
+
+    def result(name: str, *conditions: pl.Expr) -> pl.DataFrame:
+        return first("result", *conditions, **{f"{name}_{each}": each for each in (*SIDES, "draw", "book")})
+
+    spread_odds = {f"spread_odds_{side}": pl.when(is_stated).then(side) for side in SIDES}
+    return [
+        result("odds", is_open, pl.col("is_usual")),
+        result("sharp", is_open, pl.col("rank").is_not_null()),
+        result("close", ~is_open),
+        first("handicap", is_open, spread="line", **spread_odds),
+        first("handicap", ~is_open, close_spread="line"),
+        first("total", is_open, total_line="line", odds_over="over", odds_under="under"),
+    ]
+
+
+def _filled(rows: pl.DataFrame, groups: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """A group of columns goes only into the rows that have none of them."""
+    for group in groups:
+        names = [name for name in group.columns[1:] if group[name].count()]
+        new = rows.select(MATCH).join(group, on="match", how="left", maintain_order="left")
+        own = [name for name in group.columns[1:] if name in rows.columns]
+        is_free = pl.all_horizontal(True, *(pl.col(name).is_null() for name in own))
+        kept = {name: pl.coalesce(f"^{name}$", None) for name in names}
+        rows = rows.with_columns(**{name: pl.when(is_free).then(new[name]).otherwise(kept[name]) for name in names})
+    return with_latest_prices(rows)

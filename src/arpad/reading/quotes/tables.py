@@ -1,0 +1,179 @@
+"""Sources that give each price a row or an entry of its own: a plain table, and The Odds API."""
+
+import polars as pl
+
+from arpad.errors import option
+from arpad.matches.listing import as_quotes
+from arpad.matches.names import tidy_and_fold, unguarded
+from arpad.matches.odds.books import NO_BOOKMAKERS, book_name
+from arpad.reading import values
+from arpad.reading.cells.prices import decimal_prices
+from arpad.reading.formats.sheet import Sheet, key
+from arpad.reading.lists import ListFile
+from arpad.reading.options import Options
+from arpad.reading.sources.source import file_error
+from arpad.reading.values import dates
+
+HEADERS = {
+    "date": ("date", "commence_time", "kick_off", "start"),
+    "home": ("home", "home_team"),
+    "away": ("away", "away_team"),
+    "book": ("book", "bookmaker", "bookie", "sportsbook"),
+    "market": ("market",),
+    "line": ("line", "point", "handicap"),
+    "outcome": ("outcome", "selection", "pick"),
+    "odds": ("odds", "price"),
+    "time": ("time", "last_update", "timestamp", "updated"),
+    "closing": ("closing", "is_closing", "close"),
+}
+MARKET_WORDS = {
+    "result": "result 1x2 h2h h2h3way moneyline ml matchodds matchresult winner drawnobet dnb",
+    "handicap": "handicap spread spreads asianhandicap ah alternatespreads",
+    "total": "total totals overunder ou alternatetotals",
+    "both-score": "bothscore btts bothteamstoscore",
+    "score": "score correctscore exactscore cs",
+}
+_MARKETS = {word: market for market, words in MARKET_WORDS.items() for word in words.split()}
+_OUTCOMES = {"1": "home", "h": "home", "x": "draw", "d": "draw", "tie": "draw", "2": "away", "a": "away"}
+_OUTCOMES |= {"o": "over", "u": "under", "y": "yes", "n": "no"}
+_FITTING = r"^(result (home|draw|away)|handicap (home|away)|total (over|under)|both-score (yes|no)|score \d+-\d+)$"
+CLOSING_MINUTES = 30
+"""A price from so shortly before the start is also the closing price."""
+
+
+def is_table_of_quotes(headers: object) -> bool:
+    keys = set(map(key, headers))  # type: ignore[call-overload]
+    return all(keys & set(map(key, HEADERS[role])) for role in ("home", "away", "outcome", "odds"))
+
+
+def opened(sheet: Sheet, **more: tuple[str, ...]) -> ListFile:
+    """Without the rows that name no match, such as notes and totals."""
+    headers = {role: header for role, each in (HEADERS | more).items() if (header := sheet.find(*each))}
+    home, away = (values.text(sheet.cells[headers[side]]) for side in ("home", "away"))
+    return ListFile(sheet[((home != headers["home"]) & away.is_not_null()).arg_true()], headers)
+
+
+def text_of(file: ListFile, role: str) -> pl.Series:
+    blank = pl.Series(dtype=pl.String).clear(file.sheet.cells.height)
+    return (
+        values.per_value(file.raw(role), lambda each: unguarded(values.text(each))) if role in file.headers else blank
+    )
+
+
+def moments_of(file: ListFile, role: str, order: str | None) -> pl.Series:
+    if role not in file.headers:
+        return pl.Series(dtype=dates.MOMENT).clear(file.sheet.cells.height)
+    order = order or dates.only_order(*dates.possible_orders(file.raw(role)), file.sheet.name, file.headers[role])
+    return dates.parse(file.raw(role), order).cast(dates.MOMENT)
+
+
+def selections(file: ListFile, date_order: str | None) -> pl.DataFrame:
+    """What each row is a price or a bet on. Where a row cannot be read, `fault` names the role that is wrong."""
+    said = {role: text_of(file, role) for role in ("home", "away", "book", "market", "line", "outcome", "date")}
+    folded = {role: values.per_value(said[role], lambda each: tidy_and_fold(each)[1]) for role in said}
+    words = values.per_value(said["market"], lambda each: pl.Series([key(word) for word in each], dtype=pl.String))
+    rows = pl.DataFrame({
+        "number": file.sheet.lines, "date": moments_of(file, "date", date_order), "home": said["home"],
+        "away": said["away"], "word": words, "outcome": folded["outcome"],
+        "book": values.per_value(said["book"], lambda each: pl.Series(list(map(book_name, each)), dtype=pl.String)),
+        "line": values.numbers(values.words(said["line"]).replace(["pk", "pick"], "0")),
+    })  # fmt: skip
+    named = pl.coalesce(pl.when(folded["outcome"] == folded[side]).then(pl.lit(side)) for side in ("home", "away"))
+    market = pl.col("word").fill_null("result").replace_strict(_MARKETS, default=None)
+    outcome = pl.col("outcome").replace(_OUTCOMES).str.replace(r"^(\d+)\s*[-:\u2013]\s*(\d+)$", "${1}-${2}")
+    rows = rows.with_columns(is_named=named.is_not_null(), market=market, outcome=pl.coalesce(named, outcome))
+    has_line = pl.col("market").is_in(["total", "handicap"])
+    faults = {
+        "date": pl.col("date").is_null() & said["date"].is_not_null(),
+        "market": pl.col("market").is_null(),
+        "outcome": ~pl.format("{} {}", "market", "outcome").str.contains(_FITTING).fill_null(False),
+        "line": has_line & (pl.col("line") % 0.25 != 0).fill_null(True),
+    }
+    fault = pl.coalesce(pl.when(holds).then(pl.lit(role)) for role, holds in faults.items())
+    return rows.with_columns(fault=fault, line=pl.when(has_line).then("line"))
+
+
+def with_home_lines(rows: pl.DataFrame, is_own: pl.Expr) -> pl.DataFrame:
+    """Where a handicap `is_own`, the side that is backed gets it."""
+    turned = is_own & (pl.col("market") == "handicap") & (pl.col("outcome") == "away")
+    return rows.with_columns(line=pl.when(turned).then(0 - pl.col("line")).otherwise("line"))
+
+
+FAULTS = {
+    "date": "is not a date",
+    "market": f"is not one of {', '.join(MARKET_WORDS)}",
+    "outcome": "is not an outcome of its market, such as home, draw, away, over, under, yes, no or 2-1",
+    "line": "is not a line such as -0.75 or 2.5, which a total or a handicap needs",
+}
+
+
+def table_quotes(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The matches, each numbered by its first line, and the quotes on them."""
+    file = opened(sheet)
+    rows = selections(file, options.date_order)
+    for role, why in () if options.skip_bad_rows else FAULTS.items():
+        if role not in file.headers and (rows["fault"] == role).any():
+            raise file_error(sheet.name, f"it needs a column called {role}.")
+        file.refuse(rows["fault"] == role, role, f"{why}. To leave such rows out, use {option('skip_bad_rows', True)}")
+    odds = decimal_prices(sheet.name, {"odds": file.raw("odds")}, options.odds_format)["odds"]
+    closing = values.flags(text_of(file, "closing")).fill_null(False)
+    clock = text_of(file, "time")
+    is_start = clock.drop_nulls().str.contains(r"(?i)^\d\d?:\d\d(:\d\d)?\s*([ap]m)?$").all()  # The match's time of day.
+    time = None if is_start else moments_of(file, "time", options.date_order)
+    rows = rows.with_columns(odds=odds, time=time, is_closing=closing | (rows["book"] == "close").fill_null(False))
+    rows = rows.filter(pl.col("fault").is_null()).with_columns(pl.col("book").fill_null("the offer"))
+    rows = rows.with_columns(match=pl.min("number").over("date", "home", "away"))
+    return _matches_and_quotes(with_home_lines(rows, pl.col("is_named") & ~_lines(rows, 1) | _lines(rows, -1)))
+
+
+def _lines(rows: pl.DataFrame, sign: int) -> pl.Expr:
+    """Whether the two sides of a handicap mostly have the same number in this table or, with -1, opposite ones."""
+    handicaps = rows.filter(pl.col("market") == "handicap").select("match", "book", "outcome", "line")
+    home, away = (handicaps.filter(outcome=side) for side in ("home", "away"))
+    this, other = (
+        home.join(away.with_columns(pl.col("line") * each + 0), on=["match", "book", "line"], how="semi").height
+        for each in (sign, -sign)
+    )
+    return pl.lit(this > other)
+
+
+def feed_quotes(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """As `table_quotes`. Markets on parts of a match, on players, and to lay are left out."""
+    roles = {"date": "commence_time", "home": "home_team", "away": "away_team", "books": "bookmakers"}
+    events = sheet.cells.select(match=sheet.lines, **{role: str(sheet.find(header)) for role, header in roles.items()})
+    try:
+        listed = [
+            (match, book["key"], book.get("title") or book["key"], market["key"], each["name"], each.get("point"),
+             str(each["price"]), str(market.get("last_update") or book.get("last_update") or ""))
+            for match, books in events.select("match", "books").rows()
+            for book in books or () for market in book["markets"] or () for each in market["outcomes"] or ()
+        ]  # fmt: skip
+    except (TypeError, KeyError, AttributeError):
+        raise file_error(sheet.name, "its bookmakers are not listed as The Odds API lists them.") from None
+    kinds = dict.fromkeys(("match", "code", "book", "market", "outcome", "line", "odds", "time"), pl.String)
+    cells = pl.DataFrame(listed, kinds | {"match": pl.UInt32, "line": pl.Float64}, orient="row")
+    cells = cells.join(events.drop("books"), on="match", maintain_order="left")
+    if cells.is_empty():
+        raise file_error(sheet.name, "it lists no prices.")
+    file = ListFile(Sheet(sheet.name, cells, cells["match"]), {role: role for role in cells.columns})
+    rows = selections(file, "ymd").with_columns(
+        cells["match"],
+        cells["code"],
+        odds=decimal_prices(sheet.name, {"odds": cells["odds"]}, options.odds_format)["odds"],
+        time=moments_of(file, "time", "ymd"),
+        is_closing=False,
+    )
+    return _matches_and_quotes(with_home_lines(rows.filter(pl.col("fault").is_null()), pl.lit(True)))
+
+
+def _matches_and_quotes(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    matches = rows.unique("match", keep="first", maintain_order=True).select("date", "home", "away", line="match")
+    is_level = pl.col("word").is_in(["drawnobet", "dnb"]).fill_null(False)  # It is a handicap of 0.
+    rows = rows.with_columns(
+        market=pl.when(is_level).then(pl.lit("handicap")).otherwise("market"),
+        line=pl.when(is_level).then(0.0).otherwise("line"),
+        is_usual=~pl.col("book").is_in(NO_BOOKMAKERS),
+        early=pl.when(pl.col("date").dt.time() != pl.time(0)).then(pl.col("date") - pl.col("time").cast(dates.MOMENT)),
+    ).filter((pl.col("early") >= pl.duration()).fill_null(True))  # A price from after the start knows too much.
+    last = rows.filter(pl.col("early") <= pl.duration(minutes=CLOSING_MINUTES), ~pl.col("is_closing"))
+    return matches, as_quotes([rows, last.with_columns(is_closing=True)], "match")

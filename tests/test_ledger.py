@@ -1,0 +1,181 @@
+import csv
+import io
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import polars as pl
+import pytest
+from pytest import approx
+
+import arpad
+
+HEADER = "date,home,away,book,market,line,outcome,odds,stake,status,profit,clv\n"
+RESULTS = """date,home,away,score,close_home,close_draw,close_away
+2024-03-02,Owls,Foxes,2-1,1.78125,3.6,4.8
+2024-03-02,Hares,Moles,0-0,,,
+2024-03-09,Foxes,Hares,3-2 OT,,,
+2024-03-09,Moles,Owls,cancelled,,,
+2024-03-16,Owls,Hares,,,,
+"""
+OWLS, HARES, FOXES = "2024-03-02,Owls,Foxes", "2024-03-02,Hares,Moles", "2024-03-09,Foxes,Hares"
+# A stake of 10 at 2.5 wins 15, or half of that.
+HAND_WORKED = [
+    (OWLS, "result,,home", "won", 15),
+    (OWLS, "result,,draw", "lost", -10),
+    (HARES, "result,,draw", "won", 15),
+    (HARES, "draw no bet,,home", "push", 0),
+    (OWLS, "handicap,-0.5,home", "won", 15),
+    (OWLS, "handicap,-0.75,home", "half-won", 7.5),
+    (OWLS, "handicap,-1,home", "push", 0),
+    (OWLS, "handicap,-1.25,home", "half-lost", -5),
+    (OWLS, "handicap,-1.5,home", "lost", -10),
+    (OWLS, "handicap,-0.75,away", "half-lost", -5),
+    (OWLS, "handicap,-1.25,away", "half-won", 7.5),
+    (OWLS, "handicap,+1.25,Foxes", "half-won", 7.5),
+    (HARES, "handicap,0.25,home", "half-won", 7.5),
+    (HARES, "handicap,-0.25,home", "half-lost", -5),
+    (OWLS, "total,2.5,over", "won", 15),
+    (OWLS, "total,2.75,over", "half-won", 7.5),
+    (OWLS, "total,3,under", "push", 0),
+    (OWLS, "total,3.25,over", "half-lost", -5),
+    (OWLS, "total,3.25,under", "half-won", 7.5),
+    (OWLS, "both-score,,yes", "won", 15),
+    (HARES, "both-score,,yes", "lost", -10),
+    (HARES, "both-score,,no", "won", 15),
+    (OWLS, "score,,2-1", "won", 15),
+    (OWLS, "score,,1-2", "lost", -10),
+    (FOXES, "result,,home", "lost", -10),
+    (FOXES, "result,,draw", "won", 15),
+    (FOXES, "moneyline,,home", "won", 15),
+    (FOXES, "draw no bet,,home", "push", 0),
+    (FOXES, "handicap,-0.5,home", "won", 15),
+    (FOXES, "total,4.5,over", "won", 15),
+    ("2024-03-09,Moles,Owls", "total,2.5,over", "void", 0),
+    ("2024-03-03,Foxes FC,Owls", "score,,1-2", "won", 15),
+    ("2024-03-02,Foxes,Owls", "handicap,0.75,away", "half-won", 7.5),
+]
+
+
+def rows_of(path, **format):
+    return list(csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig"), newline=""), **format))
+
+
+def test_every_market_settles_as_worked_by_hand(write):
+    ledger = write(HEADER + "".join(f"{match},Shop,{bet},2.5,10,,,\n" for match, bet, *_ in HAND_WORKED), "bets.csv")
+    settlement = arpad.settle(ledger, write(RESULTS))
+    assert [(row["status"], float(row["profit"])) for row in rows_of(ledger)] == [case[2:] for case in HAND_WORKED]
+    totals = settlement.profits.filter(by="market", group="total").row(0, named=True)
+    assert (totals["bets"], totals["turnover"], totals["profit"]) == (6, 60, 40)
+    before = ledger.read_bytes()
+    assert (arpad.settle(ledger, write(RESULTS)).newly_settled, ledger.read_bytes()) == (0, before)
+
+
+def test_bets_on_normal_time_are_not_settled_on_the_score_after_extra_time(write):
+    bets = ["handicap,-0.25,home", "total,4.5,over"]
+    text = HEADER.replace("\n", ",terms\n") + "".join(f"{FOXES},Shop,{bet},2,10,,,,normal time\n" for bet in bets)
+    table = arpad.settle(write(text, "bets.csv"), write(RESULTS)).table()
+    assert table["status"].to_list() == ["half-lost", "open"]
+
+
+def test_closing_line_value_commission_and_the_users_own_word(write):
+    rows = [
+        "Shop,result,,home,-108,10,open,,",
+        "Betfair,result,,home,3,10,,,",
+        "Shop,result,,away,5,2.32,,,",
+        "Shop,result,,home,2,0,,,",
+        "Shop,result,,away,5,10,cashed out,3,",
+        "Shop,result,,home,6/4,10,void,,",
+    ]
+    table = arpad.settle(write(HEADER + "".join(f"{OWLS},{row}\n" for row in rows), "bets.csv"), write(RESULTS)).table()
+    assert table["profit"].to_list() == approx([1000 / 108, 19, -2.32, 0, 3, 0], abs=1e-5)
+    assert table["clv"][0] == approx(0.0812, abs=1e-4)
+
+
+def test_a_bet_that_cannot_be_settled_stays_open_and_is_named(write, run):
+    rows = [
+        "2024-03-02,Owls,Badgers,Shop,result,,home,2,10,,,",
+        f"{OWLS},Shop,corners,9.5,over,2,10,,,",
+        "2024-03-16,Owls,Hares,Shop,result,,home,2,10,,,",
+        "2024-03-10,Foxes,Hares,Shop,result,,home,2,10,,,",  # It may be their next meeting.
+    ]
+    done = run("settle", write(HEADER + "\n".join(rows), "bets.csv"), write(RESULTS), "--format", "csv")
+    assert [row["status"] for row in done.rows] == ["open"] * 4
+    assert ("row 2, Owls v Badgers" in done.err, "its market" in done.err, "row 4" in done.err) == (True, True, False)
+
+
+def test_what_the_user_added_survives_as_a_spreadsheet_saves_it(write):
+    text = (
+        "My bets\r\nNote;Date;Home;Away;Market;Outcome;Odds;Stake\r\n"
+        '"tip; from Zo\xeb";16.03.2024;Owls;Hares;result;home;1,9;5\r\n'
+        "=1+1;02.03.2024;Owls;Foxes;1X2;1;2,25;10,50 \u20ac;extra\r\n\r\nTotal;;;;;;;=SUM(H3:H4)\r\n"
+    )
+    ledger = write(text.encode("cp1252"), "bets.csv")
+    arpad.settle(ledger, write(RESULTS.replace("close_", "was_")))
+    lines = ledger.read_bytes().decode("utf-8-sig").split("\r\n")
+    assert lines[1] == "Note;Date;Home;Away;Market;Outcome;Odds;Stake;;status;profit"
+    assert lines[3] == "=1+1;02.03.2024;Owls;Foxes;1X2;1;2,25;10,50 \u20ac;extra;won;13,125"
+    assert all(new.startswith(old) for new, old in zip(lines, text.split("\r\n"), strict=True))
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return arpad.rate(arpad.SAMPLE, "adaptive")
+
+
+def test_recording_adds_each_bet_once_and_open_bets_count(sample, tmp_path):
+    ledger = tmp_path / "bets.csv"
+    first = arpad.bet(sample, bankroll=1000, record=ledger).table()
+    rows = rows_of(ledger)
+    assert list(rows[0])[:12] == HEADER.strip().split(",")
+    assert [float(row["stake"]) for row in rows] == first["stake"].to_list() != []
+    pl.read_csv(ledger).with_columns(odds=9.5, stake=1, book=pl.lit("Elsewhere"), mine=7).write_csv(ledger)
+    edited = ledger.read_bytes()
+    again = arpad.bet(sample, bankroll=1000, record=ledger)
+    assert (again.table().height, ledger.read_bytes()) == (0, edited)
+    assert "it is in the ledger already" in again.passed["reason"]
+
+    alone, top = arpad.bet(sample, bankroll=1000).table(), first.row(0, named=True)
+    ledger.write_text(HEADER + "2020-01-01,Far,Away,Shop,result,,home,2,600,open,,\n")
+    assert arpad.bet(sample, bankroll=1000, ledger=ledger).table()["stake"].to_list() == approx(alone["stake"] * 0.4)
+    ledger.write_text(HEADER + f"{top['date']},{top['home']},{top['away']},Shop,total,2.5,over,2,50,open,,\n")
+    assert arpad.bet(sample, bankroll=1000, ledger=ledger).table().filter(home=top["home"], date=top["date"]).is_empty()
+    ledger.write_text(HEADER + f"{top['date']},Far,Away,Shop,result,,home,2,249,open,,\n")
+    assert arpad.bet(sample, bankroll=1000, ledger=ledger).table().filter(date=top["date"])["stake"].sum() == approx(1)
+
+
+def test_the_ledger_and_the_backtest_agree(tmp_path):
+    test = arpad.backtest(arpad.SAMPLE, "adaptive", commission=0.02).ledger
+    test.drop("status", "profit", "clv", "clv_fair").write_csv(ledger := tmp_path / "bets.csv")
+    table = arpad.settle(ledger, arpad.SAMPLE).table()
+    assert table["profit"].to_list() == approx(test["profit"].to_list(), abs=1e-5)
+    assert table["clv"].to_list() == approx(test["clv"].to_list())
+
+
+def test_writers_at_once_lose_nothing_and_add_nothing_twice(sample, tmp_path):
+    ledger, fixtures = tmp_path / "bets.csv", arpad.bet(sample, bankroll=1000).table().unique(["home", "away"])
+    rows = pl.read_csv(arpad.SAMPLE).filter(pl.col("home_score").is_null())
+    parts = [rows.filter(home=home, away=away) for home, away in fixtures["home", "away"].rows()] * 2
+    with ThreadPoolExecutor(4) as pool:
+        added = list(pool.map(lambda part: arpad.bet(sample, part, bankroll=1e6, record=ledger).table().height, parts))
+    written = pl.read_csv(ledger)
+    assert sum(added) == written.height == written.n_unique(["home", "away", "outcome"]) >= len(fixtures) > 1
+
+
+def test_a_kill_while_writing_leaves_the_ledger_whole(write):
+    ledger = write(text := HEADER + f"{OWLS},Shop,result,,home,2,10,,,\n", "bets.csv")
+    code = "import os, sys, arpad; os.fsync = lambda _: os._exit(9); arpad.settle(*sys.argv[1:])"
+    assert subprocess.run([sys.executable, "-c", code, ledger, write(RESULTS)]).returncode == 9
+    assert ledger.read_text() == text
+    assert arpad.settle(ledger, write(RESULTS)).newly_settled == 1
+
+
+def test_nothing_else_is_written_over_a_ledger_nor_a_ledger_over_anything_else(run, write):
+    ledger, other = write(text := HEADER + f"{OWLS},Shop,result,,home,2,10,,,\n", "bets.csv"), write(RESULTS)
+    for command in (
+        ("backtest", "--ledger", ledger),
+        ("rate", "-o", ledger),
+        ("bet", "--bankroll", 9, "--record", other),
+    ):
+        assert run(command[0], arpad.SAMPLE, "--model", "classic", *command[1:]).status == 2
+    assert (ledger.read_text(), other.read_text()) == (text, RESULTS)
