@@ -179,3 +179,19 @@ def test_nothing_else_is_written_over_a_ledger_nor_a_ledger_over_anything_else(r
     ):
         assert run(command[0], arpad.SAMPLE, "--model", "classic", *command[1:]).status == 2
     assert (ledger.read_text(), other.read_text()) == (text, RESULTS)
+
+
+def test_a_bet_with_no_date_is_not_settled_on_an_earlier_meeting(write, tmp_path):
+    games, ledger = "home,away,result\nAnn,Bo,1\n", tmp_path / "bets.csv"
+    coming = write("home,away,odds_home,odds_away,sharp_home,sharp_away\nAnn,Bo,2.2,1.7,2,2\n", "coming.csv")
+    for count in (1, 0):
+        bets = arpad.bet(write(games), coming, bankroll=100, model="classic", min_matches=0, record=ledger)
+        assert bets.table().height == count
+    assert arpad.settle(ledger, write(games)).table()["status"].item() == "open"
+    assert arpad.settle(ledger, write(games + "Ann,Bo,0\n")).table()["status"].item() == "lost"
+
+
+def test_a_blank_market_goes_by_the_line_and_an_unknown_status_is_named(write):
+    rows = [",-1,home,2,10,,,", ",2.5,over,2,10,Open.,,", ",,home,2,10,paid,,"]
+    done = arpad.settle(write(HEADER + "".join(f"{OWLS},Shop,{row}\n" for row in rows), "bets.csv"), write(RESULTS))
+    assert (done.table()["status"].to_list(), "row 4" in repr(done)) == (["push", "won", "paid"], True)

@@ -4,6 +4,7 @@ import datetime as dt
 import http.server
 import itertools
 import json
+import pickle
 import threading
 
 import numpy as np
@@ -153,3 +154,13 @@ def test_tennis_prices_join_without_aliases_and_without_a_leak(data):
     assert pairs.height < 0.005 * ours.height
     scores = arpad.evaluate(matches, test_from="2024-01-01").table()
     assert scores.filter(model="market")["difference"].item() < 0
+
+
+def test_the_feeds_teams_are_known_with_or_without_a_schedule(data):
+    games = pl.read_csv(data / "raw/nflverse/games.csv", infer_schema_length=0)
+    listed, unlisted = (
+        arpad.read(games.filter(pl.col("season") < end), prices=data / "raw/odds-feeds/the-odds-api-nfl.json")
+        for end in ("2025", "2024")
+    )
+    assert (listed.listing.aliases, unlisted.fixtures.height) == (unlisted.listing.aliases, 272)
+    assert pickle.loads(pickle.dumps(arpad.read(data / "raw/football-data/brazil.csv"))).quotes().height

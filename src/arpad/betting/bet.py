@@ -13,7 +13,7 @@ from arpad.betting import decision
 from arpad.betting.bets import PLACED, Bets
 from arpad.betting.blend import Weighting
 from arpad.betting.boards import boards_of, sharpest
-from arpad.betting.ledger import COLUMNS, EXTRAS, OPEN, Ledger, editing, placed_on
+from arpad.betting.ledger import COLUMNS, EXTRAS, OPEN, Ledger, editing, meetings, placed_on
 from arpad.betting.markets import lacking, markets
 from arpad.betting.policy import Policy, check_bankroll
 from arpad.betting.settlement import Draws
@@ -71,10 +71,13 @@ def bet(
         bets = _beside(
             replace(bets, policy=replace(policy, round_to=policy.round_to or 0.01)), opened, listing, matches
         )
-        table = bets.table()
+        table = bets.prices.drop_nulls("stake")
+        if matches is not None and table["date"].has_nulls():
+            numbers = meetings(_schedule(bets, matches))["meeting"].gather(table["row"])
+            table = table.with_columns(meeting=pl.when(pl.col("date").is_null()).then(numbers))
         sides = {side: pl.concat_str(seats(table, side), separator=TEAMMATES, ignore_nulls=True) for side in SIDES}
         table = table.with_columns(**sides, status=pl.lit(OPEN))
-        opened.add(table.select(name for name in (*COLUMNS, *EXTRAS) if name in table.columns))
+        opened.add(table.select(name for name in (*COLUMNS, *EXTRAS, "meeting") if name in table.columns))
     return replace(bets, recorded_in=str(record))
 
 
@@ -129,16 +132,17 @@ def _untimely(rows: pl.DataFrame, priced_rows: Array, days: Array, latest: int) 
     }
 
 
+def _schedule(bets: Bets, matches: Matches | None) -> pl.DataFrame:
+    """The fixtures; and then the results, so that a bet on an earlier meeting is not taken for one on a fixture."""
+    return pl.concat([schedule(bets.fixtures), *([schedule(matches.played, matches.names)] if matches else [])])
+
+
 def _beside(bets: Bets, ledger: Ledger, listing: Listing, matches: Matches | None) -> Bets:
-    """The results are there so that a bet on an earlier meeting is not taken for one on a fixture."""
-    written, ours = ledger.bets(listing.date_order, listing.odds_format), schedule(bets.fixtures)
+    written, ours = ledger.bets(listing.date_order, listing.odds_format), _schedule(bets, matches)
     for number, fault in written.filter(pl.col("fault").is_in(["stake", "date"]), status=OPEN)[
         "number", "fault"
     ].rows():
         raise file_error(ledger.name, f"the {fault} of this open bet cannot be read.", number)
-    if matches is not None and matches.has("date"):
-        ours = pl.concat([ours, schedule(matches.played, matches.names)])
-    written = written.filter(pl.col("date").is_not_null() | (pl.col("status") == OPEN))
     is_played = pl.col("row") >= len(bets.fixtures)
     placed = placed_on(written, ours, listing.aliases)
     placed = placed.with_columns(row=pl.when(~is_played).then("row"), is_played=is_played)

@@ -28,7 +28,8 @@ from arpad.reading.sources.source import file_error, named_errors
 COLUMNS = ("date", "home", "away", "book", "market", "line", "outcome", "odds", "stake", "status", "profit", "clv")
 EXTRAS = ("clv_fair", "terms", "commission", "probability", "edge")
 OPEN = "open"
-_OWN = {name: (name,) for name in ("stake", "status", "profit", "clv", *EXTRAS)}
+_OWN = {name: (name,) for name in ("stake", "status", "profit", "clv", "meeting", *EXTRAS)}
+_PAIR = pl.concat_list("home", "away").list.sort().list.join("\0").alias("pair")
 _UNSETTLED = (OPEN, "pending", "placed", "unsettled")
 _TERMS = {"1x2": NORMAL_TIME, "h2h3way": NORMAL_TIME, "moneyline": OVERTIME, "ml": OVERTIME}
 _TERMS |= {"drawnobet": DRAW_NO_BET, "dnb": DRAW_NO_BET}
@@ -73,14 +74,18 @@ class Ledger:
         rows = tables.selections(file, date_order)
         said = {role: tables.text_of(file, role) for role in (*_OWN, "odds")}
 
+        thousands = "." if self._has_decimal_commas else "," * (self.separator == ",")
+
         def number(role: str) -> pl.Series:
             bare = said[role].str.replace_all(r"[\p{Sc}%]", "").str.strip_chars()
-            found = values.numbers(bare, "," if self.separator == "," and role in ("stake", "profit") else "")
+            found = values.numbers(bare, thousands if role in ("stake", "profit") else "")
             return found / (1 + 99 * said[role].str.contains("%").cast(pl.Int64))
 
-        terms, status = values.words(said["terms"]), values.words(said["status"]).fill_null(OPEN)
+        terms = values.words(said["terms"])
+        status = values.words(said["status"].str.normalize("NFKC").str.strip_chars(".!")).fill_null(OPEN)
+        status = status.str.replace(r"^half[ _]", "half-")
         rows = tables.with_home_lines(rows, pl.col("is_named")).with_columns(
-            **{role: number(role) for role in ("stake", "profit", "clv", "clv_fair", "commission")},
+            **{role: number(role) for role in ("stake", "profit", "clv", "clv_fair", "commission", "meeting")},
             odds=pl.Series([_price(each, odds_format) for each in said["odds"]], dtype=pl.Float64),
             status=status.replace(_UNSETTLED, OPEN),
             terms=pl.coalesce(pl.lit(terms), pl.col("word").replace_strict(_TERMS, default=None)),
@@ -143,13 +148,28 @@ def editing(path: disk.PathLike, may_be_new: bool = False) -> Iterator[Ledger]:
 
 def placed_on(bets: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
     """Adds the `row` of each bet's match in a schedule, or else `why` not. Bets are turned to that row's sides."""
-    bets = bets.with_columns(pl.col("date").dt.date())
-    listed = bets.select("date", "home", "away").unique(maintain_order=True)
+    bets, match = bets.with_columns(pl.col("date").dt.date()), ["date", "home", "away", "meeting"]
+    listed = bets.select(match).unique(maintain_order=True).with_row_index("theirs")
     pairing = paired(schedule(listed), ours, aliases, once_each=False)
-    found = listed.with_row_index("theirs").join(pairing.pairs.rename({"ours": "row"}), on="theirs", how="left")
-    found = found.join(pairing.unsure, on="theirs", how="left").drop("theirs").cast({"row": pl.Int64})
-    bets = bets.join(found, on=listed.columns, how="left", nulls_equal=True, maintain_order="left")
+    undated = listed.filter(pl.col("date").is_null()).with_columns(pl.col("home", "away").replace(pairing.names))
+    pairs = pairing.pairs.join(undated, on="theirs", how="anti")
+    if undated.height:
+        met = undated.with_columns(_PAIR).join(meetings(ours), on="pair")
+        met = met.filter((pl.col("meeting") == pl.col("meeting_right")).fill_null(pl.len().over("theirs") == 1))
+        pairs = pl.concat([pairs, met.select("theirs", "ours", is_swapped=pl.col("home") != pl.col("home_right"))])
+    found = listed.join(pairs.rename({"ours": "row"}), on="theirs", how="left").cast({"row": pl.Int64})
+    found = found.join(pairing.unsure, on="theirs", how="left").drop("theirs")
+    found = found.with_columns(why=pl.when(pl.col("date").is_null()).then(pl.lit("it has no date")).otherwise("why"))
+    bets = bets.join(found, on=match, how="left", nulls_equal=True, maintain_order="left")
     return mirrored(bets, pl.col("is_swapped"))
+
+
+def meetings(ours: pl.DataFrame) -> pl.DataFrame:
+    """Which `meeting` of its two sides each row of a schedule is. Those with results come first."""
+    rows = (
+        ours.with_row_index("ours").sort(pl.col("result").is_null(), maintain_order=True).select("ours", "home", _PAIR)
+    )
+    return rows.with_columns(meeting=pl.int_range(1, pl.len() + 1).over("pair")).sort("ours")
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -12,6 +12,7 @@ from arpad.betting.related import among
 from arpad.betting.settlement import Draws, usual_terms
 from arpad.engine.state import Array
 from arpad.errors import option, some_of
+from arpad.matches.listing import UNNAMED
 from arpad.matches.quotes import column
 from arpad.models.scorelines.distribution import Scorelines
 
@@ -106,8 +107,10 @@ def lacking(boards: pl.DataFrame, closing: pl.DataFrame, policy: Policy) -> str:
     """What to do where nothing is on offer."""
     if offered := boards.filter("is_offer")["market"].unique(maintain_order=True).to_list():
         return f"There are none on the {' or '.join(policy.markets)}, only on the {' and '.join(offered)}."
-    if books := boards["book"].unique(maintain_order=True).to_list():
+    if books := [book for book in boards["book"].unique(maintain_order=True) if book not in (UNNAMED, "sharp")]:
         return f"Choose among {some_of(books, 20)} with {option('book')}."
+    if boards.height:
+        return f"The prices name no bookmaker, so leave out {option('book')}."
     if closing.height:
         return f"To bet at the close, use {option('book', 'close')}."
     return f"Give odds_home, odds_draw and odds_away, or spread; or join another source's with {option('prices')}."

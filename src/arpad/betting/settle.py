@@ -96,16 +96,18 @@ class Settlement(Tabular):
         return f"{counted(waiting.height, 'bet is', 'bets are')} open, with {waiting['stake'].sum():,.2f} at stake."
 
     def stuck(self) -> list[str]:
-        """Each bet that is open for another reason than that its match is still to come."""
-        stuck = self._bets.filter(pl.col("reason") != WAITING).select("number", "home", "away", "reason")
-        return [
-            f"{self.name}, row {number}, {home} v {away}, stays open: {why}."
-            for number, home, away, why in stuck.rows()
-        ]
+        """Each bet that is not counted, for another reason than that its match is still to come."""
+        unknown = pl.when(pl.col("status") != OPEN, pl.col("profit").is_null(), pl.col("stake") > 0)
+        why = pl.coalesce(
+            pl.when(pl.col("reason") != WAITING).then("stays open: " + pl.col("reason")),
+            unknown.then(pl.format("is '{}', and needs its profit written in", "status")),
+        )
+        stuck = self._bets.select("number", "home", "away", why=why).drop_nulls("why")
+        return [f"{self.name}, row {number}, {home} v {away}, {why}." for number, home, away, why in stuck.rows()]
 
     def view(self) -> View:
         stuck = self.stuck()
-        more = [f"So do {len(stuck) - NAMED:,} more."] * (len(stuck) > NAMED)
+        more = [f"There are {len(stuck) - NAMED:,} more."] * (len(stuck) > NAMED)
         caption = f"Settled {counted(self.newly_settled, 'bet')}. {self.standing()}"
         return View(caption, self.profits, PROFITS, "\n".join([self.verdict(), *stuck[:NAMED], *more]))
 
@@ -151,7 +153,7 @@ def _settled(ledger: Ledger, matches: Matches, policy: Policy) -> Settlement:
     )
     rows = pl.concat([matches.played, matches.fixtures, *off], how="diagonal_relaxed")
     bets = placed_on(written, schedule(rows, matches.names), matches.listing.aliases)
-    match = rows[bets["row"]]
+    match = rows.select(pl.all().gather(bets["row"]))
     usual = policy.commissions(bets.with_columns(code="book"))
     is_off = match.select(pl.coalesce("^left_out$", pl.repeat(None, pl.len())).is_not_null()).to_series()
     shares, values = _decided(bets, match, matches, policy)

@@ -24,7 +24,8 @@ def look_alikes(theirs: list[str], ours: list[str], aliases: Mapping[str, str]) 
     found = [(name, same[fold(name)], True) for name in theirs if fold(name) in same]
     for name in (name for name in theirs if fold(name) not in same):
         near = set().union(*(by_start[start] for start in _starts(name)))
-        found += [(name, other, False) for other in near if _are_alike(_words(name), _words(other))]
+        alike = [other for other in near if _are_alike(_words(name), _words(other))]
+        found += [(name, other, False) for other in alike or [other for other in near if _is_code(other, name)]]
     return pl.DataFrame(found, {"who": pl.String, "who_right": pl.String, "is_same": pl.Boolean}, orient="row")
 
 
@@ -52,14 +53,18 @@ def _are_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     return _shortens(one, other) or _shortens(other, one)
 
 
+def _is_code(*names: str) -> bool:
+    """As `JAX` is of `Jacksonville Jaguars`."""
+    code, full = sorted(map(fold, names), key=len)
+    return len(code) == 3 and " " in full and full.startswith(code[:2])
+
+
 def _shortens(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
     """Each word starts a run of the other's, or it and one of them abbreviate each other. One initial is enough."""
     initials = [word for word in short if len(word) == 1][:1]
     runs = ["".join(full[at:]) for at in range(len(full))]
     if len(short) == 1 and len(short[0]) > 1 and "".join(word[0] for word in full).startswith(short[0]):
         return True
-    if len(short) == 1 and len(short[0]) == 3 and len(full) > 1 and full[0].startswith(short[0][:2]):
-        return True  # A code such as JAX.
     return any(len(word) > 2 and any(run.startswith(word[:3]) for run in runs) for word in short) and all(
         any(run.startswith(word) for run in runs) or any(_is_within(*sorted((word, each), key=len)) for each in full)
         for word in (*initials, *(word for word in short if len(word) > 1))

@@ -31,7 +31,7 @@ def listing_of(sheets: list[MappedSheet], options: Options) -> Listing:
     """A column of prices that the user has chosen stands in place of those that the publisher lists."""
     is_chosen = any(role.startswith(("odds_", "sharp_", "close_", "spread", "venue")) for role in options.columns)
     listed = {
-        file: partial(_listed, mapped, file)
+        file: partial(_listed, replace(mapped, sheet=replace(mapped.sheet, beside=None)), file)
         for file, mapped in enumerate(sheets)
         if (mapped.layout.price_suffixes or mapped.layout.has_books) and not is_chosen
     }

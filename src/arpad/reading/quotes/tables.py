@@ -79,9 +79,13 @@ def selections(file: ListFile, date_order: str | None) -> pl.DataFrame:
         "line": values.numbers(values.words(said["line"]).replace(["pk", "pick"], "0")),
     })  # fmt: skip
     named = pl.coalesce(pl.when(folded["outcome"] == folded[side]).then(pl.lit(side)) for side in ("home", "away"))
-    market = pl.col("word").fill_null("result").replace_strict(_MARKETS, default=None)
     outcome = pl.col("outcome").replace(_OUTCOMES).str.replace(r"^(\d+)\s*[-:\u2013]\s*(\d+)$", "${1}-${2}")
-    rows = rows.with_columns(is_named=named.is_not_null(), market=market, outcome=pl.coalesce(named, outcome))
+    rows = rows.with_columns(is_named=named.is_not_null(), outcome=pl.coalesce(named, outcome))
+    implied = values.by_pattern(
+        rows["outcome"], {"^(over|under)$": "total", "^(yes|no)$": "btts", r"^\d+-\d+$": "score"}
+    )
+    by_line = pl.when(said["line"].is_null()).then(pl.lit("result")).otherwise(pl.lit("handicap"))
+    rows = rows.with_columns(market=pl.coalesce("word", implied, by_line).replace_strict(_MARKETS, default=None))
     has_line = pl.col("market").is_in(["total", "handicap"])
     faults = {
         "date": pl.col("date").is_null() & said["date"].is_not_null(),
