@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,18 +16,19 @@ Returned = TypeVar("Returned")
 SMALL_JOB = 8_000
 """Up to this many matches, Python finishes before Numba would have loaded. Once it has, a fifth as many."""
 
-_interpreting = ContextVar("interpreting", default=False)
+_interpreted: ContextVar[Counter[object] | None] = ContextVar("interpreted", default=None)
+"""How many matches each kernel has been given, while small jobs are interpreted."""
 _compiling = threading.Lock()
 
 
 @contextmanager
 def small_jobs_interpreted() -> Iterator[None]:
     """For a short-lived process: run small jobs as plain Python, which gives the same numbers."""
-    token = _interpreting.set(True)
+    token = _interpreted.set(Counter())
     try:
         yield
     finally:
-        _interpreting.reset(token)
+        _interpreted.reset(token)
 
 
 class Kernel(Generic[Arguments, Returned]):
@@ -40,8 +42,11 @@ class Kernel(Generic[Arguments, Returned]):
         return self.compiled_for(*arguments)(*arguments, **named)
 
     def for_job(self, matches: int) -> Callable[Arguments, Returned]:
-        most = SMALL_JOB // 5 if "numba" in sys.modules else SMALL_JOB
-        return self.python if _interpreting.get() and matches <= most else self
+        """Many small jobs add up to a large one."""
+        if (given := _interpreted.get()) is None:
+            return self
+        given[self] += matches
+        return self.python if given[self] <= (SMALL_JOB // 5 if "numba" in sys.modules else SMALL_JOB) else self
 
     def compiled_for(self, *arguments: object) -> Callable[Arguments, Returned]:
         """The machine code for arguments of these kinds. It trusts its caller to keep to them."""

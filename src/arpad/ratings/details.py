@@ -35,9 +35,10 @@ def members(fit: Fit, side: Side) -> Sequence[Any]:
     """`Ann + Bo` is a pair, unless somebody has that name."""
     if not isinstance(side, str):
         return side if isinstance(side, list | tuple | pl.Series) else (side,)
+    if "+" not in side or fit.competitors.find(side):
+        return (side,)
     names = [name.strip() for name in side.split("+")]
-    is_team = len(names) > 1 and not fit.competitors.find(side)
-    return names if is_team and (TEAMMATES in side or all(map(fit.competitors.find, names))) else (side,)
+    return names if (TEAMMATES in side or all(map(fit.competitors.find, names))) else (side,)
 
 
 def check_sides(fit: Fit, home: Sequence[Any], away: Sequence[Any]) -> None:
@@ -51,6 +52,9 @@ def check_sides(fit: Fit, home: Sequence[Any], away: Sequence[Any]) -> None:
 
 def sides_of(fit: Fit, home: Side, away: Side) -> list[list[tuple[int, str]]]:
     """Each side's codes and shown names."""
+    met = fit.competitors.met
+    if type(home) is type(away) is str and (one := met.get(home)) and (other := met.get(away)) and one != other:
+        return [[one], [other]]
     sides = members(fit, home), members(fit, away)
     check_sides(fit, *sides)
     return [list(map(fit.competitors.entry, side)) for side in sides]

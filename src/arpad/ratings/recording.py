@@ -4,6 +4,7 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import cache
 from math import nan
 from typing import Any, ClassVar
 
@@ -36,7 +37,7 @@ class Recorder:
         self.fit, self._journal, self._keeps_history, self._rule = fit, journal, keep_history, fit.model.rule()
         # The journal learns of what was read and recorded only when it is asked something, which most never do.
         self._read, self._recorded, self._count = read, deque[Any](maxlen=None if keep_history else KEPT), 0
-        self._added: pl.DataFrame | None = _as_rows(())
+        self._added: pl.DataFrame | None = _no_rows()
         """The results since the ratings were made or loaded, while they are kept."""
         self._singles: Callable[..., tuple[float, float]] | None = None
         self._last: tuple[Any, Any, Any] = (None, None, None)
@@ -230,6 +231,11 @@ def _outcome(result: Any, home_score: Any, away_score: Any) -> tuple[float, floa
 def _described(*match: Any) -> str:
     """The two sides' codes, the result and the scores."""
     return " ".join([*("+".join(map(str, sorted(side))) for side in match[:2]), *(f"{each:g}" for each in match[2:])])
+
+
+@cache
+def _no_rows() -> pl.DataFrame:
+    return _as_rows(())
 
 
 def _as_rows(recorded: Sequence[tuple[Any, dict[str, Any]]]) -> pl.DataFrame:

@@ -254,25 +254,21 @@ def before_any_match(model: Learner, matches: Matches | None, initial: Any = Non
     if initial is not None:
         made.start_at(read_initial(initial, made.competitors.exact))
     made.make_room(len(made.competitors))
-    if matches is not None:
-        rows = matches.played
+    if matches is not None and has_tags(rows := matches.played, model):
         if model.classified_by and len(rows):  # The tags of a game that is not on this list are of another.
-            rows = rows.filter(
-                column_or(
-                    classified_rows(rows.drop("weight", strict=False), matches.contexts, model),
-                    "weight",
-                    1.0,
-                    pl.Float64,
-                )
-                > 0
-            )
+            classes = classified_rows(rows.drop("weight", strict=False), matches.contexts, model)
+            rows = rows.filter(column_or(classes, "weight", 1.0, pl.Float64) > 0)
         start_at_tags(made.state.careers, rows, model)
     return made
 
 
+def has_tags(rows: pl.DataFrame, model: Learner) -> bool:
+    return model.uses("rating_tags") and not {"home_rating", "away_rating"}.isdisjoint(rows.columns)
+
+
 def start_at_tags(careers: Array, rows: pl.DataFrame, model: Learner) -> None:
     """Newcomers start at the official rating of their first match, and count as established."""
-    if model.uses("rating_tags") and {"home_rating", "away_rating"} & set(rows.columns):
+    if has_tags(rows, model):
         tags = tuple(read_only(column(rows, f"{side}_rating")) for side in SIDES)
         columns, seen = columns_of(rows[seats(rows)].with_columns(result=pl.lit(np.nan))), np.zeros(len(careers), bool)
         _take_first_tags.for_job(len(rows))(careers, columns, tags, model.established, seen)

@@ -45,6 +45,6 @@ def ranked(table: pl.DataFrame, top: int | None) -> pl.DataFrame:
     if top is not None and top < 0:
         raise DataError.invalid("top", top, "0 or more")
     pools = ["pool"] * ("pool" in table.columns)  # Those whom no game links are ranked apart.
-    table = table.sort(*pools, "rating", "name", descending=[*[False] * len(pools), True, False], nulls_last=True)
+    table = table.sort(*pools, -pl.col("rating").fill_null(-np.inf), "name")  # `nulls_last` takes thrice as long.
     rank = pl.col("rating").rank("min", descending=True).cast(pl.Int64).alias("rank")
     return table.select(rank.over(pools) if pools else rank, pl.all())[:top]
