@@ -101,12 +101,12 @@ def _range(low: str, high: str) -> Callable[[Row], str | None]:
 def leaderboard_key(table: "pl.DataFrame", thin_below: int) -> str:
     """What the marks and the less plain columns mean."""
     has_intervals = "rating_low" in table.columns
+    perfect = table["perfect_score"] if has_intervals else table["provisional"] & False
     meanings = {
         "+/- is one standard deviation.": "uncertainty" in table.columns and not has_intervals,
         "Ranks are those that the 95% intervals allow.": has_intervals,
-        "! marks a perfect score, for or against, which only the prior keeps finite.": has_intervals
-        and table["perfect_score"].any(),
-        f"? marks a rating that rests on fewer than {thin_below} matches.": table["provisional"].any(),
+        "! marks a perfect score, for or against, which only the prior keeps finite.": perfect.any(),
+        f"? marks a rating that rests on fewer than {thin_below} matches.": (table["provisional"] & ~perfect).any(),
     }
     return " ".join(text for text, applies in meanings.items() if applies)
 

@@ -134,7 +134,7 @@ class BradleyTerry(Model):
         pool, slots = state.own[: len(names), POOL], {"The first side's advantage": HOME}
         slots |= {f"The effect of one unit of {name}": rule.SHARED_WIDTH + 2 * term for name, term in terms.items()}
         said = [
-            f"{what} is {state.shared[slot]:+.3g} points, +/- {NINETY_FIVE * state.shared[slot + 1] ** 0.5:.3g} (95%)."
+            f"{what} is {_with_error(state.shared[slot], NINETY_FIVE * state.shared[slot + 1] ** 0.5)} (95%)."
             for what, slot in slots.items()
             if state.shared[slot + 1]
         ]
@@ -146,6 +146,11 @@ class BradleyTerry(Model):
 
     def why_k(self, rating: float, games: int) -> str:
         raise ModelError(self.explanation)
+
+
+def _with_error(points: float, error: float) -> str:
+    digits = max(1 - int(np.floor(np.log10(error))), 0)
+    return f"{points:+z.{digits}f} points, +/- {error:.{digits}f}"
 
 
 def _anchored(problem: Problem, values: Array, anchors: dict[int, float]) -> tuple[Problem, Solution]:
