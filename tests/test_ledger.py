@@ -195,3 +195,10 @@ def test_a_blank_market_goes_by_the_line_and_an_unknown_status_is_named(write):
     rows = [",-1,home,2,10,,,", ",2.5,over,2,10,Open.,,", ",,home,2,10,paid,,"]
     done = arpad.settle(write(HEADER + "".join(f"{OWLS},Shop,{row}\n" for row in rows), "bets.csv"), write(RESULTS))
     assert (done.table()["status"].to_list(), "row 4" in repr(done)) == (["push", "won", "paid"], True)
+
+
+def test_a_ledger_and_quotes_in_the_results_folder_are_no_results(write, tmp_path):
+    write(RESULTS)
+    write(HEADER + "2024-03-16,Owls,Hares,Shop,result,,home,2,10,open,,\n", "bets.csv")
+    write("date,home,away,book,market,outcome,odds\n2024-03-16,Owls,Hares,Shop,result,away,2\n", "odds.csv")
+    assert len(arpad.read(tmp_path)) == 3

@@ -149,7 +149,7 @@ def test_tennis_prices_join_without_aliases_and_without_a_leak(data):
     matches = arpad.read(files, prices=prices)
     ours = matches.quotes().filter(book="average")
     assert ours.height >= 0.97 * theirs.height
-    # Both publishers put the winner first, so a right join keeps each price on its side, beside a like surname.
+    # Both publishers put the winner first, so a right join keeps each price on its side and its day.
     pairs = ours.join(theirs, on=["date", "outcome", "odds"], how="anti")
     assert pairs.height < 0.005 * ours.height
     scores = arpad.evaluate(matches, test_from="2024-01-01").table()

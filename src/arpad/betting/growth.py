@@ -42,7 +42,7 @@ class Nodes(NamedTuple):
         return cls(at, step * np.append(1 / (1 - np.exp(-step)), np.ones(len(at) - 1)), tolerance)
 
 
-FINE, QUICK = Nodes.spanning(-28, 25, 0.45, 1e-13), Nodes.spanning(-8, 7, 0.5, 1e-11)
+FINE, QUICK = Nodes.spanning(-14, 25, 0.45, 1e-13), Nodes.spanning(-8, 7, 0.5, 1e-11)
 
 
 def check_size(matches: int) -> None:

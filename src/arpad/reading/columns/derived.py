@@ -16,12 +16,13 @@ from arpad.reading.values import dates
 FIRST_WOMENS_TEAM = 3000
 FIRST_TOURNAMENT_DAY = 134
 _COMPANIONS = ({"teamid", "teamname"}, {"season", "dayzero"}, {"winner", "firstshooter"}, {"current", "former"})
-_OWN_OUTPUT = ({"phome", "homechange"}, {"phome", "fairhome"}, {"outcome", "stake", "edge"})
+_OWN_OUTPUT = ({"phome", "homechange"}, {"phome", "fairhome"}, {"outcome", "stake", "odds"})
+_QUOTES = ({"outcome", "odds", "book", "market"},)
 
 
 def is_companion(sheet: Sheet) -> bool:
     """Beside results, it is no further source of them. Nor is what arpad wrote of them."""
-    return any(signature <= sheet.keys.keys() for signature in _COMPANIONS + _OWN_OUTPUT)
+    return any(signature <= sheet.keys.keys() for signature in _COMPANIONS + _OWN_OUTPUT + _QUOTES)
 
 
 def as_text(sheet: Sheet, *headers: str) -> pl.DataFrame | None:
