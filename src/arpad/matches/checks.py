@@ -15,8 +15,8 @@ RARE_REMATCHES = 0.02
 """Two meetings in a day are worth a look only in a file that has few such."""
 ABSURD_MULTIPLE = 3
 """A score is absurd above this multiple of what 99% of scores stay within, plus ten."""
-STRAY_GAP = 0.2
-"""How far apart two quotes for one outcome may be, as probabilities."""
+STRAY_GAP, STRAY_MULTIPLE = 0.2, 5
+"""How far apart two quotes for one outcome may be: as probabilities or, in a loose book, in its usual gaps."""
 
 
 def doubtful_rows(matches: Matches, model: Any) -> pl.DataFrame:
@@ -108,7 +108,8 @@ def stray_prices(rows: pl.DataFrame, market: str) -> pl.Expr:
     stray = complete & ~book.is_between(*SOUND_BOOK)
     if market == "odds" and {"sharp_home", "sharp_away"} <= set(rows.columns):
         gaps = [(1 / pl.col(f"odds_{side}") - 1 / pl.col(f"sharp_{side}")).abs() for side in SIDES]
-        stray |= (pl.max_horizontal(gaps) > STRAY_GAP).fill_null(False)
+        gap = pl.max_horizontal(gaps)
+        stray |= (gap > (STRAY_MULTIPLE * gap.median()).clip(STRAY_GAP, 1.5 * STRAY_GAP)).fill_null(False)
     return stray
 
 

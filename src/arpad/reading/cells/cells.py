@@ -62,4 +62,4 @@ class Cells:
         file, line = self.sheet.name, self.sheet.lines.filter(rows)[0]
         value = None if role is None else self[role].filter(rows)[0]
         cause = f"{file}, {self.sheet.counted_in} {line}: {why}."
-        return RemediableError(cause, remedies, file=file, line=line, value=value)
+        return RemediableError(cause, remedies, "Correct that in the file.", file=file, line=line, value=value)

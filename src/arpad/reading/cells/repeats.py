@@ -15,7 +15,7 @@ from arpad.reading.values import outcomes
 
 MOST = 0.9
 """The share of dated rows that must have a mirror image. Without dates, rematches look the same, so all must."""
-_TOO_MANY_FOR_CHANCE = 12
+_TOO_MANY_FOR_CHANCE, _LOOKED_AT = 12, 2000
 _OUTCOME = ("result", "home_score", "away_score")
 _PART_OF_A_SERIES = r"(game|map|set|leg|frame|board|rubber|round)(no|nr|num|number|id|index|name)?"
 _PLAYER = r"(player|scorer|member|batter|batsman|bowler)(name|id)?|name"
@@ -46,7 +46,11 @@ def leave_out_repeats(cells: Cells, found: dict[str, pl.Series]) -> None:
     rows = pl.DataFrame(found)
     if "id" in cells and cells["id"].n_unique() < len(cells["id"]):
         _under_one_id(cells, rows)
-    elif cells.options.repeats or any(re.fullmatch(_PLAYER, key(header)) for header in cells.mapped.unused):
+    elif (
+        cells.options.repeats
+        or any(re.fullmatch(_PLAYER, key(header)) for header in cells.mapped.unused)
+        or _scores_come_in_runs(rows)
+    ):
         _for_each_player(cells, rows)
     if all(role in cells for role in ("date", "round", "score")):
         _set_for_set(cells)
@@ -79,13 +83,23 @@ def _set_for_set(cells: Cells) -> None:
         cells.leave_out(again & (outcomes.scores(cells["score"])["sets"] > 1), "repeat")
 
 
+def _scores_come_in_runs(rows: pl.DataFrame) -> bool:
+    """A quick test: the scores vary, yet about half of them repeat the one above."""
+    if "home_score" not in rows:
+        return False
+    totals = (rows["home_score"].head(_LOOKED_AT) + rows["away_score"].head(_LOOKED_AT)).drop_nulls()
+    return 2 * (totals == totals.shift()).sum() >= MOST * len(totals) and totals.n_unique() > 3
+
+
 def _for_each_player(cells: Cells, rows: pl.DataFrame) -> None:
     match = pl.struct(*seats(rows), *(name for name in ("date", "id", *_OUTCOME) if name in rows.columns))
     again = rows.select((match == match.shift()).fill_null(False) & pl.col("home").is_not_null()).to_series()
+    played = again & rows["result"].is_not_null()
     if cells.options.repeats:
         cells.leave_out(again, "repeat")
-    elif 2 * again.sum() >= len(again) > 2:
-        raise _in_doubt(cells, again, "repeats the match above it, as half the rows or more do", "each player")
+    elif 2 * played.sum() >= MOST * rows["result"].count() > 2:
+        why = f"repeats the match above it, as {again.sum():,} of {len(again):,} rows do"
+        raise _in_doubt(cells, again, why, "each player")
 
 
 def _may_be_mirrored(cells: Cells, rows: pl.DataFrame) -> bool:

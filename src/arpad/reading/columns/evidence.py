@@ -13,7 +13,7 @@ from arpad.reading.advice import RemediableError, Remedy
 from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
 from arpad.reading.values import dates, outcomes
 
-_FIGHTERS_POUNDS = (100, 300)
+_FIGHTERS_POUNDS, _MOST_TIERS = (100, 300), 15
 _PLAIN_WINS = {"w", "l", "h", "a", "1-0", "0-1", "1", "0"}
 
 
@@ -74,13 +74,19 @@ def _misfit(mapped: MappedSheet, role: str) -> str | None:
     parsed = read(column)
     if role == "draw" and _scores_differ(mapped, parsed):
         return str(column.filter(parsed)[0])
-    if role == "weight" and parsed.count() and parsed.is_between(*_FIGHTERS_POUNDS).all():
-        return str(column.drop_nulls()[0])
+    if role == "weight" and parsed.count() and _are_measurements(parsed.drop_nulls()):
+        return str(values.text(column).drop_nulls()[0])
     strange = _strange(column, parsed, role in OUTCOMES)
     # These two headers mean other things so often that they get no benefit of the doubt.
     too_many = {"draw": 1, "venue": max(parsed.count() / 2, 1)}.get(role, max(parsed.count() + 1, 2))
     is_yearless = role == "date" and len(strange) > 0 and dates.lack_years(column)
     return strange[0] if len(strange) >= too_many or is_yearless else None
+
+
+def _are_measurements(weights: pl.Series) -> bool:
+    """Such as pounds or margins. Multipliers of K are near 1, or else come in a few tiers."""
+    is_scattered = weights.n_unique() > _MOST_TIERS and 2 * (weights >= 5).sum() > len(weights)
+    return is_scattered or weights.is_between(*_FIGHTERS_POUNDS).all()
 
 
 def _strange(column: pl.Series, parsed: pl.Series, allows_statuses: bool) -> pl.Series:
@@ -143,6 +149,8 @@ def _numbers(column: pl.Series) -> pl.Series:
 
 
 def _with_digits(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.String and (plain := column.cast(pl.Float64, strict=False)).count() == column.count():
+        return plain
     return values.words(column).str.extract(r"(\d|^ev|^pk|^pick)")
 
 

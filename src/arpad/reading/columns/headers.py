@@ -146,6 +146,10 @@ def tokens(header: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
 
 
+def says(header: str, pattern: str) -> bool:
+    return any(re.search(pattern, token) for token in tokens(header))
+
+
 def find_sides(
     headers: Sequence[str], chosen: Mapping[str, str], holds_numbers: Callable[[str], bool] = lambda _: False
 ) -> tuple[dict[str, str], Sides]:
@@ -170,6 +174,8 @@ def find_sides(
         spelt = {side: present[side] for side in ("home", "away") if side in present}
         return {side: header for side, header in spelt.items() if header not in roles.values()} | roles, UNKNOWN
     found, sides = min(candidates, key=lambda each: len(candidates) > 1 and holds_numbers(each[0]["home"]))
+    # Team 1 is also side 1 with a word for a name, but only its own spelling finds Team 1 Score.
+    sides = next((own for same, own in candidates if same == found and key(found["home"]) in own.first.split()), sides)
     for side, words in sides.spellings():
         if key(found[side]) in joined(words, PER_SIDE["id"]):  # With no names, the ids stand in for them.
             found[f"{side}_id"] = found[side]

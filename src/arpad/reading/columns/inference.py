@@ -1,7 +1,6 @@
-"""Where headers say little, values decide: the outcome, the date, and teammates who share a cell."""
+"""Where headers say little, values decide which columns hold the outcome."""
 
 import re
-from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import combinations, pairwise
 
@@ -9,11 +8,13 @@ import polars as pl
 
 from arpad.reading import values
 from arpad.reading.advice import Remedy
-from arpad.reading.columns.headers import PER_SIDE, tokens
-from arpad.reading.columns.mapped import OUTCOMES, MappedSheet
+from arpad.reading.columns.headers import PER_SIDE, says, tokens
+from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
 from arpad.reading.columns.sides import MOST_COLUMNS, winner_and_loser
+from arpad.reading.columns.wins import with_win_flags
 from arpad.reading.formats.sheet import key
-from arpad.reading.values import dates, outcomes
+from arpad.reading.sources.source import file_error
+from arpad.reading.values import outcomes
 
 _SET = r"(set|game|satz|manche|g|s)\d+|(super|match)?tie?break"
 _SCORED = {*PER_SIDE["score"], "points", "pt", "result", "final", "total", "ft", "won", "maps", "rounds", "cups", "s"}
@@ -21,23 +22,24 @@ _NO_OUTCOME = (
     r"rank|seed|elo|rating|odds|prob|pred|price|age$|height|weight|reach|record|form$|^id$|year|season|date|time|"
     r"half|^ht|^xg|rest|adjust|toss|serve|first|start|break$|fav|pick|tip|report|submit|enter|host|^by$"
 )
+_LOWER_WINS = r"^(plac|pos(ition)?$|finish|stroke|err|foul|fault|conceded)"
 _WON, _LOST = r"win|won|vict|champ|result|outcome|beat|sieg|gana|gagn|vainq|venc", r"los[est]|perd|verl|defeat"
-_JOINERS = (r"\s*\+\s*", r"\s*&\s*", r"\s*/\s*", r"(?i)\s+and\s+", r"\s*;\s*", r"\s*\|\s*", r"\s*,\s*")
-_ALWAYS_JOINS = r"\s+\+\s+"
 
 
 def with_outcome(mapped: MappedSheet, sides_are_a_guess: bool) -> MappedSheet:
-    mapped = _with_sets(_with_points_as_scores(_with_win_flags(mapped)))
-    if mapped.sides.winner_first or mapped.roles.keys() & OUTCOMES:
+    mapped = _with_sets(_with_points_as_scores(with_win_flags(mapped)))
+    if mapped.roles.keys() & OUTCOMES.difference(VERDICTS):
         return mapped
-    free = [each for each in mapped.free[:MOST_COLUMNS] if not _says(each, _NO_OUTCOME) or _says(each, "^won$")]
+    free = [each for each in mapped.free[:MOST_COLUMNS] if not says(each, _NO_OUTCOME) or says(each, "^won$")]
+    if mapped.sides.winner_first or mapped.roles.keys() & OUTCOMES:
+        return _with_agreeing_scores(mapped, free)
     pairs = _pairs_of_counts(mapped, free)
     scored = [{"home_score": first, "away_score": second} for first, second in pairs]
     is_only = sides_are_a_guess and len(pairs) == 1
     sure = [each for each in scored if is_only or _are_scores(mapped, *each.values())]
     sure += [{"score": header} for header in free if _holds_score_lines(mapped.sheet.sample[header])]
     verdicts = [{role: header} for header in free if (role := _verdict_role(mapped, header))]
-    named = [each for each in verdicts if _says(min(each.values()), f"{_WON}|{_LOST}")]
+    named = [each for each in verdicts if says(min(each.values()), f"{_WON}|{_LOST}")]
     plain = [each for each in verdicts if not _are_flags(mapped.sheet.sample[min(each.values())])]
     if named and len(sure) == 1:
         sure = [sure[0] | named[0]]
@@ -45,9 +47,12 @@ def with_outcome(mapped: MappedSheet, sides_are_a_guess: bool) -> MappedSheet:
     if len(choices) == 1:
         note = f"By their values, {', '.join(f'{header} is {role}' for role, header in choices[0].items())}."
         return mapped.playing(note, **choices[0])
+    if not choices and len(pairs) == sum(bool(re.fullmatch(r"home(_\d+)?", role)) for role in mapped.roles) > 1:
+        why = "each name has a score of its own. Give each match a row of its own, with one score for each side."
+        raise file_error(mapped.sheet.name, why)
     guesses = [Remedy({"columns": each}, "if that is the outcome") for each in choices or scored + verdicts]
     if sides_are_a_guess and not guesses:
-        counts = [header for header in free if values.are_numbers(mapped.sheet.sample[header])]
+        counts = _counts(mapped, free)
         guesses = [
             Remedy({"columns": {"home_score": one, "away_score": other}}, "if those are the scores")
             for one, other in pairwise(counts[:3])
@@ -57,8 +62,18 @@ def with_outcome(mapped: MappedSheet, sides_are_a_guess: bool) -> MappedSheet:
     return replace(mapped, guesses=tuple(guesses))
 
 
-def _says(header: str, pattern: str) -> bool:
-    return any(re.search(pattern, token) for token in tokens(header))
+def _with_agreeing_scores(mapped: MappedSheet, free: list[str]) -> MappedSheet:
+    """Beside a known winner, counts are the scores only if every row has both, and the winner's is the higher."""
+    table, role = mapped.sheet.sample, next((each for each in VERDICTS if each in mapped.roles), None)
+    pairs = [pair for pair in _pairs_of_counts(mapped, free) if _are_scores(mapped, *pair)]
+    if len(pairs) != 1 or any(map(mapped.is_chosen, ("score", "home_score", "away_score"))):
+        return mapped
+    first, second = (values.numbers(table[header]) for header in pairs[0])
+    said = 1.0 if role is None else mapped.verdicts(table, role, mapped.roles[role])
+    if not (((first - second).sign() + 1) / 2).eq_missing(said).all():
+        return mapped
+    note = f"By their values, {' and '.join(pairs[0])} are the scores."
+    return mapped.playing(note, home_score=pairs[0][0], away_score=pairs[0][1])
 
 
 def _are_flags(column: pl.Series) -> bool:
@@ -67,8 +82,18 @@ def _are_flags(column: pl.Series) -> bool:
 
 
 def _holds_score_lines(column: pl.Series) -> bool:
-    read = outcomes.scores(column)["first"].count()
-    return read > 0.8 * values.words(column).count() and outcomes.are_scores(column)
+    read = outcomes.scores(column)
+    is_read = read["first"].count() > 0.8 * values.words(column).count()
+    return is_read and outcomes.are_scores(column) and not _are_moments(column, read)
+
+
+def _are_moments(column: pl.Series, read: pl.DataFrame) -> bool:
+    """23:32 and 3/11 may be scores, but not if nearly all are in order, or if they look like a clock's 18:05."""
+    steps = (100 * read["first"] + read["second"]).drop_nulls().diff().drop_nulls()
+    up, down = int((steps > 0).sum()), int((steps < 0).sum())
+    said = values.words(column).drop_nulls()
+    is_clock = said.str.contains(r"^([01]?\d|2[0-3]):[0-5]\d$").all() and said.str.contains(r"\b0\d").any()
+    return is_clock or (up + down >= 5 and min(up, down) <= (up + down) // 8)
 
 
 def _verdict_role(mapped: MappedSheet, header: str) -> str | None:
@@ -76,17 +101,21 @@ def _verdict_role(mapped: MappedSheet, header: str) -> str | None:
     table, column = mapped.sheet.sample, mapped.sheet.sample[header]
     filled = values.words(column).count() - outcomes.statuses(column).count()
     role = "winner" if 2 * mapped.named_side(table, header).count() > filled else "result"
-    role = "loser" if _says(header, _LOST) and not _says(header, _WON) else role
+    role = "loser" if says(header, _LOST) and not says(header, _WON) else role
     results = mapped.verdicts(table, role, header)
-    if _says(header, _WON) and 2 <= len(outcomes.vocabulary(column)) <= 3:
-        return "winner" if _says(header, "winner") else role
+    if says(header, _WON) and 2 <= len(outcomes.vocabulary(column)) <= 3:
+        return "winner" if says(header, "winner") else role
     is_constant = role == "result" and _are_flags(column) and column.n_unique() == 1
     return role if results.count() >= max(0.9 * filled, 1) and (results != 0.5).any() and not is_constant else None
 
 
+def _counts(mapped: MappedSheet, free: list[str]) -> list[str]:
+    return [each for each in free if not says(each, _LOWER_WINS) and values.are_numbers(mapped.sheet.sample[each])]
+
+
 def _pairs_of_counts(mapped: MappedSheet, free: list[str]) -> list[tuple[str, str]]:
     """Columns of numbers whose headers differ only in naming a side, with the first side's first."""
-    numeric = [header for header in free if values.are_numbers(mapped.sheet.sample[header])]
+    numeric = _counts(mapped, free)
     pairs = [pair for one, other in combinations(numeric, 2) if (pair := _of_the_sides(mapped, one, other))]
     if not pairs and len(numeric) == 2 and all(header.isdigit() for header in mapped.sheet.headers):
         pairs = [(numeric[0], numeric[1])]  # The file has no header.
@@ -118,38 +147,6 @@ def _are_scores(mapped: MappedSheet, first: str, second: str) -> bool:
     )
     is_race = len(highest) >= 5 and (highest == highest.median()).sum() >= 0.8 * len(highest) and (highest > 1).all()
     return words <= _SCORED or is_race
-
-
-def _with_win_flags(mapped: MappedSheet) -> MappedSheet:
-    """A flag for each side, as in winner_model_a and winner_model_b. With neither set, the match was drawn."""
-    flags = {}
-    for side, labels in mapped.sides.spellings():
-        spellings = [(label + word, word + label) for label in labels for word in ("winner", "won", "win", "wins")]
-        header = mapped.sheet.find(*(each for pair in spellings for each in pair))
-        if header and (
-            header in mapped.free or header == mapped.roles.get("result") or header == mapped.roles.get(f"{side}_score")
-        ):
-            column = mapped.sheet.sample[header]
-            if (
-                column.count()
-                and values.unread(column, values.flags(column)) is None
-                and not mapped.is_chosen(f"{side}_score")
-            ):
-                flags[side] = header
-    roles = {role: header for role, header in mapped.roles.items() if header not in flags.values()}
-    if "home" not in flags or mapped.is_chosen("result") or roles.keys() & {"result", "winner"}:
-        return mapped
-    if ("home_score" in roles) != ("away_score" in roles):  # The other column counts wins, so this one does.
-        return mapped
-    if "away" not in flags:
-        return replace(mapped, roles=roles).playing(result=flags["home"])
-    first, second = (pl.lit(values.flags(mapped.sheet.cells[flags[side]])) for side in ("home", "away"))
-    result = (
-        pl.when(first & second).then(pl.lit("both won")).when(first).then(pl.lit("1")).when(second).then(pl.lit("0"))
-    )
-    return replace(mapped, roles=roles).making(
-        "result", list(flags.values()), result.when(~first & ~second).then(pl.lit("0.5"))
-    )
 
 
 def _with_points_as_scores(mapped: MappedSheet) -> MappedSheet:
@@ -189,56 +186,3 @@ def _is_of_a_set(first: str, second: str) -> bool:
     """The same number of a set or a game is in both headers, and it is not the side's."""
     shared = "".join(one for one, other in zip(tokens(first), tokens(second), strict=True) if one == other)
     return bool(re.fullmatch(r"(team|player|score|p|t)*(set|game|satz)\d+(team|player|score|p|t)*", shared))
-
-
-def with_date(mapped: MappedSheet) -> MappedSheet:
-    """The one column that is full of dates, if no header names any."""
-    if "date" in mapped.roles or mapped.is_chosen("date") or mapped.layout.roles:
-        return mapped
-    free = [*mapped.free[:MOST_COLUMNS], *filter(None, [mapped.roles.get("time")])]
-    dated = [
-        each
-        for each in free
-        if not _says(each, "birth|born|dob|updat|modif|scrap")
-        and dates.are_dates(mapped.sheet.sample[each], mapped.sample("away"))
-    ]
-    if not dated:
-        return mapped
-    mapped = mapped.without("time") if dated[0] == mapped.roles.get("time") else mapped
-    return mapped.playing(f"By its values, {dated[0]} is the date.", date=dated[0])
-
-
-def with_joiner(mapped: MappedSheet) -> MappedSheet:
-    """A plus between spaces always joins teammates. Other signs do where the members also play apart."""
-    options, roles = mapped.options, mapped.roles
-    is_fixed = options.exact_names or mapped.layout.roles or roles.keys() & {"home_id", "away_id"}
-    if options.pairs == "keep" or (is_fixed and options.pairs is None) or roles.keys() & {"home_2", "away_2"}:
-        return mapped
-    sides = [mapped.sample(side) for side in ("home", "away")]
-    if any(side.dtype.is_nested() for side in sides):
-        return mapped
-    cells = pl.concat(side.cast(pl.String) for side in sides).drop_nulls()
-    if not cells.str.contains(r"[+&/;|,]|(?i) and ").any():
-        return mapped
-    cells = cells.str.strip_chars().str.to_lowercase()
-    joiners = [each for each in _JOINERS if _joins_teammates(cells, each, options.pairs == "split")]
-    if joiners or cells.str.contains(_ALWAYS_JOINS).any():
-        note = "Teammates who share a cell are rated one by one."
-        return replace(mapped.playing(note), joiner=f"(?:{'|'.join([_ALWAYS_JOINS, *joiners])})")
-    return mapped
-
-
-def _joins_teammates(cells: pl.Series, joiner: str, is_asked: bool) -> bool:
-    is_joined = cells.str.contains(rf"\S{joiner}\S")
-    if not is_joined.any() or (is_asked and "," not in joiner):
-        return bool(is_joined.any())
-    sides = values.members(cells.unique(), f"(?:{joiner}|{_ALWAYS_JOINS})").to_list()
-    appearances, places = Counter(name for side in sides for name in side), defaultdict(set)
-    for side in sides:
-        for place, name in enumerate(side):
-            places[name].add(place if len(side) > 1 else -1)
-    members = {name for side in sides if len(side) > 1 for name in side}
-    # Hale, Tim and Hale, Ann share a surname, but it always comes first.
-    apart = [name for name in members if (len(places[name]) if "," in joiner else appearances[name]) > 1]
-    is_common = 4 * is_joined.sum() >= len(cells)
-    return 2 * len(apart) >= len(members) and (is_common or sum(len(side) > 1 for side in sides) >= 3)

@@ -96,7 +96,9 @@ class MappedSheet:
         for side, words in () if self.sides.winner_first or is_one_x_two else self.sides.spellings():
             names = [word for word in words if word not in ("w", "2", "v")]  # W is a win, and 2 is settled below.
             meanings |= {name + end: float(side == "home") for name in names for end in ("", "win", "wins", "won")}
-        if "-1" in said:
+        if role == "result" and said == {"y", "n"}:
+            meanings |= {"y": 1.0, "n": 0.0}
+        elif "-1" in said:
             meanings |= {"-1": 0.0, "0": 0.5}
         elif "2" in said and (role != "result" or ("2" in self.sides.second.split() and not said & {"0", "0.5"})):
             meanings |= {"2": 0.0, "0": 0.5}

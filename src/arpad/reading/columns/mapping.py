@@ -1,5 +1,6 @@
 """Decides which header plays which role: by the user's word, a publisher's layout, the usual names, or the values."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,19 +8,23 @@ from arpad.errors import counted, option, some_of, suggest
 from arpad.matches.odds.books import book_codes
 from arpad.reading.advice import RemediableError, Remedy, off
 from arpad.reading.columns import headers
+from arpad.reading.columns.dating import with_date
 from arpad.reading.columns.derived import DERIVE, is_companion
 from arpad.reading.columns.evidence import confirmed
 from arpad.reading.columns.features import feature_roles, refuse_missing
-from arpad.reading.columns.inference import with_date, with_joiner, with_outcome
+from arpad.reading.columns.inference import with_outcome
 from arpad.reading.columns.layouts import Layout, published
 from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
+from arpad.reading.columns.pairs import with_joiner
 from arpad.reading.columns.sides import UnrecognisedError, find_sides, unrecognised
+from arpad.reading.columns.wins import with_result_of_first_side
 from arpad.reading.formats.sheet import Sheet, distinct, key
 from arpad.reading.options import Options
 from arpad.reading.values import dates
 
 _ADDED_BY_USERS: tuple[str, ...] = ("season", "neutral", "status", "weight", "context")
 _ADDED_BY_USERS += ("home_adjust", "away_adjust", "home_xg", "away_xg")
+_DATE_OR_SCORE = r"\s*\d+(\s*[-/:]\s*\d+)+\s*"
 _SCORES = ("home_score", "away_score")
 
 
@@ -34,6 +39,8 @@ def is_header(cells: Sequence[str], options: Options) -> bool:
         return named <= keys
     if len(keys) < 2 or (keys >= {"a", "b"} and not keys & OUTCOMES):
         return False
+    if any(re.fullmatch(_DATE_OR_SCORE, cell) for cell in cells):  # Sides may be called Team 1 and Team 2.
+        return published(cells) is not None
     return published(cells) is not None or {"home", "away"} <= headers.find_sides(distinct(cells), {})[0].keys()
 
 
@@ -116,7 +123,7 @@ def _by_headers_and_values(sheet: Sheet, chosen: dict[str, str], options: Option
         has_home="neutral" in roles and not sides.winner_first,
         winner_stands=is_tennis or "best_of" in roles,
     )
-    return replace(inferred, layout=layout)
+    return replace(with_result_of_first_side(inferred), layout=layout)
 
 
 def _as_told(mapped: MappedSheet) -> MappedSheet:

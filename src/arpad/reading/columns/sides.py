@@ -21,7 +21,8 @@ from arpad.reading.values import outcomes
 
 MOST_COLUMNS = 200
 """Only so many are searched for names."""
-_VERSUS = r"(?i)\s+(?:vs?\.?|versus|x|[-\u2013])\s+"
+_VERSUS = r"(?i)\s+(?:vs?\.?|versus|x|[-\u2013])\s+|[_-]vs[_-]"
+_TWIN_MARKS = (("home", "away"), ("winner", "loser"), ("1", "2"), ("a", "b"))
 _NO_SIDE = r"^(winner|won|victor|toss|umpire|ref|referee|judge|maps?|venue|city|char(acter)?|deck|country|ioc|hand)$"
 
 
@@ -43,7 +44,8 @@ def find_sides(sheet: Sheet, chosen: dict[str, str]) -> Found:
     if {"home", "away"} <= roles.keys():
         _refuse_more_players(sheet, roles, chosen)
         return Found(sheet, roles, sides)
-    for search in () if chosen.keys() & {"home", "away"} else (_by_names, _in_one_cell, _on_two_rows, _in_own_log):
+    searches = (_by_names, _in_one_cell, _on_two_rows, _in_own_log, _by_twin_headers)
+    for search in () if chosen.keys() & {"home", "away"} else searches:
         if found := search(sheet, [each for each in sheet.headers[:MOST_COLUMNS] if each not in chosen.values()]):
             return found._replace(roles=found.roles | chosen)
     named = [header for header in sheet.headers[:MOST_COLUMNS] if _names_in(sheet, header)]
@@ -115,8 +117,7 @@ def _names_in(sheet: Sheet, header: str) -> list[str | None]:
 
 
 def _by_names(sheet: Sheet, free: list[str]) -> Found | None:
-    free = [header for header in free if not any(re.match(_NO_SIDE, token) for token in tokens(header)[:1])]
-    columns = {header: names for header in free if (names := _names_in(sheet, header))}
+    columns = {header: names for header in free if not _is_no_side(header) and (names := _names_in(sheet, header))}
     pools: list[list[str]] = []
     for header, names in columns.items():
         if pool := next((pool for pool in pools if _overlap(names, [columns[each] for each in pool])), None):
@@ -130,7 +131,14 @@ def _by_names(sheet: Sheet, free: list[str]) -> Found | None:
         raise unrecognised(sheet, "several pairs of columns could be the sides", *chain(*map(_as_sides, pools)))
     if not pools:
         return None
-    first, second = _teams(sheet, pools[0])
+    return _as_teams(sheet, *_teams(sheet, pools[0]))
+
+
+def _is_no_side(header: str) -> bool:
+    return any(re.match(_NO_SIDE, token) for token in tokens(header)[:1])
+
+
+def _as_teams(sheet: Sheet, first: list[str], second: list[str]) -> Found:
     sides, is_turned = headers.sides_labelled(first, second)
     note = f"By their values, the sides are {', '.join(first)} and {', '.join(second)}."
     return Found(sheet.adding(note), _seated(*((second, first) if is_turned else (first, second))), sides, True)
@@ -175,6 +183,21 @@ def _teams(sheet: Sheet, seats: list[str]) -> tuple[list[str], list[str]]:
     for first, second in labelled if len(labelled) == 1 else [each for each in splits if each[0] + each[1] == seats]:
         return first, second
     raise _who_with_whom(sheet, seats, UnrecognisedError)
+
+
+def _by_twin_headers(sheet: Sheet, free: list[str]) -> Found | None:
+    """Too few names may recur to show the sides, but two columns of names are headed alike, as X Winner and X Loser."""
+    named = {key(header): header for header in free if _names_in(sheet, header)}
+    for one, other in _TWIN_MARKS:
+        twins = [
+            (header, named[spelt.removesuffix(one) + other])
+            for spelt, header in named.items()
+            if spelt.endswith(one) and spelt.removesuffix(one) + other in named
+            if len(one) > 1 or not _is_no_side(header)
+        ]
+        if len(twins) == 1:
+            return _as_teams(sheet, [twins[0][0]], [twins[0][1]])
+    return None
 
 
 def _in_one_cell(sheet: Sheet, free: list[str]) -> Found | None:

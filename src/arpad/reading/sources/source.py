@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-from arpad.errors import DataError
+from arpad.errors import ArpadError, DataError
 
 SIZE_LIMIT = 1_000_000_000
 """The most that is downloaded or unpacked from one source, in bytes."""
@@ -39,7 +39,7 @@ def named_errors(name: str, *more: type[BaseException], verdict: str = "cannot b
     """Turns a library's failure to read a file into an error that names it."""
     try:
         yield
-    except DataError:
+    except ArpadError:
         raise
     except _READ_FAILURES + more as error:
         cause = str(getattr(error, "strerror", None) or error).partition("\n")[0]

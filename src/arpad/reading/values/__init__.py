@@ -12,6 +12,8 @@ MISSING = ["", "-", "--", "\u2013", "\u2014", "?", "??"]
 MISSING += ["na", "n/a", "#n/a", "nan", "null", "none", "tbd", "tba", "tbc"]
 YES = ["1", "1.0", "true", "t", "yes", "y", "x", "neutral", "wahr", "vrai", "\u2713"]
 NO = ["0", "0.0", "false", "f", "no", "home", "falsch", "faux"]
+TIMES_ONE = r"([.,]0+)?e\+0+$"
+"""A spreadsheet's scientific format writes 1 as 1.00E+00."""
 VENUE = pl.Enum(["home", "away", "neutral"])
 _VENUES = {"home": "h home vs vs. v", "away": "a away @ at road", "neutral": "n neutral"}
 
@@ -87,7 +89,7 @@ def flags(column: pl.Series) -> pl.Series:
         return column.cast(pl.Boolean)
 
     def read(distinct: pl.Series) -> pl.Series:
-        said = words(distinct).str.replace(",0$", "")
+        said = words(distinct).str.replace(rf",0$|{TIMES_ONE}", "")
         # N is "no" beside Y, and "neutral" beside H or A.
         letters = {"n": bool(said.is_in(["h", "a"]).any()), "h": False, "a": False}
         meanings = dict.fromkeys(YES, True) | dict.fromkeys(NO, False) | letters

@@ -18,6 +18,7 @@ _NUMERIC = r"^[0-9]{1,2}-[0-9]{1,2}-([0-9]{4}|[0-9]{2})$"
 _BARE = r"^[0-9]+[-./][0-9]+[-./][0-9]+$"
 _FORMATS = {"dmy": "%d-%m-%Y", "mdy": "%m-%d-%Y", "ymd": "%Y-%m-%d"}
 _FIRST = {"dmy": "day", "mdy": "month", "ymd": "year"}
+_ISO = {10: ["%Y-%m-%d"], 19: ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"]}
 _SPELLINGS = {
     "%Y-%m-%d": r"^[0-9]{4}-[0-9]+-[0-9]+$",
     "%Y%m%d": r"^[0-9]{8}$",
@@ -42,7 +43,7 @@ def possible_orders(column: pl.Series) -> tuple[set[str], str | None]:
         return set(_FORMATS), None
     written = coded([column if column.dtype == pl.String else values.text(column)])[1].str.strip_chars()
     written = written.filter(~written.str.contains(r"^[0-9]{4}"))
-    plain = _plain(written)
+    plain = _plain(written) if len(written) else written
     is_numeric = plain.str.contains(_NUMERIC).fill_null(False)
     if not is_numeric.any():
         return set(_FORMATS), None
@@ -92,6 +93,12 @@ def are_dates(column: pl.Series, beside: pl.Series) -> bool:
         column.dtype != pl.String or column.str.contains(r"\d[-/.]\d+[-/.]\d|\p{L}{3}.*\d{4}|^(19|20)\d{6}$").all()
     )
     return len(column) > 0 and is_spelt and not in_any_order(column).has_nulls()
+
+
+def may_count_time(numbers: pl.Series) -> bool:
+    """As a spreadsheet's days or as Unix times, they all fall between 1990 and two years from now."""
+    years = _counted(numbers).dt.year()
+    return not years.has_nulls() and years.is_between(1990, dt.date.today().year + 2).all()
 
 
 def _day_and_month(column: pl.Series) -> pl.Series:
@@ -173,12 +180,12 @@ def _moments(distinct: pl.Series, order: str) -> pl.Series:
 
 
 def _iso_moments(distinct: pl.Series) -> pl.Series | None:
-    """A short cut for a column that may hold millions of different times."""
-    if (distinct.str.len_bytes() == len("2024-03-04 15:00:00")).all():
-        for pattern in ("%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"):
-            moments = distinct.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
-            if not moments.has_nulls() and distinct.str.contains(r"^[0-9]{4}").all():
-                return moments
+    """A short cut for the commonest spelling, in which a column may hold millions of different times."""
+    lengths = distinct.str.len_bytes().unique()
+    for pattern in _ISO.get(lengths[0], ()) if len(lengths) == 1 else ():
+        moments = distinct.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+        if not moments.has_nulls() and distinct.str.contains(r"^[0-9]{4}").all():
+            return moments
     return None
 
 

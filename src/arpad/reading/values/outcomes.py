@@ -16,6 +16,7 @@ DRAW = ["0.5", "0.5-0.5", "d", "draw", "drawn", "drew", "tie", "tied", "t", "x",
 DRAW += ["d/d", "remis", "empate", "unentschieden", "nul", "stalemate"]
 MEANINGS = dict.fromkeys(HOME_WIN, 1.0) | dict.fromkeys(AWAY_WIN, 0.0) | dict.fromkeys(DRAW, 0.5)
 PAIR = r"((?:^-)?\d+(?:\.5)?)\s*[-:]\s*(-?\d+(?:\.5)?)"
+_SLASHED = r"^([1-9]?\d/[1-9]?\d( ?\(\d+\))?([\s,;]+|$))+$"
 _ENDING = (
     r"\(?\b(a\.?e\.?t|\d?ot|ot\d|so|e\.?t|pens?|a?p|a\.p|n\.? ?[vpe]|i\.? ?e|d\.?t\.?s|"
     r"overtime|extra.time|penalt\w+|shoot.?out)\b\.?\)?"
@@ -57,7 +58,8 @@ def draws(column: pl.Series) -> pl.Series:
 
 def spelt(column: pl.Series) -> pl.Series:
     """One spelling for each way of writing a result."""
-    said = values.words(column).str.replace_all(r"1/2|\u00bd|0?[.,]50*\b", "0.5").str.replace_all(r"[.,]0+\b", "")
+    said = values.words(column).str.replace_all(r"1/2|\u00bd|0?[.,]50*\b|^5([.,]0+)?e-0*1$", "0.5")
+    said = said.str.replace_all(rf"{values.TIMES_ONE}|[.,]0+\b", "")
     return said.str.replace_all(r"\s*[-:]\s*", "-").str.replace_all(r"[\s_()]|(\D)-", "${1}")
 
 
@@ -82,8 +84,16 @@ def likeness_to_win_loss_draw(*words: str) -> int:
 
 def are_scores(column: pl.Series) -> bool:
     """Beside 2-1, 1-0 is a score too. Beside 1/2-1/2, it is a result in chess."""
-    said = vocabulary(column)
+    said = vocabulary(_with_dashes(values.words(column)))
     return any(re.match(PAIR, word) for word in said - MEANINGS.keys()) and "0.5-0.5" not in said
+
+
+def _with_dashes(said: pl.Series) -> pl.Series:
+    """In France a score is written 6/4 6/3. Beside such scores, 1/2 is no draw."""
+    is_slashed = said.str.contains(_SLASHED).fill_null(False)
+    if not (is_slashed & (said != "1/2")).any():
+        return said
+    return said.str.replace_all("/", "-").zip_with(is_slashed, said)
 
 
 def bare(distinct: pl.Series) -> pl.Series:
@@ -122,7 +132,9 @@ def scores(column: pl.Series) -> pl.DataFrame:
 
 def _scores(distinct: pl.Series) -> pl.Series:
     """`3-1`, or sets such as `6-4 3-6 7-6(5)`, whose games are added up. Brackets hold detail, and are skipped."""
-    line = bare(distinct).str.replace_all(r"(\d)\s*\u00bd", "${1}.5").str.replace_all(r"1/2|\u00bd", "0.5")
+    line = (
+        _with_dashes(bare(distinct)).str.replace_all(r"(\d)\s*\u00bd", "${1}.5").str.replace_all(r"1/2|\u00bd", "0.5")
+    )
     line = line.str.replace(r"^[wldt] +", "")
     understood = line.str.replace_all(rf"\[?{PAIR}\]?|{STATUSES[RETIRED]}|ed|d\b", "").str.contains(r"^[\s,;/.]*$")
     sets = pl.lit(line.str.extract_all(rf"\[?{PAIR}\]?"))
