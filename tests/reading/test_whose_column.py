@@ -22,7 +22,12 @@ def sheet(header, rest):
     [
         ("P1,P2,P2 Won", "0", "1"),
         ("Home,Away,away_win", "False", "True"),
+        ("Home,Away,is_away_winner", "False", "True"),
+        ("HOME,AWAY,AWAYRESULT", "L", "W"),
+        ("P1,P2,P2 Lost", "yes", "no"),
         ("Red,Blue,blueWins", "0", "1"),
+        ("Blue,Red,Result", "Win", "Loss"),
+        ("Yellow,Red,Winner", "1", "2"),
         ("Home,Away,Away Result", "L", "W"),
         ("Uno,Due,Due outcome", "lost", "won"),
         ("Player,Opponent,Opponent Won", "N", "Y"),
@@ -50,6 +55,26 @@ def test_a_lone_flag_leaves_draws_to_the_scores_unless_it_settles_them(rows, fla
 def test_scores_are_kept_beside_a_winner(rows, header):
     text = sheet(f"{header},Winner", lambda row, p, q: f"{p},{q},{GAMES[row][p < q]}")
     assert rows(text, SCORED) == GAMES
+
+
+@pytest.mark.parametrize("header", ["Score", "Result"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{letter} {high}-{low}",
+        "{letter} {p}-{q}",
+        '"{letter}, {p}-{q}"',
+        "{high}-{low} ({letter})",
+        "{high}:{low} {name}",
+    ],
+)
+def test_a_score_with_its_verdict_in_one_cell(rows, header, form):
+    def cell(row, p, q):
+        return form.format(letter="WL"[p < q], name=GAMES[row][p < q], high=max(p, q), low=min(p, q), p=p, q=q)
+
+    assert rows(sheet(f"Team,Opponent,{header}", cell), f"{SCORED} result") == [
+        (*game, game[2] > game[3]) for game in GAMES
+    ]
 
 
 @pytest.mark.parametrize("header", ["Score", "Result", "Endstand"])

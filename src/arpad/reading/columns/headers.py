@@ -176,6 +176,9 @@ def find_sides(
     found, sides = min(candidates, key=lambda each: len(candidates) > 1 and holds_numbers(each[0]["home"]))
     # Team 1 is also side 1 with a word for a name, but only its own spelling finds Team 1 Score.
     sides = next((own for same, own in candidates if same == found and key(found["home"]) in own.first.split()), sides)
+    is_coloured = not sides.is_chess and sides.first.split()[0] in COLOURS
+    if is_coloured and not roles.keys() & found.keys() and headers.index(found["away"]) < headers.index(found["home"]):
+        found, sides = {"home": found["away"], "away": found["home"]}, Sides(sides.second, sides.first)
     for side, words in sides.spellings():
         if key(found[side]) in joined(words, PER_SIDE["id"]):  # With no names, the ids stand in for them.
             found[f"{side}_id"] = found[side]

@@ -22,8 +22,11 @@ _NO_OUTCOME = (
     r"rank|seed|elo|rating|odds|prob|pred|price|age$|height|weight|reach|record|form$|^id$|year|season|date|time|"
     r"half|^ht|^xg|rest|adjust|toss|serve|first|start|break$|fav|pick|tip|report|submit|enter|host|^by$"
 )
-_LOWER_WINS = r"^(plac|pos(ition)?$|finish|stroke|err|foul|fault|conceded)"
-_WON, _LOST = r"win|won|vict|champ|result|outcome|beat|sieg|gana|gagn|vainq|venc", r"los[est]|perd|verl|defeat"
+_LOWER_WINS = r"^(plac|pos(ition)?$|finish|stroke|err|foul|fault|conceded|against)"
+_WON, _LOST = (
+    r"win|won|vict|champ|result|outcome|beat|sieg|gana|gagn|vainq|venc",
+    r"los[est]|perd|verl|przegr|defeat|elimin",
+)
 
 
 def with_outcome(mapped: MappedSheet, sides_are_a_guess: bool) -> MappedSheet:

@@ -17,7 +17,7 @@ from arpad.reading.columns.layouts import Layout, published
 from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
 from arpad.reading.columns.pairs import with_joiner
 from arpad.reading.columns.sides import UnrecognisedError, find_sides, unrecognised
-from arpad.reading.columns.wins import with_result_of_first_side
+from arpad.reading.columns.wins import with_result_of_first_side, with_verdict_out_of_score
 from arpad.reading.formats.sheet import Sheet, distinct, key
 from arpad.reading.options import Options
 from arpad.reading.values import dates
@@ -110,7 +110,7 @@ def _by_headers_and_values(sheet: Sheet, chosen: dict[str, str], options: Option
         sides = replace(sides, winner_first=False)  # The user says that another column knows better.
     _refuse_twins(sheet, roles, chosen)
     mapped = with_joiner(_with_years(_as_told(MappedSheet(sheet, Layout(""), roles, sides, options))))
-    mapped = with_date(confirmed(mapped))
+    mapped = with_date(confirmed(with_verdict_out_of_score(mapped)))
     inferred = with_outcome(mapped, is_guess)
     if news := inferred.roles.keys() - mapped.roles.keys():
         inferred = _as_told(confirmed(inferred, news))

@@ -1,4 +1,4 @@
-"""Columns that say how one side did, such as winner_model_a, away_win and Player 2 Result."""
+"""Columns that say how one side did, such as winner_model_a and away_win, or a score with a W or an L."""
 
 from dataclasses import replace
 
@@ -6,10 +6,12 @@ import polars as pl
 
 from arpad.reading import values
 from arpad.reading.columns.headers import joined, tokens
-from arpad.reading.columns.mapped import MappedSheet
+from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
+from arpad.reading.formats.sheet import key
 from arpad.reading.values import outcomes
 
 _SCORES = ("home_score", "away_score")
+_SCORE = r"\d+ *[-:\u2013] *\d+([\d\s,;:()\[\]\u2013-]*[\d)\]])?( *\(?(?i:ot|so|aet)\b\)?)?"
 
 
 def with_win_flags(mapped: MappedSheet) -> MappedSheet:
@@ -54,20 +56,47 @@ def _hides_draws(mapped: MappedSheet, header: str) -> bool:
 
 
 def with_result_of_first_side(mapped: MappedSheet) -> MappedSheet:
-    """Turns round a result whose header names the second side alone."""
-    header = mapped.roles.get("result")
-    if header is None or mapped.sides.winner_first or mapped.options.result_words:
+    """Turns round a verdict whose header names the second side alone."""
+    verdicts = [role for role in VERDICTS if role in mapped.roles]
+    if not verdicts or mapped.sides.winner_first or mapped.options.result_words:
         return mapped
+    table, role, header = mapped.sheet.cells, verdicts[-1], mapped.roles[verdicts[-1]]
     first, second = ({*labels, *tokens(mapped.roles[side])} for side, labels in mapped.sides.spellings())
-    words = set(tokens(header)) - (first & second)
-    if (
-        words & first
-        or not words & second
-        or outcomes.vocabulary(mapped.sample("result")) & {"h", "a", *second - {"1", "2"}}
-    ):
+    if _names(header, first - second) or not _names(header, second - first):
         return mapped
-    table = mapped.sheet.cells
-    turned = mapped.named_side(table, header).fill_null(1 - mapped.verdicts(table, "result", header))
-    made = f"the opposite of {header}"
-    sheet = mapped.sheet.adding(**{made: turned.cast(pl.String).fill_null(values.text(table[header]))})
-    return replace(mapped, sheet=sheet, spent=mapped.spent | {header}).playing(result=made)
+    sample, sides = mapped.sheet.sample, {"h", "a", *second - {"1", "2"}}
+    if mapped.named_side(sample, header).count() or outcomes.vocabulary(sample[header]) & sides:
+        return mapped
+    made, turned = f"the opposite of {header}", (1 - mapped.verdicts(table, role, header)).cast(pl.String)
+    sheet = mapped.sheet.adding(**{made: turned.fill_null(values.text(table[header]))})
+    return replace(mapped.without(role), sheet=sheet, spent=mapped.spent | {header}).playing(result=made)
+
+
+def _names(header: str, labels: set[str]) -> bool:
+    run_together = tuple(label for label in labels if len(label) > 2)
+    return not labels.isdisjoint(tokens(header)) or key(header).startswith(run_together)
+
+
+def with_verdict_out_of_score(mapped: MappedSheet) -> MappedSheet:
+    """L 3-1, or 3-1 (Ann). The score may well be the winner's first, so the words are needed."""
+    roles = mapped.roles.keys() & OUTCOMES
+    if roles not in ({"result"}, {"score"}) or mapped.sides.winner_first or mapped.options.result_words:
+        return mapped
+    header = mapped.roles[min(roles)]
+    column, sample = mapped.sheet.cells[header], mapped.sheet.sample[header]
+    if 2 * _verdicts_in(sample).count() <= sample.count():
+        return mapped
+    said, score = f"the words in {header}", f"the score in {header}"
+    text = values.text(column)
+    sheet = mapped.sheet.adding(**{said: _verdicts_in(column), score: text.str.extract(f"({_SCORE})").fill_null(text)})
+    if mapped.verdicts(sheet.sample, "result", said).count() < 0.9 * sheet.sample[said].count():
+        return mapped
+    return replace(mapped, sheet=sheet, spent=mapped.spent | {header}).playing(result=said, score=score)
+
+
+def _verdicts_in(column: pl.Series) -> pl.Series:
+    """What stands before or after the score, without brackets and commas."""
+    if column.dtype != pl.String or not column.str.contains(r"\p{L}.*\d|\d.*\p{L}").any():
+        return pl.Series(dtype=pl.String).clear(len(column))
+    rest = column.str.replace(_SCORE, " ").str.strip_chars(" ,()[]\r")
+    return rest.set(~(column.str.contains(_SCORE) & rest.str.contains(r"\p{L}")).fill_null(False), None)
