@@ -20,6 +20,7 @@ SECTIONS = (
     "tuning",
     "adaptive",
     "order_free",
+    "scorelines",
     "betting",
     "rulebooks",
     "simulation",

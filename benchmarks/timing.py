@@ -39,6 +39,8 @@ class Row:
         return f"| {' | '.join(cells)} |"
 
     def shown(self, value):
+        if not self.unit:
+            return f"{value:.4f}"
         if self.unit != "s":
             return f"{value:,.0f} {self.unit}"
         scale, unit = next(

@@ -134,7 +134,7 @@ def test_one_forecast_is_a_row_of_many_and_one_history_a_part_of_all(model, rows
     for pair in (everyone[:2], (everyone[:2], everyone[2])):
         terms = {"date": "2040-01-01", "spread": -1.5}
         one, row = vars(ratings.predict(*pair, **terms)), ratings.forecast([pair], **terms).row(0, named=True)
-        assert one == approx({name: row[name] for name in one})
+        assert one == approx({name: row.get(name) for name in one})
     own = ratings.history(everyone[:2])
     whole = ratings.history().drop("^expected_.*_score$", "^p_score$")
     assert_frame_equal(own[whole.columns], whole[own["number"] - 1])

@@ -134,8 +134,8 @@ def with_shots_and_lines(games, seed=0):
     return games.with_columns(
         **{f"{side}_{kind}": each[:, at] for kind, each in shots.items() for at, side in enumerate(("home", "away"))},
         total_line=2.5,
-        odds_over=0.97 / over,
-        odds_under=0.97 / (1 - over),
+        odds_over=1 / (over + 0.015),
+        odds_under=1 / (1.015 - over),
     )
 
 
@@ -229,3 +229,60 @@ def test_three_points_push_as_often_as_they_do_in_the_nfl(data):
     ratings = arpad.rate(data / "raw/nflverse/games.csv", "auto", as_of="2015-08-01")
     coming = ratings.forecast()[:256].filter(pl.col("spread").abs() == 3)
     assert 0.075 <= coming["p_push"].mean() <= 0.12
+
+
+def test_each_market_is_scored_against_a_base_rate_and_its_price():
+    games = with_shots_and_lines(played(goals)).select(pl.exclude("^.*_(shots|target|xg)$"))
+    names = ["total", "score", "both-score", "result"]
+    table = arpad.evaluate(games, "adaptive", market=names, test_from="2019-01-01").table()
+    loss = {(market, model): value for market, model, value in table["market", "model", "log_loss"].rows()}
+    assert all(loss[market, "adaptive"] < loss[market, "base rates"] for market in names)
+    later = arpad.history(games, "adaptive", total=2.5).hstack(games.select("odds_over"))[730:]
+    over = pl.col("home_score") + pl.col("away_score") > 2.5
+    for model, chance in (("adaptive", pl.col("p_over")), ("market", 1 / pl.col("odds_over") - 0.015)):
+        assert loss["total", model] == approx(
+            -later.select(pl.when(over).then(chance).otherwise(1 - chance).log().mean()).item()
+        )
+    assert loss["score", "adaptive"] == approx(-later["p_score"].log().mean())
+    level = arpad.evaluate(games, "adaptive", market="handicap", line=0, test_from="2019-01-01").table()
+    assert level["matches"][0] == (later["result"] != 0.5).sum()
+    with pytest.raises(arpad.ArpadError, match="no handicap lines"):
+        arpad.evaluate(games, "adaptive", market="handicap")
+
+
+def test_a_subset_is_scored_while_all_are_rated(run, tmp_path):
+    games = played(goals, 900).with_columns(kind=pl.Series(["cup", "league", "league"] * 300))
+    history = arpad.history(games, "classic").filter(games["kind"] == "cup")
+    given = pl.when(result=1).then("p_home").when(result=0).then("p_away").otherwise("p_draw")
+    losses = -history.select(given.log()).to_series()
+    games.write_csv(tmp_path / "games.csv")
+    subset = ("games.csv", "-m", "classic", "--score-where", "kind=cup", "-f", "csv")
+    scored = run("evaluate", *subset, "--test-from", "2018-01-31").rows[0]
+    assert (int(scored["matches"]), float(scored["log_loss"])) == (280, approx(losses[20:].mean()))
+    assert float(run("tune", *subset, "--grid", "k=20", "--surface").rows[0]["log_loss"]) == approx(losses.mean())
+    assert arpad.tune(games, "classic", score_where="kind=cup").model != arpad.tune(games, "classic").model
+
+
+def test_a_grid_ranges_over_words():
+    games = played(goals, 600)
+    tuning = arpad.tune(games, "classic", {"margin": "none,log", "k": "10,30", "autocorrelation": [0.5]})
+    assert tuning.table().height == 4
+    for margin, k, loss in tuning.table()["margin", "k", "log_loss"].rows():
+        model = arpad.Elo(margin=margin, k=k, autocorrelation=0.5)
+        assert loss == approx(arpad.evaluate(games, model, test_from="2018-01-01").table()["log_loss"][0])
+    assert (tuning.model.margin, tuning.model.k) == tuning.table().sort("log_loss")["margin", "k"].row(0)
+    assert "margin" in str(arpad.tune(games, grid={"margin": "none,log"}))
+    with pytest.raises(arpad.ArpadError, match="must be none or log or nba"):
+        arpad.tune(games, grid={"margin": "none,big"})
+
+
+def test_a_simulated_season_draws_each_fixtures_own_margins():
+    """One win for Side 0 brings it level on points, and it then needs a margin of three to be top."""
+    earlier = played(goals, 1000).select("date", "home", "away", "home_score", "away_score", season=1)
+    season = [("Side 3", "Side 2", 2.0, 0.0), ("Side 0", "Side 2", None, None)]
+    rows = pl.DataFrame(season, earlier.columns[1:5], orient="row").with_columns(date=dt.date(2019, 6, 1), season=2)
+    ratings = arpad.rate(pl.concat([earlier, rows], how="diagonal_relaxed"), "adaptive")
+    home, away, chance = scores_of(ratings, ("Side 0", "Side 2"))
+    table = arpad.simulate(ratings, runs=200_000, fixed=True, seed=1).table()
+    top = chance @ ((home - away > 2) + (home - away == 2) / 2)
+    assert table.filter(name="Side 0")["title"][0] == approx(top, abs=0.01)

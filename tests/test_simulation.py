@@ -79,7 +79,7 @@ def test_a_small_league_matches_enumeration(write):
 def test_score_difference_breaks_a_tie_on_points(write):
     file = write(PLAYED + "2024-01-01,A,C,5,0\n2024-01-02,B,D,1,0\n2024-01-03,C,D,,\n")
     found = arpad.simulate(file, "classic", runs=1000)
-    assert column(found, "title") == {"A": 1, "B": 0, "C": 0, "D": 0}
+    assert column(found, "title") == pytest.approx({"A": 1, "B": 0, "C": 0, "D": 0}, abs=0.01)  # D would need a rout.
 
 
 @pytest.mark.parametrize("model", arpad.presets())

@@ -20,6 +20,7 @@ from .errors import StateError as StateError
 from .errors import UnknownNameError as UnknownNameError
 from .evaluation.evaluate import Evaluation as Evaluation
 from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.features import features as features
 from .evaluation.tune import Tuning as Tuning
 from .evaluation.tune import tune as tune
 from .matches.odds.notation import decimal_odds as decimal_odds

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -152,3 +153,14 @@ def test_serve_names_what_stops_it(run, monkeypatch):
     monkeypatch.delattr("arpad.web.app")
     done = run("serve")
     assert (done.status, 'pip install ".[web]"' in done.err) == (2, True)
+
+
+def test_the_head_to_head_page_has_a_grid_of_scores_that_agrees_with_the_result(league):
+    pair = {"home": "Dunmarrow", "away": "Alderwick"}
+    page = league.get("/head-to-head", params=pair).text
+    cells = [float(each) / 100 for each in re.findall(r'/ [\d.]+\)">([\d.]+)%', page)]
+    size = round(len(cells) ** 0.5)
+    ahead = sum(chance for place, chance in enumerate(cells) if place // size > place % size)
+    assert (sum(cells), ahead) == pytest.approx((1, league.get("/api/predict", params=pair).json()["p_home"]), abs=0.01)
+    assert "Totals" in page
+    assert "Handicaps" in page

@@ -87,6 +87,7 @@ def markets(
         "a two-way price in a sport with draws": two_way & draws.are_common[row] & (not policy.draw_no_bet),
         "the price is stale": wanted["is_stale"].to_numpy(),
         "stray odds": wanted["is_unsound"].to_numpy() | (odds * sharp > TOO_GOOD).any(axis=1),
+        "the model has no forecast": np.isnan(column(forecasts, "p_home"))[row],
         "no scores to forecast a margin from": np.isnan(model[:, 0]),
         "the prices do not make a whole market": np.isnan(sharp[:, 0]),
     }

@@ -25,7 +25,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Start here": [pages.demo, pages.sample, calculators.calc, calculators.models],
     "Ratings": [rating.rate, rating.history, rating.predict, simulating.simulate, rating.check],
     "Pages": [pages.report, pages.serve],
-    "Forecast quality": [quality.evaluate, quality.tune],
+    "Forecast quality": [quality.evaluate, quality.tune, quality.features],
     "Betting": [betting.bet, betting.settle, betting.backtest, calculators.kelly],
     "Official rulebooks": [official.fide, official.crosstable, official.points],
 }

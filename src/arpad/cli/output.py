@@ -106,10 +106,20 @@ def _encoded(rows: Rows, kind: str) -> Iterator[bytes]:
     elif kind == "json":
         yield frame.write_json().encode() + b"\n"
     else:
+        words = [
+            each.name
+            for each in frame.select(pl.col(pl.String))
+            if not (_are_numbers(each[:100]) and _are_numbers(each))
+        ]
         for start in range(0, max(frame.height, 1), BATCH_ROWS):
-            batch = frame.slice(start, BATCH_ROWS).with_columns(guarded(pl.col(pl.String)))
+            batch = frame.slice(start, BATCH_ROWS).with_columns(guarded(pl.selectors.by_name(words)))
             batch.write_csv(buffer := io.BytesIO(), include_header=not start)
             yield buffer.getvalue()
+
+
+def _are_numbers(text: "pl.Series") -> bool:
+    """As a user wrote them. Their signs start no formula."""
+    return bool(text.str.contains(r"^(\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*|NA|)$").all())
 
 
 def _encoded_list(rows: list[dict[str, Any]], kind: str) -> bytes:

@@ -10,6 +10,8 @@ from arpad.engine.state import UNDATED, Array, Columns, Match, Rule, State, matc
 CROWD = 4_000
 """From this many competitors, waiting for memory would take longer than the formulas do."""
 LOOK_AHEAD = 12
+SHORT = Match._fields.index("context") + 1
+UNSAID = tuple(Match._field_defaults[name] for name in Match._fields[SHORT:])
 
 
 class Log(NamedTuple):
@@ -66,18 +68,39 @@ def _replay(rule: Rule, state: State, columns: Columns) -> None:
 @Kernel
 def replay_one(rule: Rule, state: State, match: Match) -> tuple[float, float]:
     """Returns the change of each side's first member."""
+    return _replay_one(rule, state, match)
+
+
+@Kernel
+def replay_short(rule: Rule, state: State, fields: Any) -> tuple[float, float]:
+    """For a match that has only its first `SHORT` fields. Handing over the others would cost more than its formulas."""
+    return _replay_one(rule, state, Match(*fields, *UNSAID))
+
+
+@Kernel
+def forecast_one(rule: Rule, state: State, match: Match) -> tuple[Any, float, float, int, int]:
+    """Also gives each side's mean rating, the fewest matches behind any, and the day the longest absent last played.
+
+    Time passes in `state`, which is a copy of just these competitors.
+    """
+    fewest, earliest = 2**31, match.day
+    for career in state.careers:
+        if career["played"] and career["day"] != UNDATED:
+            earliest = min(earliest, career["day"])
+    bring(rule, state, match, match.home)
+    bring(rule, state, match, match.away)
+    for career in state.careers:
+        fewest = min(fewest, int(career["played"] + career["experience"]))
+    home, away = _mean_rating(rule, state, match.home), _mean_rating(rule, state, match.away)
+    return rule.forecast(state, match), home, away, fewest, earliest
+
+
+@inlined
+def _replay_one(rule: Rule, state: State, match: Match) -> tuple[float, float]:
     bring(rule, state, match, match.home)
     bring(rule, state, match, match.away)
     rule.update(state, match, rule.forecast(state, match))
     return state.careers[match.home[0]]["change"], state.careers[match.away[0]]["change"]
-
-
-@Kernel
-def forecast_one(rule: Rule, state: State, match: Match) -> tuple[Any, float, float]:
-    """Also gives each side's mean rating. Time passes in `state`, so it should be a copy."""
-    bring(rule, state, match, match.home)
-    bring(rule, state, match, match.away)
-    return rule.forecast(state, match), _mean_rating(rule, state, match.home), _mean_rating(rule, state, match.away)
 
 
 @Kernel

@@ -14,9 +14,16 @@ MATCHES_PER_LOG = 16
 
 @Kernel
 def score_lanes(
-    template: Rule, values: Array, floats: State, columns: Columns, ends: Array, price_weight: float, losses: Array
+    template: Rule,
+    values: Array,
+    floats: State,
+    columns: Columns,
+    ends: Array,
+    scored: Array,
+    price_weight: float,
+    losses: Array,
 ) -> None:
-    """Adds up each stretch of matches, up to its end in `ends`, into a row of `losses`.
+    """Adds up the `scored` matches of each stretch, up to its end in `ends`, into a row of `losses`.
 
     A `price_weight` adds the squared distance from the last price, which has none of a result's luck in it.
     """
@@ -30,6 +37,9 @@ def score_lanes(
                 match = next_match(rule, state, columns, row)
                 forecast = rule.forecast(state, match)
                 rule.update(state, match, forecast)
+                row += 1
+                if not scored[row - 1]:
+                    continue
                 chance = forecast.p_home if match.result == 1.0 else forecast.p_away
                 if match.result == 0.5:
                     chance = forecast.p_draw
@@ -37,5 +47,4 @@ def score_lanes(
                 if price_weight and not isnan(match.market_odds):
                     off = forecast.expected - 1.0 / (1.0 + exp(-match.market_odds))
                     totals[stretch] += price_weight * off * off
-                row += 1
             totals[stretch] -= log(likelihood)

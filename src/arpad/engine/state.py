@@ -16,8 +16,8 @@ UNDATED = -(10**9)
 NOBODY = -1
 NO_CONTEXT = -1
 NO_FEATURES = np.empty(0)
-PAIRED, SINGLE, TEXT = range(3)
-"""The kinds of feature: a number for each side, one number for the match, and items."""
+PAIRED, SINGLE, TEXT, LABEL = range(4)
+"""The kinds of feature: a number for each side or one for the match, and an item for each side or one for the match."""
 FORM_MATCHES = 5
 CACHE_LINE = 64
 SMALLEST_CHANCE = 1e-15

@@ -14,7 +14,7 @@ USUAL_SPREAD_SLOPE = 0.15
 
 def baselines(matches: Matches, start: int, method: str) -> dict[str, Array]:
     rows, columns = matches.played, columns_of(matches.played)
-    draw_rate = _running_share(columns.result == 0.5, np.ones(len(rows), bool), prior=0.1)
+    draw_rate = running_share(columns.result == 0.5, np.ones(len(rows), bool), prior=0.1)
 
     def fitted(feature: Array) -> Array:
         return _from_feature(feature, columns, draw_rate, matches, start)
@@ -32,14 +32,14 @@ def baselines(matches: Matches, start: int, method: str) -> dict[str, Array]:
     return {name: chances[start:] for name, chances in found.items() if not np.isnan(chances[start:]).all()}
 
 
-def _running_share(hits: Array, tries: Array, prior: float) -> Array:
+def running_share(hits: Array, tries: Array, prior: float) -> Array:
     """The share among earlier matches, and two imagined ones."""
     earlier_hits, earlier_tries = (np.cumsum(each) - each for each in (hits & tries, tries))
     return (earlier_hits + 2 * prior) / (earlier_tries + 2)
 
 
 def _base_rates(columns: Columns, draw_rate: Array) -> Array:
-    at_home = _running_share(columns.result == 1, (columns.result != 0.5) & ~columns.neutral, prior=0.5)
+    at_home = running_share(columns.result == 1, (columns.result != 0.5) & ~columns.neutral, prior=0.5)
     return _with_draws(np.where(columns.neutral, 0.5, at_home), draw_rate)
 
 

@@ -1,7 +1,7 @@
 """`arpad.evaluate`: models and baselines, scored on the same later matches."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
 
@@ -9,10 +9,12 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import Array
-from arpad.errors import DataError, ModelError
+from arpad.errors import DataError, ModelError, option
 from arpad.evaluation import leaks, periods, scores
 from arpad.evaluation.baselines import baselines
-from arpad.evaluation.walk import walk_forward
+from arpad.evaluation.markets import Market, scorelines_of
+from arpad.evaluation.walk import CHANCES, walk_forecasts
+from arpad.matches.markets import WITH_LINE, checked_market
 from arpad.matches.table import Matches, columns_of
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
@@ -30,6 +32,7 @@ def _interval(row: Row) -> str | None:
 
 
 SCORES = [
+    Column("Market", "market"),
     Column("Season", "season"),
     Column("Model", "model"),
     Column("Matches", "matches", ",d"),
@@ -42,6 +45,7 @@ SCORES = [
     Column("95% interval", _interval, "s"),
 ]
 CALIBRATION = [
+    Column("Market", "market"),
     Column("Model", "model"),
     Column("Chance", lambda row: f"{row['low']:.0%} to {row['high']:.0%}", "s"),
     Column("Forecasts", "forecasts", ",d"),
@@ -50,13 +54,52 @@ CALIBRATION = [
 ]
 
 
+@dataclass(frozen=True)
+class Scored:
+    """One market's forecasts, with a row for each match."""
+
+    market: str | None
+    results: Array
+    """1, 0.5 or 0 for the first outcome, a draw and the second; NaN for a match that does not count."""
+    chances: dict[str, Array]
+    neutral: Array
+    """Where either outcome might have been listed first."""
+
+    def known(self, name: str) -> Array:
+        return ~np.isnan(self.chances[name][:, 0] + self.results)
+
+    def table(self, among: Array) -> list[dict[str, Any]]:
+        results, rows, first = self.results, [], next(iter(self.chances))
+        for name, chances in self.chances.items():
+            if not (known := among & self.known(name)).any():
+                continue
+            each = scores.per_match(chances[known], results[known], 0.5 in results)
+            both = known & self.known(first) & (name != first)
+            ours, theirs = (scores.log_losses(self.chances[one][both], results[both]) for one in (name, first))
+            low, high = scores.block_interval(ours - theirs)
+            figures = {score: values.mean() for score, values in each.items()}
+            figures["calibration_slope"] = scores.calibration_slope(chances[known], results[known], self.neutral[known])
+            if self.market == "score":
+                figures = dict.fromkeys(figures, np.nan) | {"log_loss": figures["log_loss"]}
+            figures |= {"difference": (ours - theirs).mean() if both.any() else np.nan}
+            rows.append(
+                self.named(name)
+                | {"matches": int(known.sum()), **figures, "difference_low": low, "difference_high": high}
+            )
+        return rows
+
+    def named(self, name: str) -> dict[str, Any]:
+        return ({"market": self.market} if self.market else {}) | {"model": name}
+
+
 @dataclass(frozen=True, repr=False)
 class Evaluation(Tabular):
     matches: Matches
     start: int
     """The first row that is scored."""
     chances: dict[str, Array]
-    """Each forecaster's chances of home, draw and away; NaN where a baseline has nothing to go by."""
+    """Each forecaster's chances of home, draw and away; NaN where it has nothing to go by."""
+    markets: list[Scored]
 
     def view(self, by_season: bool = False, calibration: bool = False) -> View:
         caption = f"Scored {periods.described(self.matches, self.start)} on. Each forecast uses only earlier matches."
@@ -83,11 +126,16 @@ class Evaluation(Tabular):
 
     def calibration(self) -> pl.DataFrame:
         """For each forecaster and each band of chances, the mean `forecast` and the share `observed`."""
-        results, tables = self._results, []
-        for name, chances in self.chances.items():
-            known = ~np.isnan(chances[:, 0])
-            table = scores.calibration_table(chances[known], results[known], 0.5 in results)
-            tables.append(table.select(pl.lit(name).alias("model"), pl.all()))
+        tables = []
+        for each in self.markets:
+            if each.market == "score":
+                raise DataError(f"{option('calibration', True)} is not for exact scores.", option="calibration")
+            for name, chances in each.chances.items():
+                known = each.known(name)
+                table = scores.calibration_table(chances[known], each.results[known], 0.5 in each.results)
+                tables.append(
+                    table.select(*(pl.lit(value).alias(key) for key, value in each.named(name).items()), pl.all())
+                )
         return pl.concat(tables)
 
     def too_good(self) -> list[str]:
@@ -105,23 +153,7 @@ class Evaluation(Tabular):
         return self.matches.played["result"][self.start :].to_numpy()
 
     def _scores(self, among: Array) -> pl.DataFrame:
-        results, rows = self._results, []
-        neutral, with_draws = columns_of(self.matches.played[self.start :]).neutral, 0.5 in results
-        first = next(iter(self.chances.values()))
-        for name, chances in self.chances.items():
-            known = among & ~np.isnan(chances[:, 0])
-            if not known.any():
-                continue
-            each = scores.per_match(chances[known], results[known], with_draws)
-            differences = each["log_loss"] - scores.log_losses(first[known], results[known])
-            low, high = (np.nan, np.nan) if chances is first else scores.block_interval(differences)
-            rows.append(
-                {"model": name, "matches": int(known.sum())}
-                | {score: values.mean() for score, values in each.items()}
-                | {"calibration_slope": scores.calibration_slope(chances[known], results[known], neutral[known])}
-                | {"difference": np.nan if chances is first else differences.mean()}
-                | {"difference_low": low, "difference_high": high}
-            )
+        rows = [row for each in self.markets for row in each.table(among)]
         return pl.DataFrame(rows).fill_nan(None) if rows else self.table().clear()
 
 
@@ -131,6 +163,8 @@ def evaluate(
     models: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] | None = None,
     *,
     test_from: periods.TestFrom = None,
+    market: str | Sequence[str] | None = None,
+    line: float | None = None,
     common: bool = False,
     devig: str = "shin",
     initial: Any = None,
@@ -139,22 +173,49 @@ def evaluate(
     """Score models, by default `auto`, on the matches from `test_from` (a date or a season) or after a warm-up.
 
     A baseline may cover only some of those matches. With `common`, only the matches that all cover are scored.
+    Each `market` is scored at the `line`, or at each match's own. `score_where` narrows the matches that count.
     """
+    asked = [market] if isinstance(market, str) else list(dict.fromkeys(market or ()))
+    if line is not None:
+        checked_market(next((each for each in asked if each in WITH_LINE), "result"), line)
     matches, usual, initial = inputs(results, None, initial, reading, "auto")
     if not (chosen := _by_name(usual if models is None else models)):
         raise ModelError("No model was given.")
     start = periods.first_scored(matches, test_from, WARM_UP, chosen.values())
     if start == len(matches):
         raise DataError("No match is left to score. A tuned model is scored only on matches after its fit.")
+    markets = [Market(checked_market(name), line, matches, start) for name in asked if name != "result"]
+    outcomes = {each.name: each.results for each in markets}  # Refused before the long part.
     others = baselines(matches, start, devig)
-    chances = {name: walk_forward(model, matches, start, initial) for name, model in chosen.items()}
+    forecasts = {name: walk_forecasts(model, matches, start, initial) for name, model in chosen.items()}
+    chances = {name: each.select(CHANCES).to_numpy() for name, each in forecasts.items()}
     chances |= {name: each for name, each in others.items() if name not in chances}
-    if common:
-        gaps = np.any([np.isnan(each[:, :1]) for each in chances.values()], axis=0)
-        if gaps.all():
-            raise DataError("No match is covered by every baseline.")
-        chances = {name: np.where(gaps, np.nan, each) for name, each in chances.items()}
-    return Evaluation(matches, start, chances)
+    columns = columns_of(matches.played[start:])
+    scored = {"result": Scored("result" if asked else None, columns.result, chances, columns.neutral)}
+    scorelines = {name: scorelines_of(each, matches, start) for name, each in forecasts.items() if markets}
+    for each in markets:
+        found = {name: each.chances(one) for name, one in scorelines.items()}
+        found |= {
+            name: one
+            for name, one in each.baselines(others, next(iter(scorelines.values()))).items()
+            if name not in found
+        }
+        scored[each.name] = Scored(each.name, outcomes[each.name], found, columns.neutral & (each.name == "handicap"))
+    return Evaluation(
+        matches,
+        start,
+        chances,
+        [_narrowed(scored[name], matches.scored[start:], common) for name in asked or ["result"]],
+    )
+
+
+def _narrowed(scored: Scored, counts: Array, common: bool) -> Scored:
+    if not (counts & scored.known(first := next(iter(scored.chances)))).any():
+        why = f"that {option('score_where')} selects" if not counts.all() else f"that {first} has a forecast for"
+        raise DataError(f"Among the matches to score, there is none {why}.")
+    if common and not (counts := counts & np.all(list(map(scored.known, scored.chances)), axis=0)).any():
+        raise DataError("No match is covered by every baseline.")
+    return replace(scored, results=np.where(counts, scored.results, np.nan))
 
 
 def _by_name(models: Any) -> dict[str, Model]:

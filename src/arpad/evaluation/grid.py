@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 from numbers import Real
 from typing import Any
 
@@ -15,38 +15,58 @@ from arpad.engine.workers import cores, in_parallel
 from arpad.errors import ModelError
 from arpad.models.fitting.trial import Trial
 from arpad.models.model import Model
+from arpad.models.parameters import Parameter
 from arpad.progress import track
 
 POINT_LIMIT = 2_000_000
 WORK_PER_TASK = 50_000_000
 """Matches times points: enough to dwarf a task's overhead, and little enough for Ctrl-C to be quick."""
 
-Axis = str | float | Iterable[float]
+Axis = str | float | Iterable[Any]
 
 
 @dataclass(frozen=True)
 class Grid:
     axes: dict[str, Array]
+    """Those of numbers, which share a pass."""
+    words: dict[str, list[Any]]
 
     @classmethod
     def of(cls, given: Mapping[str, Axis], model: Model) -> "Grid":
         model.check_names(given)
-        grid = cls({name: _values(name, axis) for name, axis in given.items()})
-        if len(grid) > POINT_LIMIT:
+        words = {
+            name: _words(name, given[name], each)
+            for name, each in model.described().items()
+            if each.choices and name in given
+        }
+        grid = cls({name: _values(name, axis) for name, axis in given.items() if name not in words}, words)
+        if len(grid) * len(grid.choices()) > POINT_LIMIT:
             raise ModelError(f"The grid has {len(grid):,} points; the limit is {POINT_LIMIT:,}. Take larger steps.")
         for name, values in grid.axes.items():
             model.described()[name].checked(name, float(values.min()))
-        grid.switched_on(model)
+        refusals = []
+        for choice in grid.choices():  # A number may have an effect beside only some of the words.
+            try:
+                model.changed(**choice, **grid.highest())
+            except ModelError as refusal:
+                refusals.append(refusal)
+        if len(refusals) == len(grid.choices()):
+            raise refusals[0]
         return grid
 
     def __len__(self) -> int:
         return min(math.prod(map(len, self.axes.values())), 2**62)
 
-    def switched_on(self, model: Model) -> Model:
-        return model.changed(**{name: float(values.max()) for name, values in self.axes.items()})
+    def choices(self) -> list[dict[str, Any]]:
+        """Every combination of the words."""
+        return [dict(zip(self.words, each, strict=True)) for each in product(*self.words.values())]
+
+    def highest(self) -> dict[str, Any]:
+        """These switch on every term that is varied."""
+        return {name: float(values.max()) for name, values in self.axes.items()}
 
     def points(self, indices: Any) -> dict[str, Array]:
-        places = np.unravel_index(indices, [len(values) for values in self.axes.values()])
+        places = np.unravel_index(indices, [len(values) for values in self.axes.values()]) if self.axes else ()
         return {name: values[place] for (name, values), place in zip(self.axes.items(), places, strict=True)}
 
     def edges(self, model: Model) -> list[str]:
@@ -69,6 +89,15 @@ class Grid:
 def _score(shared: tuple[Trial, Grid], points: range) -> Array:
     trial, grid = shared
     return trial.losses(grid.points(np.asarray(points)))
+
+
+def _words(name: str, axis: Axis, parameter: Parameter) -> list[Any]:
+    listed: Any = axis.split(",") if isinstance(axis, str) else axis if isinstance(axis, Iterable) else [axis]
+    spelt = {str(choice).lower(): choice for choice in parameter.choices}
+    words = [parameter.checked(name, spelt.get(str(each).strip().lower(), each)) for each in listed]
+    if not words:
+        raise ModelError(f"The grid for {name} is empty.")
+    return list(dict.fromkeys(words))
 
 
 def _values(name: str, axis: Axis) -> Array:

@@ -11,7 +11,7 @@ import polars as pl
 
 from arpad import disk
 from arpad.engine.state import Array
-from arpad.errors import DataError, ModelError
+from arpad.errors import DataError, ModelError, option
 from arpad.evaluation import periods, scores
 from arpad.evaluation.evaluate import SCORES
 from arpad.evaluation.grid import Axis, Grid
@@ -64,9 +64,9 @@ class Tuning(Tabular):
         """One row per grid point: its `log_loss` on all the matches, and on those before and from `start`."""
         if self._surface is not None:
             return self._surface
-        losses = self._losses(self.model, 0)
-        totals = np.array([[losses[: self.start].sum()], [losses[self.start :].sum()]])
-        return _surface(self._values(self.model), totals, self.start, len(self.matches))
+        losses, earlier = self._losses(self.model, 0), self.matches.scored[: self.start].sum()
+        totals = np.array([[losses[:earlier].sum()], [losses[earlier:].sum()]])
+        return _surface(self._values(self.model), totals, self.start, self.matches)
 
     @cached_property
     def held_out(self) -> pl.DataFrame:
@@ -93,7 +93,7 @@ class Tuning(Tabular):
     def _losses(self, model: Model, start: int) -> Array:
         as_it_is = dataclasses.replace(model, fitted_through=None, fitted_matches=0)
         chances = walk_forward(as_it_is, self.matches, start, self._initial)
-        return scores.log_losses(chances, self.matches.played["result"][start:].to_numpy())
+        return scores.log_losses(chances, self.matches.played["result"][start:].to_numpy())[self.matches.scored[start:]]
 
 
 @takes_project()
@@ -117,9 +117,14 @@ def tune(
     points = Grid.of(grid, given) if grid else None
     if client is not None and points is None:
         raise ModelError("A cluster would have no effect: only a grid is spread over it.")
+    if given.given:
+        raise ModelError(f"{given.label} has nothing to tune.")
     if len(matches) < 2:
         raise DataError("Tuning needs at least two played matches.")
     start = periods.first_scored(matches, test_from, SHARE_FOR_CHOOSING, [given])
+    if start and not (matches.scored[:start].any() and (start == len(matches) or matches.scored[start:].any())):
+        why = f"must select some matches before and after those that are held out. Move that with {option('test_from')}"
+        raise DataError(f"{option('score_where')} {why}.", option="score_where")
     if start == 0:
         raise DataError(f"No match before {test_from} is left to tune on.")
     careers = before_any_match(given, matches, initial).state.careers
@@ -131,15 +136,30 @@ def tune(
         best, surface, on_edge = tuned(given, matches, careers, centred=True), None, []
         names = [name for name in spans if name not in given.pinned]
     else:
-        varied, ends = points.switched_on(given), np.array([start, len(matches)])
-        state = starting_state(varied, careers, matches)
-        losses = points.losses(Trial(varied, engine_columns(matches, given), state, ends), client)
-        checked = fitted(given, points.points(losses[0].argmin()), earlier) if can_check else None
-        best = fitted(given, points.points(losses.sum(axis=0).argmin()), matches)
-        surface = _surface(points.points(np.arange(len(points))), losses, start, len(matches))
-        names, on_edge = list(points.axes), points.edges(best)
+        losses, values = _tried(points, given, matches, start, initial, client)
+
+        def best_of(totals: Array, seen: Matches) -> Model:
+            return fitted(given, values.row(int(totals.argmin()), named=True), seen)
+
+        checked, best = best_of(losses[0], earlier) if can_check else None, best_of(losses.sum(axis=0), matches)
+        surface = _surface(values.to_dict(), losses, start, matches)
+        names, on_edge = values.columns, points.edges(best)
     untuned = fitted(given, {}, matches.first(0))
     return Tuning(best, checked, untuned, matches, start, names, on_edge, initial, surface)
+
+
+def _tried(
+    grid: Grid, model: Model, matches: Matches, start: int, initial: Any, client: Any
+) -> tuple[Array, pl.DataFrame]:
+    """Each point's summed log loss before and from `start`, and its values."""
+    losses, values, numbers = [], [], grid.points(np.arange(len(grid)))
+    for choice in grid.choices():
+        varied = dataclasses.replace(model, **choice, **grid.highest())
+        state = starting_state(varied, before_any_match(varied, matches, initial).state.careers, matches)
+        trial = Trial(varied, engine_columns(matches, varied), state, np.array([start, len(matches)]), matches.scored)
+        losses.append(grid.losses(trial, client))
+        values.append(pl.DataFrame({**{name: [word] * len(grid) for name, word in choice.items()}, **numbers}))
+    return np.hstack(losses), pl.concat(values)
 
 
 def model_to_tune(model: ModelLike | None, axes: Collection[str]) -> Model:
@@ -150,7 +170,8 @@ def model_to_tune(model: ModelLike | None, axes: Collection[str]) -> Model:
     return dataclasses.replace(chosen, auto=False, name="") if axes and chosen.auto else chosen
 
 
-def _surface(values: Mapping[str, Any], losses: Array, start: int, count: int) -> pl.DataFrame:
+def _surface(values: Mapping[str, Any], losses: Array, start: int, matches: Matches) -> pl.DataFrame:
+    start, count = matches.scored[:start].sum(), matches.scored.sum()
     later = losses[1] / (count - start) if start < count else None
     scored = {"log_loss": losses.sum(axis=0) / count, "train_log_loss": losses[0] / start, "test_log_loss": later}
     return pl.DataFrame({**values, **scored})

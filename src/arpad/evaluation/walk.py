@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import polars as pl
 
+from arpad.engine.replay import Log
 from arpad.engine.state import Array, State
 from arpad.evaluation.periods import folds, rows_seen
 from arpad.matches.table import Matches, columns_of
 from arpad.models.fitting.classes import classified
 from arpad.models.fitting.fit import before_any_match
-from arpad.models.fitting.logs import logged
+from arpad.models.fitting.logs import forecast_columns, logged
 from arpad.models.fitting.search import tuned
 from arpad.models.model import Model
 from arpad.progress import track
@@ -48,13 +50,18 @@ def start_of(model: Model, matches: Matches, run: range, initial: Any) -> State:
     return fit.state
 
 
+def walk_forecasts(model: Model, matches: Matches, start: int, initial: Any = None) -> pl.DataFrame:
+    """The forecast of each match from `start` on."""
+    return pl.concat(pl.DataFrame(forecast_columns(*each)) for each in _logs(model, matches, start, initial))
+
+
 def walk_forward(model: Model, matches: Matches, start: int, initial: Any = None) -> Array:
     """Home, draw and away, for each match from `start` on."""
-    parts = []
+    places = [model.shape.forecast.index(name) for name in CHANCES]
+    return np.vstack([log.forecasts[places].T for _, log in _logs(model, matches, start, initial)])
+
+
+def _logs(model: Model, matches: Matches, start: int, initial: Any) -> Iterator[tuple[Model, Log]]:
     for fixed, rows in fits(model, matches, start, initial):
-        state = start_of(fixed, matches, rows, initial)
-        log = logged(
-            fixed, state, columns_of(classified(matches, fixed)[: rows.stop]), True, np.arange(rows.start, rows.stop)
-        )
-        parts.append(log.forecasts[[fixed.shape.forecast.index(name) for name in CHANCES]].T)
-    return np.vstack(parts)
+        state, columns = start_of(fixed, matches, rows, initial), columns_of(classified(matches, fixed)[: rows.stop])
+        yield fixed, logged(fixed, state, columns, True, np.arange(rows.start, rows.stop))

@@ -68,7 +68,8 @@ def two_way_log_odds(rows: pl.DataFrame, *pairs: tuple[str, str]) -> Array:
     for pair in pairs:
         first, second = (1 / column(rows, name) for name in pair)
         is_sound = (first + second >= 0.97) & (first + second <= SOUND_BOOK[1])
-        found = np.where(np.isnan(found) & is_sound, np.log(first / second), found)
+        lead = np.clip(first - second, -0.99, 0.99)  # With two outcomes, Shin's method takes as much off each.
+        found = np.where(np.isnan(found) & is_sound, np.log((1 + lead) / (1 - lead)), found)
     return found
 
 

@@ -54,13 +54,18 @@ def columns_of(frame: pl.DataFrame) -> Columns:
         if name == "features":
             arrays[name] = np.empty((frame.height, 0)) if column is None else np.ascontiguousarray(column.to_numpy())
         elif column is None:
-            arrays[name] = np.broadcast_to(_NUMPY_KINDS[type(default)](default), frame.height)
+            arrays[name] = _repeated(_NUMPY_KINDS[type(default)](default), frame.height)
         else:
             arrays[name] = column.cast(KINDS[type(default)]).fill_null(default).to_numpy()
     if {"home_adjust", "away_adjust"} & set(frame.columns):
         home, away = (column_or(frame, f"{side}_adjust", 0.0, pl.Float64) for side in SIDES)
         arrays["adjust"] = (home - away).to_numpy()
     return Columns(**{name: read_only(array) for name, array in arrays.items()})
+
+
+def _repeated(value: Any, count: int) -> Array:
+    """As `np.broadcast_to` gives, in a fraction of its time."""
+    return np.ndarray(count, value.dtype, value.tobytes(), strides=(0,))
 
 
 def _members(frame: pl.DataFrame, side: str, width: int) -> Array:
@@ -123,6 +128,13 @@ class Matches:
     @property
     def last_date(self) -> dt.date | None:
         return self.played["date"][-1] if self.has("date") else None
+
+    @property
+    def scored(self) -> Array:
+        """Which played matches count in a score."""
+        if "is_scored" not in self.played.columns:
+            return np.broadcast_to(True, len(self))
+        return self.played["is_scored"].fill_null(False).to_numpy()
 
     def table(self) -> pl.DataFrame:
         """The played matches, with names."""

@@ -19,9 +19,12 @@ from arpad.models.fide.model import Fide
 from arpad.models.football.model import Football
 from arpad.models.glicko2.model import Glicko2
 from arpad.models.model import Model
+from arpad.models.own.model import Own
 
 FORMAT = 2
-KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Elo, Adaptive, BradleyTerry, Glicko2, Fide, Football)}
+KINDS: dict[str, type[Model]] = {
+    kind.kind: kind for kind in (Elo, Adaptive, BradleyTerry, Glicko2, Fide, Football, Own)
+}
 _ABOUT_FIT = ("auto", "fitted_through", "fitted_matches")
 _FIRST_LINE, _LAST_LINE = "# Saved by arpad. Its last line shows that it is whole.", "# End"
 PRESETS = Path(__file__).with_name("presets")
@@ -40,6 +43,8 @@ def model(given: ModelLike, **changes: Any) -> Model:
     """A preset by its name or a model from a TOML file, with any parameters changed."""
     if isinstance(given, Model):
         found = given
+    elif given == Own.kind:
+        found = Own(name=Own.kind)
     elif given in presets():
         found = _preset(str(given))
     elif isinstance(given, str | Path) and Path(given).expanduser().is_file():

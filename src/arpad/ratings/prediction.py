@@ -8,12 +8,10 @@ from typing import Any
 import polars as pl
 
 from arpad.engine.replay import forecast_one
-from arpad.engine.state import CAREER, NO_CONTEXT, UNDATED, Match, copies_of
+from arpad.engine.state import NO_CONTEXT, Match, copies_of
 from arpad.models.fitting.fit import STALE_DAYS, Fit
 from arpad.models.model import Model
 from arpad.ratings.details import Side, coming, feature_row, fields_of, sides_of
-
-_PLAYED, _EXPERIENCE, _DAY = map(list(CAREER.fields or ()).index, ("played", "experience", "day"))
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,8 @@ class Predictor:
     def __init__(self, model: Model) -> None:
         self._model, self._rule, self._thin_below = model, model.rule(), model.thin_below
         self._singles: Callable[..., Any] | None = None
+        self._usual: tuple[Any, Any] = None, None
+        """A match with no details, and when it held."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Predictor, (self._model,)
@@ -48,35 +48,41 @@ class Predictor:
     def predict(self, fit: Fit, home: Side, away: Side, details: dict[str, Any]) -> Prediction:
         ours, theirs = sides_of(fit, home, away)
         state = copies_of(fit.state, [code for code, _ in ours + theirs])
-        (said, row), seats = coming(fit, details), tuple(range(len(state.careers)))
-        if row["context"] == len(fit.contexts):
-            row["context"] = NO_CONTEXT
-        if fit.has_lengths and "best_of" not in said:
-            row["best_of"] = fit.tally.usual_length() or nan
-        features = feature_row(fit, said, ours[0][0], theirs[0][0])
-        before = state.careers.tolist()
-        is_stale = any(each[_PLAYED] and UNDATED < each[_DAY] < fit.day - STALE_DAYS for each in before)
-        match = Match(seats[: len(ours)], seats[len(ours) :], nan, nan, nan, *fields_of(fit, said, row, features))
-        spread = said.get("spread")
+        now, seats = (fit.day, fit.season, fit.has_home_side), tuple(range(len(state.careers)))
+        if details or fit.has_lengths or fit.terms.features:
+            said, fields = _details(fit, details, ours[0][0], theirs[0][0])
+        else:
+            if now != self._usual[0]:
+                self._usual = now, _details(fit, {}, 0, 0)
+            said, fields = self._usual[1]
+        match, spread = Match(seats[: len(ours)], seats[len(ours) :], nan, nan, nan, *fields), said.get("spread")
         if len(seats) > 2:  # Each size of team would need a kernel of its own.
-            forecast, *ratings = forecast_one.python(self._rule, state, match)
+            forecast, *ratings, fewest, earliest = forecast_one.python(self._rule, state, match)
         else:
             self._singles = self._singles or forecast_one.compiled_for(self._rule, state, match)
-            forecast, *ratings = self._singles(self._rule, state, match)
+            forecast, *ratings, fewest, earliest = self._singles(self._rule, state, match)
         covers: Any = (nan, nan)
         if spread is not None:
-            scorelines = fit.scorelines(pl.DataFrame({"best_of": row["best_of"]}), pl.DataFrame(forecast._asdict()))
+            scorelines = fit.scorelines(pl.DataFrame({"best_of": match.best_of}), pl.DataFrame(forecast._asdict()))
             covers = scorelines.chances("handicap", spread)[0, :2]
-        careers = state.careers.tolist() if "division" in said else before
-        is_thin = min(each[_PLAYED] + each[_EXPERIENCE] for each in careers) < self._thin_below
         chances = forecast.p_home, forecast.p_draw, forecast.p_away, forecast.expected
         numbers: Any = [
             None if isnan(each) else float(each) for each in (*chances, forecast.expected_margin, *ratings, *covers)
         ]
-        is_provisional = is_stale or is_thin or getattr(forecast, "working_doubt", 0) > 0
+        is_thin = fewest < self._thin_below or earliest < fit.day - STALE_DAYS
+        is_provisional = bool(is_thin or getattr(forecast, "working_doubt", 0) > 0)
         better = getattr(forecast, "p_better", nan)
         numbers += [is_provisional, None if isnan(better) else better]
         return Prediction(ours[0][1], theirs[0][1], *numbers)
+
+
+def _details(fit: Fit, details: dict[str, Any], home: int, away: int) -> tuple[dict[str, Any], tuple[Any, ...]]:
+    said, row = coming(fit, details)
+    if row["context"] == len(fit.contexts):
+        row["context"] = NO_CONTEXT
+    if fit.has_lengths and "best_of" not in said:
+        row["best_of"] = fit.tally.usual_length() or nan
+    return said, fields_of(fit, said, row, feature_row(fit, said, home, away))
 
 
 def rating_of(fit: Fit, competitor: int) -> float:

@@ -133,10 +133,12 @@ class Ratings(Recorder, Tabular):
                 and not matches.has_home_side,
                 "It ignores the file's own ratings; chess, fide and auto start from them.": matches.has("home_rating")
                 and not uses("rating_tags"),
+                "It ignores features; auto uses them.": bool(self.fit.terms.features) and not uses("features"),
             }
             said += [text for text, is_so in lacking.items() if is_so]
             if matches.looks_order_free and not self.model.is_order_free:
                 said.append(f"Their order may mean nothing: {option('model', 'bradley-terry')} rates them all at once.")
+        said += views.effects(self.effects()) if self.fit.terms.features else []
         terms = {name: feature.term for name, feature in self.fit.terms.features.items()}
         return " ".join(said + self.remarks() + self.model.findings(self.fit.state, self.fit.competitors.names, terms))
 
@@ -207,6 +209,14 @@ class Ratings(Recorder, Tabular):
                 logging.getLogger("arpad").warning(f"There is no {name!r} to hide.{self.fit.competitors.hint(name)}")
         return self
 
+    def effects(self) -> pl.DataFrame:
+        """What a unit of each feature is worth, in rating points and on the total, with a deviation for each.
+
+        Text has a row for each item, after one for what a new stand-in costs beside a side's usual item.
+        """
+        with self.lock:
+            return self.fit.effects()
+
     def history(
         self, name: str | Sequence[str] | None = None, total: float | None = None, *, smooth: bool = False
     ) -> pl.DataFrame:
@@ -257,7 +267,7 @@ class Ratings(Recorder, Tabular):
         The `details` of `predict` apply to them all. A `market` gives a row for each of its outcomes.
         """
         with self.lock:
-            given = read_fixtures(fixtures, {})
+            given = read_fixtures(fixtures, {"features": list(self.fit.terms.features)})
             rows = self.coded(given, **details)
             if isinstance(given, Matches):
                 refuse_past(self.fit, rows, given)

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
-from arpad.engine.replay import replay_one
+from arpad.engine.replay import SHORT, UNSAID, replay_one, replay_short
 from arpad.engine.state import NO_CONTEXT, UNDATED, Match
 from arpad.errors import DataError, ModelError, option
 from arpad.matches.calendar import date_of, is_far_ahead
@@ -40,11 +40,12 @@ class Recorder:
         self._added: pl.DataFrame | None = _no_rows()
         """The results since the ratings were made or loaded, while they are kept."""
         self._singles: Callable[..., tuple[float, float]] | None = None
+        self._short: Callable[..., tuple[float, float]] | None = None
         self._last: tuple[Any, Any, Any] = (None, None, None)
         """The details, the row and the fields of the last result. The next one often has the same."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_singles": None}
+        return self.__dict__ | {"_singles": None, "_short": None}
 
     def record(
         self,
@@ -82,9 +83,12 @@ class Recorder:
             _, row, fields = self._last if said == self._last[0] else self._enter(said, one[0], other[0])
             if teams is None or len(teams[0]) + len(teams[1]) == 2:
                 match: Any = ((one[0],), (other[0],), outcome, first, second) + fields  # noqa: RUF005 (quicker)
-                if self._singles is None:
-                    self._singles = replay_one.compiled_for(self._rule, fit.state, Match(*match))
-                moved = self._singles(self._rule, fit.state, match)
+                if len(match) > SHORT:
+                    self._singles = self._singles or replay_one.compiled_for(self._rule, fit.state, Match(*match))
+                    moved = self._singles(self._rule, fit.state, match)
+                else:
+                    self._short = self._short or replay_short.compiled_for(self._rule, fit.state, match)
+                    moved = self._short(self._rule, fit.state, match)
                 changes = {one[1]: moved[0], other[1]: moved[1]}
             else:
                 match = (*(np.array([code for code, _ in side], np.int32) for side in teams), outcome, first, second)
@@ -93,7 +97,7 @@ class Recorder:
             self._recorded.append((match, row))
             self._count += 1
             if first == first:
-                fit.tally.add_one(outcome, first, second, row["best_of"])
+                fit.tally.add_one((outcome, first, second, row["best_of"]))
             if id is not None:
                 self._journal.remember(str(id), _described(*match[:5]), dict(changes), len(fit.competitors))
         return changes
@@ -172,7 +176,8 @@ class Recorder:
         self.refuse_if_order_free()
         fit, row = self.fit, row_of(self.fit, said)
         if (features := feature_row(fit, said, home, away)) is None:
-            self._last = said, row, fields_of(fit, said, row)
+            fields, rest = fields_of(fit, said, row), -len(UNSAID)
+            self._last = said, row, fields[:rest] if fields[-1] is UNSAID[-1] and fields[rest:] == UNSAID else fields
         else:
             fit.terms.admit(features)
             fit.make_room(len(fit.competitors))

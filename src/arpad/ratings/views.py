@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from arpad.tables import Column, Row
+from arpad.tables import Column, Row, harmless
 
 if TYPE_CHECKING:
     import polars as pl
@@ -85,6 +85,27 @@ MARKET = [
 
 def forecasts(table: "pl.DataFrame") -> list[Column]:
     return MARKET if "outcome" in table.columns else FORECASTS
+
+
+def effects(table: "pl.DataFrame") -> list[str]:
+    """A sentence on each feature."""
+
+    def about(row: Row, effect: str = "effect", uncertainty: str = "uncertainty") -> str:
+        return f"{row[effect]:+.3g} +/- {row[uncertainty]:.2g}"
+
+    said = []
+    for (name,), rows in table.partition_by("feature", as_dict=True).items():
+        whole, *items = rows.to_dicts()
+        parts = []
+        if whole["effect"] is not None:
+            parts.append(f"{about(whole)} rating points {'for a new stand-in' if items else 'a unit'}")
+        if whole["total_effect"] is not None:
+            parts.append(f"{about(whole, 'total_effect', 'total_uncertainty')} on the total")
+        if items:
+            lowest, highest = (pick(items, key=lambda row: row["effect"]) for pick in (min, max))
+            parts.append(f"from {about(lowest)} for {lowest['item']} to {about(highest)} for {highest['item']}")
+        said.append(harmless(f"Effect of {name}: {'; '.join(parts) or 'none, as it never varies'}."))
+    return said
 
 
 def _marked_rating(row: Row) -> str:

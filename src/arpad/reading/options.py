@@ -30,6 +30,8 @@ class Options:
     """For any of arpad's columns, its header or its position from 1. An empty header switches it off."""
     where: str | Sequence[str] | Mapping[str, Any] | None = None
     """Which rows to keep: `HEADER=VALUE` or `HEADER!=VALUE`."""
+    score_where: str | Sequence[str] | Mapping[str, Any] | None = None
+    """Which rows `evaluate` and `tune` score, in the same form. All are rated."""
     by: str | None = None
     """A header whose values are kept, as the column `group`."""
     cluster: str | None = None
@@ -80,6 +82,7 @@ class Options:
         if len(self.books()) > 1 and {"close", "sharp", "all"} & set(self.books()):
             raise DataError.invalid("book", self.book, "bookmakers, or else just one of close, sharp and all")
         self.conditions()
+        self.conditions("score_where")
 
     def books(self) -> list[str]:
         return list(dict.fromkeys([self.book] if isinstance(self.book, str) else map(str, self.book or ())))
@@ -93,19 +96,20 @@ class Options:
     def sole_book(self) -> str | None:
         return None if self.shops_around else next(iter(self.books()), None)
 
-    def conditions(self) -> list[Condition]:
-        if isinstance(self.where, Mapping):
-            listed = {header: each if isinstance(each, list | tuple) else [each] for header, each in self.where.items()}
+    def conditions(self, name: str = "where") -> list[Condition]:
+        if isinstance(given := getattr(self, name), Mapping):
+            listed = {header: each if isinstance(each, list | tuple) else [each] for header, each in given.items()}
             return [Condition(header, str(value), True) for header in listed for value in listed[header]]
         found = []
-        for each in [self.where] if isinstance(self.where, str) else self.where or ():
+        for each in [given] if isinstance(given, str) else given or ():
             if not (parts := re.fullmatch(r"(?s)(.+?)(!?)==?(.*)", str(each))):
-                raise DataError.invalid("where", each, "HEADER=VALUE or HEADER!=VALUE")
+                raise DataError.invalid(name, each, "HEADER=VALUE or HEADER!=VALUE")
             found.append(Condition(parts[1].strip(), parts[3].strip(), not parts[2]))
         return found
 
     def headers_named(self) -> list[str]:
-        named = [*self.columns.values(), *(each.header for each in self.conditions()), self.by]
+        conditions = self.conditions() + self.conditions("score_where")
+        named = [*self.columns.values(), *(each.header for each in conditions), self.by]
         return [str(header) for header in named if header]
 
     def changed(self, options: Mapping[str, Any]) -> Self:

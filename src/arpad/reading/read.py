@@ -36,11 +36,16 @@ def read(*sources: Any, **options: Any) -> Matches:
             raise DataError(why, option=idle[0])
         matches = given[0]
     else:
-        matches = _read(project.results, chosen)
-        if chosen.shops_around:
-            prices = [] if chosen.prices is None else flat([chosen.prices])
-            matches = with_prices(matches, prices, chosen, lambda sheets, options: _matches(sheets, options)[0])
+        matches = _priced(_read(_sheets(project.results, chosen), chosen), chosen)
     return matches if chosen.as_of is None else matches.before(chosen.as_of)
+
+
+def read_with_sheets(*sources: Any, **options: Any) -> tuple[Matches, list[Sheet]]:
+    """Also gives the tables as the files hold them."""
+    project = project_of(flat(sources))
+    chosen = Options(**project.filling(options, set(READING)))
+    sheets = _sheets(project.results, chosen)
+    return read(_priced(_read(list(sheets), chosen), chosen), as_of=chosen.as_of), sheets
 
 
 def flat(sources: Sequence[Any]) -> list[Any]:
@@ -56,9 +61,19 @@ def flat(sources: Sequence[Any]) -> list[Any]:
     return [item for index, item in enumerate(flat) if paths[index] is None or paths[index] not in paths[:index]]
 
 
-def _read(sources: list[Any], options: Options) -> Matches:
+def _priced(matches: Matches, options: Options) -> Matches:
+    if not options.shops_around:
+        return matches
+    prices = [] if options.prices is None else flat([options.prices])
+    return with_prices(matches, prices, options, lambda sheets, chosen: _matches(sheets, chosen)[0])
+
+
+def _sheets(sources: list[Any], options: Options) -> list[Sheet]:
     test, headerless, named = partial(is_header, options=options), is_headerless(options), options.headers_named()
-    sheets = [sheet for source in sources for sheet in open_sheets(source, test, headerless, named)]
+    return [sheet for source in sources for sheet in open_sheets(source, test, headerless, named)]
+
+
+def _read(sheets: list[Sheet], options: Options) -> Matches:
     tops = [sheet[:TRIAL_ROWS] for sheet in sheets]
 
     def works(changed: Options) -> bool:

@@ -14,7 +14,9 @@ from arpad.engine.inlining import inlined
 from arpad.engine.state import Array
 
 QUANTILES = 1024
-_LOW_BITS = np.uint64(QUANTILES - 1)
+MARGINS = 64
+_LOW_BITS, _MARGIN_BITS = np.uint64(QUANTILES - 1), np.uint64(MARGINS - 1)
+_WINS, _LOSSES = np.uint64(0), np.uint64(MARGINS)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _POINTS_WEIGHT = 1e7
 """A point outweighs any score difference."""
@@ -46,7 +48,9 @@ class League(NamedTuple):
     odds: Array
     """Of a home win, and of the home side not losing."""
     margins: Array
-    """`QUANTILES` equally likely winning margins."""
+    """For each of some fixtures, and a win and then a loss of its home side: `MARGINS` equally likely margins."""
+    like: Array
+    """Where those that stand for each fixture start."""
     table: Array
     """Each side's points and score difference so far."""
     win: float
@@ -102,7 +106,11 @@ def play_seasons(
             if noise.is_updated:
                 expected = to_win / (to_win + against) + not_to_lose / (not_to_lose + against)
                 _learn(noise, strength, home, away, 0.5 * (1.0 + won - lost - expected))
-            drawn, margin = (1.0 - won - lost) * league.draw, (won - lost) * league.margins[bits & _LOW_BITS]
+            drawn, margin = (
+                (1.0 - won - lost) * league.draw,
+                (won + lost)
+                * league.margins[league.like[fixture] + (bits & _MARGIN_BITS) + (_LOSSES if lost else _WINS)],
+            )
             points[home] += won * league.win + drawn
             points[away] += lost * league.win + drawn
             order[home] += margin

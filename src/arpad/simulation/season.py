@@ -9,11 +9,14 @@ from arpad.engine.state import Array
 from arpad.errors import ArpadError, counted, option
 from arpad.matches.quotes import column
 from arpad.matches.table import SIDES, columns_of
-from arpad.ratings.forecasts import forecast
+from arpad.models.fitting.fit import Fit
 from arpad.ratings.ratings import Ratings
-from arpad.simulation.kernels import QUANTILES, League, Noise, play_seasons
+from arpad.simulation.kernels import MARGINS, League, Noise, play_seasons
 from arpad.simulation.runs import Runner, noise_of, sharpened_odds
 from arpad.simulation.schedule import Schedule
+
+MOST_PATTERNS = 48
+"""Beyond so many fixtures, those with about the same expected margin share their scorelines."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,11 +55,12 @@ def simulate_season(
     midway = max(int(np.median(columns_of(fixtures).day)), fit.day)
     when = {"day": midway, "season": schedule.season}
     noise, deviation = noise_of(fit, [[code] for code in codes], when, runner.fixed)
-    chances = forecast(fit, fixtures).select("p_home", 1 - pl.col("p_away")).to_numpy()
+    forecasts = fit.forecast(fixtures)
+    chances = forecasts.select("p_home", 1 - pl.col("p_away")).to_numpy()
     odds = sharpened_odds(chances, deviation[sides[:, :1]], deviation[sides[:, 1:]]).copy(order="C")
     table, games = _table_so_far(schedule.played, place, len(codes), win, draw)
     step = float(np.gcd(round(100 * win), round(100 * draw)) / 100)
-    league = League(sides, odds, _winning_margins(schedule.matches.played), table, win, draw, step)
+    league = League(sides, odds, *_coming_margins(fit, fixtures, forecasts), table, win, draw, step)
     places, gains = runner.totals(_play, (league, noise, runner.seed), len(sides) + len(codes) ** 2 // 8)
     result = _summary(names.gather(codes), games, table[:, 0], places / runner.runs, gains / runner.runs, step, rules)
     totals = games + np.bincount(sides.ravel(), minlength=len(codes))
@@ -86,11 +90,20 @@ def _margins(played: pl.DataFrame) -> Array:
     return column(played, "home_score") - column(played, "away_score")
 
 
-def _winning_margins(played: pl.DataFrame) -> Array:
-    """As in the latest matches. Without scores there are none, and ties go straight to the lot."""
-    margins = np.abs(_margins(played))
-    latest = margins[margins > 0][-2000:]
-    return np.quantile(latest if len(latest) else [0.0], (np.arange(QUANTILES) + 0.5) / QUANTILES, method="nearest")
+def _coming_margins(fit: Fit, fixtures: pl.DataFrame, forecasts: pl.DataFrame) -> tuple[Array, Array]:
+    """From each fixture's scorelines. Without scores there are none, and ties go straight to the lot."""
+    order = np.argsort(np.nan_to_num(column(forecasts, "expected_margin")), kind="stable")
+    groups, like = np.array_split(order, min(len(order), MOST_PATTERNS)), np.empty(len(order), np.uint32)
+    for number, group in enumerate(groups):
+        like[group] = 2 * MARGINS * number
+    chosen, margins = [int(group[len(group) // 2]) for group in groups], np.zeros((len(groups), 2, MARGINS), np.float32)
+    for number, cells in fit.scorelines(fixtures[chosen], forecasts[chosen]).cells(1e-9):
+        for found, result in zip(margins[number], (1, 0), strict=True):
+            if (among := cells.result == result).any():
+                margin, place = np.unique((cells.home_score - cells.away_score)[among], return_inverse=True)
+                so_far = np.bincount(place, cells.chance[among]).cumsum()
+                found[:] = margin[np.searchsorted(so_far, so_far[-1] * (np.arange(MARGINS) + 0.5) / MARGINS)]
+    return margins.ravel(), like
 
 
 def _summary(

@@ -13,6 +13,7 @@ from arpad.betting.kelly import under_round
 from arpad.betting.settle import LEDGER, PROFITS
 from arpad.display.analysis import Analysis
 from arpad.display.rendering import or_why_not, templates
+from arpad.display.score_sheet import score_sheet
 from arpad.errors import ArpadError
 from arpad.matches.odds.vig import METHODS, hold, overround
 from arpad.tables import Column
@@ -91,7 +92,13 @@ def crosstable(request: PageRequest, asked: questions.Standings) -> Answer:
 def head_to_head(request: PageRequest, asked: questions.Forecast) -> Answer:
     analysis, forecast = request.analysis, asked.answer(request.analysis)
     pair = forecast.home, forecast.away
-    return {"forecast": forecast, "meetings": analysis.meetings(*pair), "history": analysis.history(*pair)}
+    scores = score_sheet(analysis.ratings, **asked.model_dump(exclude={"model", "spread"}))
+    return {
+        "forecast": forecast,
+        "scores": scores,
+        "meetings": analysis.meetings(*pair),
+        "history": analysis.history(*pair),
+    }
 
 
 def fixtures(request: PageRequest, asked: questions.Stakes) -> Answer:

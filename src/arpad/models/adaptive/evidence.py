@@ -35,8 +35,8 @@ class Gap(NamedTuple):
 
 
 class Reading(NamedTuple):
-    pull: Real
-    information: Real
+    play: Evidence
+    market: Evidence
     finishing: Real
     """How far the home side's rating should move for scoring more than its shots would suggest."""
 
@@ -74,10 +74,10 @@ class Observer(NamedTuple):
                 pull += error * weight / sqrt(1.0 + relative / (self.softness * self.softness))
                 information += weight
                 finishing = self.finishing_rate * within(by_margin - by_shots, 4.0 * self.margin_noise)
+        market = Evidence(0.0 * pull, 0.0 * pull)
         if not isnan(match.market_odds) or not isnan(match.market_margin):
             market = self.of_market(state.shared, match, gap)
-            pull, information = pull + market.pull, information + market.information
-        return Reading(pull, information, finishing)
+        return Reading(Evidence(pull, information), market, finishing)
 
     def of_margin(self, shared: Array, match: Match, gap: Gap) -> tuple[Real, Evidence]:
         """Margins are measured in the usual error of their forecasts, so goals, games and points are all alike."""

@@ -3,23 +3,23 @@
 Each bears on the gap and on the total. A term is a feature or an item, and has `TERM_WIDTH` of the shared numbers.
 """
 
-from math import isnan
+from math import isnan, nan
 from typing import NamedTuple
 
 from arpad.engine.arithmetic import Real, first_lane, maximum, sqrt, where
 from arpad.engine.inlining import inlined
-from arpad.engine.state import SINGLE, TEXT, Array, Match
-from arpad.models.adaptive.items import SHARED_WIDTH, Evidence, item_variance, learn, within
+from arpad.engine.state import LABEL, SINGLE, TEXT, Array, Match, State
+from arpad.models.adaptive.items import SHARED_WIDTH, Evidence, Lesson, item_variance, learn, within
 
 TERM_WIDTH = 10
 EFFECT, _, COUNT, MEAN, SQUARES, ON_TOTAL = range(6)
 """A number has these for the gap, and the same again for the total. Its effect is per standard deviation."""
-RATING, _, PACE, _, MATCHES = range(5)
-"""An item's numbers. Its feature has the effect of being new, and then how far to believe the items."""
+RATING, _, PACE, _, MATCHES, SHARE, LAST_USED = range(7)
+"""An item's numbers. Its feature has the effect of a stand-in, and then how far to believe the items."""
 TRUST = ON_TOTAL
-FIRST_TRUST, TRUST_DEVIATION = 0.6, 0.4
+FIRST_TRUST, TRUST_DEVIATION = 0.7, 0.3
 TOTAL_DEVIATION, ITEM_PACE_DEVIATION = 0.1, 0.07
-NEW_MATCHES = 8.0
+NEW_MATCHES, SHARE_KEEP = 3.0, 0.8
 MOST_DEVIATIONS = 4.0
 
 
@@ -36,20 +36,21 @@ class Features(NamedTuple):
     item_deviation: Real
     item_fade: Real
 
-    def effects(self, shared: Array, match: Match) -> Effects:
+    def effects(self, state: State, match: Match) -> Effects:
+        shared = state.shared
         gap = gap_variance = total = total_variance = 0.0 * self.item_fade  # A zero in every lane.
         for at in range(0, len(match.features), 4):
             slot, kind, home, away = _feature(match.features, at)
-            for_gap, for_total = _numbers(shared, kind, home, away)
+            for_gap, for_total = _numbers(state, match, kind, home, away)
             loading = _standard(shared, slot, for_gap)
             gap += shared[slot] * loading
             gap_variance += item_variance(self.feature_deviation * loading, shared[slot + 1])
-            if kind != TEXT:
+            if kind < TEXT:
                 loading = _standard(shared, slot + ON_TOTAL, for_total)
                 total += shared[slot + ON_TOTAL] * loading
                 total_variance += item_variance(TOTAL_DEVIATION * loading, shared[slot + ON_TOTAL + 1])
                 continue
-            trust = FIRST_TRUST + shared[slot + TRUST]
+            trust = (FIRST_TRUST + shared[slot + TRUST]) * _bearing(match, kind)
             for item, sign in ((home, 1.0), (away, -1.0)):
                 if item >= 0.0:
                     gap += sign * trust * shared[slot_of(item) + RATING]
@@ -60,22 +61,26 @@ class Features(NamedTuple):
                     gap_variance += item_variance(trust * self.item_deviation, 0.0)
         return Effects(gap, gap_variance, total, total_variance)
 
-    def learn_effects(self, shared: Array, match: Match, gap: Evidence, total: Evidence) -> None:
+    def learn_effects(self, state: State, match: Match, gap: Lesson, total: Lesson) -> None:
+        """Before the match is entered in the sides' careers."""
+        shared = state.shared
         for at in range(0, len(match.features), 4):
             slot, kind, home, away = _feature(match.features, at)
-            for_gap, for_total = _numbers(shared, kind, home, away)
-            _learn_number(shared, slot, for_gap, kind == SINGLE, self.feature_deviation, gap)
-            if kind != TEXT:
-                _learn_number(shared, slot + ON_TOTAL, for_total, True, TOTAL_DEVIATION, total)
+            for_gap, for_total = _numbers(state, match, kind, home, away)
+            _learn_number(shared, slot, for_gap, kind == SINGLE, self.feature_deviation, gap.of_play)
+            if kind < TEXT:
+                _learn_number(shared, slot + ON_TOTAL, for_total, True, TOTAL_DEVIATION, total.of_play)
                 continue
-            trust, lead = FIRST_TRUST + shared[slot + TRUST], 0.0
-            for item, sign in ((home, 1.0), (away, -1.0)):
+            trust, lead = (FIRST_TRUST + shared[slot + TRUST]) * _bearing(match, kind), 0.0 * self.item_fade
+            for item, sign, competitor in ((home, 1.0, match.home[0]), (away, -1.0, match.away[0])):
                 if item >= 0.0:
-                    lead += sign * shared[slot_of(item) + RATING]
-                    learn(shared, slot_of(item) + RATING, self.item_deviation, self.item_fade, gap, sign * trust)
-                    learn(shared, slot_of(item) + PACE, ITEM_PACE_DEVIATION, self.item_fade, total, 1.0)
-                    shared[slot_of(item) + MATCHES] += 1.0
-            learn(shared, slot + TRUST, TRUST_DEVIATION, 0.0, gap, lead)
+                    own, played = slot_of(item), float(state.careers[competitor]["played"])
+                    lead += sign * shared[own + RATING]
+                    learn(shared, own + RATING, self.item_deviation, self.item_fade, gap.whole, sign * trust)
+                    learn(shared, own + PACE, ITEM_PACE_DEVIATION, self.item_fade, total.whole, 1.0)
+                    shared[own + SHARE] = 1.0 + SHARE_KEEP * (_share(shared, own, played) - 1.0)
+                    shared[own + MATCHES], shared[own + LAST_USED] = shared[own + MATCHES] + 1.0, played + 1.0
+            learn(shared, slot + TRUST, TRUST_DEVIATION, 0.0, gap.of_play, lead * _bearing(match, kind))
 
 
 @inlined
@@ -89,17 +94,33 @@ def _feature(values: Array, at: int) -> tuple[int, float, float, float]:
 
 
 @inlined
-def _numbers(shared: Array, kind: float, home: float, away: float) -> tuple[float, float]:
-    """What bears on the gap, and on the total. NaN if it is not known."""
-    if kind == TEXT:
-        return _newness(shared, home) - _newness(shared, away), 0.0
-    return (home, home) if kind == SINGLE else (home - away, home + away)
+def _bearing(match: Match, kind: float) -> float:
+    """On neutral ground, what is true of the whole match favours neither side."""
+    return 0.0 if kind == LABEL and match.neutral else 1.0
 
 
 @inlined
-def _newness(shared: Array, item: float) -> float:
-    """A term below zero is an item that has not been seen."""
-    return NEW_MATCHES / (NEW_MATCHES + first_lane(shared[slot_of(item) + MATCHES])) if item >= 0.0 else -item
+def _numbers(state: State, match: Match, kind: float, home: float, away: float) -> tuple[float, float]:
+    """What bears on the gap, and on the total. NaN if it is not known."""
+    if kind < TEXT:
+        return (home, home) if kind == SINGLE else (home - away, home + away)
+    return _strangeness(state, match.home[0], home) - _strangeness(state, match.away[0], away), nan
+
+
+@inlined
+def _strangeness(state: State, competitor: int, item: float) -> float:
+    """From 0 for a side's usual item to 1 for a stand-in that has never been seen, whose term is below zero."""
+    if not item >= 0.0:
+        return -item
+    newness = NEW_MATCHES / (NEW_MATCHES + first_lane(state.shared[slot_of(item) + MATCHES]))
+    return 0.5 * (newness + 1.0 - _share(state.shared, slot_of(item), float(state.careers[competitor]["played"])))
+
+
+@inlined
+def _share(shared: Array, slot: int, played: float) -> float:
+    """How many of a side's latest matches had this item."""
+    since = played - first_lane(shared[slot + LAST_USED])
+    return first_lane(shared[slot + SHARE]) * SHARE_KEEP**since if since >= 0.0 else 0.0
 
 
 @inlined
@@ -112,12 +133,10 @@ def _standard(shared: Array, slot: int, value: float) -> Real:
 
 
 @inlined
-def _learn_number(
-    shared: Array, slot: int, value: float, is_centred: bool, deviation: Real, evidence: Evidence
-) -> None:
+def _learn_number(shared: Array, slot: int, value: float, is_centred: bool, prior: Real, evidence: Evidence) -> None:
     if isnan(value):
         return
-    learn(shared, slot + EFFECT, deviation, 0.0, evidence, _standard(shared, slot, value))
+    learn(shared, slot + EFFECT, prior, 0.0, evidence, _standard(shared, slot, value))
     count, squares = shared[slot + COUNT], shared[slot + SQUARES]
     # One mistyped number must not set the scale.
     most = where(squares * maximum(count - 10.0, 0.0) > 0.0, 25.0 * squares / maximum(count, 1.0), 1e300)

@@ -17,14 +17,16 @@ MATURE_MATCHES = 5.0
 
 # A competitor's numbers.
 LEVEL, FORM, LEVEL_VARIANCE, COVARIANCE, FORM_VARIANCE, OWN_GROUND, _, PACE, _, FINISHING = range(10)
-DIVISION, DIVISION_LEFT, JUMP, FIRST_CONTEXT = range(10, 14)
+DIVISION, DIVISION_LEFT, JUMP, NEWS, _, FIRST_CONTEXT = range(10, 16)
+"""Finishing and news are parts of the level."""
 
 # The field's numbers. LEVELS to RESIDUALS are fading sums: of the sides' levels and experience, and of margins and
 # their errors.
 HOME = field.WIDTH
 LEVELS, MATURITY, MARGINS, RESIDUALS, FIRST_DAY, ENTRANTS, SPREAD_SCALE, TOTALS = range(HOME + 2, HOME + 10)
 TOTALS_WIDTH, DIVISION_WIDTH, MOST_DIVISIONS = 20, 6, 24
-DIVISIONS = TOTALS + TOTALS_WIDTH
+BEND = TOTALS + TOTALS_WIDTH
+DIVISIONS = BEND + 4
 SHARED_WIDTH = DIVISIONS + MOST_DIVISIONS * DIVISION_WIDTH
 """Any features' numbers follow."""
 
@@ -34,6 +36,14 @@ class Evidence(NamedTuple):
 
     pull: Real
     information: Real
+
+
+class Lesson(NamedTuple):
+    """A match's evidence, weighed for the items that it bears on."""
+
+    whole: Evidence
+    of_play: Evidence
+    """Without the market's view, which may lack what a feature knows."""
 
 
 @inlined

@@ -1,17 +1,15 @@
 """The adaptive model's parameters. The defaults are sound for any sport, and are where a fit is pulled toward."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import fsum
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from arpad.engine.replay import replay
 from arpad.engine.state import NO_CONTEXT, Array, Columns, State
-from arpad.models import field
-from arpad.models.adaptive import divisions, items, pace
+from arpad.models.adaptive import divisions, items, reports
 from arpad.models.adaptive import rule as adaptive_rule
 from arpad.models.adaptive.evidence import Observer
 from arpad.models.adaptive.features import TERM_WIDTH, Features
@@ -82,6 +80,9 @@ class Adaptive(Model):
     form_deviation: float = _fitted(50.0, "The spread of form about the level", 1, 400)
     form_days: float = _fitted(400.0, "The days in which form fades to a third", 5, 20_000)
     rust: float = _fitted(0.0, "The form lost in a long absence", 0, 600, 80)
+    news_deviation: float = parameter(
+        0.0, "The spread of what lasts only a month", 0, 200, span=Span(25.0, 1, 200, None, PULL), needs="pace"
+    )
     season_keep: float = _fitted(0.8, "The share of form that lasts into a new season", 0, 1, 0.3, "season")
     season_deviation: float = _fitted(30.0, "The spread of the change between seasons", 1, 300, None, "season")
     context_deviation: float = _fitted(40.0, "The spread of skill in one context", 1, 300, None, "context")
@@ -130,7 +131,8 @@ class Adaptive(Model):
     pace_drift: float = parameter(0.003, "How far the field's total wanders in a match, as a share of its luck", 0, 1)
     pace_shot_share: float = parameter(0.65, "The share of the evidence on pace that is shots", 0, 1)
     total_noise: float = parameter(0.25, "The error in a past total line, as a share of the luck in a total", 0.01, 100)
-    feature_deviation: float = parameter(25.0, "The likely effect of a feature's standard deviation", 0, 1000)
+    feature_deviation: float = parameter(35.0, "The likely effect of a feature's standard deviation", 0, 1000)
+    feature_limit: float = parameter(0.1, "A feature that explains more of the misses is taken for hindsight", 0, 1)
     item_deviation: float = _fitted(60.0, "The spread of a text feature's items", 1, 400, None, "features")
     item_fade: float = _fitted(0.01, "How much of that is unknown again after a match", 1e-5, 0.2, None, "features")
     caution: float = _fitted(1.0, "How much uncertainty evens out a forecast", 0.05, 10)
@@ -194,7 +196,11 @@ class Adaptive(Model):
             f"rating_{context}": np.where(own[:, slot + 1] > 0, rating + own[:, slot], np.nan)
             for context, slot in zip(contexts, map(items.context_slot, range(len(contexts))), strict=True)
         }
-        return {"uncertainty": np.sqrt(items.rating_variance(own, everyone)), **_strengths(state, rating), **in_context}  # type: ignore[arg-type]
+        uncertainty = np.sqrt(items.rating_variance(own, everyone))  # type: ignore[arg-type]
+        return {"uncertainty": uncertainty, **reports.strengths(state, rating), **in_context}
+
+    def effects(self, state: State, term: int, of_items: Mapping[str, int] | None) -> Iterable[tuple[Any, ...]]:
+        return reports.effects(self.rule().features, state.shared, term, of_items)
 
     def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
         deviation = np.sqrt(items.rating_variance(state.own, codes))  # type: ignore[arg-type]
@@ -205,16 +211,3 @@ class Adaptive(Model):
 
     def why_k(self, rating: float, games: int) -> str:
         return f"the uncertainty after {games} games"
-
-
-def _strengths(state: State, rating: Any) -> dict[str, Array]:
-    """How many more than usual each side scores, and how many fewer it concedes, against an average one."""
-    shared, careers = state.shared, state.careers
-    if not shared[pace.COUNT]:
-        return {}
-    weights = np.minimum(careers["played"], 10) * np.exp((careers["day"] - careers["day"].max()) / 100)
-    if not weights.any():
-        return {}
-    lead, paces = (each - fsum(each * weights) / fsum(weights) for each in (rating, state.own[:, items.PACE]))
-    margin, total = field.margin_slope(shared, items.SCALE) * lead, pace.scoring(shared, 1.0) * paces
-    return {"attack": (margin + total) / 2, "defence": (margin - total) / 2}

@@ -8,21 +8,22 @@ from collections.abc import Sequence
 from math import isnan, nan
 from typing import NamedTuple
 
-from arpad.engine.arithmetic import Real, maximum, minimum, sqrt, where
+from arpad.engine.arithmetic import Real, first_lane, maximum, minimum, sqrt, where
 from arpad.engine.inlining import inlined
 from arpad.engine.state import Array, Match, State, side_mean
 from arpad.models import field
 from arpad.models.adaptive.evidence import has_shots
-from arpad.models.adaptive.items import PACE, TOTALS, Evidence, item_variance, learn, within
+from arpad.models.adaptive.items import PACE, SCALE, TOTALS, Evidence, Lesson, item_variance, learn, within
 
-COUNT, SQUARES, LEVEL, LEVEL_KNOWN, TRUST, _, MISMATCH, _, LENGTH, _ = range(TOTALS, TOTALS + 10)
+COUNT, SQUARES, LEVEL, LEVEL_VARIANCE, TRUST, _, MISMATCH, _, LENGTH, _ = range(TOTALS, TOTALS + 10)
 """The fading count and squared errors of totals; then items, of which the last two are effects."""
-USUAL_CLOSENESS, USUAL_LENGTH, SHOTS, _, ON_TARGET, _, XG = range(TOTALS + 10, TOTALS + 17)
+USUAL_MISMATCH, USUAL_LENGTH, SHOTS, _, ON_TARGET, _, XG = range(TOTALS + 10, TOTALS + 17)
 """Each kind of shot has two fading sums: of itself, and of the scores of the same matches."""
-TRUST_DEVIATION, MISMATCH_DEVIATION, LENGTH_DEVIATION = 0.4, 3.0, 1.0
+TRUST_DEVIATION, MISMATCH_DEVIATION, LENGTH_DEVIATION = 0.35, 0.3, 1.0
 SHOT_FADE = 1.0 - 1.0 / 400.0
 SEASON_KEEP = 0.85
-MOST_SURPRISE = 4.0
+MOST_SURPRISE, MOST_MISMATCH = 4.0, 9.0
+EARLY = 10.0
 
 
 class Total(NamedTuple):
@@ -52,11 +53,14 @@ class Pace(NamedTuple):
         """How much more than usual these sides score and concede, as a share."""
         return within(scoring(state.shared, _paces(state.own, match)) / maximum(state.shared[LEVEL], 1e-9), 0.5)
 
-    def expect_total(self, state: State, match: Match, expected: Real, features: Real) -> Total:
+    def expect_total(self, state: State, match: Match, gap: Real, features: Real) -> Total:
         shared = state.shared
-        paces, mismatch = _paces(state.own, match), shared[USUAL_CLOSENESS] - expected * (1.0 - expected)
-        length, unit = 1.0 / field.length_of(match) - shared[USUAL_LENGTH], _unit(shared)
-        effects = (1.0 + shared[TRUST]) * paces + shared[MISMATCH] * mismatch + shared[LENGTH] * length + features
+        paces, unit = _paces(state.own, match), unit_of(shared)
+        mismatch = minimum(gap * gap * (1.0 / SCALE**2), MOST_MISMATCH) - shared[USUAL_MISMATCH]
+        effects, length = (1.0 + shared[TRUST]) * paces + shared[MISMATCH] * mismatch + features, 0.0 * unit
+        if not isnan(match.best_of):
+            length = 3.0 / match.best_of - shared[USUAL_LENGTH]
+            effects += shared[LENGTH] * length
         return Total(
             maximum(shared[LEVEL] + unit * effects, where(shared[LEVEL] > 0.0, 0.1 * shared[LEVEL], -1e300)),
             unit,
@@ -70,50 +74,51 @@ class Pace(NamedTuple):
         length = where(shared[COUNT] > 0.0, field.length_of(match), nan)
         return total.mean * length, total.unit * length
 
-    def observe(self, state: State, match: Match, total: Total, feature_variance: Real) -> Evidence:
-        """Returns the evidence, for any features."""
-        shared, length = state.shared, field.length_of(match)
-        scored = (match.home_score + match.away_score) / length
+    def observe(self, state: State, match: Match, total: Total, feature_variance: Real) -> Lesson:
+        """Returns what any features are to learn."""
+        shared, scored = state.shared, match.home_score + match.away_score
         count = shared[COUNT] = field.FADE * shared[COUNT] + 1.0
-        shared[USUAL_CLOSENESS] -= total.mismatch / count
-        shared[USUAL_LENGTH] += total.length / count
-        # The first few totals give the level and the unit, and say nothing of who played.
-        is_early, per_unit = count < 10.0, 1.0 / total.unit
-        miss = where(is_early, scored - shared[LEVEL], within(scored - total.mean, MOST_SURPRISE * total.unit))
-        shared[SQUARES] = field.FADE * shared[SQUARES] + where(count < 1.5, max(abs(scored), 1.0), miss * miss)
-        surprise, weight = miss * per_unit, where(is_early, 0.0, min(match.weight, 1.0))
-        learn(shared, TRUST, TRUST_DEVIATION, 1e-4, Evidence(surprise * weight, weight), total.paces)
-
-        pull, information = surprise, 1.0
-        on_shots, shots_pull = 0.0 * surprise, 0.0 * surprise
-        if has_shots(match):
-            by_shots = within((self.by_shots(shared, match, scored) - total.mean) * per_unit, MOST_SURPRISE)
-            information = 1.0 + 3.0 * self.pace_shot_share
-            shots_pull = (surprise + self.pace_shot_share * (by_shots - surprise)) * information - surprise
-            pull, on_shots = pull + shots_pull, information - 1.0
+        shared[USUAL_MISMATCH] += total.mismatch / count
+        if not isnan(match.best_of):
+            scored /= field.length_of(match)
+            shared[USUAL_LENGTH] += total.length / count
+        if first_lane(count) < EARLY:  # The first few totals give the level and the unit, and no more.
+            miss, nothing = scored - shared[LEVEL], Evidence(0.0 * count, 0.0 * count)
+            shared[SQUARES] += where(count < 1.5, max(abs(scored), 1.0), miss * miss)
+            shared[LEVEL], shared[LEVEL_VARIANCE] = shared[LEVEL] + miss / count, 1.0 / count
+            return Lesson(nothing, nothing)
+        miss, weight = within(scored - total.mean, MOST_SURPRISE * total.unit), min(match.weight, 1.0)
+        shared[SQUARES] = field.FADE * shared[SQUARES] + miss * miss
+        surprise = pull = miss / total.unit
+        information = 1.0 + 0.0 * count
         if not isnan(match.market_total):
-            error, noise = (match.market_total / length - total.mean) * per_unit, self.total_noise * self.total_noise
-            precision = 1.0 / (noise + error * error * error * error)  # A line far off is likely a mistake.
+            error = (match.market_total / field.length_of(match) - total.mean) / total.unit
+            precision = 1.0 / (self.total_noise * self.total_noise + error * error * error * error)  # Mutes a mistake.
             pull, information = pull + error * precision, information + precision
+        but_shots = Evidence(pull, information)  # A mismatch brings more goals than shots.
+        if has_shots(match):
+            by_shots = within((self.by_shots(shared, match, scored) - total.mean) / total.unit, MOST_SURPRISE)
+            more = 3.0 * self.pace_shot_share
+            pull += (surprise + self.pace_shot_share * (by_shots - surprise)) * (1.0 + more) - surprise
+            information += more
 
-        trust, level_variance = 1.0 + shared[TRUST], 1.0 / (shared[LEVEL_KNOWN] + 10.0)
-        variance = (
-            trust * trust * (self.side_variance(state.own, match.home) + self.side_variance(state.own, match.away))
-        )
-        variance += item_variance(MISMATCH_DEVIATION * total.mismatch, shared[MISMATCH + 1])
-        variance += item_variance(LENGTH_DEVIATION * total.length, shared[LENGTH + 1])
-        gain = weight / (1.0 + (variance + level_variance + feature_variance) * information)
-        evidence = Evidence(pull * gain, information * gain)
-        shared[LEVEL] += where(is_early, miss / count, total.unit * level_variance * evidence.pull)
-        known = shared[LEVEL_KNOWN] + evidence.information
-        shared[LEVEL_KNOWN] = known / (1.0 + known * self.pace_drift * self.pace_drift)
-        # A mismatch brings more goals than shots.
-        but_shots = Evidence((pull - shots_pull) * gain, (information - on_shots) * gain)
+        trust, level = 1.0 + shared[TRUST], shared[LEVEL_VARIANCE]
+        sides = self.side_variance(state.own, match.home) + self.side_variance(state.own, match.away)
+        variance = trust * trust * sides + item_variance(MISMATCH_DEVIATION * total.mismatch, shared[MISMATCH + 1])
+        if not isnan(match.best_of):
+            variance += item_variance(LENGTH_DEVIATION * total.length, shared[LENGTH + 1])
+        gain = weight / (1.0 + (variance + level + feature_variance) * information)
+        evidence, of_play = Evidence(pull * gain, information * gain), Evidence(surprise * weight, weight + 0.0 * gain)
+        shared[LEVEL] += total.unit * level * evidence.pull
+        shared[LEVEL_VARIANCE] += self.pace_drift * self.pace_drift - level * level * evidence.information
+        but_shots = Evidence(but_shots.pull * gain, but_shots.information * gain)
         learn(shared, MISMATCH, MISMATCH_DEVIATION, 1e-6, but_shots, total.mismatch)
-        learn(shared, LENGTH, LENGTH_DEVIATION, 1e-6, evidence, total.length)
+        learn(shared, TRUST, TRUST_DEVIATION, 1e-4, of_play, total.paces)
+        if not isnan(match.best_of):
+            learn(shared, LENGTH, LENGTH_DEVIATION, 1e-6, evidence, total.length)
         self.learn_side(state.own, match.home, evidence, trust)
         self.learn_side(state.own, match.away, evidence, trust)
-        return evidence
+        return Lesson(evidence, of_play)
 
     def side_variance(self, own: Array, side: Sequence[int]) -> Real:
         total = -0.0
@@ -138,11 +143,11 @@ class Pace(NamedTuple):
 @inlined
 def scoring(shared: Array, paces: Real) -> Real:
     """What paces add to a total."""
-    return _unit(shared) * (1.0 + shared[TRUST]) * paces
+    return unit_of(shared) * (1.0 + shared[TRUST]) * paces
 
 
 @inlined
-def _unit(shared: Array) -> Real:
+def unit_of(shared: Array) -> Real:
     return sqrt((shared[SQUARES] + 1e-12) / maximum(shared[COUNT], 1.0))
 
 

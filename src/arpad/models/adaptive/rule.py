@@ -12,38 +12,16 @@ from arpad.engine.arithmetic import Real, anywhere, exp, first_lane, in_lanes, l
 from arpad.engine.inlining import inlined
 from arpad.engine.state import NO_CONTEXT, UNDATED, Array, Match, State, settle, side_mean
 from arpad.models import field, formulas
-from arpad.models.adaptive import divisions
-from arpad.models.adaptive.evidence import Gap, Observer
+from arpad.models.adaptive import divisions, items, margins, skill
+from arpad.models.adaptive.evidence import Gap, Observer, has_shots
 from arpad.models.adaptive.features import Features
-from arpad.models.adaptive.items import (
-    COVARIANCE,
-    ENTRANTS,
-    FINISHING,
-    FIRST_DAY,
-    FORM,
-    FORM_VARIANCE,
-    HOME,
-    LEVEL,
-    LEVEL_VARIANCE,
-    LEVELS,
-    LOG_ODDS_PER_POINT,
-    MATURE_MATCHES,
-    MATURITY,
-    OWN_GROUND,
-    SCALE,
-    Evidence,
-    context_slot,
-    field_mean,
-    item_variance,
-    learn,
-    rating_variance,
-    within,
-)  # fmt: skip
+from arpad.models.adaptive.items import FORM, LEVEL, LEVELS, NEWS, Evidence, Lesson, item_variance, learn
 from arpad.models.adaptive.pace import Pace
 
 HOME_DEVIATION = 60.0
 UNDATED_DAYS = 7.0
 """The time taken to pass between a competitor's matches where there are no dates."""
+NEWS_DAYS = 30.0
 RUST_DAYS, GROWTH_MATCHES = 150.0, 15.0
 """Where rust and growth are half complete."""
 
@@ -98,6 +76,7 @@ class AdaptiveRule(NamedTuple):
     form_deviation: Real
     form_days: Real
     rust: Real
+    news_deviation: Real
     season_keep: Real
     season_deviation: Real
     context_deviation: Real
@@ -141,34 +120,39 @@ class AdaptiveRule(NamedTuple):
     def enter(self, state: State, competitor: int, match: Match) -> None:
         """The first entrants are the field. Those who join one that is already mature tend to differ from it."""
         career, own = state.careers[competitor], state.own
-        late = field_mean(state.shared, MATURITY)
-        level = field_mean(state.shared, LEVELS) + late * self.late_offset
+        late = items.field_mean(state.shared, items.MATURITY)
+        level = items.field_mean(state.shared, LEVELS) + late * self.late_offset
         if self.has_division(match):
             level, late = divisions.entry(state.shared, float(match.category), self.division_gap)
         elif _is_first_day(state.shared, match) and self.is_steady(state.shared, match):
             level = late = 0.0
         own[competitor, LEVEL] = where(isnan(career["given"]), level, career["given"] - self.initial)
         deviation = self.first_deviation + late * (self.late_deviation - self.first_deviation)
-        own[competitor, LEVEL_VARIANCE] = deviation * deviation / (1.0 + career["experience"] / MATURE_MATCHES)
-        own[competitor, FORM_VARIANCE] = self.form_deviation * self.form_deviation
+        own[competitor, items.LEVEL_VARIANCE] = (
+            deviation * deviation / (1.0 + career["experience"] / items.MATURE_MATCHES)
+        )
+        own[competitor, items.FORM_VARIANCE] = self.form_deviation * self.form_deviation
 
     def pass_time(self, state: State, competitor: int, match: Match) -> None:
         career, own = state.careers[competitor], state.own
         days = float(match.day - career["day"])
         if career["day"] == UNDATED:
             days = 0.0 if self.is_steady(state.shared, match) else UNDATED_DAYS
-        wander = self.drift * self.drift * (days / 365.0)
+        wander = self.drift * self.drift * (days * (1.0 / 365.0))
         if anywhere(self.drift_by_level * self.drift_by_level > 0.0):
-            standing = (own[competitor, LEVEL] - field_mean(state.shared, LEVELS)) / SCALE
-            wander *= exp(self.drift_by_level * within(standing, 3.0))
-        own[competitor, LEVEL_VARIANCE] += wander
+            standing = (own[competitor, LEVEL] - items.field_mean(state.shared, LEVELS)) * (1.0 / items.SCALE)
+            wander *= exp(self.drift_by_level * items.within(standing, 3.0))
+        own[competitor, items.LEVEL_VARIANCE] += wander
         if self.follows_pace():
             self.pace.fade(own, competitor, days, match.season != career["season"])
-        keep = exp(-days / self.form_days)
-        _fade_form(own, competitor, keep, self.form_deviation * self.form_deviation * (1.0 - keep * keep))
-        own[competitor, FORM] -= self.rust * (days * days / (days * days + RUST_DAYS * RUST_DAYS))
+        if days > 0.0:
+            keep = exp(days * (-1.0 / self.form_days))
+            skill.fade_form(own, competitor, keep, self.form_deviation * self.form_deviation * (1.0 - keep * keep))
+            own[competitor, FORM] -= self.rust * (days * days / (days * days + RUST_DAYS * RUST_DAYS))
+            if anywhere(self.news_deviation > 0.0):
+                skill.fade_news(own, competitor, exp(-days / NEWS_DAYS))
         for _ in range(match.season - career["season"]):
-            _fade_form(own, competitor, self.season_keep, self.season_deviation * self.season_deviation)
+            skill.fade_form(own, competitor, self.season_keep, self.season_deviation * self.season_deviation)
 
     def follows_pace(self) -> bool:
         """Tuning has no use for totals, unless they bear on the result."""
@@ -177,31 +161,37 @@ class AdaptiveRule(NamedTuple):
     def forecast(self, state: State, match: Match) -> Forecast:
         home, home_variance, home_ground = self.side_view(state, match, match.home)
         away, away_variance, away_ground = self.side_view(state, match, match.away)
-        features = self.features.effects(state.shared, match)
-        advantage, variance = 0.0, home_variance + away_variance + features.gap_variance
+        advantage, variance = 0.0, home_variance + away_variance
         if not match.neutral:
-            advantage = state.shared[HOME] + home_ground + away_ground
-            variance += item_variance(HOME_DEVIATION, state.shared[HOME + 1])
-        gap = home - away + advantage + (features.gap + match.adjust)
+            advantage = state.shared[items.HOME] + home_ground + away_ground
+            variance += item_variance(HOME_DEVIATION, state.shared[items.HOME + 1])
+        gap, features = home - away + advantage, self.features.effects(state, match)
+        if len(match.features) or match.adjust:
+            gap, variance = gap + features.gap + match.adjust, variance + features.gap_variance
         are_apart = divisions.are_apart(state, match)
         if are_apart:
             gap += divisions.untested_lead(state, match.away[0]) - divisions.untested_lead(state, match.home[0])
         # Averaging a logistic curve over a normal doubt flattens it by about this much.
-        slope = LOG_ODDS_PER_POINT / sqrt(1.0 + self.caution * (pi / 8.0 * LOG_ODDS_PER_POINT**2) * variance)
+        slope = items.LOG_ODDS_PER_POINT / sqrt(
+            1.0 + self.caution * (pi / 8.0 * items.LOG_ODDS_PER_POINT**2) * variance
+        )
         if not isnan(match.best_of):
             slope *= exp(self.length_power * log(match.best_of / 3.0))
-        pace = 0.0 * slope  # Where more is scored, luck counts for less.
-        if anywhere(self.pace_effect * self.pace_effect > 0.0):
-            pace = self.pace_effect * self.pace.relative(state, match)
-        odds = slope * gap * (1.0 + pace)
-        expected = formulas.logistic(odds * (1.0 + self.tails * minimum(odds * odds, 16.0)))
         rate, closeness = field.usual(state.shared, self.draw_rate)
-        rate *= maximum(1.0 + self.draw_shape * (expected * (1.0 - expected) / closeness - 1.0), 0.2) * (1.0 - pace)
-        p_draw = formulas.draw_chance(expected, minimum(rate, 0.95), closeness)
+        pace, lead = 0.0 * slope, gap
+        if anywhere(self.pace_effect * self.pace_effect > 0.0):  # Where more is scored, luck counts for less.
+            pace = self.pace_effect * self.pace.relative(state, match)
+            lead, rate = gap * (1.0 + pace), rate * (1.0 - pace)
+        odds = slope * lead
+        expected = formulas.logistic(odds * (1.0 + self.tails * minimum(odds * odds, 16.0)))
+        p_draw = 0.0 * expected
+        if anywhere(rate > 0.0):
+            rate *= maximum(1.0 + self.draw_shape * (expected * (1.0 - expected) * (1.0 / closeness) - 1.0), 0.2)
+            p_draw = formulas.draw_chance(expected, minimum(rate, 0.95), closeness)
         p_home, p_away = formulas.win_chances(expected, p_draw)
-        margin = field.margin_forecast(state.shared, match, gap * (1.0 + pace), SCALE)
-        total = self.pace.shown(state.shared, match, self.pace.expect_total(state, match, expected, features.total))
-        unsure = _uncertainty(state.own, match.home), _uncertainty(state.own, match.away)
+        margin = margins.forecast(state.shared, match, lead)
+        total = self.pace.shown(state.shared, match, self.pace.expect_total(state, match, gap, features.total))
+        unsure = skill.uncertainty(state.own, match.home), skill.uncertainty(state.own, match.away)
         working = 1.0 if are_apart else 0.0, gap, variance, slope, pace
         return Forecast(expected, p_home, p_draw, p_away, *margin, *total, advantage, *unsure, *working)
 
@@ -210,20 +200,25 @@ class AdaptiveRule(NamedTuple):
         own, strength, variance = state.own, -0.0, -0.0
         for competitor in side:
             strength += own[competitor, LEVEL] + own[competitor, FORM]
-            variance += rating_variance(own, competitor)
+            variance += items.rating_variance(own, competitor)
+            if anywhere(self.news_deviation > 0.0):
+                variance += item_variance(self.news_deviation, own[competitor, NEWS + 1])
             if match.context != NO_CONTEXT:
-                strength += own[competitor, context_slot(match.context)]
-                variance += item_variance(self.context_deviation, own[competitor, context_slot(match.context) + 1])
+                strength += own[competitor, items.context_slot(match.context)]
+                variance += item_variance(
+                    self.context_deviation, own[competitor, items.context_slot(match.context) + 1]
+                )
             if not match.neutral:
-                variance += item_variance(self.ground_deviation, own[competitor, OWN_GROUND + 1])
-        return strength / len(side), variance / (len(side) * len(side)), side_mean(own, side, OWN_GROUND)
+                variance += item_variance(self.ground_deviation, own[competitor, items.OWN_GROUND + 1])
+        return strength / len(side), variance / (len(side) * len(side)), side_mean(own, side, items.OWN_GROUND)
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Factors:
         shared, own, is_steady = state.shared, state.own, self.is_steady(state.shared, match)
-        on_total = Evidence(0.0 * forecast.expected, 0.0 * forecast.expected)
+        nothing = Evidence(0.0 * forecast.expected, 0.0 * forecast.expected)
+        on_total = Lesson(nothing, nothing)
         if self.follows_pace() and not isnan(match.home_score + match.away_score):
-            features = self.features.effects(shared, match)
-            total = self.pace.expect_total(state, match, forecast.expected, features.total)
+            features = self.features.effects(state, match)
+            total = self.pace.expect_total(state, match, forecast.working_gap, features.total)
             on_total = self.pace.observe(state, match, total, features.total_variance)
         variance = forecast.working_variance
         gap = Gap(
@@ -234,9 +229,14 @@ class AdaptiveRule(NamedTuple):
             forecast.p_draw,
             forecast.working_pace,
         )
-        pull, information, finishing = self.observer.read(state, match, gap, is_steady)
+        play, market, finishing = self.observer.read(state, match, gap, is_steady)
+        pull, information = play.pull + market.pull, play.information + market.information
         gain = 1.0 / (1.0 + variance * information * match.weight)
         weighed = Evidence(pull * gain * match.weight, information * gain * match.weight)
+        if len(match.features):
+            share = match.weight / (1.0 + variance * play.information * match.weight)
+            on_gap = Lesson(weighed, Evidence(play.pull * share, play.information * share))
+            self.features.learn_effects(state, match, on_gap, on_total)
         if self.has_division(match):
             for competitor in match.home:
                 divisions.count_in(state, competitor, match)
@@ -246,21 +246,22 @@ class AdaptiveRule(NamedTuple):
         if is_steady:
             home_keep, away_keep = self.steady_keep(state, match, weighed.information)
         home, away = side_mean(own, match.home, LEVEL), side_mean(own, match.away, LEVEL)
-        shared[LEVELS], shared[MATURITY] = field.FADE * shared[LEVELS], field.FADE * shared[MATURITY]
+        shared[LEVELS], shared[items.MATURITY] = field.FADE * shared[LEVELS], field.FADE * shared[items.MATURITY]
         self.move_side(state, match, match.home, Step(1.0, weighed, gain, finishing, away, is_steady, home_keep))
         self.move_side(state, match, match.away, Step(-1.0, weighed, gain, -finishing, home, is_steady, away_keep))
         if not match.neutral:
-            learn(shared, HOME, HOME_DEVIATION, self.home_fade, weighed, 1.0)
-        self.features.learn_effects(shared, match, weighed, on_total)
-        field.observe(shared, match, forecast.working_gap * (1.0 + forecast.working_pace), forecast.expected)
-        return Factors(pull / LOG_ODDS_PER_POINT)
+            learn(shared, items.HOME, HOME_DEVIATION, self.home_fade, weighed, 1.0)
+        lead = forecast.working_gap * (1.0 + forecast.working_pace)
+        margins.observe(shared, match, lead)
+        field.observe(shared, match, lead, forecast.expected)
+        return Factors(pull / items.LOG_ODDS_PER_POINT)
 
     def steady_keep(self, state: State, match: Match, information: Real) -> tuple[Real, Real]:
         """Ratings are relative, so in a small field what is learned of one side is also learned of the other."""
         shared = state.shared
-        shared[FIRST_DAY] = where(shared[field.SEEN] > 0.0, shared[FIRST_DAY], float(match.day))
-        shared[ENTRANTS] += _newcomers(state, match.home) + _newcomers(state, match.away)
-        overlap = 1.0 / maximum(shared[ENTRANTS] - 1.0, 1.0)
+        shared[items.FIRST_DAY] = where(shared[field.SEEN] > 0.0, shared[items.FIRST_DAY], float(match.day))
+        shared[items.ENTRANTS] += skill.newcomers(state, match.home) + skill.newcomers(state, match.away)
+        overlap = 1.0 / maximum(shared[items.ENTRANTS] - 1.0, 1.0)
         home, away = self.side_view(state, match, match.home)[1], self.side_view(state, match, match.away)[1]
         return (
             1.0 - information * (home + overlap * away) / len(match.home),
@@ -276,27 +277,24 @@ class AdaptiveRule(NamedTuple):
             matches = float(state.careers[competitor]["played"] + state.careers[competitor]["experience"])
             self.count_in_field(state, competitor, 0.5 * share)
             rating = self.rating(state, competitor)
-            k = rating_variance(own, competitor) * step.gain * share * LOG_ODDS_PER_POINT
-            nudge = step.finishing * weight
-            own[competitor, FINISHING] += nudge
-            if not step.steady:
-                nudge += self.nudge(own, competitor, matches, step.opponent) * weight
+            k = items.rating_variance(own, competitor) * step.gain * share * items.LOG_ODDS_PER_POINT
+            nudge = self.nudge(own, competitor, matches, step.opponent) * (0.0 if step.steady else weight)
+            if has_shots(match):
+                own[competitor, items.FINISHING] += step.finishing * weight
+                nudge += step.finishing * weight
+            if anywhere(self.news_deviation > 0.0):
+                nudge -= own[competitor, NEWS]
+                learn(own[competitor], NEWS, self.news_deviation, 0.0, step.evidence, step.sign * share)
+                nudge += own[competitor, NEWS]
             own[competitor, LEVEL] += nudge
-            change = _learn_rating(own, competitor, evidence) + nudge
+            change = skill.learn_rating(own, competitor, evidence) + nudge
             if match.context != NO_CONTEXT:
-                slot = context_slot(match.context)
-                learn(
-                    own[competitor],
-                    slot,
-                    self.context_deviation,
-                    (0.0 if step.steady else 1.0) * self.context_fade,
-                    evidence,
-                    1.0,
-                )
+                fade = (0.0 if step.steady else 1.0) * self.context_fade
+                learn(own[competitor], items.context_slot(match.context), self.context_deviation, fade, evidence, 1.0)
             if not match.neutral:
-                learn(own[competitor], OWN_GROUND, self.ground_deviation, 0.0, step.evidence, share)
+                learn(own[competitor], items.OWN_GROUND, self.ground_deviation, 0.0, step.evidence, share)
             if step.steady:
-                _narrow(own, competitor, match, step.keep)
+                skill.narrow(own, competitor, match, step.keep)
             settle(state, competitor, 0.5 + step.sign * (match.result - 0.5), rating, change, k)
 
     def count_in_field(self, state: State, competitor: int, share: float) -> None:
@@ -304,60 +302,15 @@ class AdaptiveRule(NamedTuple):
         career = state.careers[competitor]
         head_start = where(isnan(career["given"]), 0.0, career["given"] - self.initial)
         state.shared[LEVELS] += share * (state.own[competitor, LEVEL] - head_start)
-        state.shared[MATURITY] += share * career["played"] / (career["played"] + MATURE_MATCHES)
+        state.shared[items.MATURITY] += share * career["played"] / (career["played"] + items.MATURE_MATCHES)
 
     def nudge(self, own: Array, competitor: int, matches: float, opponent: Real) -> Real:
         """What a match says whatever its result: newcomers improve, and like tends to be drawn against like."""
         growth = self.growth * (GROWTH_MATCHES / ((matches + GROWTH_MATCHES) * (matches + GROWTH_MATCHES + 1.0)))
-        doubt = minimum(own[competitor, LEVEL_VARIANCE] / 1e4, 1.0)
-        return growth + self.company * doubt * within(opponent - own[competitor, LEVEL], 1e3)
+        doubt = minimum(own[competitor, items.LEVEL_VARIANCE] * 1e-4, 1.0)
+        return growth + self.company * doubt * items.within(opponent - own[competitor, LEVEL], 1e3)
 
 
 @inlined
 def _is_first_day(shared: Array, match: Match) -> bool:
-    return match.day != UNDATED and first_lane(shared[FIRST_DAY]) == match.day
-
-
-@inlined
-def _uncertainty(own: Array, side: Sequence[int]) -> Real:
-    """The deviation of a typical member's rating."""
-    total = -0.0
-    for competitor in side:
-        total += rating_variance(own, competitor)
-    return sqrt(total / len(side))
-
-
-@inlined
-def _newcomers(state: State, side: Sequence[int]) -> float:
-    count = 0.0
-    for competitor in side:
-        count += state.careers[competitor]["played"] == 0
-    return count
-
-
-@inlined
-def _narrow(own: Array, competitor: int, match: Match, keep: Real) -> None:
-    for slot in (LEVEL_VARIANCE, COVARIANCE, FORM_VARIANCE):
-        own[competitor, slot] *= keep
-    if match.context != NO_CONTEXT:
-        slot = context_slot(match.context) + 1
-        own[competitor, slot] = 1.0 - (1.0 - own[competitor, slot]) * keep
-
-
-@inlined
-def _fade_form(own: Array, competitor: int, keep: Real, fresh_variance: Real) -> None:
-    own[competitor, FORM] *= keep
-    own[competitor, COVARIANCE] *= keep
-    own[competitor, FORM_VARIANCE] = own[competitor, FORM_VARIANCE] * keep * keep + fresh_variance
-
-
-@inlined
-def _learn_rating(own: Array, competitor: int, evidence: Evidence) -> Real:
-    level = own[competitor, LEVEL_VARIANCE] + own[competitor, COVARIANCE]
-    form = own[competitor, FORM_VARIANCE] + own[competitor, COVARIANCE]
-    own[competitor, LEVEL] += level * evidence.pull
-    own[competitor, FORM] += form * evidence.pull
-    own[competitor, LEVEL_VARIANCE] -= level * level * evidence.information
-    own[competitor, COVARIANCE] -= level * form * evidence.information
-    own[competitor, FORM_VARIANCE] -= form * form * evidence.information
-    return (level + form) * evidence.pull
+    return match.day != UNDATED and first_lane(shared[items.FIRST_DAY]) == match.day

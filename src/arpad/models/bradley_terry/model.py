@@ -91,7 +91,7 @@ class BradleyTerry(Model):
     def _features(self, columns: Columns) -> tuple[Array, Array]:
         """Each in units of its usual size, and those sizes. A value that is missing has no effect."""
         _, kind, home, away = columns.features.reshape(len(columns.result), -1, 4).transpose(2, 0, 1)
-        if (kind == TEXT).any():
+        if (kind >= TEXT).any():
             raise DataError(f"Under {self.label}, each {option('features')} must be a number.", option="features")
         values = np.nan_to_num(np.where(kind == PAIRED, home - away, home))
         sizes = np.sqrt((values**2).mean(axis=0))

@@ -8,6 +8,7 @@ import polars as pl
 
 from arpad.engine.state import Array, Columns
 from arpad.errors import DataError, ModelError
+from arpad.matches.quotes import column
 from arpad.matches.table import Matches, columns_of, seats
 from arpad.models.fitting.learner import Learner
 from arpad.models.fitting.terms import Terms
@@ -26,6 +27,8 @@ def classified(matches: Matches, model: Learner) -> pl.DataFrame:
 def classified_rows(rows: pl.DataFrame, contexts: list[str], model: Learner) -> pl.DataFrame:
     if len(seats(rows)) > 2:
         refuse_teams(model)
+    if model.given and rows.height:
+        rows = rows.with_columns(features=pl.Series(np.column_stack([column(rows, name) for name in model.given])))
     if not model.classified_by or rows.is_empty():
         return rows
     coded = {name: _coded(rows, contexts, name) for name in model.classified_by}
@@ -58,15 +61,15 @@ def refuse_teams(model: Learner) -> None:
 
 def _coded(rows: pl.DataFrame, contexts: list[str], name: str) -> tuple[Array | int, list[Any]]:
     """A column as places in a list of labels, which ends in None if some rows have none."""
-    column = rows.get_column(name, default=None)
+    values = rows.get_column(name, default=None)
     if name == "stage" and "shootout" in rows.columns:
-        column = rows.select(pl.coalesce("^stage$", pl.when(pl.col("shootout").is_not_null()).then(1))).to_series()
-    if column is None or column.null_count() == len(column):
+        values = rows.select(pl.coalesce("^stage$", pl.when(pl.col("shootout").is_not_null()).then(1))).to_series()
+    if values is None or values.null_count() == len(values):
         return 0, [None]
     labels: list[Any] = [0, 1, 2] if name == "stage" else contexts
-    if column.dtype == pl.String:
-        column = column.cast(pl.Enum(column.drop_nulls().unique()))
-    if isinstance(column.dtype, pl.Enum):
-        labels = column.dtype.categories.to_list()
-    codes = column.to_physical().cast(pl.UInt32).fill_null(len(labels)).to_numpy()
-    return codes, [*labels, None] if column.has_nulls() else labels
+    if values.dtype == pl.String:
+        values = values.cast(pl.Enum(values.drop_nulls().unique()))
+    if isinstance(values.dtype, pl.Enum):
+        labels = values.dtype.categories.to_list()
+    codes = values.to_physical().cast(pl.UInt32).fill_null(len(labels)).to_numpy()
+    return codes, [*labels, None] if values.has_nulls() else labels

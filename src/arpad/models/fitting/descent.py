@@ -18,7 +18,7 @@ from arpad.models.parameters import Span
 from arpad.progress import track
 
 MOST_STEPS = 60
-TOLERANCE = 1e-6
+TOLERANCE = 3e-6
 """The search ends when a step gains less log loss per match than this."""
 NUDGE = 1e-6
 DAMPINGS, LENGTHS, MOMENTA = (1e-4, 1e-2, 0.3, 10.0), (0.15, 0.5, 1.0, 2.0), (0.0, 0.6)
@@ -42,7 +42,7 @@ def descend(trial: Trial, spans: Mapping[str, Span], weights: Array, start: Lear
 
     point = centre if start is None else np.array([span.searched(getattr(start, name)) for name, span in spans.items()])
     point, last_step = np.clip(point, low, high), np.zeros(len(spans))
-    enough = TOLERANCE * np.diff(trial.ends, prepend=0) @ weights
+    enough = TOLERANCE * np.diff(trial.ends, prepend=0) @ weights * trial.scored.mean()
     for _ in track(range(MOST_STEPS), "Tuning", None):
         nudges = np.where(point + NUDGE < high, NUDGE, -NUDGE)
         nearby = losses(np.vstack([point, point + np.diag(nudges)]))

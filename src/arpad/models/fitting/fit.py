@@ -11,7 +11,7 @@ import polars as pl
 
 from arpad.engine.compiler import Kernel
 from arpad.engine.replay import bring, bring_all, keep_records, replay
-from arpad.engine.state import NOBODY, UNDATED, Array, Columns, Match, State, copies_of, resized, sides_at
+from arpad.engine.state import NOBODY, TEXT, UNDATED, Array, Columns, Match, State, copies_of, resized, sides_at
 from arpad.errors import DataError, ModelError, option
 from arpad.matches.calendar import Calendar, DateLike, as_date, day_of
 from arpad.matches.name_index import NameIndex
@@ -19,6 +19,7 @@ from arpad.matches.outliers import refuse_outliers
 from arpad.matches.quotes import OUTCOMES, column
 from arpad.matches.table import SIDES, Matches, column_or, columns_of, has, read_only, seats
 from arpad.models.fitting.classes import classified_rows, remarks
+from arpad.models.fitting.hindsight import refuse_hindsight
 from arpad.models.fitting.leaderboard import leaderboard, ranked
 from arpad.models.fitting.learner import Learner
 from arpad.models.fitting.logs import forecast_columns, logged
@@ -36,6 +37,9 @@ NUMBER_LIMIT = 250_000_000
 """The most numbers that a model may keep, over all competitors and contexts."""
 FEWEST_CLUSTERS = 5
 _FIRST = ("home", "away", "p_home", "p_draw", "p_away", "fair_home", "fair_draw", "fair_away", "expected_margin")
+_EFFECTS = dict.fromkeys(("feature", "item"), pl.String) | dict.fromkeys(
+    ("matches", "effect", "uncertainty", "total_effect", "total_uncertainty"), pl.Float64
+)
 
 
 @dataclass
@@ -65,6 +69,8 @@ class Fit:
         hidden: Sequence[str] = (),
     ) -> pl.DataFrame:
         """The leaderboard. The filters hide rows and change no rating."""
+        if self.model.given:
+            raise ModelError(f"{self.model.label} has no ratings. It is for evaluate, bet and backtest.")
         table = leaderboard(self.model, *self.brought_to(self.today), self.competitors, self.contexts)
         if active_since is not None:
             if self.day == UNDATED:
@@ -98,6 +104,15 @@ class Fit:
         table = self.named(rows).with_columns(**forecast_columns(self.model, log), provisional=is_thin | (doubt > 0))
         fair = {f"fair_{each}": pl.when(pl.col(f"p_{each}") > 0).then(1 / pl.col(f"p_{each}")) for each in OUTCOMES}
         return table.with_columns(**fair).select(*_FIRST, pl.exclude(_FIRST))
+
+    def effects(self) -> pl.DataFrame:
+        """Of each feature, and of each of its items."""
+        rows = [
+            (name, *row)
+            for name, each in self.terms.features.items()
+            for row in self.model.effects(self.state, each.term, each.items if each.kind >= TEXT else None)
+        ]
+        return pl.DataFrame(rows, _EFFECTS, orient="row").fill_nan(None).cast({"matches": pl.Int64})
 
     def is_stale(self, careers: Array) -> Array:
         """Of those who have been away for long."""
@@ -250,6 +265,9 @@ def before_any_match(model: Learner, matches: Matches | None, initial: Any = Non
         made.contexts, made.calendar = NameIndex(matches.contexts, kind="context"), deepcopy(matches.calendar)
         made.has_home_side, made.fixtures = matches.has_home_side, matches.fixtures
         refuse_outliers(matches, model.uses)
+        if model.given and not any(has(rows, model.given[0]) for rows in (matches.played, matches.fixtures)):
+            named = option("columns", {model.given[0]: "HEADER"})
+            raise DataError(f"{model.label} needs the columns {', '.join(model.given)}. Name others as in {named}.")
         made.terms.admit(matches.played)
     if initial is not None:
         made.start_at(read_initial(initial, made.competitors.exact))
@@ -259,6 +277,8 @@ def before_any_match(model: Learner, matches: Matches | None, initial: Any = Non
             classes = classified_rows(rows.drop("weight", strict=False), matches.contexts, model)
             rows = rows.filter(column_or(classes, "weight", 1.0, pl.Float64) > 0)
         start_at_tags(made.state.careers, rows, model)
+    if matches is not None and made.terms.features and model.feature_limit < 1:
+        refuse_hindsight(model, made.copy_of_state(), made.classified(matches.played))
     return made
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 from arpad.engine.state import Array, Columns, Rule, State, blank_state
@@ -35,6 +35,10 @@ class Shape(NamedTuple):
 class Learner(Parameters, ABC):
     classified_by: ClassVar[tuple[str, ...]] = ()
     """The columns that `classify` goes by."""
+    given: ClassVar[tuple[str, ...]] = ()
+    """Columns that the rule takes as a match's features. Such a model has no ratings of its own."""
+    feature_limit: float = 1.0
+    """A feature that explains more of what the ratings miss is taken for hindsight."""
     is_order_free: ClassVar[bool] = False
     """Its ratings come of `solve`, from all the matches at once. Its rule then forecasts, and moves no rating."""
     recency: ClassVar[float] = 0.0
@@ -75,6 +79,10 @@ class Learner(Parameters, ABC):
     def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
         """The model's own columns on a leaderboard."""
         return {}
+
+    def effects(self, state: State, term: int, of_items: Mapping[str, int] | None) -> Iterable[tuple[Any, ...]]:
+        """A feature's rows in `Fit.effects`, without its name."""
+        return ()
 
     @property
     def thin_below(self) -> int:

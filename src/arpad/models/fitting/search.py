@@ -28,7 +28,7 @@ def tuned(
     columns = engine_columns(matches, model)
     model = model.suited_to(columns)
     spans = {name: span for name, span in model.spans(columns).items() if name not in model.pinned}
-    if not spans or not len(matches):
+    if not spans or not matches.scored.any():
         return fitted(model, {}, matches)
     first = max(len(matches) - model.search_window, 0)
     ends = np.unique(np.linspace(0, len(matches) - first, MOST_STRETCHES + 1).round().astype(np.int64))[1:]
@@ -41,7 +41,14 @@ def tuned(
         if first:
             replay((start or model).rule(), state, earlier)
         start = fitted(
-            model, descend(Trial(switched_on, latest, state, ends, model.price_weight), spans, weights, start), matches
+            model,
+            descend(
+                Trial(switched_on, latest, state, ends, matches.scored[first:], model.price_weight),
+                spans,
+                weights,
+                start,
+            ),
+            matches,
         )
     assert start is not None
     return start.centred(columns, starting_state(start, careers, matches)) if centred else start

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from arpad.engine.state import PAIRED, SINGLE, TEXT, Array
+from arpad.engine.state import LABEL, PAIRED, SINGLE, TEXT, Array
 from arpad.errors import DataError, option
 from arpad.matches.fields import SIDES, feature_column, features_in
 
@@ -40,16 +40,15 @@ class Terms:
         """Of terms that were loaded."""
         terms = [term for each in self.features.values() for term in (each.term, *each.items.values())]
         return sorted(terms) == list(range(len(terms))) and all(
-            PAIRED <= each.kind <= TEXT for each in self.features.values()
+            PAIRED <= each.kind <= LABEL for each in self.features.values()
         )
 
     def admit(self, rows: pl.DataFrame) -> None:
         """Any features and items that are new."""
         for name, columns in self.given(rows).items():
-            is_text = rows[columns[0]].dtype == pl.String
-            kind = TEXT if is_text else PAIRED if len(columns) == 2 else SINGLE
+            kind = _kind_of(rows, columns)
             items = self.features.setdefault(name, Feature(len(self), kind)).items
-            if is_text:
+            if kind >= TEXT:
                 found = rows.select(pl.concat_list(columns).explode().drop_nulls().unique(maintain_order=True))
                 new = [item for item in found.to_series() if item not in items]
                 if len(items) + len(new) > ITEM_LIMIT:
@@ -64,9 +63,8 @@ class Terms:
             if any(rows[each].null_count() < rows.height for each in columns)
         }
         for name in found.keys() & self.features.keys():
-            kind, columns = self.features[name].kind, found[name]
-            if (rows[columns[0]].dtype == pl.String) != (kind == TEXT) or (kind != TEXT and len(columns) != 2 - kind):
-                was = ("a number for each side", "one number for the match", "text")[kind]
+            if _kind_of(rows, found[name]) != (kind := self.features[name].kind):
+                was = ("a number for each side", "one number", "text for each side", "one text")[kind]
                 raise DataError(f"The feature {name!r} has so far been {was}.", option="features", value=name)
         return found
 
@@ -84,11 +82,16 @@ class Terms:
         values = np.full((rows.height, len(self.features), 4), np.nan)
         for place, (name, feature) in enumerate(self.features.items()):
             values[:, place, :2] = feature.term, feature.kind
-            if feature.kind == TEXT:
+            if feature.kind >= TEXT:
                 values[:, place, 2:] = _items(rows, name, feature, in_turn)
             elif name in given:
-                values[:, place, 2 : 2 + len(given[name])] = rows[given[name]].to_numpy()
+                values[:, place, 2 : 2 + len(given[name])] = rows[given[name]].cast(pl.Float64).to_numpy()
         return rows.with_columns(features=pl.Series(values.reshape(rows.height, -1)))
+
+
+def _kind_of(rows: pl.DataFrame, columns: list[str]) -> int:
+    is_text = any(rows[each].dtype == pl.String for each in columns)
+    return ((PAIRED, SINGLE), (TEXT, LABEL))[is_text][len(columns) == 1]
 
 
 def _items(rows: pl.DataFrame, name: str, feature: Feature, in_turn: bool) -> Array:

@@ -21,6 +21,8 @@ class Trial:
     """As it is before the first match."""
     ends: Array
     """Where each stretch of matches ends."""
+    scored: Array
+    """Which matches count. All are rated."""
     price_weight: float = 0.0
 
     def losses(self, varied: Mapping[str, Array]) -> Array:
@@ -34,7 +36,7 @@ class Trial:
                 "Tuning is thousands of times slower without the compiler. Unset NUMBA_DISABLE_JIT, or choose a model "
                 "that is not tuned on the spot, such as adaptive."
             )
-        count = len(next(iter(varied.values())))
+        count = max(map(len, varied.values()), default=1)
         template: Any = self.model.rule()
         fields = _flat(self.model.rule(**varied))
         values = np.empty((len(fields), -(-count // LANES) * LANES))
@@ -46,15 +48,19 @@ class Trial:
             aligned_zeros(careers.shape, careers.dtype),
             *(aligned_zeros((*each.shape, LANES)) for each in (own, shared)),
         )
+        scored = np.array(self.scored)
         losses = np.zeros((values.shape[1] // LANES, len(self.ends), LANES))
         for block, totals in enumerate(losses):
-            state.careers[:], state.own[:], state.shared[:] = careers, own[..., None], shared[:, None]
+            state.careers[:], state.shared[:] = careers, shared[:, None]
+            if block or own.any():
+                state.own[:] = own[..., None]
             score_lanes(
                 template,
                 values[:, block * LANES :][:, :LANES].copy(),
                 state,
                 self.columns,
                 self.ends,
+                scored,
                 self.price_weight,
                 totals,
             )

@@ -158,7 +158,7 @@ class Scorelines:
     def _patterns(self, rows: Array) -> Iterator[tuple[Pattern, Array]]:
         # With no total to go by, scores are taken to be as variable as counts are.
         total, variance = column(self.forecasts, "expected_total"), column(self.forecasts, "margin_deviation") ** 2
-        guess = np.exp(np.round(np.log(np.where(total > 0, total, variance) + 0.1) * 4) / 4)
+        guess = np.exp(np.round(np.log(np.where(total > 0, total, np.nan_to_num(variance, nan=1.0)) + 0.1) * 4) / 4)
         for (number, length), among in _groups(rows, self.edition_of, np.nan_to_num(column(self.forecasts, "best_of"))):
             edition = self.editions[int(number)]
             for (usual,), alike in [((0.0,), among)] if length in edition.lengths else _groups(among, guess):

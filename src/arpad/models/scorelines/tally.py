@@ -52,19 +52,22 @@ class Tally:
     pending: Counter[Scoreline] = field(default_factory=Counter)
     waiting: list[pl.DataFrame] = field(default_factory=list)
     """Rows are counted only when a count is asked for, which most never do."""
+    recorded: list[tuple[float, float, float, float]] = field(default_factory=list)
+    """These came after those."""
 
     def add(self, rows: pl.DataFrame) -> None:
         if "home_score" in rows.columns and rows["home_score"].null_count() < rows.height:
+            if self.recorded:
+                self.counted()
             self.waiting.append(rows)
             if len(self.waiting) > 3:
                 self.counted()
 
-    def add_one(self, result: float, home: float, away: float, best_of: float) -> None:
-        if self.waiting:
+    def add_one(self, result: tuple[float, float, float, float]) -> None:
+        """The result, the two scores and the `best_of`."""
+        self.recorded.append(result)
+        if len(self.recorded) >= LONGEST_EDITION:
             self.counted()
-        first, second = (away, home) if result == 0.0 else (home, away)
-        self.pending[best_of if best_of > 0 else 0.0, first, second, result == 0.5] += 1
-        self._advance(1)
 
     def counted(self) -> "Tally":
         """Brought up to date."""
@@ -76,10 +79,18 @@ class Tally:
                 self.pending.clear()
             for _ in self._editions(scores):
                 pass
+        while self.recorded:
+            length = _edition_length(self.count)
+            block = self.recorded[: length - self.count % length]
+            del self.recorded[: len(block)]
+            for (result, home, away, best_of), times in Counter(block).items():
+                first, second = (away, home) if result == 0.0 else (home, away)
+                self.pending[best_of if best_of > 0 else 0.0, first, second, result == 0.5] += times
+            self._advance(len(block))
         return self
 
     def copy(self) -> "Tally":
-        return Tally(self.count, self.edition, self.pending.copy(), list(self.waiting))
+        return Tally(self.count, self.edition, self.pending.copy(), list(self.waiting), list(self.recorded))
 
     def through(self, rows: pl.DataFrame, known: Array) -> tuple[list[Edition], Array]:
         """The editions as these results come in; and which of them stands after each number of rows in `known`."""

@@ -8,6 +8,7 @@ from arpad.matches.fields import features_in
 from arpad.reading import values
 from arpad.reading.cells.marks import marked, problem
 
+_FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _NAMES_AN_ID = r"(?:^|[\W_])(?i:id|code)$|[a-z](?:Id|ID)$"
 
 
@@ -15,7 +16,9 @@ def with_typed_features(rows: pl.DataFrame) -> pl.DataFrame:
     """Mostly numbers make a number, unless they are ids. Yes and no are 1 and 0."""
     for name, columns in features_in(rows.columns).items():
         said = [rows[each].set(values.words(rows[each]).is_null(), None) for each in columns]
-        numbers = [values.numbers(each).fill_null(values.flags(each).cast(pl.Float64)) for each in said]
+        numbers = [
+            values.numbers(each).fill_null(values.words(each).replace_strict(_FLAGS, default=None)) for each in said
+        ]
         if re.search(_NAMES_AN_ID, name) or sum(each.count() for each in numbers) < 0.9 * sum(
             map(pl.Series.count, said)
         ):

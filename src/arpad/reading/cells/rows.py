@@ -12,6 +12,7 @@ from arpad.matches.summary import FileSummary, ReadingSummary
 from arpad.matches.table import SIDES, seat_name
 from arpad.reading import values
 from arpad.reading.cells.cells import Cells
+from arpad.reading.cells.chances import read_chances
 from arpad.reading.cells.details import date_orders, read_details, read_moments
 from arpad.reading.cells.marks import marked, problem
 from arpad.reading.cells.outcomes import read_outcomes
@@ -91,6 +92,7 @@ def _typed(cells: Cells, options: Options, date_order: str | None) -> pl.DataFra
     found |= read_prices(cells, options, found.get("date"))
     if cells.sides.is_log:
         found |= opponents_as_logged(cells, found)
+    found |= read_chances(cells)
     leave_out_repeats(cells, found)
     venue = read_venue(cells, options)
     rows = cells.marks.with_columns(**found)

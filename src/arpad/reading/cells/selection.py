@@ -26,7 +26,10 @@ def _compared(distinct: pl.Series) -> pl.Series:
 
 def check_selection(sheets: list[MappedSheet], options: Options) -> None:
     """A header or a value that no sheet has is a slip, and would select everything or nothing."""
-    asked = [("where", *each[:2]) for each in options.conditions()] + [("by", options.by, None)] * bool(options.by)
+    asked: list[tuple[str, str | None, str | None]] = [
+        (name, *each[:2]) for name in ("where", "score_where") for each in options.conditions(name)
+    ]
+    asked += [("by", options.by, None)] * bool(options.by)
     for name, header, value in asked:
         columns = [column for mapped in sheets if (column := _column(mapped, str(header))) is not None]
         sheet = sheets[0].sheet
@@ -40,11 +43,17 @@ def check_selection(sheets: list[MappedSheet], options: Options) -> None:
 
 
 def selected(mapped: MappedSheet, rows: pl.DataFrame) -> pl.DataFrame:
-    """A row must have one of the values that are wanted of a column, and none of the unwanted."""
-    conditions, kept = mapped.options.conditions(), []
     if mapped.options.by:
         rows = rows.with_columns(group=_written(mapped, mapped.options.by))
+    if scored := _tests(mapped, "score_where"):
+        rows = rows.with_columns(is_scored=pl.all_horizontal(scored))
+    return rows.filter(*kept) if (kept := _tests(mapped, "where")) else rows
+
+
+def _tests(mapped: MappedSheet, name: str) -> list[pl.Series]:
+    """A row must have one of the values that are wanted of a column, and none of the unwanted."""
+    conditions, tests = mapped.options.conditions(name), []
     for header, is_wanted in {(each.header, each.is_wanted) for each in conditions}:
         listed = [fold(each.value) for each in conditions if (each.header, each.is_wanted) == (header, is_wanted)]
-        kept.append(values.per_value(_written(mapped, header), _compared).fill_null("").is_in(listed) == is_wanted)
-    return rows.filter(*kept) if kept else rows
+        tests.append(values.per_value(_written(mapped, header), _compared).fill_null("").is_in(listed) == is_wanted)
+    return tests

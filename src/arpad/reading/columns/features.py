@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 
 from arpad.errors import DataError, option, suggest
-from arpad.matches.fields import feature_column, features_in
+from arpad.matches.fields import SHOTS, SIDES, feature_column, features_in
 from arpad.reading.columns import headers
+from arpad.reading.columns.mapped import OUTCOMES, MappedSheet
 from arpad.reading.formats.sheet import Sheet, key
 
+_AFTERWARDS = {*OUTCOMES, *(f"{side}_{kind}" for side in SIDES for kind in SHOTS)}
 
-def feature_roles(sheet: Sheet, sides: headers.Sides, names: Sequence[str]) -> dict[str, str]:
+
+def feature_roles(mapped: MappedSheet) -> dict[str, str]:
     """A name is a header, or what a pair of headers has besides the sides: `rest` for `home_rest` and `away_rest`."""
-    roles = {}
-    for name in names:
+    sheet, sides, roles = mapped.sheet, mapped.sides, {}
+    for name in mapped.options.features:
         if header := name if name in sheet.headers else sheet.find(name):
             roles[feature_column(name)] = header
             continue
@@ -20,6 +23,10 @@ def feature_roles(sheet: Sheet, sides: headers.Sides, names: Sequence[str]) -> d
             if pair and all(pair.values()):
                 roles |= {feature_column(name, side): str(header) for side, header in pair.items()}
                 break
+    for role, header in mapped.roles.items():
+        if header in roles.values() and role in _AFTERWARDS:
+            why = f"{header} is the {role.replace('_', ' ')}, which is known only after the match, and is used already."
+            raise DataError(f"{option('features')}: {why}", option="features", file=sheet.name, value=header)
     return roles
 
 

@@ -122,6 +122,7 @@ PER_MATCH = {
     "time_control": ("timecontrol",),
     "best_of": ("bestof",),
     "spread": ("spread", "homespread", "handicap"),
+    **{f"p_{outcome}": (f"p{outcome}", f"prob{outcome}", f"{outcome}prob") for outcome in ("home", "draw", "away")},
     "total_line": ("totalline", "overunder", "overunderline", "ou", "ouline"),
     **{f"{price}_{side}": tuple(spelt for word in PRICES[price] for spelt in (word + side, side + word))
        for price in ("odds", "close") for side in ("over", "under")},

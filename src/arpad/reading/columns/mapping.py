@@ -23,7 +23,7 @@ from arpad.reading.options import Options
 from arpad.reading.values import dates
 
 _ADDED_BY_USERS: tuple[str, ...] = ("season", "neutral", "status", "weight", "context")
-_ADDED_BY_USERS += ("home_adjust", "away_adjust", "home_xg", "away_xg")
+_ADDED_BY_USERS += ("home_adjust", "away_adjust", "home_xg", "away_xg", "p_home", "p_draw", "p_away")
 _DATE_OR_SCORE = r"\s*\d+(\s*[-/:]\s*\d+)+\s*"
 _SCORES = ("home_score", "away_score")
 
@@ -75,7 +75,7 @@ def _mapped(sheet: Sheet, options: Options) -> MappedSheet:
         mapped = _by_headers_and_values(sheet, chosen, options)
     else:
         mapped = confirmed(_with_years(_as_told(_by_layout(sheet, layout, chosen, options))))
-    mapped = mapped.playing(**feature_roles(sheet, mapped.sides, options.features))
+    mapped = mapped.playing(**feature_roles(mapped))
     if ("home_score" in mapped.roles) != ("away_score" in mapped.roles):
         return _without_lone_score(mapped)
     return mapped

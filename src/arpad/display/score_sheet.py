@@ -1,0 +1,61 @@
+"""One match's scorelines as a small grid, with the totals and handicaps round the middle."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import Array
+from arpad.models.scorelines.distribution import Scorelines
+from arpad.ratings.details import Side
+from arpad.ratings.ratings import Ratings
+from arpad.tables import Column, View
+
+MOST_BANDS, TAIL = 8, 0.01
+FEW_GOALS = 10
+
+
+@dataclass(frozen=True)
+class ScoreSheet:
+    labels: list[str]
+    grid: Array
+    """By band of the home and the away score. The outer bands are open."""
+    expected: Array
+    markets: dict[str, View]
+
+
+def score_sheet(ratings: Ratings, home: Side, away: Side, **details: Any) -> ScoreSheet | None:
+    """None without scores."""
+    with ratings.lock:
+        if not ratings.fit.tally.counted().count:
+            return None
+        scorelines = ratings.fit.scorelines(ratings.coded([(home, away)], **details))
+    for _, cells in scorelines.cells(1e-10):
+        scores = np.array([cells.home_score, cells.away_score])
+        low, high = np.quantile(
+            scores.ravel(), [TAIL, 1 - TAIL], weights=np.tile(cells.chance, 2), method="inverted_cdf"
+        )
+        width = np.ceil((high - low + 1) / MOST_BANDS)
+        starts = np.arange(np.floor(low), high + 1, width)
+        grid = np.zeros((len(starts), len(starts)))
+        np.add.at(grid, tuple(np.searchsorted(starts[1:], scores, "right")), cells.chance)
+        labels = [f"{start:g}" if width == 1 else f"{start:g}-{start + width - 1:g}" for start in starts]
+        labels[0] = f"To {starts[0] + width - 1:g}" if scores.min() < starts[0] else labels[0]
+        labels[-1] = f"{starts[-1]:g}+"
+        first, second = expected = scorelines.means()[0]
+        step = 0.5 if first + second < FEW_GOALS else max(width // 2, 1)
+        markets = {
+            "Totals": _ladder(scorelines, "total", first + second, step, ("Over", "Under")),
+            "Handicaps": _ladder(scorelines, "handicap", second - first, step, ("Home", "Away")),
+        }
+        return ScoreSheet(labels, grid, expected, markets)
+    return None
+
+
+def _ladder(scorelines: Scorelines, market: str, middle: float, step: float, outcomes: tuple[str, str]) -> View:
+    lines = np.floor(middle) + 0.5 + step * np.arange(-3, 4)
+    rows = [(line, *scorelines.chances(market, line)[0]) for line in lines]
+    columns = [Column("Line", "line", "+g" if market == "handicap" else "g"), Column(outcomes[0], "first", ".1%")]
+    columns += [Column("Push", lambda row: row["push"] or None, ".1%"), Column(outcomes[1], "second", ".1%")]
+    return View("", pl.DataFrame(rows, ["line", "first", "push", "second"], orient="row"), columns)
