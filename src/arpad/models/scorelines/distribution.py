@@ -18,6 +18,8 @@ ROUNDING = 0.04
 """Matches share a law if their variances agree to this share."""
 NEWTON_STEPS = 3
 MOST_ROWS = 4096
+ONE_THREAD = 2**18
+"""OpenBLAS shares a product of more multiplications among its threads, which then spin for longer than it took."""
 RIDGE = 0.02
 """Holds a tilt back where no distribution has the means that are asked for."""
 
@@ -46,6 +48,7 @@ class _Batch(NamedTuple):
     rows: Array
     pattern: Pattern
     by_result: tuple[Array, Array, Array]
+    tilts: Array
     home: Array
     away: Array
     scales: Array
@@ -54,10 +57,38 @@ class _Batch(NamedTuple):
     def scores(self) -> Array:
         return self.pattern.zero + self.pattern.counts * self.pattern.step
 
-    def mean(self, values: Array, among: Array | slice = slice(None)) -> Array:
+    def shares(self, market: str, lines: Array) -> Array:
+        """The expected shares of a stake that win and that lose."""
+        if market not in markets.WITH_LINE:
+            won, _, lost = markets.shares(market, 0.0, self.scores[:, None], self.scores)
+            return np.column_stack([self._mean(won), self._mean(lost)])
+        values, chances = self._of_sum(1 if market == "total" else -1)
+        distinct, line_of = np.unique(lines, return_inverse=True)
+        won, _, lost = markets.shares(market, distinct[:, None], values, 0.0)
+        return np.column_stack([_dots(chances, each[line_of]) for each in (won, lost)])
+
+    def _mean(self, values: Array) -> Array:
         """Of `values`, by home and away score."""
-        home, away, scales = self.home[among], self.away[among], self.scales[among]
-        return _dots(scales, np.column_stack([_dots(home @ (law * values), away) for law in self.by_result]))
+        sums = [_dots(_times(self.home, law * values), self.away) for law in self.by_result]
+        return _dots(self.scales, np.column_stack(sums))
+
+    def _of_sum(self, sign: int) -> tuple[Array, Array]:
+        """Each value of the home score plus `sign` times the away score, and its chance in each match.
+
+        Tilts are exponential, so a cell's is a factor for its home score times a factor for that sum.
+        """
+        size, steps = len(self.scores), np.arange(2 * len(self.scores) - 1)
+        one, other = np.indices((size, size))
+        by_home, chances = self.home / self.away**sign, np.zeros((len(self.rows), len(steps)))
+        for law, scale in zip(self.by_result, self.scales.T, strict=True):
+            sheared = np.zeros((size, len(steps)))
+            sheared[one, one + other] = law[:, ::sign]
+            if len(possible := np.flatnonzero(sheared.any(axis=0))):
+                span = slice(possible[0], possible[-1] + 1)
+                chances[:, span] += _times(by_home * scale[:, None], sheared[:, span])
+        first = self.away[:, :1] ** sign * self.away[:, ::sign][:, :1]
+        chances *= first * np.exp(sign * self.tilts[:, 1:] * steps)
+        return self.scores[0] + sign * self.scores[::sign][0] + steps * self.pattern.step, chances
 
 
 @dataclass(frozen=True)
@@ -90,11 +121,10 @@ class Scorelines:
         """Of the market's first outcome, a push and its second. A quarter line is half a stake on each neighbour."""
         lines, found = np.broadcast_to(line, len(self)), np.full((len(self), 3), np.nan)
         for batch in self._batches():
-            for each in np.unique(lines[batch.rows][~np.isnan(lines[batch.rows])]):
-                among = lines[batch.rows] == each
-                won, _, lost = markets.shares(market, each, batch.scores[:, None], batch.scores)
-                first, second = batch.mean(won, among), batch.mean(lost, among)
-                found[batch.rows[among]] = np.column_stack([first, 1 - first - second, second])
+            if not np.isnan(lines[batch.rows]).all():
+                first, second = batch.shares(market, lines[batch.rows]).T
+                found[batch.rows] = np.column_stack([first, 1 - first - second, second])
+        found[np.isnan(lines)] = np.nan
         return np.where(found < 1e-12, 0.0, found)
 
     def means(self) -> Array:
@@ -110,7 +140,7 @@ class Scorelines:
             np.full(len(self), np.nan),
             np.column_stack(np.broadcast_arrays(home_score, away_score, np.empty(len(self)))[:2]),
         )
-        for rows, pattern, by_result, home, away, scales in self._batches():
+        for rows, pattern, by_result, _, home, away, scales in self._batches():
             is_known = ~np.isnan(scores[rows]).any(axis=1)
             places = pattern.place_of(np.nan_to_num(scores[rows]))
             (one, other), each = np.clip(places, 0, len(pattern.counts) - 1).T, np.arange(len(rows))
@@ -131,7 +161,7 @@ class Scorelines:
     def _batches(self) -> Iterator[_Batch]:
         """The tilts are kept, and the laws, which are large, are made again."""
         for rows, pattern, variances, tilts, scales, _ in self._solved:
-            yield _Batch(rows, pattern, _by_result(pattern.law(*variances)), *_tilted(pattern, tilts), scales)
+            yield _Batch(rows, pattern, _by_result(pattern.law(*variances)), tilts, *_tilted(pattern, tilts), scales)
 
     @cached_property
     def _solved(self) -> list[_Solved]:
@@ -187,6 +217,15 @@ def _dots(one: Array, other: Array) -> Array:
     return np.einsum("ij,ij->i", one, other)
 
 
+def _times(rows: Array, matrix: Array) -> Array:
+    """`rows @ matrix`, a few rows at a time."""
+    found, block = np.empty((len(rows), matrix.shape[1])), max(ONE_THREAD // matrix.size, 1)
+    whole, matrix = len(rows) - len(rows) % block, np.ascontiguousarray(matrix)
+    np.matmul(rows[:whole].reshape(-1, block, len(matrix)), matrix, out=found[:whole].reshape(-1, block, len(found.T)))
+    found[whole:] = rows[whole:] @ matrix
+    return found
+
+
 def _solve(pattern: Pattern, law: Law, chances: Array, means: Array) -> tuple[Array, Array, Array]:
     """The tilts, scales and means of the distribution nearest to the law that has these chances and these means."""
     (margin, total), usual = means.T / pattern.step, pattern.total / pattern.step
@@ -198,29 +237,29 @@ def _solve(pattern: Pattern, law: Law, chances: Array, means: Array) -> tuple[Ar
     tilts = start = np.clip(start + 2 * law.on_total * (total - usual)[:, None], -bound, bound)
     spread = wanted / law.power
     for _ in range(NEWTON_STEPS):
-        mean, variance, covariance = _moments(law, counts, *_tilted(pattern, tilts), chances)
+        _, mean, variance, covariance = _moments(law, counts, *_tilted(pattern, tilts), chances)
         miss, variance = wanted - mean - RIDGE * spread * (tilts - start), variance + RIDGE * spread
         step = (variance[:, ::-1] * miss - covariance * miss[:, ::-1]) / (
             variance[:, :1] * variance[:, 1:] - covariance**2
         )
         step /= np.maximum(np.abs(step * np.sqrt(spread)).max(axis=1, keepdims=True), 1)
         tilts = np.clip(tilts + step, -bound, bound)
-    home, away = _tilted(pattern, tilts)
-    masses = _dots(home @ law.wins, away), (home * away) @ law.draws, _dots(away @ law.wins, home)
-    return tilts, chances / np.column_stack(masses), _moments(law, counts, home, away, chances)[0]
+    masses, mean, *_ = _moments(law, counts, *_tilted(pattern, tilts), chances)
+    return tilts, chances / masses, mean
 
 
-def _moments(law: Law, counts: Array, home: Array, away: Array, chances: Array) -> tuple[Array, Array, Array]:
-    """The means of the two scores; and their variances and covariance, given the result."""
+def _moments(law: Law, counts: Array, home: Array, away: Array, chances: Array) -> tuple[Array, Array, Array, Array]:
+    """Each result's mass; the means of the two scores; and their variances and covariance, given the result."""
     powers = np.column_stack([counts**0, counts, counts**2])
-    level = (home * away * law.draws) @ powers
-    sums: list[tuple[Array, ...]] = [(level, level, level[:, 2])]
+    level = _times(home * away, law.draws[:, None] * powers)
+    sums: list[tuple[Array, ...]] = []
     for winner, loser, order in ((home, away, 1), (away, home, -1)):
-        by_winner, by_loser = (loser @ law.wins.T) * winner, (winner @ law.wins) * loser
-        product = _dots((winner * counts) @ law.wins, loser * counts)
-        sums.append((*(by_winner @ powers, by_loser @ powers)[::order], product))
+        by_winner, by_loser = _times(loser, law.wins.T) * winner, _times(winner, law.wins) * loser
+        product = _dots(_times(winner, law.wins * np.outer(counts, counts)), loser)
+        sums.append((*(_times(by_winner, powers), _times(by_loser, powers))[::order], product))
+    sums.insert(1, (level, level, level[:, 2]))
     found = np.zeros((len(home), 5))
-    for (first, second, product), chance in zip(sums, chances.T[[1, 0, 2]], strict=True):
+    for (first, second, product), chance in zip(sums, chances.T, strict=True):
         mean, square = (np.column_stack([first[:, at], second[:, at]]) / first[:, :1] for at in (1, 2))
         found += chance[:, None] * np.column_stack([mean, square - mean**2, product / first[:, 0] - mean.prod(axis=1)])
-    return found[:, :2], found[:, 2:4], found[:, 4:]
+    return np.column_stack([first[:, 0] for first, *_ in sums]), found[:, :2], found[:, 2:4], found[:, 4:]
