@@ -25,3 +25,18 @@ def test_the_app_follows_a_project(serve, write):
         while "Di" not in names() and time.monotonic() < deadline:
             time.sleep(0.1)
         assert names() == ["Ann", "Bo", "Di"]
+
+
+def test_a_note_names_the_servers_option_where_the_page_has_no_such_field(serve, write):
+    games = write("date,home,away,result\n2024-09-01,Ann,Bo,1-0\n2024-09-08,Bo,Ann,\n")
+    quotes = "".join(f"2024-09-08,Bo,Ann,Smarkets,result,{side}\n" for side in ("home,1.7", "away,2.3"))
+    prices = write(f"date,home,away,book,market,outcome,odds\n{quotes}", "prices.csv")
+    project = write(
+        f'results = "{games.name}"\nprices = "{prices.name}"\ntrust_model = true\nmin_matches = 0', "a.toml"
+    )
+    with serve(project, "--model", "classic") as client:
+        deadline = time.monotonic() + 30
+        while client.get("/api/bets").status_code == 202 and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert "give your own rate as --commission" in client.get("/fixtures").text
+        assert "\u201cCommission\u201d: " in client.get("/kelly", params={"commission": 2}).text

@@ -15,6 +15,8 @@ LABELS = {
     "win": "Points for a win", "draw": "Points for a draw", "top": "Top places", "bottom": "Bottom places",
     "runs": "Runs", "round_robin": "Complete a double round robin", "bracket": "Bracket", "group": "Group",
 }  # fmt: skip
+ONLY_ON_KELLY = ("commission", "devig", "fraction")
+"""Fields of that calculator. On every other page they are the server's."""
 
 
 def worded(app: ASGIApp, at_start: Callable[[str, object], str]) -> ASGIApp:
@@ -22,10 +24,11 @@ def worded(app: ASGIApp, at_start: Callable[[str, object], str]) -> ASGIApp:
 
     async def in_words(scope: Scope, receive: Receive, send: Send) -> None:
         def as_field(name: str, value: object) -> str:
-            if name not in LABELS:
+            path = scope.get("path", "")
+            if name not in LABELS or (name in ONLY_ON_KELLY and not path.endswith("/kelly")):
                 return at_start(name, value)
             given = "" if value is None else f"={str(value).lower() if value is True else value}"
-            if scope.get("path", "").startswith("/api"):
+            if path.startswith("/api"):
                 return name + given
             return f"\u201c{LABELS[name]}\u201d" + given.replace("=", " ", 1) * (value is not True)
 
