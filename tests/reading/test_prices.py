@@ -121,9 +121,13 @@ def test_names_that_are_nothing_alike_are_settled_by_the_schedule_even_in_a_seri
     assert sorted(quotes.select("date", "home", "odds").rows()) == sorted(games.select("date", "home", "odds").rows())
 
 
-def test_an_addresses_key_is_never_shown(write, run, tmp_path):
+@pytest.fixture
+def server():
+    """Of the feed. It lists the paths that it was `asked` for."""
+
     class Feed(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
+            server.asked.append(self.path)
             self.send_response(401 if "denied" in self.path else 200)
             self.end_headers()
             self.wfile.write(feed().encode())
@@ -132,14 +136,34 @@ def test_an_addresses_key_is_never_shown(write, run, tmp_path):
             pass
 
     with http.server.HTTPServer(("127.0.0.1", 0), Feed) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        said = []
-        for path, command in itertools.product(("odds", "denied"), (("check",), ("bet", "--bankroll", 9), ("report",))):
-            address = f"http://127.0.0.1:{server.server_port}/{path}?apiKey=s3cret"
-            done = run(*command, write(RESULTS), "--model", "classic", "--prices", address)
-            assert done.status == 2 * (path == "denied"), done.err
-            said += [done.out, done.err]
+        server.asked = []
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
         server.shutdown()
+
+
+def test_a_feed_is_fetched_once_for_results_and_fixtures(server, write, run):
+    header, *rows = RESULTS.splitlines()
+    results, fixtures = write("\n".join([header, *rows[:2]])), write("\n".join([header, *rows[2:]]), "next.csv")
+    address = f"http://127.0.0.1:{server.server_port}/odds"
+    for command in (("predict",), ("bet", "--bankroll", 9), ("report",), ("simulate", "--runs", 9)):
+        done = run(*command, results, "--model", "classic", "--fixtures", fixtures, "--prices", address)
+        assert (done.status, server.asked) == (0, ["/odds"]), done.err
+        server.asked.clear()
+    terms = {"model": "classic", "bankroll": 9, "min_matches": 0, "trust_model": True}
+    bets = arpad.bet(results, fixtures, prices=address, **terms).table()
+    assert server.asked == ["/odds"]
+    assert bets.height
+    assert bets.equals(arpad.bet(results, arpad.read(fixtures, prices=address), **terms).table())
+
+
+def test_an_addresses_key_is_never_shown(server, write, run, tmp_path):
+    said = []
+    for path, command in itertools.product(("odds", "denied"), (("check",), ("bet", "--bankroll", 9), ("report",))):
+        address = f"http://127.0.0.1:{server.server_port}/{path}?apiKey=s3cret"
+        done = run(*command, write(RESULTS), "--model", "classic", "--prices", address)
+        assert done.status == 2 * (path == "denied"), done.err
+        said += [done.out, done.err]
     assert "s3cret" not in "".join([*said, (tmp_path / "report.html").read_text()])
 
 

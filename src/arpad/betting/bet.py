@@ -60,7 +60,8 @@ def bet(
     if ledger is not None and record is not None and Path(ledger).resolve() != Path(record).resolve():
         raise ArpadError(f"Choose one of {option('ledger')} and {option('record')}.", option="ledger")
     policy = (policy or Policy()).taking(options)
-    ratings, fixtures = rated(results, model, initial, options, "auto"), read_fixtures(fixtures, options)
+    ratings = rated(results, model, initial, options, "auto")
+    fixtures = read_fixtures(fixtures, options, ratings.matches)
     matches, rows = ratings.so_far(), ratings.coded(fixtures)
     source = fixtures if isinstance(fixtures, Matches) else matches
     listing = source.listing if source is not None else Listing()

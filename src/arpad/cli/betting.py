@@ -64,7 +64,7 @@ def bet(
     """Value bets among the fixtures, at the best price, with Kelly stakes."""
     terms: dict[str, Any] = modelling.options() | staking.options() | {"ledger": ledger, "record": record}
     matches = results.read()
-    bets = arpad.bet(matches, results.read_fixtures(fixtures), bankroll=bankroll, **terms)
+    bets = arpad.bet(matches, results.read_fixtures(fixtures, matches), bankroll=bankroll, **terms)
     output.view(bets.view(passed))
     _note_closing_prices(matches)
 

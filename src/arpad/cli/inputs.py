@@ -128,10 +128,10 @@ class Results(Reading):
         project = project_of(self.files)
         return project.results, project.filling(self.options(), set(READING))
 
-    def read_fixtures(self, file: str | None) -> Any:
+    def read_fixtures(self, file: str | None, matches: "arpad.Matches | None") -> Any:
         from arpad.reading.fixtures import read_fixtures
 
-        return read_fixtures(file, self.in_full()[1])
+        return read_fixtures(file, self.in_full()[1], matches)
 
 
 @dataclass

@@ -47,7 +47,8 @@ def report(
     disk.reserve(output)
     chosen = None if model is None else chosen_model(model, settings)
     terms = project_of(results.files).filling({"title": title, "initial": initial, "hide": hide}, set(STAKING))
-    arpad.report(results.read(), output, chosen, fixtures=results.read_fixtures(fixtures), **terms)
+    matches = results.read()
+    arpad.report(matches, output, chosen, fixtures=results.read_fixtures(fixtures, matches), **terms)
     say(f"Model: {chosen.label if chosen else 'classic for the leaderboard, and auto for forecasts'}. Wrote {output}.")
 
 

@@ -143,7 +143,8 @@ def predict(
     """The chances in coming matches: by default, the file's own fixtures."""
     details: dict[str, Any] = {"neutral": neutral, "date": date, "season": season, "context": context}
     details |= {"best_of": best_of, "spread": spread, "all_pairs": all_pairs, "kaggle": kaggle}
-    ratings, coming = rated(results, **vars(using)), results.read_fixtures(fixtures)
+    ratings = rated(results, **vars(using))
+    coming = results.read_fixtures(fixtures, ratings.matches)
     rows = arpad.predict(ratings, match=match, fixtures=coming, market=market, line=line, **details)
     output.rows(rows, [Column("ID", "ID"), Column("Pred", "Pred", ".4f")] if kaggle else views.forecasts(rows))
 

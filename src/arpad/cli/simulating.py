@@ -41,6 +41,7 @@ def simulate(
     scheduler: Scheduler = None,
 ) -> None:
     """Who wins the league, or the tournament?"""
-    options, matches, coming = modelling.options() | vars(terms), results.read(), results.read_fixtures(fixtures)
+    options, matches = modelling.options() | vars(terms), results.read()
+    coming = results.read_fixtures(fixtures, matches)
     with connected(scheduler) as client:
         output.view(arpad.simulate(matches, fixtures=coming, client=client, **options).view())

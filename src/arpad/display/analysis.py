@@ -126,9 +126,8 @@ class Dashboard:
         hide, self.title, policy = reading.pop("hide", None), reading.pop("title", None), Policy().taking(reading)
         self.ledger = reading.pop("ledger", None)
         ratings = rated(results, model, initial, reading, "auto")
-        analysed = partial(
-            Analysis, fixtures=read_fixtures(fixtures, reading), policy=policy, by=reading.get("by"), ledger=self.ledger
-        )
+        coming = read_fixtures(fixtures, reading, ratings.matches)
+        analysed = partial(Analysis, fixtures=coming, policy=policy, by=reading.get("by"), ledger=self.ledger)
         own = analysed(ratings if hide is None else ratings.hiding(hide))
         if own.table.is_empty():
             raise DataError("There is no match with an outcome. 'arpad check' shows how the columns were read.")

@@ -42,6 +42,8 @@ class Listing:
     date_order: str | None = None
     odds_format: str | None = None
     """As the user gave these two, for a ledger that is read later."""
+    joined: Sequence[Any] = ()
+    """The other sources as they were read, for fixtures that are read later. A feed may charge for each request."""
 
     @cached_property
     def table(self) -> pl.DataFrame:

@@ -154,7 +154,7 @@ def predict(
         return ratings.kaggle_submission(season)
     if all_pairs:
         return ratings.forecast_all_pairs(**details)
-    rows = ratings.forecast(read_fixtures(fixtures, reading) if match is None else [match], **details)
+    rows = ratings.forecast(read_fixtures(fixtures, reading, ratings.matches) if match is None else [match], **details)
     if rows.is_empty():
         raise DataError(f"There is nothing to forecast. Use {ways[0]}, {ways[1]} or {ways[2]}.")
     return rows

@@ -91,7 +91,7 @@ def simulate(
     ratings = rated(results, model, initial, options, "auto")
     matches = ratings.results() if bracket is None or start else ratings.so_far()
     if bracket is None and matches is not None:
-        listed = ratings.coded(coming := read_fixtures(fixtures, options))
+        listed = ratings.coded(coming := read_fixtures(fixtures, options, matches))
         if isinstance(coming, Matches):
             refuse_strangers(ratings.fit, coming)
         schedule = Schedule.of(ratings.fit, matches, listed, fixtures is None, rules.round_robin)

@@ -48,13 +48,16 @@ def _listed(mapped: MappedSheet, file: int) -> pl.DataFrame:
 def with_prices(matches: Matches, sources: list[Any], options: Options, read: Reader) -> Matches:
     """`read` makes matches of a source that gives each match a row."""
     plain = Options(**{name: getattr(options, name) for name in ("date_order", "odds_format", "year", "skip_bad_rows")})
-    if sources:
-        matches = joined(matches, [priced for source in sources for priced in _priced(source, plain, read)])
-    listing = replace(matches.listing, books=options.books())
+    if priced := [each for source in sources for each in _priced(source, plain, read)]:
+        matches = joined(matches, priced)
+    listing = replace(matches.listing, books=options.books(), joined=priced)
     return _with_books_checked(replace(matches, listing=listing)) if options.shops_around else matches
 
 
 def _priced(source: Any, options: Options, read: Reader) -> Iterator[Priced]:
+    if isinstance(source, Priced):
+        yield source
+        return
     others = []
     for sheet in open_sheets(source, lambda cells: is_table_of_quotes(cells) or is_header(cells, options)):
         layout = published(sheet.headers, sheet.format)
