@@ -286,3 +286,8 @@ def test_a_simulated_season_draws_each_fixtures_own_margins():
     table = arpad.simulate(ratings, runs=200_000, fixed=True, seed=1).table()
     top = chance @ ((home - away > 2) + (home - away == 2) / 2)
     assert table.filter(name="Side 0")["title"][0] == approx(top, abs=0.01)
+
+
+@pytest.mark.parametrize("asked", [["predict", "--market", "total"], ["history", "--total", 2]])
+def test_a_market_needs_a_model_of_scores(asked, run):
+    assert "fide forecasts results, not scores" in run(asked[0], arpad.SAMPLE, "-m", "fide", *asked[1:]).err

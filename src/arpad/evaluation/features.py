@@ -9,7 +9,7 @@ import polars as pl
 from arpad.errors import DataError
 from arpad.evaluation.markets import scorelines_of
 from arpad.evaluation.walk import walk_forecasts
-from arpad.matches.table import SIDES, Matches, seats
+from arpad.matches.table import SIDES, Matches, has, seats
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
@@ -56,7 +56,7 @@ def features(
         added.unique(["_file", "_line"]), ["_file", "_line"], "left", maintain_order="left"
     )
     own = own.drop("_file", "_line")
-    new = [added[name] for name in _ADDED if name in added.columns and not _is_there(added[name], own)]
+    new = [added[name] for name in _ADDED if has(added, name) and not _is_there(added[name], own)]
     own = own if as_written else own.select(map(_typed, own))
     return own.hstack([each.alias(_free_name(each.name, own.columns)) for each in new])
 

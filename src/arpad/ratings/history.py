@@ -24,6 +24,8 @@ _FIRST += ("home_change", "away_change", "home_score", "away_score", "neutral") 
 def history(fit: Fit, start: State, tally: Tally, rows: pl.DataFrame, total: float | None) -> pl.DataFrame:
     log = logged(fit.model, start, columns_of(rows), learn=True)
     table = _table(fit, rows, log)
+    if total is not None and rows.height > 1 and not has(table, "expected_margin"):
+        raise needs_scores(option("total"), fit)
     forecasts_totals = has(table, "expected_total") and has(rows, "home_score")
     return _with_scores(table, tally, rows, log.rows, total) if forecasts_totals or total is not None else table
 

@@ -26,7 +26,7 @@ def market_table(fit: Fit, rows: pl.DataFrame, market: str, line: float | None =
     if market == "result":
         listed = _listed(market, forecasts.select("p_home", "p_draw", "p_away").to_numpy())
     elif forecasts["expected_margin"].has_nulls():
-        raise needs_scores(option("market", market))
+        raise needs_scores(option("market", market), fit)
     elif market == "score":
         listed = _scores(fit.scorelines(rows, forecasts))
     else:
@@ -51,7 +51,9 @@ def market_table(fit: Fit, rows: pl.DataFrame, market: str, line: float | None =
     )
 
 
-def needs_scores(asked: str) -> DataError:
+def needs_scores(asked: str, fit: Fit | None = None) -> DataError:
+    if fit is not None and fit.tally.counted().count:
+        return DataError(f"{fit.model.label} forecasts results, not scores. Use {option('model', 'auto')}.")
     return DataError(f"{asked} needs results with scores, and these have none.", option="market")
 
 
