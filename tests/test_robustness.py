@@ -53,6 +53,7 @@ def slips(games, row, column):
 def test_one_wrong_cell_stops_the_run_or_hardly_moves_other_pairs(model):
     games, rng, survived = season_of_points(), random.Random(model), 0
     clean = arpad.rate(games, model)
+    spread = None if clean.predict("Side 0", "Side 1").expected_margin is None else -6.5
     for column in games.columns:
         for row in (rng.randrange(5), rng.randrange(5, len(games))):
             value = rng.choice(slips(games, row, column))
@@ -62,7 +63,9 @@ def test_one_wrong_cell_stops_the_run_or_hardly_moves_other_pairs(model):
                 continue
             others = sorted(set(games["home"]) - {games["home"][row], games["away"][row]})
             pairs = list(itertools.permutations(others, 2))
-            before, after = (each.forecast(pairs, spread=-6.5)["p_home", "p_cover"] for each in (clean, ratings))
+            before, after = (
+                each.forecast(pairs, spread=spread).select("^p_(home|cover)$") for each in (clean, ratings)
+            )
             assert (after - before).select(pl.all().abs()).max_horizontal().max() < BOUND, (column, row, value)
             if row >= 5:
                 offer = [{"home": others[0], "away": others[1], "odds_home": 1.95, "odds_away": 1.95, "spread": -3.5}]
