@@ -3,6 +3,7 @@
 import datetime as dt
 import itertools
 import random
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
@@ -54,6 +55,15 @@ def test_one_wrong_cell_stops_the_run_or_hardly_moves_other_pairs(model):
     games, rng, survived = season_of_points(), random.Random(model), 0
     clean = arpad.rate(games, model)
     spread = None if clean.predict("Side 0", "Side 1").expected_margin is None else -6.5
+
+    def chances(ratings, sides):
+        return ratings.forecast(list(itertools.permutations(sides, 2)), spread=spread).select("^p_(home|cover)$")
+
+    def stake(ratings, home, away):
+        offer = [{"home": home, "away": away, "odds_home": 1.95, "odds_away": 1.95, "spread": -3.5}]
+        return arpad.bet(ratings, fixtures=offer, bankroll=1).table()["stake"].sum()
+
+    clean_chances, clean_stake = cache(partial(chances, clean)), cache(partial(stake, clean))
     for column in games.columns:
         for row in (rng.randrange(5), rng.randrange(5, len(games))):
             value = rng.choice(slips(games, row, column))
@@ -61,18 +71,12 @@ def test_one_wrong_cell_stops_the_run_or_hardly_moves_other_pairs(model):
                 ratings = arpad.rate(corrupted(games, row, column, value), model)
             except arpad.ArpadError:
                 continue
-            others = sorted(set(games["home"]) - {games["home"][row], games["away"][row]})
-            pairs = list(itertools.permutations(others, 2))
-            before, after = (
-                each.forecast(pairs, spread=spread).select("^p_(home|cover)$") for each in (clean, ratings)
-            )
-            assert (after - before).select(pl.all().abs()).max_horizontal().max() < BOUND, (column, row, value)
+            others = tuple(sorted(set(games["home"]) - {games["home"][row], games["away"][row]}))
+            moved = chances(ratings, others) - clean_chances(others)
+            assert moved.select(pl.all().abs()).max_horizontal().max() < BOUND, (column, row, value)
             if row >= 5:
-                offer = [{"home": others[0], "away": others[1], "odds_home": 1.95, "odds_away": 1.95, "spread": -3.5}]
-                stakes = [
-                    arpad.bet(each, fixtures=offer, bankroll=1).table()["stake"].sum() for each in (clean, ratings)
-                ]
-                assert stakes[1] == approx(stakes[0], abs=STAKE_BOUND), (column, row, value)
+                usual = clean_stake(*others[:2])
+                assert stake(ratings, *others[:2]) == approx(usual, abs=STAKE_BOUND), (column, row, value)
             survived += 1
     assert survived > 10
 
