@@ -230,6 +230,8 @@ def test_scores_and_tuning_are_refused_with_the_cause(run):
         "results, not scores"
         in run("predict", arpad.SAMPLE, "--model", "bradley-terry", "--all-pairs", "--market", "total").err
     )
+    with pytest.raises(arpad.ArpadError, match="results, not scores"):
+        arpad.rate(arpad.SAMPLE, MODEL).predict("Eastquay", "Larkspire", spread=-1)
     for model in ("bradley-terry", "glicko2", "fide"):
         with pytest.raises(arpad.ModelError, match="nothing to tune"):
             arpad.tune(arpad.SAMPLE, model)

@@ -176,6 +176,9 @@ def coming(fit: Fit, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str
         for name in features_in(said).keys() - fit.terms.features.keys():
             hint = suggest(name, fit.terms.features) or f" Rate the results with {option('features', [name])}."
             raise DataError(f"The ratings have no feature {name!r}.{hint}", option="features", value=name)
+    if "spread" in said and fit.model.is_order_free:
+        why = f"{fit.model.label} forecasts results, not scores. Use {option('model', 'auto')}."
+        raise DataError(why, option="spread")
     if "spread" in said and not fit.state.shared[field.SCORED]:
         raise DataError(f"{option('spread')} needs results with scores, to forecast a margin from.", option="spread")
     return said, row_of(fit, said)
