@@ -20,6 +20,7 @@ SECTIONS = (
     "tuning",
     "adaptive",
     "order_free",
+    "races",
     "scorelines",
     "betting",
     "rulebooks",

@@ -17,6 +17,7 @@ from arpad.betting.track_record import TrackRecord, track_record
 from arpad.engine.state import Array
 from arpad.errors import DataError
 from arpad.evaluation import leaks, periods
+from arpad.matches.races import numbers
 from arpad.matches.table import Matches, columns_of
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
@@ -63,7 +64,7 @@ class Backtest(Tabular):
         record, policy, rows = self._record, self.policy, self.matches.played[self._record.first :]
         offers = record.markets[np.flatnonzero(record.markets.row >= self.start - record.first)]
         valued = decision.with_value(decision.best_prices(offers, record.weighting, policy), policy)
-        days = columns_of(rows).day if self.matches.has("date") else np.arange(len(rows))
+        days = columns_of(rows).day if self.matches.has("date") else numbers(rows)
         bets = decision.staked(valued, record.scorelines, days, policy)
         row, shares = bets["row"].to_numpy(), decided(bets, Endings.of(rows[bets["row"]]))
         gains, known = gain(shares, bets["net_odds"].to_numpy()), np.searchsorted(row, record.day_starts[row])

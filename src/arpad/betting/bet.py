@@ -23,6 +23,7 @@ from arpad.errors import ArpadError, DataError, option
 from arpad.matches.listing import Listing, last_played
 from arpad.matches.pairing import schedule
 from arpad.matches.quotes import column
+from arpad.matches.races import refuse_races
 from arpad.matches.table import SIDES, Matches, columns_of, seats
 from arpad.models.catalogue import ModelLike
 from arpad.ratings.rate import rated
@@ -63,6 +64,8 @@ def bet(
     ratings = rated(results, model, initial, options, "auto")
     fixtures = read_fixtures(fixtures, options, ratings.matches)
     matches, rows = ratings.so_far(), ratings.coded(fixtures)
+    if ledger is not None or record is not None:
+        refuse_races(rows, "The ledger")
     source = fixtures if isinstance(fixtures, Matches) else matches
     listing = source.listing if source is not None else Listing()
     bets = _priced(ratings, rows, listing, bankroll, policy)
@@ -100,7 +103,7 @@ def _priced(ratings: Ratings, rows: pl.DataFrame, listing: Listing, bankroll: fl
         draws = Draws.before(matches.played, np.full(len(rows), len(matches)))
     scorelines = ratings.fit.scorelines(rows, forecasts)
     found = markets(boards, scorelines, draws, last_played(rows, matches.played if matches else pl.DataFrame()), policy)
-    found = found.objecting(_untimely(rows, priced, days, ratings.fit.day))
+    found = found.of_races(rows).objecting(_untimely(rows, priced, days, ratings.fit.day))
     found = found.objecting({LEAK: np.full(len(rows), bool(record and record.has_leak))})
     weighting = (record.weighting if record else Weighting.fitted({}, np.zeros(1))).latest(len(rows))
     prices = decision.best_prices(found, weighting, policy)
@@ -125,7 +128,12 @@ def _record(ratings: Ratings, policy: Policy) -> TrackRecord | None:
 def _untimely(rows: pl.DataFrame, priced_rows: Array, days: Array, latest: int) -> dict[str, Array]:
     priced = np.isin(np.arange(len(rows)), priced_rows)
     first_day = days[priced & (days >= latest)].min(initial=-UNDATED)
-    meeting = pl.struct(day=pl.Series(days), priced=pl.Series(priced), who=pl.concat_list(seats(rows)).list.sort())
+    meeting = pl.struct(
+        day=pl.Series(days),
+        priced=pl.Series(priced),
+        who=pl.concat_list(seats(rows)).list.sort(),
+        event=pl.coalesce("^event$", None),
+    )
     return {
         "it is dated before the latest result": (days != UNDATED) & (days < latest),
         "too far ahead": days > first_day + HORIZON_DAYS,

@@ -68,7 +68,7 @@ def best_prices(markets: Markets, weighting: blend.Weighting, policy: Policy) ->
 
 def with_value(prices: pl.DataFrame, policy: Policy) -> pl.DataFrame:
     valued = prices.filter(pl.col("objection").is_null(), pl.col("edge") > policy.min_edge)
-    return valued.filter(pl.col("edge").rank("ordinal", descending=True).over("row") <= MOST_BETS)
+    return valued.filter(pl.col("edge").rank("ordinal", descending=True).over("first_row") <= MOST_BETS)
 
 
 def staked(valued: pl.DataFrame, scorelines: Scorelines, days: Array, policy: Policy) -> pl.DataFrame:
@@ -77,11 +77,15 @@ def staked(valued: pl.DataFrame, scorelines: Scorelines, days: Array, policy: Po
     bets = bets.sort("day", "row", maintain_order=True)
     if bets.is_empty():
         return bets
-    gambles = _gambles(bets.sort("row", maintain_order=True), scorelines)
-    by_day = bets.group_by("day", maintain_order=True).agg(pl.col("row").unique(maintain_order=True))["row"].to_list()
+    gambles = _gambles(bets.sort("row", maintain_order=True).with_columns(row="first_row"), scorelines)
+    by_day = (
+        bets.group_by("day", maintain_order=True)
+        .agg(pl.col("first_row").unique(maintain_order=True))["first_row"]
+        .to_list()
+    )
     full = best_stakes([[gambles[row] for row in rows] for rows in by_day])
     bets = bets.with_columns(fraction=policy.fraction * np.concatenate([each for day in full for each in day]))
-    bets = capped(capped(bets, "fraction", "row", policy.match_cap), "fraction", "day", policy.day_cap)
+    bets = capped(capped(bets, "fraction", "first_row", policy.match_cap), "fraction", "day", policy.day_cap)
     return bets.filter(pl.col("fraction") > SMALLEST)
 
 
@@ -110,8 +114,8 @@ def _gambles(bets: pl.DataFrame, scorelines: Scorelines) -> dict[int, Gamble]:
     return gambles
 
 
-_PAYS = [np.eye(count + 2, count) for count in range(4)]
-_RETURNED = [(np.arange(count + 2) == count)[:, None] for count in range(4)]
+_PAYS = [np.eye(count + 2, count) for count in range(MOST_BETS + 1)]
+_RETURNED = [(np.arange(count + 2) == count)[:, None] for count in range(MOST_BETS + 1)]
 
 
 def _runs(rows: Array) -> list[tuple[int, slice]]:

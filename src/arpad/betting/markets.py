@@ -14,6 +14,7 @@ from arpad.engine.state import Array
 from arpad.errors import option, some_of
 from arpad.matches.listing import UNNAMED
 from arpad.matches.quotes import column
+from arpad.matches.races import are_first, numbers
 from arpad.models.scorelines.distribution import Scorelines
 
 TOO_GOOD = 1.3
@@ -47,6 +48,12 @@ class Markets:
 
     def objecting(self, by_match: dict[str, Array]) -> "Markets":
         return replace(self, objections=self.objections | {why: holds[self.row] for why, holds in by_match.items()})
+
+    def of_races(self, rows: pl.DataFrame) -> "Markets":
+        """An entrant can be backed only to win. Each board gets the `first_row` of its race or match."""
+        is_entry, first = rows["away"].is_null().to_numpy()[self.row], np.flatnonzero(are_first(rows))[numbers(rows)]
+        odds = np.where(is_entry[:, None] & [False, True, True], np.nan, self.odds)
+        return replace(self, about=self.about.with_columns(first_row=first[self.row]), odds=odds)
 
     def __getitem__(self, at: Array) -> "Markets":
         objections = {why: holds[at] for why, holds in self.objections.items()}

@@ -1,6 +1,7 @@
 """The played matches as a bettor met them: forecast on the morning of their day, by fits to earlier days."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,15 @@ from arpad.betting.boards import BET, CHANCES, sharpest
 from arpad.betting.markets import Markets, markets
 from arpad.betting.policy import Policy
 from arpad.betting.settlement import Draws
+from arpad.engine.races import replay_all
 from arpad.engine.replay import replay_by_day
-from arpad.engine.state import Array
+from arpad.engine.state import Array, Columns, State, copies_of
 from arpad.evaluation.leaks import is_too_good
 from arpad.evaluation.walk import fits, start_of
 from arpad.matches.listing import last_played
 from arpad.matches.table import Matches, columns_of, read_only
 from arpad.models.fitting.classes import classified
-from arpad.models.fitting.logs import empty_log, forecast_columns
+from arpad.models.fitting.logs import empty_log, forecast_columns, logged
 from arpad.models.model import Model
 from arpad.models.scorelines.distribution import Scorelines
 
@@ -57,7 +59,7 @@ def track_record(
     boards = boards.with_columns(pl.col("row") - first).filter(pl.col("row") >= 0)
     closing = sharpest(closing.filter(~pl.col("is_assumed")), BET).select(pl.col("row") - first, *BET[1:], *CHANCES)
     previous = last_played(rows, played if boards["time"].count() else pl.DataFrame())
-    found = markets(boards, scorelines, Draws.before(played, known), previous, policy)
+    found = markets(boards, scorelines, Draws.before(played, known), previous, policy).of_races(rows)
     trials = {name: Trial.of(found, name, rows, closing) for name in found.about["market"].unique()}
     starts, has_leak = np.maximum(known - first, 0), any(map(_is_too_good, trials.values()))
     weighting = Weighting.fitted(trials, np.append(starts, len(rows)))
@@ -74,9 +76,21 @@ def _is_too_good(trial: Trial) -> bool:
 def _forecasts(model: Model, matches: Matches, run: range, known: Array, initial: Any) -> pl.DataFrame:
     columns = columns_of(classified(matches, model)[: run.stop])
     log = empty_log(model, columns, np.arange(run.start, run.stop))
+    if columns.race.size:
+        return _race_forecasts(model, start_of(model, matches, run, initial), columns, run, known)
     # Time cannot run back, so a result that comes in after later matches have begun takes the date of the last of them.
     last_begun = np.searchsorted(known[: run.stop], np.arange(run.stop), "right") - 1
     as_learned = columns._replace(day=read_only(columns.day[last_begun]), season=read_only(columns.season[last_begun]))
     state = start_of(model, matches, run, initial)
     replay_by_day.for_job(run.stop)(model.rule(), state, columns, as_learned, known, log)
     return pl.DataFrame(forecast_columns(model, log))
+
+
+def _race_forecasts(model: Model, state: State, columns: Columns, run: range, known: Array) -> pl.DataFrame:
+    mornings, days = np.unique([*known[run.start : run.stop], run.stop]), []
+    replay_all(model.rule(), state, columns.between(0, mornings[0]))
+    for day in (columns.between(*each) for each in pairwise(mornings)):
+        morning = copies_of(state, np.arange(len(state.careers)))
+        days.append(pl.DataFrame(forecast_columns(model, logged(model, morning, day, learn=False))))
+        replay_all(model.rule(), state, day)
+    return pl.concat(days)[run.start - mornings[0] :]

@@ -65,6 +65,7 @@ class Reading:
     repeats: Annotated[
         Literal["merge", "keep"] | None, _reading("--repeats", "Whether a match has a row for each side or player.")
     ] = None
+    winning: Annotated[Literal["high", "low"] | None, _reading("--winning", "Which score wins a race.")] = None
     bottom_up: Annotated[bool, _reading("--bottom-up", "The newest match comes first.")] = False
     year: Annotated[int | None, _reading("--year", "That of the first row, if the dates have none.", "YYYY")] = None
     aliases: Annotated[str | None, _reading("--aliases", "Other and former names: alias, name.", "FILE")] = None

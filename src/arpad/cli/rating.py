@@ -116,9 +116,9 @@ def history(
         output.rows(rows, views.SMOOTHED[: None if name is None else -2], latest=True)
         say("+/- is one standard deviation." * (output.is_table and name is not None))
         return
-    output.rows(rows, views.HISTORY if name is None else views.explanation(rows), latest=True)
+    output.rows(rows, views.history(rows) if name is None else views.explanation(rows), latest=True)
     if output.is_table and name is not None:
-        say(ratings.model.explanation)
+        say(ratings.explanation())
     if "in_sample" in rows.columns and rows["in_sample"].any():
         say(f"The model was tuned on {rows['in_sample'].sum():,} of these matches: they are marked in_sample.")
 
@@ -128,6 +128,7 @@ def predict(
     using: Modelling,
     output: Output,
     match: Annotated[tuple[str, str] | None, Option(metavar="HOME AWAY", help="Forecast one match.")] = None,
+    entrants: Annotated[list[str] | None, Option(metavar="NAME...", help="Forecast a race among these.")] = None,
     fixtures: Annotated[str | None, Option(metavar="FILE", help="Forecast the matches in this file.")] = None,
     all_pairs: Annotated[bool, Option("--all-pairs", help="Forecast every pairing in the latest season.")] = False,
     kaggle: Annotated[bool, Option("--kaggle", help="With --all-pairs: March Mania's ID,Pred form.")] = False,
@@ -145,7 +146,9 @@ def predict(
     details |= {"best_of": best_of, "spread": spread, "all_pairs": all_pairs, "kaggle": kaggle}
     ratings = rated(results, **vars(using))
     coming = results.read_fixtures(fixtures, ratings.matches)
-    rows = arpad.predict(ratings, match=match, fixtures=coming, market=market, line=line, **details)
+    rows = arpad.predict(
+        ratings, match=match, entrants=entrants or None, fixtures=coming, market=market, line=line, **details
+    )
     output.rows(rows, [Column("ID", "ID"), Column("Pred", "Pred", ".4f")] if kaggle else views.forecasts(rows))
 
 

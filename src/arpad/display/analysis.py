@@ -15,6 +15,7 @@ from arpad.engine.workers import cores
 from arpad.errors import ArpadError, DataError, UnknownNameError, suggest
 from arpad.evaluation.evaluate import Evaluation, evaluate
 from arpad.matches.names import tidy_and_fold
+from arpad.matches.races import refuse_races
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.official.crosstable import crosstable
@@ -72,6 +73,7 @@ class Analysis:
 
     def meetings(self, one: str, other: str) -> pl.DataFrame:
         """The matches between two competitors, as the first saw them."""
+        refuse_races(self.matches.played, "A list of meetings")
         one, other = self.name(one), self.name(other)
         both = self.history(one, other)
         met = both.filter(name=one).join(both.filter(name=other), on="number", maintain_order="left")

@@ -111,11 +111,11 @@ def replay_logged(rule: Rule, state: State, columns: Columns, log: Log, learn: b
         match, is_kept = next_match(rule, state, columns, row), row == log.rows[place]
         forecast = rule.forecast(state, match)
         if is_kept:
-            _keep_forecast(rule, state, match, forecast, log, place)
+            keep_forecast(rule, state, match, forecast, log, place)
         if learn:
             factors = rule.update(state, match, forecast)
             if is_kept:
-                _keep_changes(state, match, factors, log, place)
+                keep_changes(state, match, factors, log, place)
         row, place = row + 1, place + is_kept
 
 
@@ -132,7 +132,7 @@ def replay_by_day(rule: Rule, state: State, columns: Columns, as_learned: Column
             rule.update(state, match, rule.forecast(state, match))
             learned += 1
         match = next_match(rule, state, columns, row)
-        _keep_forecast(rule, state, match, rule.forecast(state, match), log, place)
+        keep_forecast(rule, state, match, rule.forecast(state, match), log, place)
 
 
 @Kernel
@@ -158,22 +158,32 @@ def _mean_rating(rule: Rule, state: State, side: Sequence[int]) -> float:
 
 
 @inlined
-def _keep_forecast(rule: Rule, state: State, match: Match, forecast: Any, log: Log, place: int) -> None:
+def keep_forecast(rule: Rule, state: State, match: Match, forecast: Any, log: Log, place: int) -> None:
     for side, competitors in enumerate((match.home, match.away)):
-        for seat, competitor in enumerate(competitors):
-            career = state.careers[competitor]
-            log.ratings[side, seat, place] = rule.rating(state, competitor)
-            log.experience[place] = min(log.experience[place], career["played"] + career["experience"])
+        keep_ratings(rule, state, competitors, side, log, place)
     _write(forecast, log.forecasts, place)
 
 
 @inlined
-def _keep_changes(state: State, match: Match, factors: Any, log: Log, place: int) -> None:
+def keep_ratings(rule: Rule, state: State, competitors: Sequence[int], side: int, log: Log, place: int) -> None:
+    for seat, competitor in enumerate(competitors):
+        career = state.careers[competitor]
+        log.ratings[side, seat, place] = rule.rating(state, competitor)
+        log.experience[place] = min(log.experience[place], career["played"] + career["experience"])
+
+
+@inlined
+def keep_changes(state: State, match: Match, factors: Any, log: Log, place: int) -> None:
     for side, competitors in enumerate((match.home, match.away)):
-        for seat, competitor in enumerate(competitors):
-            log.k[side, seat, place] = state.careers[competitor]["k"]
-            log.changes[side, seat, place] = state.careers[competitor]["change"]
+        keep_moves(state, competitors, side, log, place)
     _write(factors, log.factors, place)
+
+
+@inlined
+def keep_moves(state: State, competitors: Sequence[int], side: int, log: Log, place: int) -> None:
+    for seat, competitor in enumerate(competitors):
+        log.k[side, seat, place] = state.careers[competitor]["k"]
+        log.changes[side, seat, place] = state.careers[competitor]["change"]
 
 
 @inlined

@@ -1,10 +1,13 @@
 """The log loss of `LANES` parameter sets in one pass, keeping nothing per match."""
 
 from math import isnan
+from typing import Any
 
-from arpad.engine.arithmetic import exp, log, maximum
+from arpad.engine.arithmetic import Real, exp, log, maximum
 from arpad.engine.compiler import Kernel
+from arpad.engine.inlining import inlined
 from arpad.engine.lanes import as_lanes, widened
+from arpad.engine.races import CHANCE, FIELD, Race, RaceRule, open_race
 from arpad.engine.replay import next_match
 from arpad.engine.state import SMALLEST_CHANCE, Array, Columns, Rule, State
 
@@ -40,11 +43,47 @@ def score_lanes(
                 row += 1
                 if not scored[row - 1]:
                     continue
-                chance = forecast.p_home if match.result == 1.0 else forecast.p_away
-                if match.result == 0.5:
-                    chance = forecast.p_draw
-                likelihood *= maximum(chance, SMALLEST_CHANCE)
+                likelihood *= _chance_of(match.result, forecast)
                 if price_weight and not isnan(match.market_odds):
                     off = forecast.expected - 1.0 / (1.0 + exp(-match.market_odds))
                     totals[stretch] += price_weight * off * off
             totals[stretch] -= log(likelihood)
+
+
+@Kernel
+def score_races(
+    template: RaceRule,
+    values: Array,
+    floats: State,
+    columns: Columns,
+    ends: Array,
+    scored: Array,
+    room: Array,
+    losses: Array,
+) -> None:
+    """The same with races among the matches. A race counts by the chance of its winner."""
+    rule, totals, work = widened(template, values), as_lanes(losses), as_lanes(room)
+    state = State(floats.careers, as_lanes(floats.own), as_lanes(floats.shared))
+    row = 0
+    for stretch, end in enumerate(ends):
+        while row < end:
+            size = int(columns.race[row, FIELD])
+            if size:
+                race = Race(columns, row, size, work)
+                open_race(rule, state, race)
+                likelihood = maximum(work[0, CHANCE], SMALLEST_CHANCE)
+                rule.finish(state, race)
+            else:
+                match = next_match(rule, state, columns, row)
+                forecast = rule.forecast(state, match)
+                rule.update(state, match, forecast)
+                likelihood = _chance_of(match.result, forecast)
+            if scored[row]:
+                totals[stretch] -= log(likelihood)
+            row += max(size, 1)
+
+
+@inlined
+def _chance_of(result: float, forecast: Any) -> Real:
+    chance = forecast.p_home if result == 1.0 else forecast.p_draw if result == 0.5 else forecast.p_away
+    return maximum(chance, SMALLEST_CHANCE)

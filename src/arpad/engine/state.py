@@ -104,6 +104,11 @@ class Columns(NamedTuple):
     home_xg: Array
     away_xg: Array
     features: Array
+    race: Array
+    """What `engine/races.py` needs to know of each row. It has no columns unless there are races."""
+
+    def between(self, start: int, stop: int) -> "Columns":
+        return Columns(*(each[start:stop] for each in self))
 
 
 class State(NamedTuple):
@@ -156,7 +161,7 @@ def teams_at(columns: Columns, row: int) -> tuple[Any, Any]:
 @inlined
 def _team_size(side: Array, row: int) -> int:
     size: int = side.shape[1]
-    while side[row, size - 1] == NOBODY:
+    while size and side[row, size - 1] == NOBODY:
         size -= 1
     return size
 

@@ -10,11 +10,13 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.errors import DataError, ModelError, option
-from arpad.evaluation import leaks, periods, scores
+from arpad.evaluation import leaks, periods, races, scores
 from arpad.evaluation.baselines import baselines
 from arpad.evaluation.markets import Market, scorelines_of
 from arpad.evaluation.walk import CHANCES, walk_forecasts
 from arpad.matches.markets import WITH_LINE, checked_market
+from arpad.matches.quotes import column
+from arpad.matches.races import are_first, refuse_races
 from arpad.matches.table import Matches, columns_of
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
@@ -64,6 +66,16 @@ class Scored:
     chances: dict[str, Array]
     neutral: Array
     """Where either outcome might have been listed first."""
+    entries: "Scored | None" = None
+    """With races: the same for every entrant. Then only a race's first row counts in `results`."""
+    sizes: Array | None = None
+    """And at that row, the race's number of rows."""
+
+    def whole(self, rows: Array) -> tuple["Scored", Array]:
+        """These rows, with the rest of any races that they begin."""
+        if self.entries is None or self.sizes is None:
+            return self, rows
+        return self.entries, rows[self.sizes > 0].repeat(self.sizes[self.sizes > 0])
 
     def known(self, name: str) -> Array:
         return ~np.isnan(self.chances[name][:, 0] + self.results)
@@ -79,6 +91,9 @@ class Scored:
             low, high = scores.block_interval(ours - theirs)
             figures = {score: values.mean() for score, values in each.items()}
             figures["calibration_slope"] = scores.calibration_slope(chances[known], results[known], self.neutral[known])
+            if self.sizes is not None:
+                entries, at = self.whole(known)
+                figures |= races.figures(chances[at], entries.results[at], self.sizes[known])
             if self.market == "score":
                 figures = dict.fromkeys(figures, np.nan) | {"log_loss": figures["log_loss"]}
             figures |= {"difference": (ours - theirs).mean() if both.any() else np.nan}
@@ -106,6 +121,7 @@ class Evaluation(Tabular):
         if calibration:
             return View(caption, self.calibration(), CALIBRATION)
         note = f"Lower log loss is better. Differences are from {next(iter(self.chances))}, on the same matches."
+        note += " A race counts as one match, by the chance of its winner." * self.matches.has_races
         note += "".join(f" But {name} {leaks.WARNING}" for name in self.too_good())
         return View(caption, self.by_season() if by_season else self.table(), SCORES, note)
 
@@ -131,8 +147,8 @@ class Evaluation(Tabular):
             if each.market == "score":
                 raise DataError(f"{option('calibration', True)} is not for exact scores.", option="calibration")
             for name, chances in each.chances.items():
-                known = each.known(name)
-                table = scores.calibration_table(chances[known], each.results[known], 0.5 in each.results)
+                whole, known = each.whole(each.known(name))
+                table = scores.calibration_table(chances[known], whole.results[known], 0.5 in whole.results)
                 tables.append(
                     table.select(*(pl.lit(value).alias(key) for key, value in each.named(name).items()), pl.all())
                 )
@@ -184,14 +200,20 @@ def evaluate(
     start = periods.first_scored(matches, test_from, WARM_UP, chosen.values())
     if start == len(matches):
         raise DataError("No match is left to score. A tuned model is scored only on matches after its fit.")
+    if set(asked) - {"result"}:
+        refuse_races(matches.played, option("market"))
     markets = [Market(checked_market(name), line, matches, start) for name in asked if name != "result"]
     outcomes = {each.name: each.results for each in markets}  # Refused before the long part.
-    others = baselines(matches, start, devig)
+    others = races.baselines(matches.played[start:], devig) if matches.has_races else baselines(matches, start, devig)
     forecasts = {name: walk_forecasts(model, matches, start, initial) for name, model in chosen.items()}
     chances = {name: each.select(CHANCES).to_numpy() for name, each in forecasts.items()}
     chances |= {name: each for name, each in others.items() if name not in chances}
     columns = columns_of(matches.played[start:])
     scored = {"result": Scored("result" if asked else None, columns.result, chances, columns.neutral)}
+    if matches.has_races:
+        entries = replace(scored["result"], results=races.results_of(matches.played[start:]))
+        sizes = np.nan_to_num(column(matches.played[start:], "field"), nan=1) * are_first(matches.played[start:])
+        scored["result"] = replace(entries, entries=entries, sizes=sizes.astype(np.int64))
     scorelines = {name: scorelines_of(each, matches, start) for name, each in forecasts.items() if markets}
     for each in markets:
         found = {name: each.chances(one) for name, one in scorelines.items()}

@@ -10,6 +10,8 @@ from arpad.errors import DataError
 from arpad.evaluation.markets import scorelines_of
 from arpad.evaluation.walk import walk_forecasts
 from arpad.matches.table import SIDES, Matches, has, seats
+from arpad.matches.races import refuse_races
+from arpad.matches.table import SIDES, Matches, seats
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
@@ -44,6 +46,7 @@ def features(
         refuse_strays(reading, catalogue.model(model or "auto"))
         (results, sheets), reading = read_with_sheets(results, **reading), {}
     matches, chosen, initial = inputs(results, model, initial, reading, "auto")
+    refuse_races(matches.played, "A table of features")
     if not len(matches):
         raise DataError("There is no match with an outcome. 'arpad check' shows how the columns are read.")
     own = _own_rows(matches, sheets)

@@ -9,6 +9,7 @@ import polars as pl
 
 from arpad.errors import DataError, ModelError
 from arpad.matches.calendar import DateLike
+from arpad.matches.races import are_first
 from arpad.matches.table import Matches
 from arpad.models.model import Model
 
@@ -24,7 +25,7 @@ logger = logging.getLogger("arpad")
 def first_scored(matches: Matches, test_from: TestFrom, share_before: float, models: Iterable[Model]) -> int:
     """The first row to score: from `test_from`, or else after a share of the matches; and after any model's fit."""
     if test_from is None:
-        start = _boundary_near(matches, int(share_before * len(matches)))
+        start = matches.start_of(_boundary_near(matches, int(share_before * len(matches))))
     elif (start := row_of(matches, test_from)) == len(matches):
         raise DataError(f"No match was played from {test_from} on.")
     for model in models:
@@ -72,7 +73,7 @@ def folds(matches: Matches, start: int, growth: float | None = None) -> Iterator
         monthly = (pl.int_range(pl.len()) < SHORT_HISTORY) & (month != month.shift())
         chances = _starts(matches, (period != period.shift()) | monthly)
     else:
-        chances = np.arange(0, len(matches), 10)
+        chances = np.flatnonzero(are_first(matches.played))[::10]
     while start < len(matches):
         later = chances[chances >= max(start * (growth or GROWTH), start + 10)]
         stop = int(later[0]) if len(later) else len(matches)

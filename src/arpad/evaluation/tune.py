@@ -15,6 +15,7 @@ from arpad.errors import DataError, ModelError, option
 from arpad.evaluation import periods, scores
 from arpad.evaluation.evaluate import SCORES
 from arpad.evaluation.grid import Axis, Grid
+from arpad.evaluation.races import results_of
 from arpad.evaluation.walk import walk_forward
 from arpad.matches.table import Matches
 from arpad.models import catalogue
@@ -93,7 +94,7 @@ class Tuning(Tabular):
     def _losses(self, model: Model, start: int) -> Array:
         as_it_is = dataclasses.replace(model, fitted_through=None, fitted_matches=0)
         chances = walk_forward(as_it_is, self.matches, start, self._initial)
-        return scores.log_losses(chances, self.matches.played["result"][start:].to_numpy())[self.matches.scored[start:]]
+        return scores.log_losses(chances, results_of(self.matches.played[start:]))[self.matches.scored[start:]]
 
 
 @takes_project()

@@ -29,6 +29,7 @@ def doubtful_rows(matches: Matches, model: Any) -> pl.DataFrame:
         found.append(unknown.select("file", "line", kind=pl.lit("unknown competition"), detail="competition"))
     if "doubt" in rows.columns:
         found.append(rows.select("file", "line", kind="doubt_kind", detail="doubt").drop_nulls())
+    rows = rows.drop_nulls("away") if rows["away"].has_nulls() else rows
     for kind, is_doubtful, detail in _checks(matches, rows):
         marked = rows.select("file", "line", kind=pl.lit(kind), detail=detail, is_doubtful=is_doubtful)
         found.append(marked.filter("is_doubtful").drop("is_doubtful"))

@@ -11,13 +11,18 @@ import polars as pl
 
 from arpad.engine.state import NOBODY, Array, Columns, Match
 from arpad.errors import DataError, counted
+from arpad.matches import races
 from arpad.matches.calendar import Calendar, DateLike, as_date
 from arpad.matches.fields import FIELDS
 from arpad.matches.fields import SIDES as SIDES
 from arpad.matches.listing import Listing
 from arpad.matches.summary import ReadingSummary
 
-UNKNOWN_BEFOREHAND = ("^(close|market)_.*$", *(name for name, field in FIELDS.items() if field.is_outcome))
+UNKNOWN_BEFOREHAND = (
+    "^(close|market)_.*$",
+    *races.OUTCOMES,
+    *(name for name, field in FIELDS.items() if field.is_outcome),
+)
 ENGINE_GAMES = 12
 KINDS: dict[type, Any] = {float: pl.Float64, bool: pl.Boolean, int: pl.Int32}
 _NUMPY_KINDS = {float: np.float64, bool: np.bool_, int: np.int32}
@@ -60,6 +65,9 @@ def columns_of(frame: pl.DataFrame) -> Columns:
     if {"home_adjust", "away_adjust"} & set(frame.columns):
         home, away = (column_or(frame, f"{side}_adjust", 0.0, pl.Float64) for side in SIDES)
         arrays["adjust"] = (home - away).to_numpy()
+    is_race = races.has_races(frame)
+    facts = (column_or(frame, name, None if name == "showing" else 0, pl.Float64).to_numpy() for name in races.FACTS)
+    arrays["race"] = np.column_stack(list(facts)).astype(float, copy=False) if is_race else np.empty((frame.height, 0))
     return Columns(**{name: read_only(array) for name, array in arrays.items()})
 
 
@@ -70,7 +78,7 @@ def _repeated(value: Any, count: int) -> Array:
 
 def _members(frame: pl.DataFrame, side: str, width: int) -> Array:
     if width == 1:
-        return frame[side].to_numpy()
+        return (frame[side].fill_null(2**32 + NOBODY) if frame[side].has_nulls() else frame[side]).to_numpy()
     listed = frame.select(pl.col(seats(frame, side)).cast(pl.Int32).fill_null(NOBODY)).to_numpy()
     packed = np.full((frame.height, width), NOBODY, np.int32)
     packed[:, : listed.shape[1]] = np.take_along_axis(listed, np.argsort(listed == NOBODY, 1, kind="stable"), 1)
@@ -113,6 +121,14 @@ class Matches:
         return has(self.played, column)
 
     @property
+    def has_races(self) -> bool:
+        return races.has_races(self.played)
+
+    def start_of(self, row: int) -> int:
+        """The first row of the race that a row is in."""
+        return row - (self.played["ahead"][int(row)] or 0) if self.has_races and row < len(self) else row
+
+    @property
     def has_home_side(self) -> bool:
         rows = self.played if len(self) else self.fixtures
         return "neutral" not in rows.columns or not rows["neutral"].all()
@@ -131,21 +147,33 @@ class Matches:
 
     @property
     def scored(self) -> Array:
-        """Which played matches count in a score."""
-        if "is_scored" not in self.played.columns:
-            return np.broadcast_to(True, len(self))
-        return self.played["is_scored"].fill_null(False).to_numpy()
+        """Which played matches count in a score. A race counts at its first row."""
+        return column_or(self.played, "is_scored", "is_scored" not in self.played.columns, pl.Boolean).to_numpy() & (
+            races.are_first(self.played)
+        )
 
     def table(self) -> pl.DataFrame:
         """The played matches, with names."""
         return self.named(self.played).select(
-            pl.exclude("file", "line", "season_is_given", "^doubt.*$", "last_day", "round", "^market_.*$")
+            pl.exclude(
+                "file",
+                "line",
+                "season_is_given",
+                "^doubt.*$",
+                "last_day",
+                "round",
+                "ahead",
+                "tied",
+                "showing",
+                "^market_.*$",
+            )
         )
 
     def quotes(self) -> pl.DataFrame:
         """Every price on the results and the fixtures, one to a row."""
         rows = pl.concat([self.played, self.fixtures], how="diagonal_relaxed")
         quotes = self.listing.of(rows).sort("row", maintain_order=True)
+        quotes = quotes.filter(rows["away"].is_not_null().gather(quotes["row"]) | (quotes["outcome"] == "home"))
         sides = self.named(rows.select("^date$", *seats(rows)))[quotes["row"]]
         return sides.hstack(quotes.select("book", "market", "line", "outcome", "odds", "time", closing="is_closing"))
 
@@ -171,7 +199,7 @@ class Matches:
     def rows_known(self) -> Array:
         """For each match, `rows_before` its date. Without dates, each match is its own day."""
         if "date" not in self.played.columns:
-            return np.arange(len(self))
+            return np.flatnonzero(races.are_first(self.played))[races.numbers(self.played)]
         return self.last_days.cum_max().search_sorted(self.played["date"], "left").to_numpy().astype(np.int64)
 
     def before(self, date: DateLike) -> Self:
@@ -195,9 +223,13 @@ class Matches:
     def summary(self) -> str:
         """One line that accounts for every row."""
         parts = [counted(len(self), "match", "matches")]
+        if self.has_races:
+            entries, events = self.played["field"].count(), int((self.played["ahead"] == 0).sum())
+            parts[0] = f"{counted(events, 'race')} with {entries:,} entries"
+            parts[0] += f" and {counted(len(self) - entries, 'match', 'matches')}" * (entries < len(self))
         if self.has("date"):
             parts[0] += f" from {self.played['date'][0]} to {self.last_date}"
         parts.append(counted(self.played["season"][-1] + 1, "season") if self.has("season") else "no seasons")
         if self.fixtures.height:
-            parts.append(counted(self.fixtures.height, "fixture"))
+            parts.append(counted(int(races.are_first(self.fixtures).sum()), "fixture"))
         return "; ".join(parts + self.account.summary())

@@ -16,6 +16,10 @@ class Model(Learner):
     explanation: ClassVar[str] = (
         "Change = K x weight x margin x surprise, where the surprise is the score minus the expected score."
     )
+    race_explanation: ClassVar[str] = (
+        "In a race, change = K x weight x surprise. The surprise is 1, or 0 for the last, less the chances of taking "
+        "that place and each one above it."
+    )
     constant_k: ClassVar[dict[str, Any]] = {}
     """The parameters under which K is the same in every match."""
     points_for_win: float | None = None

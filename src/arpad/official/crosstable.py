@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from arpad.errors import DataError, option
+from arpad.matches.races import refuse_races
 from arpad.matches.table import SIDES, Matches, column_or, seats
 from arpad.models.fide.tables import performance
 from arpad.ratings.inputs import inputs
@@ -47,6 +48,7 @@ def crosstable(results: Any, *, against: Literal["opponent", "round"] | None = N
     By default that is by opponent in a round robin, and by round where not everyone met. Forfeits and byes score.
     """
     matches = inputs(results, None, None, reading, "classic")[0]
+    refuse_races(matches.played, "A crosstable")
     if len(seats(matches.played)) > 2 or not len(matches):
         raise DataError("A crosstable needs played games, with one competitor on each side.")
     games = _games(matches)

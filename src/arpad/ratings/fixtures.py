@@ -13,8 +13,9 @@ from arpad.engine.state import UNDATED
 from arpad.errors import DataError, UnknownNameError, counted, option, some_of, suggest
 from arpad.matches.calendar import Calendar
 from arpad.matches.names import fold
+from arpad.matches.races import has_races, numbers
 from arpad.matches.seasons import numbered_seasons
-from arpad.matches.table import SIDES, Matches, seat_name, seats
+from arpad.matches.table import SIDES, Matches, has, seat_name, seats
 from arpad.models.fitting.fit import Fit
 from arpad.ratings.details import Side, sides_of, with_details
 
@@ -56,7 +57,7 @@ def recoded(fit: Fit, listed: Matches, played: pl.DataFrame | None) -> pl.DataFr
     unknown = pl.DataFrame({seat: codes.is_null().gather(rows[seat]) for seat in seats(rows)})
     if (strangers := unknown.select(pl.any_horizontal(pl.all())).to_series().fill_null(False)).any():
         logger.warning(_strangers(fit, listed, rows, unknown))
-        rows = rows.filter(~strangers)
+        rows = rows.filter(~strangers.to_frame().select(pl.first().any().over(pl.Series(numbers(rows)))).to_series())
     if "context" in rows.columns and fit.model.uses("context") and len(fit.contexts):
         for code, line in rows.select("context", "line").drop_nulls().unique("context", keep="first").rows():
             if not fit.contexts.find(name := listed.contexts[code]):
@@ -107,6 +108,9 @@ def still_to_play(fixtures: pl.DataFrame, recorded: pl.DataFrame) -> pl.DataFram
     """Each recorded result stands for the first fixture between its sides at the same venue."""
     if recorded.is_empty() or fixtures.is_empty():
         return fixtures
+    if has_races(fixtures):  # Coming races stay, until a result has passed their day.
+        is_past = pl.col("date") <= recorded["date"].max() if has(recorded, "date") and has(fixtures, "date") else False
+        return fixtures.filter(~pl.lit(False).or_(is_past).fill_null(False))
     waiting = defaultdict(list)
     for row, meeting in enumerate(_meetings(fixtures)):
         waiting[meeting].append(row)

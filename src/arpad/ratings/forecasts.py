@@ -3,13 +3,18 @@
 import polars as pl
 
 from arpad.errors import DataError
+from arpad.matches.races import has_races
 from arpad.models.fitting.fit import Fit
+from arpad.ratings import races
 from arpad.ratings.fixtures import every_pair
 from arpad.ratings.markets import market_table
 
 
 def forecast(fit: Fit, rows: pl.DataFrame, market: str | None = None, line: float | None = None) -> pl.DataFrame:
     """`rows` are coded, in the fit's own codes."""
+    if has_races(rows):
+        races.refuse_details(market=market, line=line)
+        return races.forecast(fit, rows)
     if market is not None or line is not None:
         return market_table(fit, rows, market or "result", line)
     table = fit.forecast(rows)

@@ -10,11 +10,13 @@ from arpad.engine.state import Array, State
 from arpad.errors import option
 from arpad.matches.fields import checked
 from arpad.matches.quotes import column
+from arpad.matches.races import has_races
 from arpad.matches.table import SIDES, column_or, columns_of, has, seats
 from arpad.models.fitting.fit import Fit
 from arpad.models.fitting.logs import forecast_columns, logged, side_means
 from arpad.models.scorelines.distribution import Scorelines
 from arpad.models.scorelines.tally import Tally
+from arpad.ratings import races
 from arpad.ratings.markets import needs_scores
 
 _FIRST = ("date", "home", "away", "result", "home_rating", "away_rating", "expected", "p_home", "p_draw", "p_away")
@@ -24,6 +26,9 @@ _FIRST += ("home_change", "away_change", "home_score", "away_score", "neutral") 
 def history(fit: Fit, start: State, tally: Tally, rows: pl.DataFrame, total: float | None) -> pl.DataFrame:
     log = logged(fit.model, start, columns_of(rows), learn=True)
     table = _table(fit, rows, log)
+    if has_races(rows):
+        races.refuse_details(total=total)
+        return races.by_entrant(table, rows)
     if total is not None and rows.height > 1 and not has(table, "expected_margin"):
         raise needs_scores(option("total"), fit)
     forecasts_totals = has(table, "expected_total") and has(rows, "home_score")
@@ -58,6 +63,9 @@ def own_histories(
     after = pl.col("rating") + pl.col("change")
     own = own.with_columns(new_rating=after, carried=(pl.col("rating") - after.shift().over("name")).fill_null(0.0))
     table = _table(fit, rows[log.rows[place]], Log(*(each[..., place] for each in log))).hstack(own)
+    if has_races(rows):
+        races.refuse_details(total=total)
+        return races.by_entrant(table, rows[log.rows[place]])
     if total is not None:
         table = _with_scores(table, tally, rows, log.rows[place], total)
     if "home_uncertainty" not in table.columns:

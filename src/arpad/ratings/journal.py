@@ -9,8 +9,10 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from arpad.engine.races import AHEAD, FIELD
 from arpad.engine.state import NOBODY, UNDATED, Array
 from arpad.errors import DataError, counted
+from arpad.matches.races import are_first, has_races
 from arpad.matches.table import SIDES, columns_of
 
 KEPT = 2_000
@@ -132,6 +134,13 @@ def _prints(rows: pl.DataFrame) -> Array:
     what = who
     for field in (columns.result, columns.home_score, columns.away_score, columns.neutral, columns.weight):
         what = _mixed(what + (np.nan_to_num(field + 0.0, nan=0.1)).view(np.uint64))
+    if has_races(rows):  # An entrant's row stands for the whole race.
+        starts, places = np.flatnonzero(are_first(rows)), columns.race[:, AHEAD].astype(np.uint64)
+        sizes, is_entry = np.diff(starts, append=len(who)), columns.race[:, FIELD] > 0
+        who, what = (
+            np.where(is_entry, _mixed(np.add.reduceat(each, starts).repeat(sizes) + places), own)
+            for each, own in ((who, who), (_mixed(what + places), what))
+        )
     return np.column_stack([columns.day, *((each & _MASK).astype(np.int64) for each in (who, what))])
 
 

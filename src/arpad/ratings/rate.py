@@ -19,6 +19,7 @@ from arpad.ratings.batched import in_batches
 from arpad.ratings.details import Side
 from arpad.ratings.groups import GroupRatings
 from arpad.ratings.inputs import inputs, refuse_strays
+from arpad.ratings.races import refuse_details
 from arpad.ratings.ratings import Ratings, load
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.options import Options
@@ -126,6 +127,7 @@ def predict(
     model: ModelLike | None = None,
     *,
     match: tuple[Side, Side] | None = None,
+    entrants: Sequence[Side] | None = None,
     fixtures: Any = None,
     all_pairs: bool = False,
     kaggle: bool = False,
@@ -140,22 +142,26 @@ def predict(
     initial: Any = None,
     **reading: Any,
 ) -> pl.DataFrame:
-    """The chances, by default under `auto`, in one `match`, in `fixtures`, in `all_pairs` or in the results' own."""
+    """The chances, by default under `auto`, in a `match`, a race of `entrants`, `all_pairs`, or any `fixtures`."""
     ways = [option(name) for name in ("match", "fixtures", "all_pairs")]
     details: dict[str, Any] = {"date": date, "context": context, "best_of": best_of, "spread": spread}
     details |= {"market": market, "line": line}
-    if (match is not None) + (fixtures is not None) + all_pairs > 1:
-        raise ArpadError(f"Choose one of {ways[0]}, {ways[1]} and {ways[2]}.")
+    if (match is not None) + (entrants is not None) + (fixtures is not None) + all_pairs > 1:
+        raise ArpadError(f"Choose one of {ways[0]}, {option('entrants')}, {ways[1]} and {ways[2]}.")
     if kaggle and (not all_pairs or set(details.values()) != {None}):
         raise ArpadError(f"{option('kaggle')} goes with {ways[2]}, and takes only {option('season')}.", option="kaggle")
     ratings = rated(results, model, initial, reading, "auto")
     details |= {"season": season, "neutral": neutral or None}
+    if entrants is not None:
+        refuse_details(best_of=best_of, spread=spread, market=market, line=line)
+        return ratings.predict_race(entrants, date=date, season=season, context=context)
     if kaggle:
         return ratings.kaggle_submission(season)
     if all_pairs:
         return ratings.forecast_all_pairs(**details)
     rows = ratings.forecast(read_fixtures(fixtures, reading, ratings.matches) if match is None else [match], **details)
     if rows.is_empty():
+        ways[0] = option("entrants") if ratings.matches and ratings.matches.has_races else ways[0]
         raise DataError(f"There is nothing to forecast. Use {ways[0]}, {ways[1]} or {ways[2]}.")
     return rows
 

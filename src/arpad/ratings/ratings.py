@@ -13,6 +13,7 @@ from arpad import disk
 from arpad.engine.state import State, resized
 from arpad.errors import DataError, option, some_of
 from arpad.matches.calendar import DateLike, as_date, date_of
+from arpad.matches.races import refuse_races
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
@@ -20,7 +21,7 @@ from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit, before_any_match, start_at_tags
 from arpad.models.model import Model
 from arpad.models.scorelines.tally import Tally
-from arpad.ratings import forecasts, storage, views
+from arpad.ratings import forecasts, races, storage, views
 from arpad.ratings.details import Side, sides_of, value_of, with_details
 from arpad.ratings.fixtures import check_own_contexts, every_pair, fixtures_between, recoded
 from arpad.ratings.hindsight import refuse_past, refuse_played
@@ -133,7 +134,8 @@ class Ratings(Recorder, Tabular):
                 and not matches.has_home_side,
                 "It ignores the file's own ratings; chess, fide and auto start from them.": matches.has("home_rating")
                 and not uses("rating_tags"),
-                "It ignores features; auto uses them.": bool(self.fit.terms.features) and not uses("features"),
+                "It ignores features; auto uses them.": bool(self.fit.terms.features.keys() - {races.TEAM})
+                and not uses("features"),
             }
             said += [text for text, is_so in lacking.items() if is_so]
             if matches.looks_order_free and not self.model.is_order_free:
@@ -141,6 +143,10 @@ class Ratings(Recorder, Tabular):
         said += views.effects(self.effects()) if self.fit.terms.features else []
         terms = {name: feature.term for name, feature in self.fit.terms.features.items()}
         return " ".join(said + self.remarks() + self.model.findings(self.fit.state, self.fit.competitors.names, terms))
+
+    def explanation(self) -> str:
+        """How a change comes about."""
+        return self.model.race_explanation if self.matches and self.matches.has_races else self.model.explanation
 
     def remarks(self) -> list[str]:
         """What had to be assumed about the matches, and any hindsight."""
@@ -230,6 +236,7 @@ class Ratings(Recorder, Tabular):
         if name is not None and not codes:
             raise DataError("No name was given.")
         if smooth:
+            refuse_races(self.results().played, option("smooth", True))
             return smoothed_history(self.fit, self.results().played, codes)
         self.refuse_if_order_free()
         with self.lock:
@@ -258,6 +265,43 @@ class Ratings(Recorder, Tabular):
         with self.lock:
             self._refuse_played([(home, away)], details)
             return self._predictor.predict(self.fit, home, away, details)
+
+    def predict_race(
+        self, entrants: Sequence[Side], *, features: Mapping[str, Sequence[Any]] | None = None, **details: Any
+    ) -> pl.DataFrame:
+        """Each entrant's chances to win and of the top three, and expected place. It takes what `record_race` takes."""
+        with self.lock:
+            codes = [list(map(self.fit.competitors.code, side)) for side in races.sides_in(self.fit, entrants)]
+            for name in (features or {}).keys() - self.fit.terms.features.keys():
+                raise DataError(f"The ratings have no feature {name!r}.", option="features", value=name)
+            if len(codes) == 2 and not features and races.TEAM not in self.fit.terms.features:
+                rows = fixtures_between(self.fit, [(entrants[0], entrants[1])]).with_columns(neutral=True)
+            else:
+                rows = races.entries(self.fit, codes, np.full(len(codes), np.nan), features or {})
+            return races.forecast(self.fit, with_details(self.fit, rows, **details))
+
+    def record_race(
+        self,
+        order: Sequence[Side],
+        places: Sequence[float | None] | None = None,
+        *,
+        features: Mapping[str, Sequence[Any]] | None = None,
+        id: object = None,
+        **details: Any,
+    ) -> dict[str, float]:
+        """Add a race, with its entrants from first to last. Returns each competitor's change.
+
+        For ties, give each entrant's place; None is one who did not finish. `features` has a value for each entrant, as
+        in `{"team": [...], "grid": [...]}`. The `details` are `date`, `season`, `weight` and `context`.
+        """
+        with self.lock:
+            sides = races.sides_in(self.fit, order)
+            marks = races.marks_of(places, len(sides))
+            races.refuse_details(**{name: details[name] for name in details.keys() - races.DETAILS})
+            if len(sides) == 2:
+                result = float(marks[0] < marks[1]) + 0.5 * (marks[0] == marks[1])
+                return self.record(*sides, result=result, id=id, neutral=True, **details)
+            return self._record_entries(sides, marks, features or {}, id, details)
 
     def forecast(
         self, fixtures: Any = None, *, market: str | None = None, line: float | None = None, **details: Any
@@ -314,7 +358,12 @@ class Ratings(Recorder, Tabular):
 
     def _refuse_played(self, pairs: Sequence[tuple[Side, Side]], details: Mapping[str, Any]) -> None:
         day = value_of("date", details["date"]) if details.get("date") else None
-        if self.matches is not None and day is not None and 0 <= day - self.fit.day <= 366:
+        if (
+            self.matches is not None
+            and not self.matches.has_races
+            and day is not None
+            and 0 <= day - self.fit.day <= 366
+        ):
             for pair in pairs:
                 codes = [code for side in sides_of(self.fit, *pair) for code, _ in side]
                 refuse_played(self.matches, codes, as_date(details["date"]))

@@ -8,6 +8,7 @@ from arpad.engine.state import UNDATED, Array
 from arpad.errors import DataError
 from arpad.matches.calendar import date_of, day_of
 from arpad.matches.outliers import refuse_outliers
+from arpad.matches.races import are_first, numbers
 from arpad.matches.table import Matches, has, seats
 from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit, start_at_tags
@@ -34,6 +35,8 @@ def new_results(fit: Fit, journal: Journal, matches: Matches) -> Array:
             what = f"{matches.account.place(file, line)}: this earlier result has changed, or has come late"
             facts = {"file": matches.account.files[file].name, "line": line}
         raise DataError(f"{what}. Nothing was added. To take it in, rate all the results afresh.", **facts) from None
+    if matches.has_races:
+        is_new = is_new[are_first(matches.played)][numbers(matches.played)]
     if fit.model.is_order_free and (~is_new).sum() < journal.count:
         raise DataError(f"{fit.model.label} rates all the games at once, so give all the results, from the first.")
     if has(rows := matches.played.filter(is_new), "date"):

@@ -83,8 +83,24 @@ MARKET = [
 ]
 
 
+EVENT, WIN = Column("Event", "event"), Column("Win", "p_win", ".1%")
+PLACE = Column("Place", lambda row: f"{row['place'] or 'out'} of {row['field']}", "s")
+ENTRIES = [DATE, EVENT, NAME, PLACE, Column("Rating", "rating", ".1f"), WIN, Column("Change", "change", "+.2f")]
+ENTRANTS = [
+    *(DATE, EVENT, NAME, Column("Rating", "rating", ".0f", optional=True), WIN),
+    Column("Top 3", "p_top_3", ".1%"),
+    Column("Expected place", "expected_place", ".1f"),
+    Column("Fair odds", "fair_odds", ".2f", optional=True),
+    NOTE,
+]
+
+
+def history(table: "pl.DataFrame") -> list[Column]:
+    return ENTRIES if "p_win" in table.columns else HISTORY
+
+
 def forecasts(table: "pl.DataFrame") -> list[Column]:
-    return MARKET if "outcome" in table.columns else FORECASTS
+    return MARKET if "outcome" in table.columns else ENTRANTS if "p_win" in table.columns else FORECASTS
 
 
 def effects(table: "pl.DataFrame") -> list[str]:
@@ -183,6 +199,15 @@ def explanation(rows: "pl.DataFrame") -> list[Column]:
         varies = field in rows.columns and bool(((rows[field] - usual).abs() > 1e-9).any())
         return lambda row: row[field] if varies else None
 
+    if "p_win" in rows.columns:
+        return [
+            DATE,
+            EVENT,
+            *ENTRIES[3:-1],
+            Column("K", "k", ".1f", optional=True),
+            ENTRIES[-1],
+            Column("New", "new_rating", ".1f"),
+        ]
     advantage = unless_always("home_advantage", 0)
     return [
         DATE,

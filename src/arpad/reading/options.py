@@ -15,6 +15,7 @@ _CHOICES = {
     "odds_format": NOTATIONS,
     "repeats": ("merge", "keep"),
     "pairs": ("split", "keep"),
+    "winning": ("high", "low"),
 }
 
 
@@ -46,6 +47,8 @@ class Options:
     """How the file writes the first side's win, its loss and any draw, as in `V,D,N`."""
     repeats: str | None = None
     """Whether to `merge` rows that look like one match listed for each side or player, or to `keep` them."""
+    winning: str | None = None
+    """Whether the `high` or the `low` score wins a race."""
     date_order: str | None = None
     year: int | None = None
     """That of the first row, where the dates have none."""

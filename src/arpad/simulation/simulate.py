@@ -9,6 +9,7 @@ import polars as pl
 
 from arpad.errors import ArpadError, option
 from arpad.matches.calendar import DateLike, as_date, date_of
+from arpad.matches.races import refuse_races
 from arpad.matches.stages import KNOCKOUT
 from arpad.matches.table import SIDES, Matches
 from arpad.models.catalogue import ModelLike
@@ -89,6 +90,7 @@ def simulate(
         whole, model, initial = inputs(results, model, initial, options, "auto")
         results, options = _up_to_tournament(whole, kaggle_season), {}
     ratings = rated(results, model, initial, options, "auto")
+    refuse_races(ratings.matches.played if ratings.matches else pl.DataFrame(), "Simulation")
     matches = ratings.results() if bracket is None or start else ratings.so_far()
     if bracket is None and matches is not None:
         listed = ratings.coded(coming := read_fixtures(fixtures, options, matches))

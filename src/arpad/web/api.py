@@ -56,6 +56,11 @@ def routes(watcher: Watcher) -> APIRouter:
         # The usual model is ready, and answers far sooner than a hop to a thread would.
         return reply(asked.answer(await run_in_threadpool(analysis, asked) if asked.model else analysis(asked)))
 
+    @api.get("/race", response_model=Rows)
+    def race(asked: Annotated[questions.Race, Query()]) -> Response:
+        """Each entrant's chances in one race."""
+        return reply(asked.answer(analysis(asked)).to_dicts())
+
     @api.get("/status", response_model=Status)
     async def status() -> Response:
         """What was read, and any error in the files as they now are."""

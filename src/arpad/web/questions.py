@@ -118,6 +118,13 @@ class Competitor(Paging):
     name: Name
 
 
+class Race(OfResults):
+    entrants: Annotated[str, Field(max_length=20_000, description="Their names, one to a line.")]
+
+    def answer(self, analysis: Analysis) -> pl.DataFrame:
+        return analysis.ratings.predict_race([name.strip() for name in self.entrants.splitlines() if name.strip()])
+
+
 class Pair(Paging):
     ranks = True
     home: Name

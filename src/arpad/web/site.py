@@ -101,12 +101,16 @@ def head_to_head(request: PageRequest, asked: questions.Forecast) -> Answer:
     }
 
 
+def race(request: PageRequest, asked: questions.Race) -> Answer:
+    return {"chances": asked.answer(request.analysis)}
+
+
 def fixtures(request: PageRequest, asked: questions.Stakes) -> Answer:
     forecasts, bets = request.slow("forecasts"), request.slow("bets")
     is_ready = not isinstance(bets, str | None)
     page = forecasts if isinstance(forecasts, str | None) else asked.of(forecasts)
     bets, priced = bets.with_bankroll(asked.bankroll) if is_ready else bets, []
-    if is_ready and isinstance(page, questions.Page):
+    if is_ready and isinstance(page, questions.Page) and "p_win" not in forecasts.columns:
         for row, fixture in enumerate(page.rows, (page.page - 1) * asked.size):
             priced.append((fixture, bets.prices_on(row, MOST_PRICES), bets.reasons[row]))
     return {"page": page, "bets": bets, "priced": priced}
@@ -145,6 +149,7 @@ PAGES: dict[str, Callable[[PageRequest, Any], Answer]] = {
     "/competitor": competitor,
     "/crosstable": crosstable,
     "/head-to-head": head_to_head,
+    "/race": race,
     "/fixtures": fixtures,
     "/ledger": ledger,
     "/quality": quality,
@@ -189,4 +194,6 @@ def _example(request: PageRequest) -> Answer:
     """So that a form is never met empty."""
     if request.path == "/head-to-head":
         return dict(zip(("home", "away"), request.analysis.table["name"].head(2), strict=False))
+    if request.path == "/race":
+        return {"entrants": "\n".join(request.analysis.leaders(active=True)["name"].head(8))}
     return EXAMPLES.get(request.path, {})

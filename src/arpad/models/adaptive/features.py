@@ -16,6 +16,8 @@ EFFECT, _, COUNT, MEAN, SQUARES, ON_TOTAL = range(6)
 """A number has these for the gap, and the same again for the total. Its effect is per standard deviation."""
 RATING, _, PACE, _, MATCHES, SHARE, LAST_USED = range(7)
 """An item's numbers. Its feature has the effect of a stand-in, and then how far to believe the items."""
+ITEM_FORM = PACE
+"""A race has no total, and there an item has a form instead."""
 TRUST = ON_TOTAL
 FIRST_TRUST, TRUST_DEVIATION = 0.7, 0.3
 TOTAL_DEVIATION, ITEM_PACE_DEVIATION = 0.1, 0.07
@@ -35,6 +37,9 @@ class Features(NamedTuple):
     feature_deviation: Real
     item_deviation: Real
     item_fade: Real
+    item_keep: Real
+    item_form: Real
+    item_form_keep: Real
 
     def effects(self, state: State, match: Match) -> Effects:
         shared = state.shared
@@ -82,6 +87,45 @@ class Features(NamedTuple):
                     shared[own + MATCHES], shared[own + LAST_USED] = shared[own + MATCHES] + 1.0, played + 1.0
             learn(shared, slot + TRUST, TRUST_DEVIATION, 0.0, gap.of_play, lead * _bearing(match, kind))
 
+    def bring_items(self, shared: Array, entry: Match) -> None:
+        """In a race, an item such as a team starts a season with only part of what was known of it."""
+        for at in range(0, len(entry.features), 4):
+            _, kind, item, _ = _feature(entry.features, at)
+            if kind >= TEXT and item >= 0.0 and first_lane(shared[slot_of(item) + LAST_USED]) < entry.season:
+                shared[slot_of(item) + LAST_USED] = float(entry.season)
+                shared[slot_of(item) + RATING] *= self.item_keep
+                shared[slot_of(item) + RATING + 1] *= self.item_keep * self.item_keep
+
+    def of_entry(self, shared: Array, entry: Match) -> tuple[Real, Real]:
+        """What they add to an entrant's strength, and to its variance."""
+        effect = variance = 0.0 * self.item_fade
+        for at in range(0, len(entry.features), 4):
+            slot, kind, value, _ = _feature(entry.features, at)
+            effect += shared[slot] * _standard(shared, slot, value if kind < TEXT else _newness(shared, value))
+            if kind >= TEXT and value >= 0.0:
+                item = slot_of(value)
+                effect += FIRST_TRUST * shared[item + RATING] + shared[item + ITEM_FORM]
+                variance += item_variance(FIRST_TRUST * self.item_deviation, shared[item + RATING + 1])
+                variance += item_variance(self.item_form, shared[item + ITEM_FORM + 1])
+        return effect, variance
+
+    def learn_entry(self, shared: Array, entry: Match, evidence: Evidence) -> None:
+        for at in range(0, len(entry.features), 4):
+            slot, kind, value, _ = _feature(entry.features, at)
+            number = value if kind < TEXT else _newness(shared, value)
+            _learn_number(shared, slot, number, True, self.feature_deviation, evidence)
+            if kind >= TEXT and value >= 0.0:
+                learn(shared, slot_of(value) + RATING, self.item_deviation, self.item_fade, evidence, FIRST_TRUST)
+                form, keep = slot_of(value) + ITEM_FORM, self.item_form_keep
+                learn(shared, form, self.item_form, 1.0 - keep * keep, evidence, 1.0)
+                shared[form] *= keep
+                shared[slot_of(value) + MATCHES] += 1.0
+
+
+@inlined
+def _newness(shared: Array, item: float) -> float:
+    return NEW_MATCHES / (NEW_MATCHES + first_lane(shared[slot_of(item) + MATCHES])) if item >= 0.0 else -item
+
 
 @inlined
 def slot_of(term: float) -> int:
@@ -112,8 +156,11 @@ def _strangeness(state: State, competitor: int, item: float) -> float:
     """From 0 for a side's usual item to 1 for a stand-in that has never been seen, whose term is below zero."""
     if not item >= 0.0:
         return -item
-    newness = NEW_MATCHES / (NEW_MATCHES + first_lane(state.shared[slot_of(item) + MATCHES]))
-    return 0.5 * (newness + 1.0 - _share(state.shared, slot_of(item), float(state.careers[competitor]["played"])))
+    return 0.5 * (
+        _newness(state.shared, item)
+        + 1.0
+        - _share(state.shared, slot_of(item), float(state.careers[competitor]["played"]))
+    )
 
 
 @inlined

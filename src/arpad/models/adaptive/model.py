@@ -7,13 +7,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from arpad.engine.replay import replay
+from arpad.engine.races import replay_all
 from arpad.engine.state import NO_CONTEXT, Array, Columns, State
 from arpad.models.adaptive import divisions, items, reports
 from arpad.models.adaptive import rule as adaptive_rule
 from arpad.models.adaptive.evidence import Observer
 from arpad.models.adaptive.features import TERM_WIDTH, Features
 from arpad.models.adaptive.pace import Pace
+from arpad.models.adaptive.races import Races
 from arpad.models.fitting.learner import Shape
 from arpad.models.model import Model
 from arpad.models.parameters import Span, parameter
@@ -34,6 +35,7 @@ _USED = (
     "games",
     "best_of",
     "teams",
+    "races",
 )
 
 
@@ -61,6 +63,7 @@ class Adaptive(Model):
         "Change = K x surprise + other. K follows the uncertainty. The surprise is all that the match says: its "
         "result, its margin and any last price. Other is what comes of experience and of the company kept."
     )
+    race_explanation = "In a race, a rating moves toward what the place says of it, as far as its uncertainty allows."
     classified_by = ("division",)
     format_1: ClassVar = {"late_offset": -50.0} | dict.fromkeys(
         ("division_gap", "steady_matches", "margin_by_length", "spread_share", "shot_weight", "finishing_rate"), 0.0
@@ -135,6 +138,20 @@ class Adaptive(Model):
     feature_limit: float = parameter(0.1, "A feature that explains more of the misses is taken for hindsight", 0, 1)
     item_deviation: float = _fitted(60.0, "The spread of a text feature's items", 1, 400, None, "features")
     item_fade: float = _fitted(0.01, "How much of that is unknown again after a match", 1e-5, 0.2, None, "features")
+    item_keep: float = _fitted(
+        0.9, "In races, the share of an item that lasts into a new season", 0, 1, 0.15, "race items"
+    )
+    item_form: float = _fitted(90.0, "In races, the spread of an item's form", 1, 400, None, "race items")
+    item_form_keep: float = _fitted(0.93, "The share of that which outlasts an entry", 0.3, 1, 0.06, "race items")
+    sharpness_rate: float = _fitted(0.02, "How fast it learns how often favourites win", 1e-4, 0.1, None, "races")
+    race_noise: float = _fitted(
+        209.0, "The luck in one performance in a race, in rating points", 30, 900, None, "races"
+    )
+    race_softness: float = _fitted(
+        3.0, "The surprise, in deviations, at which a place is muted", 0.3, 30, None, "races"
+    )
+    retirement_weight: float = _fitted(0.03, "What a retirement counts, beside a finish", 0.001, 1, None, "races")
+    race_sharpness: float = _fitted(0.2, "How much more a lead counts in a larger field", -0.1, 2, 0.3, "races")
     caution: float = _fitted(1.0, "How much uncertainty evens out a forecast", 0.05, 10)
     tails: float = _fitted(0.01, "How much surer a mismatch is than the logistic curve says", -0.02, 0.2, 0.03)
     length_power: float = _fitted(0.4, "Log odds grow with best_of to this power", -0.2, 1, 0.25, "best_of")
@@ -144,7 +161,7 @@ class Adaptive(Model):
 
     def rule(self, **varied: Array) -> adaptive_rule.AdaptiveRule:
         values = vars(self) | varied
-        for name, part in {"observer": Observer, "pace": Pace, "features": Features}.items():
+        for name, part in {"observer": Observer, "pace": Pace, "features": Features, "races": Races}.items():
             values[name] = part(*(values[each] for each in part._fields))  # type: ignore[attr-defined]
         return adaptive_rule.AdaptiveRule._make(values[name] for name in adaptive_rule.AdaptiveRule._fields)
 
@@ -167,9 +184,14 @@ class Adaptive(Model):
             "xg": has("home_xg") and has("home_shots", "home_shots_on_target"),
             "pace": shots or has("market_total"),
             "features": columns.features.size,
+            "races": columns.race.size,
+            "race items": columns.race.size and columns.features.size and columns.season.any(),
             "draws": (columns.result == 0.5).any(),
         }
-        return {name: each.span for name, each in self.described().items() if each.span and present[each.needs]}
+        spans = {name: each.span for name, each in self.described().items() if each.span and present[each.needs]}
+        if columns.race.size and columns.features.size:  # A car matters more than a quarterback.
+            spans["item_deviation"] = Span(180.0, 1, 400, None, PULL)
+        return spans
 
     def suited_to(self, columns: Columns) -> Self:
         enough = DRAWLESS_SETS if (columns.best_of % 2 == 1).all() else DRAWLESS
@@ -185,7 +207,7 @@ class Adaptive(Model):
         """Entrants start relative to the field, so over a long history all the ratings can slide together."""
         if "initial" in self.pinned or not np.isnan(state.careers["given"]).all():
             return self
-        replay.for_job(len(columns.result))(self.rule(), state, columns)
+        replay_all(self.rule(), state, columns)
         slide = items.field_mean(state.shared, items.LEVELS)
         return dataclasses.replace(self, initial=Adaptive.initial - round(slide, -2))
 

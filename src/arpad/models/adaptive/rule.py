@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from arpad.engine.arithmetic import Real, anywhere, exp, first_lane, in_lanes, log, maximum, minimum, sqrt, where
 from arpad.engine.inlining import inlined
+from arpad.engine.races import SHOWING, Race, entry_of, fact_of
 from arpad.engine.state import NO_CONTEXT, UNDATED, Array, Match, State, settle, side_mean
 from arpad.models import field, formulas
 from arpad.models.adaptive import divisions, items, margins, skill
@@ -17,6 +18,7 @@ from arpad.models.adaptive.evidence import Gap, Observer, has_shots
 from arpad.models.adaptive.features import Features
 from arpad.models.adaptive.items import FORM, LEVEL, LEVELS, NEWS, Evidence, Lesson, item_variance, learn
 from arpad.models.adaptive.pace import Pace
+from arpad.models.adaptive.races import STRENGTH, VARIANCE, Races
 
 HOME_DEVIATION = 60.0
 UNDATED_DAYS = 7.0
@@ -94,6 +96,7 @@ class AdaptiveRule(NamedTuple):
     observer: Observer
     pace: Pace
     features: Features
+    races: Races
 
     def is_plain(self, state: State) -> bool:
         return False
@@ -255,6 +258,34 @@ class AdaptiveRule(NamedTuple):
         margins.observe(shared, match, lead)
         field.observe(shared, match, lead, forecast.expected)
         return Factors(pull / items.LOG_ODDS_PER_POINT)
+
+    def power(self, state: State, entry: Match, size: int) -> Real:
+        self.features.bring_items(state.shared, entry)
+        return self.races.win_slope(state.shared, size) * self.entry_view(state, entry)[0]
+
+    def entry_view(self, state: State, entry: Match) -> tuple[Real, Real]:
+        strength, variance, _ = self.side_view(state, entry, entry.home)
+        effect, doubt = self.features.of_entry(state.shared, entry)
+        return strength + effect + entry.adjust, variance + doubt
+
+    def finish(self, state: State, race: Race) -> None:
+        shared = state.shared
+        for entrant in range(race.size):
+            race.work[entrant, STRENGTH], race.work[entrant, VARIANCE] = self.entry_view(state, entry_of(race, entrant))
+        finishers = self.races.field_of(race)
+        self.races.learn_sharpness(shared, race)
+        for entrant in range(race.size):
+            entry = entry_of(race, entrant)
+            strength, variance = race.work[entrant, STRENGTH], race.work[entrant, VARIANCE]
+            if len(entry.features):  # Those ahead have just taught it something of what they share with this one.
+                strength, variance = self.entry_view(state, entry)
+            evidence = self.races.of_place(finishers, fact_of(race, entrant, SHOWING), strength, variance, entry.weight)
+            self.features.learn_entry(shared, entry, evidence)
+            for slot in (LEVELS, items.MATURITY, field.SEEN):  # An entrant counts as one side of a match.
+                shared[slot] *= field.FADE**0.5
+            shared[field.SEEN] += 0.5
+            step = Step(1.0, evidence, 1.0, 0.0 * strength, finishers.mean, False, 1.0)
+            self.move_side(state, entry, entry.home, step)
 
     def steady_keep(self, state: State, match: Match, information: Real) -> tuple[Real, Real]:
         """Ratings are relative, so in a small field what is learned of one side is also learned of the other."""

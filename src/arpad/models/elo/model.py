@@ -108,7 +108,7 @@ class Elo(Model):
             "context": self.context_share > 0,
             "games": self.k_provisional is not None or self.k_decay > 0,
             "rating_tags": self.rating_tags,
-        }.get(fact, fact == "teams")
+        }.get(fact, fact in ("teams", "races"))
 
     def why_ignored(self, name: str) -> str:
         needs = {

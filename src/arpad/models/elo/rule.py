@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from arpad.engine.arithmetic import Real, anywhere, where
 from arpad.engine.inlining import inlined
+from arpad.engine.races import Race, entry_of
 from arpad.engine.state import NO_CONTEXT, Match, State, settle, side_mean
 from arpad.models import field, formulas
+from arpad.models.elo.races import SURPRISE, find_surprises
 
 RATING = 0
 """A competitor's numbers: this, then a count of matches and a rating for each context."""
@@ -100,15 +102,28 @@ class EloRule(NamedTuple):
             self.update_context(state, match, forecast.home_advantage)
         factor = self.margin_factor(match, forecast.working_gap)
         step = formulas.rating_change(match.weight * factor, match.result, forecast.working_expected)
-        self.move(state, match, match.home, match.result, step)
-        self.move(state, match, match.away, 1.0 - match.result, -step)
+        self.move(state, match.home, match.result, step, share_of(match, match.home))
+        self.move(state, match.away, 1.0 - match.result, -step, share_of(match, match.away))
         field.observe(state.shared, match, forecast.working_gap, forecast.expected)
         return Factors(match.result - forecast.working_expected, factor)
 
-    def move(self, state: State, match: Match, side: Sequence[int], score: float, step: Real) -> None:
+    def power(self, state: State, entry: Match, size: int) -> Real:
+        return (side_mean(state.own, entry.home, RATING) + entry.adjust) * (formulas.LN_10 / self.scale)
+
+    def finish(self, state: State, race: Race) -> None:
+        find_surprises(race)
+        members = 0
+        for entrant in range(race.size):
+            members += len(entry_of(race, entrant).home)
+        for entrant in range(race.size):
+            entry = entry_of(race, entrant)
+            share = members / (race.size * len(entry.home))
+            self.move(state, entry.home, entry.result, entry.weight * race.work[entrant, SURPRISE], share)
+
+    def move(self, state: State, side: Sequence[int], score: float, step: Real, share: float) -> None:
         for competitor in side:
             career, rating = state.careers[competitor], state.own[competitor, RATING]
-            k = self.k_for(rating, float(career["played"] + career["experience"])) * _share(match, side)
+            k = self.k_for(rating, float(career["played"] + career["experience"])) * share
             state.own[competitor, RATING] = rating + k * step
             settle(state, competitor, score, rating, k * step, k)
 
@@ -121,7 +136,7 @@ class EloRule(NamedTuple):
         for side, sign in ((match.home, 1.0), (match.away, -1.0)):
             for competitor in side:
                 rating, games = state.own[competitor, slot], state.own[competitor, slot - 1]
-                k = self.k_for(rating, games + float(state.careers[competitor]["experience"])) * _share(match, side)
+                k = self.k_for(rating, games + float(state.careers[competitor]["experience"])) * share_of(match, side)
                 state.own[competitor, slot] = rating + sign * k * step
                 state.own[competitor, slot - 1] = games + 1.0
 
@@ -147,6 +162,6 @@ def _lead(state: State, match: Match, slot: int) -> Real:
 
 
 @inlined
-def _share(match: Match, side: Sequence[int]) -> float:
+def share_of(match: Match, side: Sequence[int]) -> float:
     """1 between sides of equal size. Otherwise it keeps the points won equal to the points lost."""
     return (len(match.home) + len(match.away)) / (2 * len(side))

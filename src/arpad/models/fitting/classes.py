@@ -9,6 +9,7 @@ import polars as pl
 from arpad.engine.state import Array, Columns
 from arpad.errors import DataError, ModelError
 from arpad.matches.quotes import column
+from arpad.matches.races import refuse_races
 from arpad.matches.table import Matches, columns_of, seats
 from arpad.models.fitting.learner import Learner
 from arpad.models.fitting.terms import Terms
@@ -25,6 +26,8 @@ def classified(matches: Matches, model: Learner) -> pl.DataFrame:
 
 
 def classified_rows(rows: pl.DataFrame, contexts: list[str], model: Learner) -> pl.DataFrame:
+    if not model.uses("races"):
+        refuse_races(rows, model.label)
     if len(seats(rows)) > 2:
         refuse_teams(model)
     if model.given and rows.height:
@@ -45,6 +48,8 @@ def classified_rows(rows: pl.DataFrame, contexts: list[str], model: Learner) -> 
 
 def remarks(matches: Matches, model: Learner) -> list[str]:
     """What the model had to assume. It refuses matches that it cannot rate rightly."""
+    if not model.uses("races"):
+        refuse_races(matches.played, model.label)
     for file in matches.account.files:
         for beside in (name for role, name in file.lacks.items() if model.uses(role)):
             raise DataError(

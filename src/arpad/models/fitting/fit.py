@@ -10,13 +10,15 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.compiler import Kernel
-from arpad.engine.replay import bring, bring_all, keep_records, replay
+from arpad.engine.races import replay_all
+from arpad.engine.replay import bring, bring_all, keep_records
 from arpad.engine.state import NOBODY, TEXT, UNDATED, Array, Columns, Match, State, copies_of, resized, sides_at
 from arpad.errors import DataError, ModelError, option
 from arpad.matches.calendar import Calendar, DateLike, as_date, day_of
 from arpad.matches.name_index import NameIndex
 from arpad.matches.outliers import refuse_outliers
 from arpad.matches.quotes import OUTCOMES, column
+from arpad.matches.races import TEAM
 from arpad.matches.table import SIDES, Matches, column_or, columns_of, has, read_only, seats
 from arpad.models.fitting.classes import classified_rows, remarks
 from arpad.models.fitting.hindsight import refuse_hindsight
@@ -88,6 +90,10 @@ class Fit:
             for name, now in {"date": self.day, "season": self.season}.items()
         )
         columns = columns_of(self.classified(self.terms.coded(due, in_turn=False)))
+        if columns.race.size:
+            log = logged(self.model, self.copy_of_state(), columns, learn=False)
+            is_thin = log.experience < self.model.thin_below
+            return self.named(rows).with_columns(**forecast_columns(self.model, log), provisional=is_thin)
         # Each fixture gets its own copy of its competitors, so that one's date has no bearing on another's.
         members = np.stack([columns.home, columns.away])
         places = np.arange(members.size, dtype=members.dtype).reshape(members.shape)
@@ -205,9 +211,7 @@ class Fit:
             self.solve(rows)
             keep_records.for_job(len(rows))(self.state, columns_of(rows))
         else:
-            replay.for_job(len(rows))(
-                self.model.rule(), self.state, columns_of(self.classified(self.terms.coded(rows)))
-            )
+            replay_all(self.model.rule(), self.state, columns_of(self.classified(self.terms.coded(rows))))
         self.terms.remember(rows)
         self.tally.add(rows)
         self.has_lengths |= has(rows, "best_of")
@@ -277,7 +281,7 @@ def before_any_match(model: Learner, matches: Matches | None, initial: Any = Non
             classes = classified_rows(rows.drop("weight", strict=False), matches.contexts, model)
             rows = rows.filter(column_or(classes, "weight", 1.0, pl.Float64) > 0)
         start_at_tags(made.state.careers, rows, model)
-    if matches is not None and made.terms.features and model.feature_limit < 1:
+    if matches is not None and made.terms.features.keys() - {TEAM} and model.feature_limit < 1:
         refuse_hindsight(model, made.copy_of_state(), made.classified(matches.played))
     return made
 

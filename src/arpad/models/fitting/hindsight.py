@@ -9,6 +9,7 @@ from arpad.engine.state import Array, State
 from arpad.errors import DataError, option
 from arpad.matches.fields import features_in
 from arpad.matches.quotes import column
+from arpad.matches.races import TEAM, has_races
 from arpad.matches.table import columns_of
 from arpad.models.fitting.learner import Learner
 from arpad.models.fitting.logs import forecast_columns, logged
@@ -27,12 +28,16 @@ def refuse_hindsight(model: Learner, blank: State, rows: pl.DataFrame) -> None:
         "results": (column(rows, "result") - expected, np.log(expected / (1 - expected))),
         "total scores": (column(rows, "home_score") + column(rows, "away_score") - total, total),
     }
+    if is_race := has_races(rows):  # There, a grid or a seeding may rightly know much.
+        misses = {"places": (column(rows, "showing") - 0.5 * misses["results"][1], misses["results"][1])}
     is_known = column(forecasts, "experience") >= model.thin_below
     for name, columns in features_in(rows.columns).items():
+        if is_race and name == TEAM:
+            continue
         for what, (miss, forecast) in misses.items():
             for value, is_centred in _values(rows, columns, miss, signed=what == "results"):
                 usable, limit = ~np.isnan(value + miss), model.feature_limit
-                if (usable & is_known).sum() >= FEWEST:
+                if (usable & is_known).sum() >= FEWEST and not is_race:
                     usable &= is_known
                 else:
                     limit = max(limit, AMONG_STRANGERS)

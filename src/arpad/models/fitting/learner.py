@@ -58,7 +58,7 @@ class Learner(Parameters, ABC):
 
     @abstractmethod
     def uses(self, fact: str) -> bool:
-        """Whether ratings depend on a field of a match, or on `scores`, `teams`, `games` or `rating_tags`.
+        """Whether ratings depend on a field of a match, or on `scores`, `teams`, `races`, `games` or `rating_tags`.
 
         `stated_home` is an advantage that the model brings with it, and `top_ten` the ratings of the whole field. With
         `muted_scores`, no score can move a rating far.

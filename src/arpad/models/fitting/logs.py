@@ -1,8 +1,11 @@
 """What the engine saw in each match, as columns."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
+from arpad.engine.races import replay_races, room_for
 from arpad.engine.replay import Log, replay_logged
 from arpad.engine.state import Array, Columns, State
 from arpad.matches.table import SIDES
@@ -20,7 +23,12 @@ def empty_log(model: Learner, columns: Columns, rows: Array) -> Log:
 def logged(model: Learner, state: State, columns: Columns, learn: bool, rows: Array | None = None) -> Log:
     """Runs through matches, changing `state`, and keeps what the engine saw in all the rows, or in those given."""
     log = empty_log(model, columns, np.arange(len(columns.result)) if rows is None else rows)
-    replay_logged.for_job(len(columns.result))(model.rule(), state, columns, log, learn)
+    rule: Any = model.rule()
+    if columns.race.size:
+        log.forecasts[:], log.factors[:] = np.nan, np.nan
+        replay_races.for_job(len(columns.result))(rule, state, columns, room_for(columns), log, learn)
+    else:
+        replay_logged.for_job(len(columns.result))(rule, state, columns, log, learn)
     return log
 
 
@@ -32,4 +40,7 @@ def forecast_columns(model: Learner, log: Log) -> dict[str, pl.Series]:
 
 
 def side_means(by_seat: Array) -> Array:
-    return by_seat[0] if len(by_seat) == 1 else np.nanmean(by_seat, axis=0)
+    if len(by_seat) == 1:
+        return by_seat[0]
+    seated = (~np.isnan(by_seat)).sum(axis=0)
+    return np.nansum(by_seat, axis=0) / np.where(seated, seated, np.nan)

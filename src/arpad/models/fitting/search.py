@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from arpad.engine.replay import replay
-from arpad.engine.state import Array, Columns, State
+from arpad.engine.races import replay_all
+from arpad.engine.state import Array, State
 from arpad.matches.table import Matches
 from arpad.models.fitting.classes import engine_columns
 from arpad.models.fitting.descent import descend
@@ -30,16 +30,17 @@ def tuned(
     spans = {name: span for name, span in model.spans(columns).items() if name not in model.pinned}
     if not spans or not matches.scored.any():
         return fitted(model, {}, matches)
-    first = max(len(matches) - model.search_window, 0)
+    first = matches.start_of(max(len(matches) - model.search_window, 0))
     ends = np.unique(np.linspace(0, len(matches) - first, MOST_STRETCHES + 1).round().astype(np.int64))[1:]
+    ends = np.unique([*(matches.start_of(first + end) - first for end in ends), 0])[1:] if matches.has_races else ends
     switched_on = dataclasses.replace(model, **{name: span.high for name, span in spans.items()})  # type: ignore[arg-type]
-    earlier, latest = (Columns(*(each[rows] for each in columns)) for rows in (slice(first), slice(first, None)))
+    earlier, latest = columns.between(0, first), columns.between(first, len(matches))
     weights = np.exp(model.recency * (ends / ends[-1] - 1))
     # Matches before the window are replayed under one set of values: the first guess, and then what that led to.
     for _ in range(2 if first and start is None else 1):
         state = starting_state(switched_on, careers, matches)
         if first:
-            replay((start or model).rule(), state, earlier)
+            replay_all((start or model).rule(), state, earlier)
         start = fitted(
             model,
             descend(

@@ -8,6 +8,7 @@ import polars as pl
 from arpad.engine.state import LABEL, PAIRED, SINGLE, TEXT, Array
 from arpad.errors import DataError, option
 from arpad.matches.fields import SIDES, feature_column, features_in
+from arpad.matches.races import has_races
 
 UNSEEN = -1
 ITEM_LIMIT = 100_000
@@ -73,6 +74,10 @@ class Terms:
         for name, feature in self.features.items():
             if feature.kind == TEXT and feature_column(name, "home") in rows.columns:
                 feature.latest.update(_by_side(rows, name).drop_nulls().unique("who", keep="last").iter_rows())
+            elif feature.kind == LABEL and has_races(rows) and feature_column(name) in rows.columns:
+                feature.latest.update(
+                    rows["home", feature_column(name)].drop_nulls().unique("home", keep="last").rows()
+                )
 
     def coded(self, rows: pl.DataFrame, in_turn: bool = True) -> pl.DataFrame:
         """With a `features` column. Unless the rows are played `in_turn`, none has a bearing on another."""

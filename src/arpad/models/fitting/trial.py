@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from arpad.engine.arithmetic import LANES
+from arpad.engine.races import room_for
 from arpad.engine.state import Array, Columns, State, aligned_zeros
 from arpad.errors import ModelError
 from arpad.models.fitting.learner import Learner
@@ -29,7 +30,7 @@ class Trial:
         """The summed log loss of each stretch (rows) under each set of values (columns)."""
         from numba import config
 
-        from arpad.engine.scoring import score_lanes
+        from arpad.engine.scoring import score_lanes, score_races
 
         if config.DISABLE_JIT:
             raise ModelError(
@@ -54,16 +55,11 @@ class Trial:
             state.careers[:], state.shared[:] = careers, shared[:, None]
             if block or own.any():
                 state.own[:] = own[..., None]
-            score_lanes(
-                template,
-                values[:, block * LANES :][:, :LANES].copy(),
-                state,
-                self.columns,
-                self.ends,
-                scored,
-                self.price_weight,
-                totals,
-            )
+            given = template, values[:, block * LANES :][:, :LANES].copy(), state, self.columns, self.ends, scored
+            if self.columns.race.size:
+                score_races(*given, room_for(self.columns, LANES), totals)
+            else:
+                score_lanes(*given, self.price_weight, totals)
         return np.nan_to_num(np.hstack(list(losses))[:, :count], nan=np.inf)
 
 

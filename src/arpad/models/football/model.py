@@ -91,7 +91,7 @@ class Football(Elo):
     def uses(self, fact: str) -> bool:
         own = {"scores": self.goals != "none", "competition": bool(self.weights), "shootout": True}
         own |= {"top_ten": self.top_ten_friendly > 1, "shootout_winner": self.shootout_win > 0.5}
-        return own.get(fact, False) or super().uses(fact)
+        return own.get(fact, False) or (fact != "races" and super().uses(fact))
 
     def why_k(self, rating: float, games: int) -> str:
         return "by the competition" if self.weights else super().why_k(rating, games)

@@ -10,7 +10,7 @@ from arpad.engine.arithmetic import Real, anywhere, first_lane, maximum, minimum
 from arpad.engine.inlining import inlined
 from arpad.engine.state import UNDATED, Match, State
 from arpad.models import field, formulas
-from arpad.models.elo.rule import RATING, EloRule, Forecast
+from arpad.models.elo.rule import RATING, EloRule, Forecast, share_of
 
 GOALS = ("none", "world-football", "fifa-women")
 _, WORLD_FOOTBALL, FIFA_WOMEN = range(len(GOALS))
@@ -82,7 +82,7 @@ class FootballRule(NamedTuple):
     ) -> Real:
         if self.spare_losers and match.category == FINALS_KNOCKOUT:
             surprise = maximum(surprise, 0.0)
-        self.elo.move(state, match, side, result, match.weight * factor * surprise)
+        self.elo.move(state, side, result, match.weight * factor * surprise, share_of(match, side))
         return surprise
 
     def scores(self, match: Match) -> tuple[Real, Real]:

@@ -20,6 +20,7 @@ from arpad.reading.assembly.left_out import (
 )
 from arpad.reading.assembly.order import in_rating_order
 from arpad.reading.assembly.overlap import refuse_overlap
+from arpad.reading.assembly.races import as_races, with_entries
 from arpad.reading.assembly.seasons import with_seasons
 from arpad.reading.cells.rows import Rows
 from arpad.reading.lists import read_aliases
@@ -49,10 +50,16 @@ class Assembler:
         frame = without_bad_rows(
             mark_far_ahead(with_typed_features(self.roster.identify(frame))), summary, options.skip_bad_rows
         )
-        frame = mark_copies(frame)
-        if self._total is None:  # Files that overlap are not read in batches.
-            refuse_overlap(frame, summary, cache(lambda: self.roster.names_and_ids()[0]))
-        frame, summary = with_last_days(*set_aside(frame, summary))
+        names, entries = cache(lambda: self.roster.names_and_ids()[0]), None
+        if "race" in frame.columns:
+            frame, entries, summary = as_races(frame, summary, names(), options.skip_bad_rows)
+        if frame.height:
+            frame = mark_copies(frame)
+            if self._total is None:  # Files that overlap are not read in batches.
+                refuse_overlap(frame, summary, names)
+            frame, summary = with_last_days(*set_aside(frame, summary))
+        if entries is not None:
+            frame = with_entries(frame, entries)
         frame = with_seasons(in_rating_order(frame), self.calendar, options.season_start)
         frame, summary = set_aside(mark_stale_fixtures(frame), summary)
         frame, self._contexts = with_contexts(frame, self._contexts)

@@ -103,6 +103,7 @@ def _mark_odd_names(rows: pl.DataFrame, odd: pl.DataFrame) -> pl.DataFrame:
             rows = rows.with_columns(pl.when(key.ne_missing("")).then(seat))
         if seat in SIDES and rows[seat].has_nulls():
             nameless = pl.all_horizontal(pl.col(f"^{seat}(_id)?$").is_null())
+            nameless &= pl.col("race").is_null() if seat == "away" and "race" in rows.columns else True
             rows = marked(rows, nameless, problem=problem(seat, pl.lit(""), "is not a name"))
     return rows
 

@@ -14,6 +14,7 @@ from arpad.reading import values
 from arpad.reading.cells.cells import Cells
 from arpad.reading.cells.chances import read_chances
 from arpad.reading.cells.details import date_orders, read_details, read_moments
+from arpad.reading.cells.entries import read_entries, with_teammates
 from arpad.reading.cells.marks import marked, problem
 from arpad.reading.cells.outcomes import read_outcomes
 from arpad.reading.cells.prices import read_prices, with_offers_of
@@ -55,12 +56,13 @@ def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSumma
     effective: set[str] = set()
     numbers, readings = {file.name: number for number, file in enumerate(files)}, list(map(Cells, sheets))
     for mapped, cells, order in zip(sheets, readings, date_orders(readings, options.date_order), strict=True):
-        rows, sheet = _typed(cells, options, order), mapped.sheet
+        rows, sheet = (_typed if mapped.events is None else _entries)(cells, options, order), mapped.sheet
         effective |= {role for role in options.columns if _has_effect(cells, rows, role)}
         if is_newest_first := _is_newest_first(rows):
             cells.notes.append("The newest match comes first, so the rows are read from the bottom up.")
         rows, bottom_up = selected(mapped, rows), is_newest_first or options.bottom_up
         rows = rows.reverse() if bottom_up else rows
+        rows = rows if mapped.events is None else with_teammates(rows, bottom_up)
         has_home = "neutral" not in rows.columns or not rows["neutral"].all()
         lacks = {role: file for role, file in mapped.layout.kept_beside.items() if role not in mapped.roles}
         facts = (has_home, sheet.counted_in, mapped.sides.is_chess, bottom_up, lacks, mapped.layout.are_votes)
@@ -103,6 +105,13 @@ def _typed(cells: Cells, options: Options, date_order: str | None) -> pl.DataFra
     return rows
 
 
+def _entries(cells: Cells, options: Options, date_order: str | None) -> pl.DataFrame:
+    found = _competitors(cells) | read_details(cells) | read_entries(cells)
+    if "date" in cells:
+        found["date"] = read_moments(cells, date_order, found["mark"])
+    return cells.marks.with_columns(**found, result=found["mark"], away=pl.lit(None, pl.String))
+
+
 def _competitors(cells: Cells) -> dict[str, pl.Series]:
     """Names stay as they are written, for `identity` to compare."""
     found = {}
@@ -124,7 +133,11 @@ def _competitors(cells: Cells) -> dict[str, pl.Series]:
 def _has_effect(cells: Cells, rows: pl.DataFrame, role: str) -> bool:
     """Of a column that the user chose. One that may rightly be empty, as in fixtures, always counts."""
     options = cells.options
-    if not options.columns[role] or role in (*OUTCOMES, "status", "note", "draw", "overtime", "shootout_winner"):
+    if (
+        cells.mapped.events is not None
+        or not options.columns[role]
+        or role in (*OUTCOMES, "status", "note", "draw", "overtime", "shootout_winner")
+    ):
         return True
     needs = {
         "time": rows.schema.get("date") == MOMENT,

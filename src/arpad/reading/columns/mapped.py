@@ -36,6 +36,8 @@ class MappedSheet:
     """The pattern between teammates who share a cell."""
     guesses: tuple[Remedy, ...] = ()
     """What the outcome might be, if none was found."""
+    events: tuple[str, ...] | None = None
+    """If it has a row for each entrant of a race: the headers that tell the races apart."""
 
     @property
     def unused(self) -> list[str]:

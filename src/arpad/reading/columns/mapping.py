@@ -1,7 +1,7 @@
 """Decides which header plays which role: by the user's word, a publisher's layout, the usual names, or the values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from arpad.errors import counted, option, some_of, suggest
@@ -16,6 +16,8 @@ from arpad.reading.columns.inference import with_outcome
 from arpad.reading.columns.layouts import Layout, published
 from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
 from arpad.reading.columns.pairs import with_joiner
+from arpad.reading.columns.race_shapes import by_player_column
+from arpad.reading.columns.races import SPELLINGS, as_races, is_race_header
 from arpad.reading.columns.sides import UnrecognisedError, find_sides, unrecognised
 from arpad.reading.columns.wins import with_result_of_first_side, with_verdict_out_of_score
 from arpad.reading.formats.sheet import Sheet, distinct, key
@@ -41,6 +43,8 @@ def is_header(cells: Sequence[str], options: Options) -> bool:
         return False
     if any(re.fullmatch(_DATE_OR_SCORE, cell) for cell in cells):  # Sides may be called Team 1 and Team 2.
         return published(cells) is not None
+    if is_race_header(cells):
+        return True
     return published(cells) is not None or {"home", "away"} <= headers.find_sides(distinct(cells), {})[0].keys()
 
 
@@ -65,11 +69,28 @@ def map_sheets(sheets: list[Sheet], options: Options) -> list[MappedSheet]:
 
 
 def _mapped(sheet: Sheet, options: Options) -> MappedSheet:
-    for role in options.columns:
+    for role in options.columns.keys() - SPELLINGS.keys():
         headers.check_role(role)
     chosen = {role: _header(sheet, role, str(header)) for role, header in options.columns.items() if header}
     if sheet.cells.is_empty():
         raise UnrecognisedError(f"{sheet.name}: there is a header but no matches. {sheet.listed()}", file=sheet.name)
+    if races := as_races(sheet, chosen, options, is_last_resort=False):
+        return races.playing(**feature_roles(races))
+    try:
+        return _two_sided(sheet, chosen, options)
+    except UnrecognisedError:
+        tries = (as_races(each, chosen, options, is_last_resort=True) for each in _as_entries(sheet) if each)
+        if (races := next(filter(None, tries), None)) is None:
+            raise
+        return races.playing(**feature_roles(races))
+
+
+def _as_entries(sheet: Sheet) -> Iterator[Sheet | None]:
+    yield sheet
+    yield None if sheet.optional else by_player_column(sheet)
+
+
+def _two_sided(sheet: Sheet, chosen: dict[str, str], options: Options) -> MappedSheet:
     layout = published(sheet.headers, sheet.format)
     if layout is None or {"home", "away", "loser"} & chosen.keys():
         mapped = _by_headers_and_values(sheet, chosen, options)

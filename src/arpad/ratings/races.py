@@ -1,0 +1,144 @@
+"""Races as `Ratings` takes them in and gives them out: a row for each entrant."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import Array
+from arpad.errors import DataError, option
+from arpad.matches import races
+from arpad.matches.fields import TEAM_LIMIT, feature_column
+from arpad.matches.table import SIDES, column_or, seat_name, seats
+from arpad.models.fitting.fit import Fit
+from arpad.ratings.details import Side, members
+
+TEAM = feature_column(races.TEAM)
+DETAILS = {"date", "season", "weight", "context"}
+_STEP, _EARLIEST, _LATEST = 0.25, 1e-7, 30.0
+"""Of the logarithmic grid on which chances are integrated, in units of the times to finish."""
+
+
+def sides_in(fit: Fit, entrants: Sequence[Side]) -> list[Sequence[Any]]:
+    sides = [members(fit, side) for side in entrants]
+    if isinstance(entrants, str) or len(sides) < 2:
+        raise DataError("A race needs a list of at least two entrants.", option="entrants")
+    if not all(0 < len(side) <= TEAM_LIMIT for side in sides):
+        raise DataError(f"An entrant has 1 to {TEAM_LIMIT} members.", option="entrants")
+    seen = set()
+    for name in (name for side in sides for name in side):
+        if (known := fit.competitors.find(name) or fit.competitors.key(name)) in seen:
+            raise DataError(f"{name!r} is in this race twice.", option="entrants", value=name)
+        seen.add(known)
+    return sides
+
+
+def marks_of(places: Sequence[float | None] | None, count: int) -> Array:
+    """Infinite for those who did not finish."""
+    listed = range(count) if places is None else [np.inf if each is None else each for each in places]
+    if len(listed) != count or not all(isinstance(each, Real) for each in listed):
+        raise DataError.invalid("places", places, "a number, or None, for each entrant")
+    return np.nan_to_num(np.array(listed, float), nan=np.inf, posinf=np.inf)
+
+
+def entries(
+    fit: Fit, codes: Sequence[Sequence[int]], marks: Array, own: Mapping[str, Any], order: Any = slice(None)
+) -> pl.DataFrame:
+    """One race. `own` gives features, whose values are taken in this `order`. A team is by default the last one."""
+    seated = [{seat_name("home", seat): code for seat, code in enumerate(side)} for side in codes]
+    rows = pl.DataFrame(seated, infer_schema_length=None).cast(pl.UInt32)
+    rows = rows.with_columns(away=pl.lit(None, pl.UInt32), neutral=True)
+    if (team := fit.terms.features.get(races.TEAM)) and races.TEAM not in own:
+        rows = rows.with_columns(pl.Series(TEAM, [team.latest.get(side[0]) for side in codes], pl.String))
+    for name, given in own.items():
+        if isinstance(given, str) or not hasattr(given, "__len__") or len(given) != len(codes):
+            raise DataError.invalid("features", {name: given}, "a value for each entrant")
+        column = pl.Series(feature_column(name), list(given), strict=False)[order]
+        rows = rows.with_columns(column.cast(pl.Float64 if column.dtype.is_numeric() else pl.String))
+    return rows.with_columns(**races.in_order(np.zeros(len(codes), np.int64), marks, np.isfinite(marks)))
+
+
+def forecast(fit: Fit, rows: pl.DataFrame) -> pl.DataFrame:
+    """Each entrant's chances in coming races, the likeliest winner first."""
+    table = by_entrant(fit.forecast(rows).with_columns(number=races.numbers(rows)), rows)
+    starts = np.flatnonzero(table["number"].is_first_distinct())
+    top, place = np.hstack(list(map(places, np.split(table["p_win"].to_numpy(), starts[1:]))))
+    table = table.with_columns(p_top_3=top, expected_place=place, fair_odds=1 / pl.col("p_win"))
+    shown = (
+        "date",
+        "event",
+        r"^name(_\d+)?$",
+        "p_win",
+        "p_top_3",
+        "expected_place",
+        "fair_odds",
+        "rating",
+        "provisional",
+    )
+    return table.sort("number", -pl.col("p_win"), "name").select(shown)
+
+
+def places(chances: Array) -> Array:
+    """The chance of the top three, and the expected place, if each place goes as the win does among those left.
+
+    That is as if each took an exponential time to finish, at a rate of their chance. So both are integrals over time.
+    """
+    rates = np.maximum(chances / chances.sum(), 1e-12)[:, None]
+    times = np.exp(np.arange(np.log(_EARLIEST), np.log(_LATEST / rates.min()), _STEP))
+    spent = np.minimum(rates * times, 200.0)
+    home, odds = -np.expm1(-spent), np.expm1(spent)
+    place = 1 + _STEP * (spent * (1 - home) * (home.sum(axis=0) - home)).sum(axis=1)
+
+    def before(values: Array) -> Array:
+        return np.vstack([np.zeros(len(times)), values[:-1].cumsum(axis=0)])
+
+    left, right = before(odds), before(odds[::-1])[::-1]
+    pairs = before(odds * left) + before((odds * right)[::-1])[::-1] + left * right
+    at_most_two = np.exp(np.log1p(left + right + pairs) - spent.sum(axis=0))
+    return np.vstack([np.minimum(_STEP * (spent * at_most_two).sum(axis=1), 1.0), place])
+
+
+def by_entrant(table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """A history or a forecast of these `rows`. A two-sided match among them gives a row for each side."""
+    table = table.with_columns(
+        event=column_or(rows, "event", None, pl.String),
+        field=column_or(rows, "field", None, pl.Int32),
+        place=column_or(rows, "place", None, pl.Int32),
+        **({races.TEAM: rows[TEAM]} if TEAM in rows.columns else {}),
+    )
+    is_match, result = pl.col("field").is_null(), pl.coalesce("^result$", None)
+    common = rf"^(date|event|season|number|result|weight|in_sample|provisional|{races.TEAM})$"
+    if "side" in table.columns:  # One competitor's, and from that side already.
+        at_home = pl.col("side") == "home"
+        return table.with_columns(
+            place=pl.when(is_match).then(1 + (result == (~at_home).cast(pl.Float64)).cast(pl.Int32)).otherwise("place"),
+            p_win=pl.when(at_home).then("p_home").otherwise("p_away"),
+            field=pl.col("field").fill_null(2),
+        )
+    sides = [
+        table.with_row_index()
+        .filter(is_match | (side == "home"))
+        .select(
+            "index",
+            common,
+            *(pl.col(seat).alias(seat.replace(side, "name")) for seat in seats(table, side)),
+            place=pl.when(is_match).then(1 + (result == loss).cast(pl.Int32)).otherwise("place"),
+            field=pl.col("field").fill_null(2),
+            rating=f"{side}_rating",
+            p_win=f"p_{side}",
+            change=pl.coalesce(f"^{side}_change$", None),
+        )
+        for side, loss in zip(SIDES, (0.0, 1.0), strict=True)
+    ]
+    joined = (
+        pl.concat(sides, how="diagonal_relaxed").sort("index", maintain_order=True) if sides[1].height else sides[0]
+    )
+    first = ("date", "event", r"^name(_\d+)?$", "place", "rating", "p_win", "change")
+    return joined.select(*first, pl.exclude(*first, "index", "result"))
+
+
+def refuse_details(**given: Any) -> None:
+    for name in (name for name, value in given.items() if value not in (None, False)):
+        raise DataError(f"{option(name)} does not apply to a race.", option=name)

@@ -1,0 +1,137 @@
+"""Puts entrants' rows together as races. A race of two becomes an ordinary match."""
+
+import numpy as np
+import polars as pl
+
+from arpad.errors import option
+from arpad.matches import races
+from arpad.matches.fields import TEAM_LIMIT, feature_column, features_in
+from arpad.matches.summary import ReadingSummary
+from arpad.matches.table import seat_name, seats
+from arpad.reading.advice import RemediableError, Remedy
+from arpad.reading.assembly.left_out import set_aside
+
+_TEAM = feature_column(races.TEAM)
+
+
+def as_races(
+    rows: pl.DataFrame, summary: ReadingSummary, names: pl.Series, skip_bad: bool
+) -> tuple[pl.DataFrame, pl.DataFrame, ReadingSummary]:
+    """The two-sided matches and the entries. In both, `order` is where each stood."""
+    rows, is_entry = rows.with_row_index("order"), pl.col("race").is_not_null()
+    matches = rows.filter(~is_entry).drop("race", "mark", "is_out", strict=False)
+    entries, summary = set_aside(rows.filter(is_entry) if matches.height else rows, summary)
+    entries = _with_teams(_numbered(entries, names))
+    entries, summary = _without_unsound(entries, summary, names, skip_bad)
+    entries, summary = set_aside(_mark_copies(entries), summary)
+    entries = entries.with_columns(
+        **races.in_order(*(entries[name].to_numpy() for name in ("race", "mark", "finished"))),
+        order=pl.col("race") if not matches.height else pl.col("order").min().over("race"),
+    )
+    duels, entries = entries.filter(pl.col("field") == 2), entries.filter(pl.col("field") > 2)
+    if duels.height:
+        matches = pl.concat([matches, _as_matches(duels, not entries.height)], how="diagonal_relaxed")
+    matches = matches.drop(name for name in matches.columns if matches.height and _is_unused(matches, name))
+    entries = races.with_prices_against(entries) if entries.height else entries
+    return matches, entries.drop("race", "mark", "finished", "is_out", strict=False), summary
+
+
+def with_entries(matches: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:
+    if matches.height and entries.height:
+        both = pl.concat([matches.drop("round", "last_day", strict=False), entries], how="diagonal_relaxed")
+        return both.sort("order", maintain_order=True).drop("order")
+    return (matches.sort("order", maintain_order=True) if matches.height else entries).drop("order")
+
+
+def _is_unused(rows: pl.DataFrame, name: str) -> bool:
+    return name != "result" and not rows[name].count()
+
+
+def _numbered(entries: pl.DataFrame, names: pl.Series) -> pl.DataFrame:
+    """Sorted, with a number for each race. In one that was run, those without a mark did not finish."""
+    keys = [name for name in ("file", "date", "season") if name in entries.columns and entries[name].n_unique() > 1]
+    if keys:  # Seasons stay in the order in which they come.
+        first = {"season": pl.col("order").min().over("season")}
+        entries = entries.with_columns(race=pl.struct(*(first.get(key, key) for key in keys), "race").rank("dense"))
+    is_run = pl.col("mark").is_not_null() | pl.coalesce("^is_out$", False)
+    mark = pl.col("mark")
+    if entries["mark"].has_nulls():
+        mark = mark.fill_null(pl.when(is_run.any().over("race")).then(np.inf))
+    entries = entries.with_columns(mark=mark, finished=pl.col("mark").is_not_null(), race=pl.col("race").cast(pl.Int64))
+    by_name = pl.lit(names.rank("ordinal")).gather(pl.col("home"))  # So that the order of the rows cannot matter.
+    step, rise = pl.col("race").diff(), pl.col("mark").diff()
+    is_sorted = entries.select(((step > 0) | ((step == 0) & (rise > 0).fill_null(False))).slice(1).all()).item()
+    return entries if is_sorted else entries.sort("race", "mark", by_name)
+
+
+def _with_teams(entries: pl.DataFrame) -> pl.DataFrame:
+    """Teammates who always share their place are one side. Otherwise the team is a feature, as a driver's car is."""
+    if _TEAM not in entries.columns:
+        return entries
+    entries = entries.with_columns(side=pl.coalesce(pl.col(_TEAM).cast(pl.String), pl.format("\0{}", "home")))
+    teams = entries.filter("finished").group_by("race", "side").agg(marks=pl.col("mark").n_unique(), size=pl.len())
+    if (teams["marks"] > 1).any() or not (teams["size"] > 1).any() or (teams["size"] > TEAM_LIMIT).any():
+        return entries.drop("side")
+    sides = entries.group_by("race", "side", maintain_order=True).agg("home", pl.exclude("home").first())
+    width = int(sides["home"].list.len().max())  # type: ignore[arg-type]
+    members = {seat_name("home", seat): pl.col("home").list.get(seat, null_on_oob=True) for seat in range(width)}
+    return sides.with_columns(**members).drop("side", _TEAM)
+
+
+def _without_unsound(
+    entries: pl.DataFrame, summary: ReadingSummary, names: pl.Series, skip: bool
+) -> tuple[pl.DataFrame, ReadingSummary]:
+    listed = pl.concat(entries.select("race", "file", "line", "event", who=seat) for seat in seats(entries, "home"))
+    listed = listed.drop_nulls("who")
+    pairs = np.sort(listed["race"].to_numpy() * len(names) + listed["who"].to_numpy())
+    twice = pairs[1:][pairs[1:] == pairs[:-1]]
+    race = pl.col("race")
+    alone = entries.filter(race.ne_missing(race.shift(1)) & race.ne_missing(race.shift(-1)))["race"]
+    if not len(twice) + len(alone):
+        return entries, summary
+    if len(twice):
+        found = listed.filter(race=twice[0] // len(names), who=twice[0] % len(names)).sort("line")
+        why = f"{names[found['who'][0]]!r} is in the same race on {summary.files[0].counted_in} {found['line'][0]} too"
+        otherwise = (
+            f"If these are different races, give each a name or number, as in {option('columns', {'event': 'HEADER'})}."
+        )
+    else:
+        found, otherwise = listed.filter(race=alone[0]), "Correct its event or its date, or take it out."
+        why = f"{names[found['who'][0]]!r} is the only entrant in this race"
+    unsound = race.is_in([*(twice // len(names)), *alone])
+    is_rare = 2 * entries.select(unsound.sum()).item() <= entries.height
+    if not (skip and is_rare):
+        file, line = found["file", "line"].row(-1)
+        remedies = [Remedy({"skip_bad_rows": True}, "if such races cannot be corrected")] * is_rare
+        cause = f"{summary.place(file, line)}: {why}."
+        raise RemediableError(cause, remedies, otherwise, file=summary.files[file].name, line=line)
+    return set_aside(entries.with_columns(left_out=pl.when(unsound).then(pl.lit("bad"))), summary)
+
+
+def _mark_copies(entries: pl.DataFrame) -> pl.DataFrame:
+    """A race that another file has too, on the same day and with the same entrants in the same order."""
+    if entries["file"].n_unique() < 2:
+        return entries
+    told = pl.struct("home", pl.col("mark").rank("min")).hash()
+    each = entries.group_by("race", maintain_order=True).agg(
+        pl.col("file", "^date$").first(), told=(told // 2**20).sum(), event=pl.col("event").first()
+    )
+    same = ["told", "date" if "date" in each.columns else "event"]
+    copies = each.filter(~pl.struct(*same, nth=pl.int_range(pl.len()).over("file", *same)).is_first_distinct())["race"]
+    return entries.with_columns(left_out=pl.when(pl.col("race").is_in(copies.implode())).then(pl.lit("repeat")))
+
+
+def _as_matches(duels: pl.DataFrame, with_features: bool) -> pl.DataFrame:
+    """The sides are put in the order of their codes, which gives nothing away."""
+    duels = duels.sort("race", "home")
+    first, second = duels.gather_every(2), duels.gather_every(2, 1)
+    own = [name for name in duels.columns if "home" in name]
+    features = {name: columns[0] for name, columns in features_in(duels.columns).items()}
+    paired = {
+        feature_column(name, side): rows[column]
+        for name, column in features.items()
+        for side, rows in (("home", first), ("away", second))
+        if with_features and name != races.TEAM
+    }
+    first = first.with_columns(**{name.replace("home", "away"): second[name] for name in own}, **paired)
+    return first.drop(*features.values(), *races.FACTS, "place", "race", "mark", "finished", "is_out", strict=False)

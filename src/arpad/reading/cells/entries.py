@@ -1,0 +1,165 @@
+"""Each entrant's row, with a `mark` that is lower for a better finish."""
+
+import polars as pl
+
+from arpad.matches.fields import feature_column
+from arpad.matches.races import TEAM
+from arpad.reading import values
+from arpad.reading.advice import RemediableError, Remedy
+from arpad.reading.cells.cells import Cells
+from arpad.reading.cells.prices import decimal_prices
+from arpad.reading.columns.races import MARKS
+
+_STATUSES = {
+    r"^(dns|dnq|dnpq|dnp|wd|scr|nr|ns|abs|absent|scratched|non.?(runner|starter)|withdr\w+)$": "did not start",
+    r"^did not (start|qual|pre|play)": "did not start",
+    r"^second car$": "second car",
+    r"^(dsq|dq|disq\w*|excluded|ex)$": "disqualified",
+    r"^(dnf|ret|ret\.|r|retired|nc|not classified|did not finish|pu|f|ur|fell|pulled up|abandoned|quit)$": "retired",
+}
+_CLOCK = r"^\+? ?(?:(?:(\d+)[:h] ?)?(\d+)[:m'] ?)?(\d+(?:[.,]\d+)?)s?$"
+
+
+def read_entries(cells: Cells) -> dict[str, pl.Series]:
+    names, label = cells["home"], _labels(cells)
+    if names.has_nulls() or (names.dtype == pl.String and (names == "").any()):
+        filled = cells.sheet.cells.select(
+            pl.sum_horizontal(pl.all().cast(pl.String).str.strip_chars() != "")
+        ).to_series()
+        cells.leave_out(filled <= 1, "blank")
+    if names.dtype == pl.String:
+        cells.leave_out(names == names.name, "repeated header")
+    role = next((role for role in MARKS if role in cells), None)
+    found = {"event": label[0], "race": label[1], "neutral": pl.repeat(True, len(names), eager=True)}
+    if quoted := {f"{market}_home": cells[market] for market in ("odds", "sharp", "close") if market in cells}:
+        found |= decimal_prices(cells.sheet.name, quoted, cells.options.odds_format)
+    if role is None:
+        return found | {"mark": pl.Series(dtype=pl.Float64).clear(len(names))}
+    mark, status = _marks(cells, role, found["race"]), _statuses(cells, role)
+    if status is None:
+        cells.reject(values.unread(cells[role], mark), role, _WANTED[role])
+        return found | {"mark": mark}
+    unread = values.unread(cells[role], mark)
+    cells.reject(None if unread is None else unread & status.is_null(), role, _WANTED[role])
+    cells.leave_out(status.is_in(["did not start", "second car"]).fill_null(False), status)
+    return found | {"mark": mark.set(status.is_not_null(), None), "is_out": status.is_in(["retired", "disqualified"])}
+
+
+_WANTED = dict.fromkeys(MARKS, "is not a number, nor DNF, DSQ or DNS") | {
+    "place": "is not a place, nor DNF, DSQ or DNS",
+    "finish_time": "is not a time, nor DNF, DSQ or DNS",
+    "won": "is neither yes nor no",
+}
+
+
+def _labels(cells: Cells) -> tuple[pl.Series, pl.Series]:
+    """What each race is called, and a number that tells apart those of one day."""
+    table, headers = cells.sheet.cells, list(cells.mapped.events or ())
+    parts = [table[each] if table[each].dtype.is_integer() else values.text(table[each]) for each in headers]
+    if cells.sheet.is_typed:  # Some write it only on a race's first row.
+        parts = [each.forward_fill() if each.count() * 2 <= len(each) else each for each in parts]
+    shown = cells["event"] if "event" in cells and headers == ["row "] else None
+    if not parts:
+        return pl.Series(dtype=pl.String).clear(table.height), pl.zeros(table.height, pl.UInt32, eager=True)
+    joined = (
+        parts[0] if len(parts) == 1 else pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series()
+    )
+    number = values.numbers(joined) if joined.dtype.is_integer() or values.are_numbers(joined.head(1000)) else None
+    if number is None or number.null_count() > joined.null_count():
+        number = joined.str.to_lowercase()
+        places = values.per_value(number, lambda each: pl.int_range(len(each), eager=True))
+        is_grouped = places.rle_id().max() == places.max() or "date" in cells
+        number = (
+            places if is_grouped else number.str.replace_all(r"\d+", "0000000$0").str.replace_all(r"0+(\d{8})", "$1")
+        )
+    label = joined + 1 if headers == ["row "] else joined
+    return values.per_value(label if shown is None else shown, values.text), number.rank("dense").fill_null(0)
+
+
+def _statuses(cells: Cells, role: str) -> pl.Series | None:
+    def read(distinct: pl.Series) -> pl.Series:
+        return values.by_pattern(values.words(distinct), _STATUSES)
+
+    columns = [cells[each] for each in (role, "status") if each in cells and cells[each].dtype == pl.String]
+    found = pl.select(pl.coalesce(values.per_value(each, read) for each in columns)).to_series() if columns else None
+    return found if found is not None and found.count() else None
+
+
+def _marks(cells: Cells, role: str, race: pl.Series) -> pl.Series:
+    column = cells[role]
+    if role == "won":
+        return 1.0 - _have_won(cells).cast(pl.Float64)
+    if role == "place":
+        typed = r"^[t=p#]?(\d+)(?:\.0|\.|st|nd|rd|th)?\s*(?:=|t|\(t(?:ie|ied)?\)|place)?$"
+        mark = values.numbers(column)
+        if mark.null_count() > column.null_count():
+            mark = mark.fill_null(
+                values.per_value(column, lambda each: values.numbers(values.words(each).str.extract(typed)))
+            )
+        return (
+            mark.set(mark < 0, None)
+            if (mark == 0).mean() != 0 and _counts_from_zero(mark, race)
+            else mark.set(mark <= 0, None)
+        )
+    mark = _seconds(cells, race) if role == "finish_time" else values.numbers(column, cells.sheet.thousands)
+    winning = cells.options.winning or ("low" if role == "finish_time" else "high")
+    if "won" not in cells:
+        return mark if winning == "low" else -mark
+    won = _have_won(cells).fill_null(False)
+    if not cells.options.winning:
+        rows = pl.DataFrame({"race": race, "mark": mark, "won": won, **_days(cells)})
+        over = [name for name in rows.columns if name not in ("mark", "won")]
+        ends = rows.select(high=pl.col("mark").max().over(over), low=pl.col("mark").min().over(over))
+        shares = {end: int((mark == ends[end]).filter(won).sum()) / max(int(won.sum()), 1) for end in ends.columns}
+        winning = max(shares, key=shares.__getitem__)
+        if shares[winning] < 0.8:
+            remedy = Remedy({"columns": {role: ""}}, "if only the winner counts")
+            raise RemediableError(
+                f"{cells.sheet.name}: the winners have neither the highest {column.name} nor the lowest.", [remedy]
+            )
+        cells.notes.append(f"As the winners show, the {winning}est {column.name} wins.")
+    return (mark if winning == "low" else -mark).set(won, -1e300)
+
+
+def _days(cells: Cells) -> dict[str, pl.Series]:
+    return {"day": cells["date"]} if "date" in cells else {}
+
+
+def _counts_from_zero(mark: pl.Series, race: pl.Series) -> bool:
+    """Otherwise 0 stands for one who was not placed."""
+    zeros = pl.DataFrame({"race": race, "zero": mark == 0}).group_by("race").agg(pl.col("zero").sum())["zero"]
+    return bool((zeros == 1).mean() > 0.9)  # type: ignore[operator]
+
+
+def _have_won(cells: Cells) -> pl.Series:
+    """By a flag, or by the winner's name."""
+    named = values.words(cells["won"]) == values.words(cells["home"])
+    return (
+        named
+        if named.any()
+        else values.flags(cells["won"]).fill_null(values.words(cells["won"]).is_in(["w", "win"]).fill_null(False))
+    )
+
+
+def _seconds(cells: Cells, race: pl.Series) -> pl.Series:
+    """A time with a plus is behind the winner's."""
+    column = cells["finish_time"]
+    if column.dtype != pl.String:
+        return values.numbers(column.to_physical())
+    said = values.words(column).str.replace(r"^(1899-12-3\d|1900-01-01) ", "")
+    hours, minutes, seconds = (values.numbers(each) for each in said.str.extract_groups(_CLOCK).struct.unnest())
+    laps = values.numbers(said.str.extract(r"^\+ ?(\d+) laps?$")) * 1e9
+    keys, times = {"race": race, **_days(cells)}, 3600 * hours.fill_null(0) + 60 * minutes.fill_null(0) + seconds
+    rows = pl.DataFrame({**keys, "time": times.fill_null(laps), "is_gap": said.str.starts_with("+")})
+    best = pl.col("time").filter(~pl.col("is_gap")).min().over(list(keys)).fill_null(0)
+    return rows.select(pl.col("time") + best * pl.col("is_gap")).to_series()
+
+
+def with_teammates(rows: pl.DataFrame, bottom_up: bool) -> pl.DataFrame:
+    """`Ann + Bo` becomes two rows of one team."""
+    if bottom_up and not rows["race"].is_sorted():
+        rows = rows.with_columns(race=pl.col("race").max() - pl.col("race"))
+    if rows["home"].dtype != pl.String or not rows["home"].str.contains(" + ", literal=True).any():
+        return rows
+    team = pl.col("home").alias(feature_column(TEAM))
+    return rows.with_columns(team, pl.col("home").str.split(" + ")).explode("home").drop("home_id", strict=False)
