@@ -121,7 +121,8 @@ def lacking(boards: pl.DataFrame, closing: pl.DataFrame, policy: Policy) -> str:
         return f"The prices name no bookmaker, so leave out {option('book')}."
     if closing.height:
         return f"To bet at the close, use {option('book', 'close')}."
-    return f"Give odds_home, odds_draw and odds_away, or spread; or join another source's with {option('prices')}."
+    columns = "odds_home, odds_draw and odds_away, or spread; for a race, odds"
+    return f"Give {columns}; or join another source's with {option('prices')}."
 
 
 def _with_terms(boards: pl.DataFrame, draws: Draws, last_played: pl.Series, policy: Policy) -> pl.DataFrame:

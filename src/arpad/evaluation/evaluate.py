@@ -148,7 +148,8 @@ class Evaluation(Tabular):
                 raise DataError(f"{option('calibration', True)} is not for exact scores.", option="calibration")
             for name, chances in each.chances.items():
                 whole, known = each.whole(each.known(name))
-                table = scores.calibration_table(chances[known], whole.results[known], 0.5 in whole.results)
+                shown = chances[known] * [1, 1, 1 if whole is each else np.nan]  # Of an entrant, only the win.
+                table = scores.calibration_table(shown, whole.results[known], 0.5 in whole.results)
                 tables.append(
                     table.select(*(pl.lit(value).alias(key) for key, value in each.named(name).items()), pl.all())
                 )

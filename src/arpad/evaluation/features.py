@@ -9,9 +9,8 @@ import polars as pl
 from arpad.errors import DataError
 from arpad.evaluation.markets import scorelines_of
 from arpad.evaluation.walk import walk_forecasts
-from arpad.matches.table import SIDES, Matches, has, seats
 from arpad.matches.races import refuse_races
-from arpad.matches.table import SIDES, Matches, seats
+from arpad.matches.table import SIDES, Matches, has, seats
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model

@@ -51,7 +51,9 @@ def calibration_table(chances: Array, results: Array, with_draws: bool) -> pl.Da
     outcomes = [0, 1, 2] if with_draws else [0, 2]
     pairs = pl.DataFrame({"forecast": chances[:, outcomes].ravel(), "observed": happened(results)[:, outcomes].ravel()})
     low = (pl.col("forecast") * BINS).floor().clip(0, BINS - 1)
-    table = pairs.group_by(low=low).agg(pl.col("forecast", "observed").mean(), forecasts=pl.len()).sort("low")
+    table = (
+        pairs.drop_nans().group_by(low=low).agg(pl.col("forecast", "observed").mean(), forecasts=pl.len()).sort("low")
+    )
     return table.select(
         pl.col("low") / BINS, (pl.col("low") + 1).alias("high") / BINS, "forecasts", "forecast", "observed"
     )

@@ -15,7 +15,7 @@ from arpad.matches.table import SIDES, column_or, seat_name, seats
 from arpad.models.fitting.fit import Fit
 from arpad.ratings.details import Side, members
 
-TEAM = feature_column(races.TEAM)
+_TEAM_COLUMN = feature_column(races.TEAM)
 DETAILS = {"date", "season", "weight", "context"}
 _STEP, _EARLIEST, _LATEST = 0.25, 1e-7, 30.0
 """Of the logarithmic grid on which chances are integrated, in units of the times to finish."""
@@ -51,7 +51,7 @@ def entries(
     rows = pl.DataFrame(seated, infer_schema_length=None).cast(pl.UInt32)
     rows = rows.with_columns(away=pl.lit(None, pl.UInt32), neutral=True)
     if (team := fit.terms.features.get(races.TEAM)) and races.TEAM not in own:
-        rows = rows.with_columns(pl.Series(TEAM, [team.latest.get(side[0]) for side in codes], pl.String))
+        rows = rows.with_columns(pl.Series(_TEAM_COLUMN, [team.latest.get(side[0]) for side in codes], pl.String))
     for name, given in own.items():
         if isinstance(given, str) or not hasattr(given, "__len__") or len(given) != len(codes):
             raise DataError.invalid("features", {name: given}, "a value for each entrant")
@@ -106,7 +106,7 @@ def by_entrant(table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
         event=column_or(rows, "event", None, pl.String),
         field=column_or(rows, "field", None, pl.Int32),
         place=column_or(rows, "place", None, pl.Int32),
-        **({races.TEAM: rows[TEAM]} if TEAM in rows.columns else {}),
+        **({races.TEAM: rows[_TEAM_COLUMN]} if _TEAM_COLUMN in rows.columns else {}),
     )
     is_match, result = pl.col("field").is_null(), pl.coalesce("^result$", None)
     common = rf"^(date|event|season|number|result|weight|in_sample|provisional|{races.TEAM})$"

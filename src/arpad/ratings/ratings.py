@@ -13,7 +13,7 @@ from arpad import disk
 from arpad.engine.state import State, resized
 from arpad.errors import DataError, option, some_of
 from arpad.matches.calendar import DateLike, as_date, date_of
-from arpad.matches.races import refuse_races
+from arpad.matches.races import TEAM, are_first, refuse_races
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
@@ -129,12 +129,13 @@ class Ratings(Recorder, Tabular):
             lacking = {
                 f"There are no seasons, so nothing reverts (see {option('season_start')}).": uses("season")
                 and not matches.has("season"),
-                "There are no scores, so margins play no part.": uses("scores") and not matches.has("home_score"),
+                "There are no scores, so margins play no part.": uses("scores")
+                and not (matches.has("home_score") or matches.has_races),
                 f"No side is at home, so there is no home advantage (see {option('venue')}).": uses("neutral")
-                and not matches.has_home_side,
+                and not (matches.has_home_side or matches.has_races),
                 "It ignores the file's own ratings; chess, fide and auto start from them.": matches.has("home_rating")
                 and not uses("rating_tags"),
-                "It ignores features; auto uses them.": bool(self.fit.terms.features.keys() - {races.TEAM})
+                "It ignores features; auto uses them.": bool(self.fit.terms.features.keys() - {TEAM})
                 and not uses("features"),
             }
             said += [text for text, is_so in lacking.items() if is_so]
@@ -200,7 +201,7 @@ class Ratings(Recorder, Tabular):
             self._note(played)
             if fixtures.height or self.fit.fixtures is None:
                 self.fit.fixtures = fixtures
-        return played.height
+        return int(are_first(played).sum())
 
     def table(self, top: int | None = None, min_matches: int = 0, active_since: DateLike | None = None) -> pl.DataFrame:
         """The leaderboard. The filters hide rows and change no rating."""
@@ -274,7 +275,11 @@ class Ratings(Recorder, Tabular):
             codes = [list(map(self.fit.competitors.code, side)) for side in races.sides_in(self.fit, entrants)]
             for name in (features or {}).keys() - self.fit.terms.features.keys():
                 raise DataError(f"The ratings have no feature {name!r}.", option="features", value=name)
-            if len(codes) == 2 and not features and races.TEAM not in self.fit.terms.features:
+            if (
+                len(codes) == 2
+                and not features
+                and not (TEAM in self.fit.terms.features and self.model.uses("features"))
+            ):
                 rows = fixtures_between(self.fit, [(entrants[0], entrants[1])]).with_columns(neutral=True)
             else:
                 rows = races.entries(self.fit, codes, np.full(len(codes), np.nan), features or {})

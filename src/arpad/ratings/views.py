@@ -114,7 +114,7 @@ def effects(table: "pl.DataFrame") -> list[str]:
         whole, *items = rows.to_dicts()
         parts = []
         if whole["effect"] is not None:
-            parts.append(f"{about(whole)} rating points {'for a new stand-in' if items else 'a unit'}")
+            parts.append(f"{about(whole)} rating points {'for an unfamiliar one' if items else 'a unit'}")
         if whole["total_effect"] is not None:
             parts.append(f"{about(whole, 'total_effect', 'total_uncertainty')} on the total")
         if items:

@@ -58,7 +58,8 @@ class Step(NamedTuple):
     sign: float
     evidence: Evidence
     gain: Real
-    finishing: Real
+    shift: Real
+    """Of the level, besides the evidence."""
     opponent: Real
     steady: bool
     keep: Real
@@ -274,6 +275,8 @@ class AdaptiveRule(NamedTuple):
             race.work[entrant, STRENGTH], race.work[entrant, VARIANCE] = self.entry_view(state, entry_of(race, entrant))
         finishers = self.races.field_of(race)
         self.races.learn_sharpness(shared, race)
+        # Or else the whole field would slide over the years, away from those who have left it.
+        shift = -min(race.size * (1.0 - field.FADE), 0.5) * items.field_mean(shared, LEVELS)
         for entrant in range(race.size):
             entry = entry_of(race, entrant)
             strength, variance = race.work[entrant, STRENGTH], race.work[entrant, VARIANCE]
@@ -284,7 +287,7 @@ class AdaptiveRule(NamedTuple):
             for slot in (LEVELS, items.MATURITY, field.SEEN):  # An entrant counts as one side of a match.
                 shared[slot] *= field.FADE**0.5
             shared[field.SEEN] += 0.5
-            step = Step(1.0, evidence, 1.0, 0.0 * strength, finishers.mean, False, 1.0)
+            step = Step(1.0, evidence, 1.0, shift, finishers.mean, False, 1.0)
             self.move_side(state, entry, entry.home, step)
 
     def steady_keep(self, state: State, match: Match, information: Real) -> tuple[Real, Real]:
@@ -311,8 +314,8 @@ class AdaptiveRule(NamedTuple):
             k = items.rating_variance(own, competitor) * step.gain * share * items.LOG_ODDS_PER_POINT
             nudge = self.nudge(own, competitor, matches, step.opponent) * (0.0 if step.steady else weight)
             if has_shots(match):
-                own[competitor, items.FINISHING] += step.finishing * weight
-                nudge += step.finishing * weight
+                own[competitor, items.FINISHING] += step.shift * weight
+            nudge += step.shift * weight
             if anywhere(self.news_deviation > 0.0):
                 nudge -= own[competitor, NEWS]
                 learn(own[competitor], NEWS, self.news_deviation, 0.0, step.evidence, step.sign * share)
