@@ -92,8 +92,9 @@ def open_race(rule: RaceRule, state: State, race: Race) -> None:
     for entrant in range(race.size):
         work[entrant, CHANCE] = exp(work[entrant, CHANCE] - highest) + LEAST_CHANCE
         total += work[entrant, CHANCE]
+    share = 1.0 / total
     for entrant in range(race.size):
-        work[entrant, CHANCE] /= total
+        work[entrant, CHANCE] *= share
 
 
 @inlined
@@ -104,8 +105,7 @@ def entry_of(race: Race, entrant: int) -> Match:
 
 @inlined
 def fact_of(race: Race, entrant: int, fact: int) -> float:
-    value: float = race.columns.race[race.first + entrant, fact]
-    return value
+    return float(race.columns.race[race.first + entrant, fact])
 
 
 @inlined

@@ -28,6 +28,13 @@ def refuse_races(rows: pl.DataFrame, what: str) -> None:
         raise DataError(f"{what} is for matches between two sides, and there are races among these.")
 
 
+def facts(rows: pl.DataFrame) -> Array:
+    if not has_races(rows):
+        return np.empty((rows.height, 0), np.float32)
+    listed = rows.select(pl.coalesce(f"^{name}$", None).cast(pl.Float32).alias(name) for name in FACTS)
+    return listed.with_columns(pl.col("field").fill_null(0)).to_numpy(order="c")
+
+
 def are_first(rows: pl.DataFrame) -> Array:
     """Which rows begin a race, or are a match."""
     return (rows["ahead"].fill_null(0) == 0).to_numpy() if has_races(rows) else np.ones(rows.height, bool)

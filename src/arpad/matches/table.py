@@ -65,9 +65,7 @@ def columns_of(frame: pl.DataFrame) -> Columns:
     if {"home_adjust", "away_adjust"} & set(frame.columns):
         home, away = (column_or(frame, f"{side}_adjust", 0.0, pl.Float64) for side in SIDES)
         arrays["adjust"] = (home - away).to_numpy()
-    is_race = races.has_races(frame)
-    facts = (column_or(frame, name, None if name == "showing" else 0, pl.Float64).to_numpy() for name in races.FACTS)
-    arrays["race"] = np.column_stack(list(facts)).astype(float, copy=False) if is_race else np.empty((frame.height, 0))
+    arrays["race"] = races.facts(frame)
     return Columns(**{name: read_only(array) for name, array in arrays.items()})
 
 

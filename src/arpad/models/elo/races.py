@@ -20,7 +20,7 @@ def find_surprises(race: Race) -> None:
         if stop < race.size:  # The last have beaten nobody. Others who tie leave the field by equal parts (Efron).
             won, together = 1.0, work[first, LEFT] - work[stop, LEFT]
             for taken in range(tied):
-                remaining = 1.0 - taken / tied
+                remaining = 1.0 - taken / tied if taken else 1.0
                 each = 1.0 / (work[stop, LEFT] + remaining * together)
                 own, passed = own + remaining * each, passed + each
         for entrant in range(first, stop):

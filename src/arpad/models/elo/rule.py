@@ -115,9 +115,10 @@ class EloRule(NamedTuple):
         members = 0
         for entrant in range(race.size):
             members += len(entry_of(race, entrant).home)
+        usual = members / race.size
         for entrant in range(race.size):
             entry = entry_of(race, entrant)
-            share = members / (race.size * len(entry.home))
+            share = usual / len(entry.home)
             self.move(state, entry.home, entry.result, entry.weight * race.work[entrant, SURPRISE], share)
 
     def move(self, state: State, side: Sequence[int], score: float, step: Real, share: float) -> None:
