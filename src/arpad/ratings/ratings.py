@@ -11,7 +11,7 @@ import polars as pl
 
 from arpad import disk
 from arpad.engine.state import State, resized
-from arpad.errors import DataError, option, some_of
+from arpad.errors import DataError, option
 from arpad.matches.calendar import DateLike, as_date, date_of
 from arpad.matches.races import TEAM, are_first, refuse_races
 from arpad.matches.table import Matches
@@ -21,14 +21,15 @@ from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit, before_any_match, start_at_tags
 from arpad.models.model import Model
 from arpad.models.scorelines.tally import Tally
-from arpad.ratings import forecasts, races, storage, views
+from arpad.ratings import caveats, forecasts, races, storage, views
 from arpad.ratings.details import Side, sides_of, value_of, with_details
 from arpad.ratings.fixtures import check_own_contexts, every_pair, fixtures_between, recoded
 from arpad.ratings.hindsight import refuse_past, refuse_played
 from arpad.ratings.history import history, own_histories
 from arpad.ratings.journal import KEPT, Journal
 from arpad.ratings.prediction import Prediction, Predictor, rating_of
-from arpad.ratings.recording import Recorder, check_name
+from arpad.ratings.race_recording import RaceRecorder
+from arpad.ratings.recording import check_name
 from arpad.ratings.smoothed import smoothed_history
 from arpad.ratings.updating import learn, new_results
 from arpad.reading.fixtures import read_fixtures
@@ -38,7 +39,7 @@ from arpad.reading.read import read
 from arpad.tables import Tabular, View
 
 
-class Ratings(Recorder, Tabular):
+class Ratings(RaceRecorder, Tabular):
     """The ratings after some matches. `Ratings(model)` starts before the first; `rate` and `load` start later.
 
     Unless `initial` is a file or a table, names are compared exactly.
@@ -123,27 +124,12 @@ class Ratings(Recorder, Tabular):
         )
 
     def model_line(self) -> str:
-        """The model, and each of its terms that these matches give nothing to work on."""
-        said, uses = [f"Model: {self.model.label}."], self.model.uses
-        if (matches := self.matches) is not None:
-            lacking = {
-                f"There are no seasons, so nothing reverts (see {option('season_start')}).": uses("season")
-                and not matches.has("season"),
-                "There are no scores, so margins play no part.": uses("scores")
-                and not (matches.has("home_score") or matches.has_races),
-                f"No side is at home, so there is no home advantage (see {option('venue')}).": uses("neutral")
-                and not (matches.has_home_side or matches.has_races),
-                "It ignores the file's own ratings; chess, fide and auto start from them.": matches.has("home_rating")
-                and not uses("rating_tags"),
-                "It ignores features; auto uses them.": bool(self.fit.terms.features.keys() - {TEAM})
-                and not uses("features"),
-            }
-            said += [text for text, is_so in lacking.items() if is_so]
-            if matches.looks_order_free and not self.model.is_order_free:
-                said.append(f"Their order may mean nothing: {option('model', 'bradley-terry')} rates them all at once.")
-        said += views.effects(self.effects()) if self.fit.terms.features else []
-        terms = {name: feature.term for name, feature in self.fit.terms.features.items()}
-        return " ".join(said + self.remarks() + self.model.findings(self.fit.state, self.fit.competitors.names, terms))
+        """The model, and what a reader of its numbers has to know."""
+        fit, said = self.fit, [f"Model: {self.model.label}."]
+        said += [] if self.matches is None else caveats.idle_terms(fit, self.matches)
+        said += views.effects(self.effects()) if fit.terms.features else []
+        terms = {name: feature.term for name, feature in fit.terms.features.items()}
+        return " ".join(said + self.remarks() + self.model.findings(fit.state, fit.competitors.names, terms))
 
     def explanation(self) -> str:
         """How a change comes about."""
@@ -151,25 +137,12 @@ class Ratings(Recorder, Tabular):
 
     def remarks(self) -> list[str]:
         """What had to be assumed about the matches, and any hindsight."""
-        matches, through = self.matches, self.model.fitted_through
-        if matches is None:
+        if self.matches is None:
             return []
-        said = remarks(matches, self.model) + self.unmatched()
-        if through and matches.last_date and through > matches.last_date:
-            said.insert(0, f"It was tuned through {through}, so it has hindsight of matches up to then.")
-        return said
+        return caveats.hindsight(self.fit, self.matches) + remarks(self.matches, self.model) + self.unmatched()
 
     def unmatched(self) -> list[str]:
-        """Where the starting ratings and the results do not name the same competitors."""
-        if self.initial is None:
-            return []
-        names = self.fit.competitors.names
-        careers = self.fit.state.careers[: len(names)]
-        lacking = {
-            "No starting rating": names.filter(np.isnan(careers["given"]) & (careers["played"] > 0)),
-            "A starting rating but no match": names.filter(~np.isnan(careers["given"]) & (careers["played"] == 0)),
-        }
-        return [f"{what}: {some_of(who.sort())}." for what, who in lacking.items() if len(who)]
+        return [] if self.initial is None else caveats.unmatched(self.fit)
 
     def so_far(self) -> Matches | None:
         """What `rate` read, with the results added since; None if they are not all kept."""
@@ -284,29 +257,6 @@ class Ratings(Recorder, Tabular):
             else:
                 rows = races.entries(self.fit, codes, np.full(len(codes), np.nan), features or {})
             return races.forecast(self.fit, with_details(self.fit, rows, **details))
-
-    def record_race(
-        self,
-        order: Sequence[Side],
-        places: Sequence[float | None] | None = None,
-        *,
-        features: Mapping[str, Sequence[Any]] | None = None,
-        id: object = None,
-        **details: Any,
-    ) -> dict[str, float]:
-        """Add a race, with its entrants from first to last. Returns each competitor's change.
-
-        For ties, give each entrant's place; None is one who did not finish. `features` has a value for each entrant, as
-        in `{"team": [...], "grid": [...]}`. The `details` are `date`, `season`, `weight` and `context`.
-        """
-        with self.lock:
-            sides = races.sides_in(self.fit, order)
-            marks = races.marks_of(places, len(sides))
-            races.refuse_details(**{name: details[name] for name in details.keys() - races.DETAILS})
-            if len(sides) == 2:
-                result = float(marks[0] < marks[1]) + 0.5 * (marks[0] == marks[1])
-                return self.record(*sides, result=result, id=id, neutral=True, **details)
-            return self._record_entries(sides, marks, features or {}, id, details)
 
     def forecast(
         self, fixtures: Any = None, *, market: str | None = None, line: float | None = None, **details: Any

@@ -2,9 +2,8 @@
 
 import logging
 import threading
-import zlib
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from math import nan
 from typing import Any, ClassVar
@@ -13,13 +12,12 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.replay import SHORT, UNSAID, replay_one, replay_short
-from arpad.engine.state import NO_CONTEXT, NOBODY, UNDATED, Array, Match
+from arpad.engine.state import NO_CONTEXT, UNDATED, Match
 from arpad.errors import DataError, ModelError, option
 from arpad.matches.calendar import date_of, is_far_ahead
 from arpad.matches.names import NAME_LIMIT, fold
 from arpad.matches.table import SIDES, Matches, seat_name, seats
 from arpad.models.fitting.fit import Fit
-from arpad.ratings import races
 from arpad.ratings.details import Side, check_sides, details_of, feature_row, fields_of, members, row_of, value_of
 from arpad.ratings.fixtures import still_to_play
 from arpad.ratings.journal import KEPT, KEPT_IDS, Journal
@@ -102,39 +100,6 @@ class Recorder:
                 fit.tally.add_one((outcome, first, second, row["best_of"]))
             if id is not None:
                 self._journal.remember(str(id), _described(*match[:5]), dict(changes), len(fit.competitors))
-        return changes
-
-    def _record_entries(
-        self, sides: list[Sequence[Any]], marks: Array, features: Mapping[str, Any], id: object, details: dict[str, Any]
-    ) -> dict[str, float]:
-        fit, said, order = self.fit, self._checked(details, (), ()), np.argsort(marks, kind="stable")
-        for name in (name for side in sides for name in side):
-            check_name(name)
-        sides, marks = [sides[place] for place in order], marks[order]
-        told = repr(
-            [(sorted(map(fit.competitors.key, side)), mark) for side, mark in zip(sides, marks.tolist(), strict=True)]
-        )
-        told = f"race {zlib.crc32(told.encode())}"
-        if id is not None and (earlier := self.journal().ids.get(str(id))) is not None:
-            if earlier[0] != told:
-                raise DataError(f"The id {id!r} has been recorded, with another race or match.", option="id", value=id)
-            return dict(earlier[1])
-        trial = races.entries(fit, [[NOBODY % 2**32]] * len(sides), marks, features, order)
-        fit.terms.given(fit.classified(trial))  # Nothing changes until all is known to be sound.
-        self.journal()
-        teams = [[fit.competitors.find(name) or self._create(name) for name in side] for side in sides]
-        row = self._enter(said, 0, 0)[1]
-        rows = races.entries(fit, [[code for code, _ in side] for side in teams], marks, features, order).with_columns(
-            date=pl.lit(date_of(row["day"]), pl.Date),
-            weight=row["weight"],
-            season=pl.lit(row["season"], pl.Int32),
-            context=pl.lit(None if row["context"] == NO_CONTEXT else row["context"], pl.Int32),
-        )
-        fit.play(rows)
-        self._note(rows)
-        changes = {name: float(fit.state.careers["change"][code]) for side in teams for code, name in side}
-        if id is not None:
-            self._journal.remember(str(id), told, dict(changes), len(fit.competitors))
         return changes
 
     def refuse_if_order_free(self) -> None:

@@ -1,0 +1,73 @@
+"""Adds one race at a time."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import NO_CONTEXT, NOBODY, Array
+from arpad.errors import DataError
+from arpad.matches.calendar import date_of
+from arpad.ratings import races
+from arpad.ratings.details import Side
+from arpad.ratings.recording import Recorder, check_name
+
+
+class RaceRecorder(Recorder):
+    def record_race(
+        self,
+        order: Sequence[Side],
+        places: Sequence[float | None] | None = None,
+        *,
+        features: Mapping[str, Sequence[Any]] | None = None,
+        id: object = None,
+        **details: Any,
+    ) -> dict[str, float]:
+        """Add a race, with its entrants from first to last. Returns each competitor's change.
+
+        For ties, give each entrant's place; None is one who did not finish. `features` has a value for each entrant, as
+        in `{"team": [...], "grid": [...]}`. The `details` are `date`, `season`, `weight` and `context`.
+        """
+        with self.lock:
+            sides = races.sides_in(self.fit, order)
+            marks = races.marks_of(places, len(sides))
+            races.refuse_details(**{name: details[name] for name in details.keys() - races.DETAILS})
+            if len(sides) == 2:
+                result = float(marks[0] < marks[1]) + 0.5 * (marks[0] == marks[1])
+                return self.record(*sides, result=result, id=id, neutral=True, **details)
+            return self._record_entries(sides, marks, features or {}, id, details)
+
+    def _record_entries(
+        self, sides: list[Sequence[Any]], marks: Array, features: Mapping[str, Any], id: object, details: dict[str, Any]
+    ) -> dict[str, float]:
+        fit, said, order = self.fit, self._checked(details, (), ()), np.argsort(marks, kind="stable")
+        for name in (name for side in sides for name in side):
+            check_name(name)
+        sides, marks = [sides[place] for place in order], marks[order]
+        told = repr(
+            [(sorted(map(fit.competitors.key, side)), mark) for side, mark in zip(sides, marks.tolist(), strict=True)]
+        )
+        told = f"race {zlib.crc32(told.encode())}"
+        if id is not None and (earlier := self.journal().ids.get(str(id))) is not None:
+            if earlier[0] != told:
+                raise DataError(f"The id {id!r} has been recorded, with another race or match.", option="id", value=id)
+            return dict(earlier[1])
+        trial = races.entries(fit, [[NOBODY % 2**32]] * len(sides), marks, features, order)
+        fit.terms.given(fit.classified(trial))  # Nothing changes until all is known to be sound.
+        self.journal()
+        teams = [[fit.competitors.find(name) or self._create(name) for name in side] for side in sides]
+        row = self._enter(said, 0, 0)[1]
+        rows = races.entries(fit, [[code for code, _ in side] for side in teams], marks, features, order).with_columns(
+            date=pl.lit(date_of(row["day"]), pl.Date),
+            weight=row["weight"],
+            season=pl.lit(row["season"], pl.Int32),
+            context=pl.lit(None if row["context"] == NO_CONTEXT else row["context"], pl.Int32),
+        )
+        fit.play(rows)
+        self._note(rows)
+        changes = {name: float(fit.state.careers["change"][code]) for side in teams for code, name in side}
+        if id is not None:
+            self._journal.remember(str(id), told, dict(changes), len(fit.competitors))
+        return changes
