@@ -80,3 +80,60 @@ def test_slips_are_named(places, rows, said):
 def test_a_copy_of_a_file_counts_once(places, tmp_path):
     places(LAYOUTS["by date"], "one.csv"), places(LAYOUTS["by date"], "two.csv")
     assert arpad.history(tmp_path)["name", "place"].rows() == TWO_RACES
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "city,race_no,horse,place|x,1,Ann,1|x,1,Bo,2|x,1,Cy,3|y,1,Cy,1|y,1,Ann,2|y,1,Di,3",
+        "Race,Year,Name,Pl.|a,2020,Ann,1|a,2020,Bo,2|a,2020,Cy,3|a,2021,Cy,1|a,2021,Ann,2|a,2021,Di,3",
+        "run_id,name,gender,place|1,Ann,f,1|1,Bo,m,2|1,Cy,m,3|2,Cy,m,1|2,Ann,f,2|2,Di,f,3",
+        "event_id,game_id,name,place|1,1,Ann,1|1,1,Bo,2|1,1,Cy,3|1,2,Cy,1|1,2,Ann,2|1,2,Di,3",
+        "game,name,position,finish|1,Ann,3,1|1,Bo,1,2|1,Cy,2,3|2,Cy,2,1|2,Ann,3,2|2,Di,1,3",
+        "game,name,position,rank|1,Ann,Winner,1|1,Bo,Runner-up,2|1,Cy,3rd,3|2,Cy,Winner,1|2,Ann,Runner-up,2|2,Di,3rd,3",
+        "game,place,player,score|1,Pub,Ann,9|1,Pub,Bo,8|1,Pub,Cy,7|2,Club,Cy,9|2,Club,Ann,8|2,Club,Di,7",
+        "race,horse,rider_id,place|1,Ann,7,1|1,Bo,8,2|1,Cy,9,3|2,Cy,7,1|2,Ann,8,2|2,Di,9,3",
+        "Track,Driver,Lap Time|a,Ann,1:33:900|a,Bo,1:34:200|a,Cy,1:35:000|b,Cy,1:01:500|b,Ann,1:02:000|b,Di,1:03:000",
+    ],
+)
+def test_columns_that_could_mislead(places, text):
+    assert places(text) == TWO_RACES
+
+
+def test_a_result_that_is_a_place(places):
+    text = "city,race,horse,result|x,1,Ann,1|x,1,Bo,2|x,1,Cy,3|y,1,Cy,1|y,1,Ann,2|y,1,Di,3"
+    with pytest.raises(arpad.DataError, match="high or a low"):
+        places(text)
+    assert places(text, winning="low") == TWO_RACES
+
+
+def test_races_that_nothing_tells_apart(places):
+    with pytest.raises(arpad.DataError, match="line 5: the places start again"):
+        places("name,place|Ann,1|Bo,2|Cy,3|Di,1|Ed,2|Flo,3")
+
+
+@pytest.mark.parametrize("header", ["Name,Surname", "First Name,Last Name"])
+def test_names_in_two_columns(places, header):
+    assert places(f"Pos,{header}|1,Ann,Ash|2,Ann,Elm|3,Bo,Ash") == [("Ann Ash", 1), ("Ann Elm", 2), ("Bo Ash", 3)]
+
+
+def test_a_large_field_does_without_its_namesakes(places):
+    names = [f"Runner {number}" for number in range(30)]
+    text = "name,place|" + "|".join(f"{name},{place}" for place, name in enumerate([*names, names[5]], 1))
+    with pytest.raises(arpad.DataError, match="skip_bad_rows"):
+        places(text)
+    assert [name for name, _ in places(text, skip_bad_rows=True)] == names[:5] + names[6:]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Round,Pos,Team,Pts|1,1,Ann,3|1,2,Cy,1|1,3,Bo,0",
+        "date,rank,player|2024-01-13,1,Ann|2024-01-13,2,Cy|2024-01-13,3,Bo",
+        "match_id,player,total|1,Ann,3|1,Cy,1|1,Bo,0",
+    ],
+)
+def test_standings_beside_matches_are_skipped(tmp_path, text):
+    (tmp_path / "games.csv").write_text("date,winner,loser\n2024-01-13,Ann,Bo\n")
+    (tmp_path / "other.csv").write_text(text.replace("|", "\n"))
+    assert arpad.read(tmp_path).table()["home", "away"].rows() == [("Ann", "Bo")]

@@ -98,11 +98,15 @@ def _without_unsound(
     else:
         found, otherwise = listed.filter(race=alone[0]), "Correct its event or its date, or take it out."
         why = f"{names[found['who'][0]]!r} is the only entrant in this race"
-    unsound = race.is_in([*(twice // len(names)), *alone])
+    is_twice = pl.any_horizontal(
+        (race * len(names) + pl.col(seat)).is_in(twice.tolist()) for seat in seats(entries, "home")
+    ).fill_null(False)
+    # A large field can do without a few namesakes. A small one is spoilt.
+    unsound = is_twice | (is_twice.mean().over("race") > 0.1) | race.is_in(alone.to_list())
     is_rare = 2 * entries.select(unsound.sum()).item() <= entries.height
     if not (skip and is_rare):
         file, line = found["file", "line"].row(-1)
-        remedies = [Remedy({"skip_bad_rows": True}, "if such races cannot be corrected")] * is_rare
+        remedies = [Remedy({"skip_bad_rows": True}, "if such entries cannot be corrected")] * is_rare
         cause = f"{summary.place(file, line)}: {why}."
         raise RemediableError(cause, remedies, otherwise, file=summary.files[file].name, line=line)
     return set_aside(entries.with_columns(left_out=pl.when(unsound).then(pl.lit("bad"))), summary)

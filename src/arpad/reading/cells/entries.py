@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from arpad.errors import option
 from arpad.matches.fields import feature_column
 from arpad.matches.races import TEAM
 from arpad.reading import values
@@ -21,7 +22,7 @@ _CLOCK = r"^\+? ?(?:(?:(\d+)[:h] ?)?(\d+)[:m'] ?)?(\d+(?:[.,]\d+)?)s?$"
 
 
 def read_entries(cells: Cells) -> dict[str, pl.Series]:
-    names, label = cells["home"], _labels(cells)
+    names, (event, race) = cells["home"], _labels(cells)
     if names.has_nulls() or (names.dtype == pl.String and (names == "").any()):
         filled = cells.sheet.cells.select(
             pl.sum_horizontal(pl.all().cast(pl.String).str.strip_chars() != "")
@@ -30,17 +31,18 @@ def read_entries(cells: Cells) -> dict[str, pl.Series]:
     if names.dtype == pl.String:
         cells.leave_out(names == names.name, "repeated header")
     role = next((role for role in MARKS if role in cells), None)
-    found = {"event": label[0], "race": label[1], "neutral": pl.repeat(True, len(names), eager=True)}
+    found = {"event": event, "race": race, "neutral": pl.repeat(True, len(names), eager=True)}
     if quoted := {f"{market}_home": cells[market] for market in ("odds", "sharp", "close") if market in cells}:
         found |= decimal_prices(cells.sheet.name, quoted, cells.options.odds_format)
     if role is None:
         return found | {"mark": pl.Series(dtype=pl.Float64).clear(len(names))}
-    mark, status = _marks(cells, role, found["race"]), _statuses(cells, role)
-    if status is None:
-        cells.reject(values.unread(cells[role], mark), role, _WANTED[role])
-        return found | {"mark": mark}
+    mark, status = _marks(cells, role, race), _statuses(cells, role)
+    if role == "place" and TEAM not in cells.roles:
+        _refuse_merged(cells, mark, race)
     unread = values.unread(cells[role], mark)
-    cells.reject(None if unread is None else unread & status.is_null(), role, _WANTED[role])
+    cells.reject(unread if unread is None or status is None else unread & status.is_null(), role, _WANTED[role])
+    if status is None:
+        return found | {"mark": mark}
     cells.leave_out(status.is_in(["did not start", "second car"]).fill_null(False), status)
     return found | {"mark": mark.set(status.is_not_null(), None), "is_out": status.is_in(["retired", "disqualified"])}
 
@@ -50,6 +52,19 @@ _WANTED = dict.fromkeys(MARKS, "is not a number, nor DNF, DSQ or DNS") | {
     "finish_time": "is not a time, nor DNF, DSQ or DNS",
     "won": "is neither yes nor no",
 }
+
+
+def _refuse_merged(cells: Cells, place: pl.Series, race: pl.Series) -> None:
+    """Places that run 1, 2, 3 twice over are two races."""
+    keys = {"race": race, **_days(cells), **({"season": cells["season"]} if "season" in cells else {})}
+    starts = (place == 1) & (place.shift(-1) == 2) & (place.shift(-2) == 3)
+    rows = pl.DataFrame({**keys, "line": cells.sheet.lines}).filter(starts)
+    again = rows.filter(~pl.struct(*keys).is_first_distinct())
+    if again.height:
+        sheet, line = cells.sheet, again["line"][0]
+        cause = f"{sheet.name}, {sheet.counted_in} {line}: the places start again from 1 within one race."
+        otherwise = f"Give each race a name or number, as in {option('columns', {'event': 'HEADER'})}."
+        raise RemediableError(cause, otherwise=otherwise, file=sheet.name, line=line)
 
 
 def _labels(cells: Cells) -> tuple[pl.Series, pl.Series]:
@@ -80,7 +95,8 @@ def _statuses(cells: Cells, role: str) -> pl.Series | None:
     def read(distinct: pl.Series) -> pl.Series:
         return values.by_pattern(values.words(distinct), _STATUSES)
 
-    columns = [cells[each] for each in (role, "status") if each in cells and cells[each].dtype == pl.String]
+    roles = ("status",) if role == "won" else (role, "status")  # There, F is false.
+    columns = [cells[each] for each in roles if each in cells and cells[each].dtype == pl.String]
     found = pl.select(pl.coalesce(values.per_value(each, read) for each in columns)).to_series() if columns else None
     return found if found is not None and found.count() else None
 
@@ -96,11 +112,7 @@ def _marks(cells: Cells, role: str, race: pl.Series) -> pl.Series:
             mark = mark.fill_null(
                 values.per_value(column, lambda each: values.numbers(values.words(each).str.extract(typed)))
             )
-        return (
-            mark.set(mark < 0, None)
-            if (mark == 0).mean() != 0 and _counts_from_zero(mark, race)
-            else mark.set(mark <= 0, None)
-        )
+        return mark.set(mark < 0 if (mark == 0).any() and _counts_from_zero(mark, race) else mark <= 0, None)
     mark = _seconds(cells, race) if role == "finish_time" else values.numbers(column, cells.sheet.thousands)
     winning = cells.options.winning or ("low" if role == "finish_time" else "high")
     if "won" not in cells:
@@ -134,11 +146,9 @@ def _counts_from_zero(mark: pl.Series, race: pl.Series) -> bool:
 def _have_won(cells: Cells) -> pl.Series:
     """By a flag, or by the winner's name."""
     named = values.words(cells["won"]) == values.words(cells["home"])
-    return (
-        named
-        if named.any()
-        else values.flags(cells["won"]).fill_null(values.words(cells["won"]).is_in(["w", "win"]).fill_null(False))
-    )
+    if named.any():
+        return named
+    return values.flags(cells["won"]).fill_null(values.words(cells["won"]).is_in(["w", "win"]).fill_null(False))
 
 
 def _seconds(cells: Cells, race: pl.Series) -> pl.Series:
@@ -146,7 +156,7 @@ def _seconds(cells: Cells, race: pl.Series) -> pl.Series:
     column = cells["finish_time"]
     if column.dtype != pl.String:
         return values.numbers(column.to_physical())
-    said = values.words(column).str.replace(r"^(1899-12-3\d|1900-01-01) ", "")
+    said = values.words(column).str.replace(r"^(1899-12-3\d|1900-01-01) ", "").str.replace(r":(\d{3})$", ".$1")
     hours, minutes, seconds = (values.numbers(each) for each in said.str.extract_groups(_CLOCK).struct.unnest())
     laps = values.numbers(said.str.extract(r"^\+ ?(\d+) laps?$")) * 1e9
     keys, times = {"race": race, **_days(cells)}, 3600 * hours.fill_null(0) + 60 * minutes.fill_null(0) + seconds

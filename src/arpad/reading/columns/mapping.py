@@ -17,7 +17,7 @@ from arpad.reading.columns.layouts import Layout, published
 from arpad.reading.columns.mapped import OUTCOMES, VERDICTS, MappedSheet
 from arpad.reading.columns.pairs import with_joiner
 from arpad.reading.columns.race_shapes import by_player_column
-from arpad.reading.columns.races import SPELLINGS, as_races, is_race_header
+from arpad.reading.columns.races import SPELLINGS, as_races, is_race_header, may_be_standings, with_direction
 from arpad.reading.columns.sides import UnrecognisedError, find_sides, unrecognised
 from arpad.reading.columns.wins import with_result_of_first_side, with_verdict_out_of_score
 from arpad.reading.formats.sheet import Sheet, distinct, key
@@ -60,10 +60,15 @@ def map_sheets(sheets: list[Sheet], options: Options) -> list[MappedSheet]:
             refusals.append(error)
     if not mapped:
         raise refusals[0]
+    skipped = [error.file for error in refusals]
+    if any(each.events is None for each in mapped):
+        skipped += [each.sheet.name for each in mapped if may_be_standings(each)]
+        mapped = [each for each in mapped if not may_be_standings(each)]
+    mapped = [with_direction(each) for each in mapped]
     if options.features and any(each.roles.keys() & OUTCOMES for each in mapped):
         refuse_missing(mapped[0].sheet, [role for each in mapped for role in each.roles], options.features)
-    if refusals:
-        note = f"Skipped {counted(len(refusals), 'table')} with no results: {some_of([e.file for e in refusals])}."
+    if skipped:
+        note = f"Skipped {counted(len(skipped), 'table')} with no results: {some_of(skipped)}."
         mapped[-1] = mapped[-1].playing(note)
     return mapped
 

@@ -31,12 +31,14 @@ def by_entrant(sheet: Sheet) -> Sheet | None:
 def by_player_column(sheet: Sheet) -> Sheet | None:
     """Each player has a column of figures, which is blank for one who did not play. Nothing says what they are."""
     about = {*PER_MATCH["id"], *PER_MATCH["season"], *PER_MATCH["round"], "game", "race", "year", "no", "number", ""}
+    about |= {"total", "sum", "average", "avg", "players", "week", "hand", "duration", "minutes"}
     players = [
         header
         for header in sheet.headers
         if not set(tokens(header)) & about and not header.isdigit() and values.are_numbers(sheet.sample[header])
     ]
-    if len(players) < _FEWEST or 2 * len(players) < len(sheet.headers):
+    named = [each for each in players if not re.search(r"[\d_]", each)]
+    if len(players) < _FEWEST or 2 * len(players) < len(sheet.headers) or 2 * len(named) <= len(players):
         return None
     figures = [
         {"name": pl.when(_text(sheet, each).is_not_null()).then(pl.lit(each)), "value": each} for each in players
@@ -110,10 +112,8 @@ def _winner_and_others(sheet: Sheet) -> Sheet | None:
     others = [each for each in sheet.headers if re.fullmatch(rf"{_OTHERS}|{_SEAT}\d+", key(each))]
     if winner is None or not others or sheet.find("winner2", "winnerpartner") or sheet.cells.is_empty():
         return None
-    won, rest = (
-        pl.lit(_listed(sheet, winner, winner)),
-        pl.concat_list(pl.lit(_listed(sheet, each, winner)).fill_null([]) for each in others),
-    )
+    won = pl.lit(_listed(sheet, winner, winner))
+    rest = pl.concat_list(pl.lit(_listed(sheet, each, winner)).fill_null([]) for each in others)
     lower = pl.element().str.to_lowercase()
     beaten = rest.list.eval(lower).list.set_difference(won.list.eval(lower)).list.len()
     sizes = pl.select(won=won.list.len(), beaten=beaten, among=rest.list.len() > beaten).drop_nulls()
@@ -124,12 +124,9 @@ def _winner_and_others(sheet: Sheet) -> Sheet | None:
         return None
     seats = [{"name": won, "place": pl.lit("1")}, {"name": rest, "place": pl.lit("2")}]
     stacked = _stacked(sheet, seats, [winner, *others])
-    name = pl.col("name").str.to_lowercase()
-    return stacked[stacked.cells.select((pl.col("place") == "1") | ~_has_won(name)).to_series().arg_true()]
-
-
-def _has_won(name: pl.Expr) -> pl.Expr:
-    return (pl.col("place") == "1").any().over("row ", name)
+    is_winner = pl.col("place") == "1"
+    has_won = is_winner.any().over("row ", pl.col("name").str.to_lowercase())
+    return stacked[stacked.cells.select(is_winner | ~has_won).to_series().arg_true()]
 
 
 def _are_surnames_first(sheet: Sheet, header: str) -> bool:

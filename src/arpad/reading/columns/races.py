@@ -24,16 +24,17 @@ _WHO = (
 )  # fmt: skip
 _EVENTS = (
     "event", "race", "game", "match", "contest", "heat", "session", "round", "stage", "gp", "grandprix", "tournament",
-    "track", "course", "map", "play", "table",
+    "track", "course", "map", "play", "table", "run",
 )  # fmt: skip
 SPELLINGS = {
     "name": tuple(each + end for end in ("", "name") for each in _WHO),
     "name_id": tuple(f"{each}id" for each in _WHO),
     "event": tuple(each + end for end in ("id", "number", "no", "num", "name", "") for each in _EVENTS),
-    "place": ("place", "position", "pos", "finish", "finishposition", "finishingposition", "finishpos", "finalposition",
-              "placement", "placing", "rank", "ranking", "standing", "plc", "platz", "rang", "puesto"),
+    "place": ("finishposition", "finishingposition", "finishpos", "finalposition", "place", "placement", "placing",
+              "finish", "position", "pos", "rank", "ranking", "standing", "plc", "pl", "platz", "rang", "puesto"),
     "points": ("points", "pts", "vp", "vps", "victorypoints", "totalpoints", "finalpoints", "punkte", "puntos"),
-    "finish_time": ("finishtime", "racetime", "totaltime", "chiptime", "nettime", "seconds", "time", "strokes"),
+    "finish_time": ("finishtime", "racetime", "totaltime", "chiptime", "nettime", "seconds", "time", "strokes",
+                    "laptime", "zeit"),
     "score": ("score", "finalscore", "totalscore", "total", "value"),
     "won": ("winner", "won", "win", "iswinner", "iswin"),
     "team": ("team", "constructor", "teamname", "constructorname", "squad"),
@@ -46,6 +47,8 @@ SPELLINGS = {
 }  # fmt: skip
 MARKS = ("place", "points", "score", "finish_time", "won")
 """What may put the entrants in order, best first."""
+_DIVIDERS = r"venue|city|location|circuit|distance|categ|class|division|gender|sex|group|year|day|lobby|pod|room"
+_TOTALS = ("played", "gamesplayed", "pld", "wins", "losses", "gd")
 _OFTEN_LOW = r"golf|hearts|\buno\b|skyjo|nimmt|rummy|yaniv|cabo|no thanks|penalt|\bholes?\b|\bpar\b|stroke|sail|regatta"
 
 
@@ -61,21 +64,17 @@ def as_races(sheet: Sheet, chosen: Mapping[str, str], options: Options, is_last_
         return None
     long = None if "name" in chosen else by_entrant(sheet)
     is_asked = long is not None or bool(chosen.keys() & {"name", "place", "event"})
-    sheet, off = long or sheet, {role for role, header in options.columns.items() if not header}
-    roles = {role: header for role, spelt in SPELLINGS.items() if role not in off and (header := sheet.find(*spelt))}
-    roles = {role: header for role, header in roles.items() if header not in chosen.values()} | dict(chosen)
-    if "name" not in roles and (stand_in := roles.pop("name_id", None) or roles.pop("team", None)):
-        roles["name"] = stand_in
-    if "place" not in roles and (result := sheet.find("result")) and values.are_numbers(sheet.sample[result]):
-        roles["score"] = roles.get("score", result)
+    sheet = _with_full_names(long or sheet, chosen)
+    roles = _roles(sheet, chosen, options)
     if "name" not in roles or not (is_asked or _looks_like_races(sheet, roles, is_last_resort)):
         return None
-    if "date" not in roles and "date" not in off:
+    if "date" not in roles and "date" not in options.columns:
         free = [each for each in sheet.headers if each not in roles.values() and not re.search("birth|dob", key(each))]
         dated = [each for each in free if dates.are_dates(sheet.sample[each], sheet.sample[roles["name"]])]
         roles |= {"date": dated[0]} if dated else {}
     events = [roles["event"]] if "event" in chosen else _event_headers(sheet, roles)
-    sheet = _with_direction(sheet, roles, options)
+    events += _dividers(sheet, roles, events) if "place" in roles and long is None else []
+    _keep_one_mark(roles, options)
     if TEAM in roles and roles[TEAM] != roles["name"]:
         roles[feature_column(TEAM)] = roles[TEAM]
     roles["home"] = roles.pop("name")
@@ -85,16 +84,66 @@ def as_races(sheet: Sheet, chosen: Mapping[str, str], options: Options, is_last_
     return MappedSheet(sheet, layout, roles, headers.Sides("1", "2"), options, frozenset(events), events=tuple(events))
 
 
+def may_be_standings(mapped: MappedSheet) -> bool:
+    """Beside match results, a list by rank or by points is a table, or the players' figures."""
+    if not mapped.sheet.optional or mapped.events is None or "row " in mapped.events:
+        return False
+    is_ranked = key(mapped.roles.get("place", "rank")).startswith(("rank", "standing"))
+    return is_ranked or bool(mapped.sheet.find(*SPELLINGS["points"], "rating", "elo"))
+
+
+def _with_full_names(sheet: Sheet, chosen: Mapping[str, str]) -> Sheet:
+    given = sheet.find("firstname", "forename", "givenname", "vorname", "name")
+    family = sheet.find("lastname", "surname", "familyname", "nachname")
+    if "name" in chosen or not (given and family):
+        return sheet
+    parts = [pl.lit(values.text(sheet.cells[each])) for each in (given, family)]
+    if header := sheet.find("name"):
+        has_both = values.text(sheet.sample[header]).str.contains(values.text(sheet.sample[family]), literal=True)
+        if 2 * has_both.sum() > has_both.count():
+            return sheet
+    return sheet.adding(**{header or "name": pl.concat_str(parts, separator=" ", ignore_nulls=True)})
+
+
+def _roles(sheet: Sheet, chosen: Mapping[str, str], options: Options) -> dict[str, str]:
+    """A place may be a venue, and a position may be a goalkeeper's, so those go by their values too."""
+    found = {role: sheet.find(*spelt) for role, spelt in SPELLINGS.items()}
+    places = filter(None, map(sheet.find, SPELLINGS["place"]))
+    found["place"] = max(places, key=lambda each: _share_placed(sheet, each) > 0.6, default=None)
+    if found["place"] and not _share_placed(sheet, found["place"]):
+        found["place"] = None
+    if (who := key(found["name"] or "").removesuffix("name")) in _WHO:  # A horse is not known by its rider's id.
+        found["name_id"] = sheet.find(f"{who}id")
+    if not found["place"] and (result := sheet.find("result")) and values.are_numbers(sheet.sample[result]):
+        role = "place" if options.winning == "low" and _count_from_one(sheet.sample[result]) else "score"
+        found[role] = found[role] or result
+    roles = {role: header for role, header in found.items() if header and role not in options.columns}
+    roles = {role: header for role, header in roles.items() if header not in chosen.values()} | dict(chosen)
+    if "name" not in roles and (stand_in := roles.pop("name_id", None) or roles.pop("team", None)):
+        roles["name"] = stand_in
+    return roles
+
+
+def _share_placed(sheet: Sheet, header: str) -> float:
+    """Half for a blank column, as in a list of fixtures."""
+    is_placed = values.words(sheet.sample[header]).str.contains(r"^\W?[tp]?\d")
+    return is_placed.sum() / is_placed.count() if is_placed.count() else 0.5
+
+
+def _count_from_one(column: pl.Series) -> bool:
+    figures = values.numbers(column)
+    return all((figures == place).sum() > 5 * (figures < 1).sum() for place in (1, 2, 3))
+
+
 def _looks_like_races(sheet: Sheet, roles: Mapping[str, str], is_last_resort: bool) -> bool:
-    """A list of rankings has names and ranks too, but no event."""
+    """A list of rankings has names and ranks too, but no event, or else totals of many."""
     if "place" not in roles and not (is_last_resort and roles.keys() & set(MARKS)):
         return False
     is_list = key(roles.get("place", "")).startswith(("rank", "standing")) and "event" not in roles
-    if sheet.optional and is_list and sheet.find("points", "rating", "elo"):
+    if sheet.optional and (sheet.find(*_TOTALS) or (is_list and sheet.find("points", "rating", "elo"))):
         return False
     has_sides = {"home", "away"} <= headers.find_sides(sheet.headers, {})[0].keys() or sheet.find("opponent", "opp")
-    is_venue = "place" in roles and not values.text(sheet.sample[roles["place"]]).str.contains(r"^\W?[TP]?\d").any()
-    return not (has_sides or is_venue) and bool(roles.keys() & {"event", "date"} or not sheet.optional)
+    return not has_sides and bool(roles.keys() & {"event", "date"} or not sheet.optional)
 
 
 def _event_headers(sheet: Sheet, roles: Mapping[str, str]) -> list[str]:
@@ -103,27 +152,45 @@ def _event_headers(sheet: Sheet, roles: Mapping[str, str]) -> list[str]:
         return ["row "]
     found = [header for header in dict.fromkeys(map(sheet.find, SPELLINGS["event"])) if header]
     ids = [header for header in found if key(header).endswith("id")]
-    return ids[:1] if ids and "event" not in found else found
+    return ids if ids and "event" not in found else found
 
 
-def _with_direction(sheet: Sheet, roles: dict[str, str], options: Options) -> Sheet:
-    """Keeps the one role that decides the order. A score may be good high or good low."""
+def _dividers(sheet: Sheet, roles: Mapping[str, str], events: Sequence[str]) -> list[str]:
+    """Such as the venue or the class, where nearly each one has a winner of its own."""
+    known = [*events, *(roles[role] for role in ("date", "season") if role in roles)]
+    likely = [each for each in sheet.headers if headers.says(each, _DIVIDERS) and each not in (*known, *roles.values())]
+    if not likely:
+        return []
+    rows = sheet.cells.select(*{*known, *likely}, pl.lit(values.numbers(sheet.cells[roles["place"]])).alias("place "))
+    found: list[str] = []
+    for header in likely:
+        keys = list(dict.fromkeys([*known, *found]))
+        parts = rows.group_by(*keys, header).agg(pl.col("place ").eq(1).any(), pl.len().alias("field "))
+        has_winner = parts["place "] & (parts["field "] > 1)
+        if has_winner.sum() > max(0.9 * parts.height, rows.n_unique(keys) if keys else 1):
+            found.append(header)
+    return found
+
+
+def _keep_one_mark(roles: dict[str, str], options: Options) -> None:
     marks = [role for role in MARKS if role in roles]
-    if not marks:
-        return sheet
-    mark = next((role for role in marks if options.columns.get(role)), marks[0])
+    for role in sorted(marks, key=lambda each: not options.columns.get(each))[1:]:
+        if role != "won":
+            del roles[role]
+
+
+def with_direction(mapped: MappedSheet) -> MappedSheet:
+    """A score may be good high or good low. Says which is taken, or asks."""
+    sheet, roles = mapped.sheet, mapped.roles
+    mark = next((role for role in ("points", "score", "finish_time") if role in roles), None)
+    if mapped.events is None or mark is None or "won" in roles or mapped.options.winning:
+        return mapped
     header = roles[mark]
-    for role in set(marks) - {mark, "won"}:
-        del roles[role]
-    if mark in ("place", "won") or options.winning:
-        return sheet
     texts = [pl.Series([sheet.name.rpartition("/")[2], *sheet.headers])]
     texts += [values.text(sheet.sample[each]) for each in map(sheet.find, ("game", "gamename", "event")) if each]
     may_be_low = mark != "finish_time" and pl.concat(texts).str.to_lowercase().str.contains(_OFTEN_LOW).any()
-    if "won" not in roles and (may_be_low or key(header) in ("value", "result", "total")):
+    if may_be_low or key(header) in ("value", "result", "total"):
         remedies = [Remedy({"winning": end}, f"if the {end}est wins") for end in ("high", "low")]
         raise RemediableError(f"{sheet.name}: nothing shows whether a high or a low {header} wins.", remedies)
-    if "won" in roles:
-        return sheet
     said = f"The {'lowest' if mark == 'finish_time' else 'highest'} {header} wins"
-    return sheet.adding(said + f" (see {option('winning')})." if mark == "score" else said + ".")
+    return mapped.playing(said + f" (see {option('winning')})." if mark == "score" else said + ".")
