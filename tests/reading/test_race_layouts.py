@@ -137,3 +137,39 @@ def test_standings_beside_matches_are_skipped(tmp_path, text):
     (tmp_path / "games.csv").write_text("date,winner,loser\n2024-01-13,Ann,Bo\n")
     (tmp_path / "other.csv").write_text(text.replace("|", "\n"))
     assert arpad.read(tmp_path).table()["home", "away"].rows() == [("Ann", "Bo")]
+
+
+@pytest.mark.parametrize(
+    ("text", "winners"),
+    [
+        ("Winner,Loser|Peru,Trinidad and Tobago|Spain,Peru", ["Peru", "Spain"]),
+        ("Player,Partner,Opponent 1,Opponent 2,Winner|Al,Bo,Cy,Di,Al|Al,Cy,Bo,Di,Bo", ["Al", "Bo"]),
+        ("game_id,team,score,rank|1,Al,3,5|1,Bo,1,2|2,Cy,0,1|2,Al,2,5", ["Al", "Al"]),
+        ("game_id,player,position,result|1,Al,1,loss|1,Bo,2,win|2,Cy,1,win|2,Al,2,loss", ["Bo", "Cy"]),
+    ],
+)
+def test_matches_are_not_taken_for_races(tmp_path, text, winners):
+    (path := tmp_path / "games.csv").write_text(text.replace("|", "\n"))
+    rows = arpad.read(path).table()["home", "away", "result"].rows()
+    assert [home if result else away for home, away, result in rows] == winners
+
+
+def test_doubles_with_a_score_for_each_player_are_no_race(places):
+    header = ",".join(f"Player {seat},Score {seat}" for seat in range(1, 5))
+    with pytest.raises(arpad.DataError, match="who plays with whom"):
+        places(f"{header}|Al,10,Bo,10,Cy,5,Di,5|Al,3,Cy,3,Bo,10,Di,10")
+
+
+def test_a_position_that_the_winners_contradict_is_a_seat(places):
+    assert places("game,name,position,won|1,Bo,1,0|1,Cy,2,0|1,Ann,3,1") == [("Ann", 1), ("Bo", 2), ("Cy", 2)]
+
+
+def test_a_place_of_nought_is_unplaced(places):
+    text = "race,name,place|1,Ann,1|1,Bo,2|1,Cy,0|2,Cy,1|2,Ann,2|2,Di,3"
+    assert places(text) == [("Ann", 1), ("Bo", 2), ("Cy", None), *TWO_RACES[3:]]
+
+
+@pytest.mark.parametrize("header", ["shots,fouls,corners,result", "shots_in,shots_out,red_cards,fouls"])
+def test_columns_of_statistics_are_not_players(places, header):
+    with pytest.raises(arpad.DataError, match="two sides"):
+        places(f"{header}|5,2,3,1|4,7,2,0")

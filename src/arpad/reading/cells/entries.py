@@ -37,10 +37,11 @@ def read_entries(cells: Cells) -> dict[str, pl.Series]:
     if role is None:
         return found | {"mark": pl.Series(dtype=pl.Float64).clear(len(names))}
     mark, status = _marks(cells, role, race), _statuses(cells, role)
-    if role == "place" and TEAM not in cells.roles:
-        _refuse_merged(cells, mark, race)
     unread = values.unread(cells[role], mark)
     cells.reject(unread if unread is None or status is None else unread & status.is_null(), role, _WANTED[role])
+    if role == "place":  # 0 or less stands for one who was not placed.
+        mark = mark.set(mark < 0 if (mark == 0).any() and _counts_from_zero(mark, race) else mark <= 0, None)
+        _refuse_merged(cells, mark, race)
     if status is None:
         return found | {"mark": mark}
     cells.leave_out(status.is_in(["did not start", "second car"]).fill_null(False), status)
@@ -55,12 +56,12 @@ _WANTED = dict.fromkeys(MARKS, "is not a number, nor DNF, DSQ or DNS") | {
 
 
 def _refuse_merged(cells: Cells, place: pl.Series, race: pl.Series) -> None:
-    """Places that run 1, 2, 3 twice over are two races."""
+    """Places that run 1, 2, 3 twice over are two races, unless they are teammates'."""
     keys = {"race": race, **_days(cells), **({"season": cells["season"]} if "season" in cells else {})}
     starts = (place == 1) & (place.shift(-1) == 2) & (place.shift(-2) == 3)
     rows = pl.DataFrame({**keys, "line": cells.sheet.lines}).filter(starts)
     again = rows.filter(~pl.struct(*keys).is_first_distinct())
-    if again.height:
+    if again.height and TEAM not in cells.roles:
         sheet, line = cells.sheet, again["line"][0]
         cause = f"{sheet.name}, {sheet.counted_in} {line}: the places start again from 1 within one race."
         otherwise = f"Give each race a name or number, as in {option('columns', {'event': 'HEADER'})}."
@@ -112,7 +113,7 @@ def _marks(cells: Cells, role: str, race: pl.Series) -> pl.Series:
             mark = mark.fill_null(
                 values.per_value(column, lambda each: values.numbers(values.words(each).str.extract(typed)))
             )
-        return mark.set(mark < 0 if (mark == 0).any() and _counts_from_zero(mark, race) else mark <= 0, None)
+        return mark
     mark = _seconds(cells, race) if role == "finish_time" else values.numbers(column, cells.sheet.thousands)
     winning = cells.options.winning or ("low" if role == "finish_time" else "high")
     if "won" not in cells:
@@ -138,7 +139,6 @@ def _days(cells: Cells) -> dict[str, pl.Series]:
 
 
 def _counts_from_zero(mark: pl.Series, race: pl.Series) -> bool:
-    """Otherwise 0 stands for one who was not placed."""
     zeros = pl.DataFrame({"race": race, "zero": mark == 0}).group_by("race").agg(pl.col("zero").sum())["zero"]
     return bool((zeros == 1).mean() > 0.9)  # type: ignore[operator]
 

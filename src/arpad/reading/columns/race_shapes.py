@@ -37,8 +37,8 @@ def by_player_column(sheet: Sheet) -> Sheet | None:
         for header in sheet.headers
         if not set(tokens(header)) & about and not header.isdigit() and values.are_numbers(sheet.sample[header])
     ]
-    named = [each for each in players if not re.search(r"[\d_]", each)]
-    if len(players) < _FEWEST or 2 * len(players) < len(sheet.headers) or 2 * len(named) <= len(players):
+    are_statistics = sheet.find("result") or 2 * sum("_" in each for each in players) > len(players)
+    if len(players) < _FEWEST or 2 * len(players) < len(sheet.headers) or are_statistics:
         return None
     figures = [
         {"name": pl.when(_text(sheet, each).is_not_null()).then(pl.lit(each)), "value": each} for each in players
@@ -85,7 +85,14 @@ def _seats(sheet: Sheet) -> Sheet | None:
     listed = [seat for seat in seats.values() if "name" in seat]
     if len(listed) < _FEWEST or not any(seat.keys() - {"name", "team"} for seat in listed[2:]):
         return None
+    if len(listed) == 4 and _score_in_pairs(sheet, [seat.get("score", seat["name"]) for seat in listed]):
+        return None
     return _stacked(sheet, listed, [header for seat in listed for header in seat.values()])
+
+
+def _score_in_pairs(sheet: Sheet, headers: Sequence[str]) -> bool:
+    a, b, c, d = (values.text(sheet.sample[header]) for header in headers)
+    return any(each.count() and each.all() for each in ((a == b) & (c == d), (a == c) & (b == d)))
 
 
 def _ranked(sheet: Sheet) -> Sheet | None:
@@ -110,7 +117,9 @@ def _winner_and_others(sheet: Sheet) -> Sheet | None:
     """The others are in one cell or in several, and may include the winner."""
     winner = sheet.find(*PER_MATCH["winner"], "winners")
     others = [each for each in sheet.headers if re.fullmatch(rf"{_OTHERS}|{_SEAT}\d+", key(each))]
-    if winner is None or not others or sheet.find("winner2", "winnerpartner") or sheet.cells.is_empty():
+    has_partners = any(re.search("partner|teammate|winner2", key(each)) for each in sheet.headers)
+    # One loser may be called Trinidad and Tobago.
+    if winner is None or has_partners or {key(each) for each in others} <= {"loser", "opponent"}:
         return None
     won = pl.lit(_listed(sheet, winner, winner))
     rest = pl.concat_list(pl.lit(_listed(sheet, each, winner)).fill_null([]) for each in others)

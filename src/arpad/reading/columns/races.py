@@ -73,6 +73,8 @@ def as_races(sheet: Sheet, chosen: Mapping[str, str], options: Options, is_last_
         dated = [each for each in free if dates.are_dates(sheet.sample[each], sheet.sample[roles["name"]])]
         roles |= {"date": dated[0]} if dated else {}
     events = [roles["event"]] if "event" in chosen else _event_headers(sheet, roles)
+    if not (is_asked or is_last_resort) and _may_be_matches(sheet, roles, events):
+        return None
     events += _dividers(sheet, roles, events) if "place" in roles and long is None else []
     _keep_one_mark(roles, options)
     if TEAM in roles and roles[TEAM] != roles["name"]:
@@ -112,6 +114,9 @@ def _roles(sheet: Sheet, chosen: Mapping[str, str], options: Options) -> dict[st
     found["place"] = max(places, key=lambda each: _share_placed(sheet, each) > 0.6, default=None)
     if found["place"] and not _share_placed(sheet, found["place"]):
         found["place"] = None
+    if found["place"] and found["won"]:  # If the winners are not first, it is a seat or a seeding.
+        of_winners = values.numbers(sheet.sample[found["place"]]).filter(values.flags(sheet.sample[found["won"]]))
+        found["place"] = None if 4 * (of_winners > 1).sum() > len(of_winners) else found["place"]
     if (who := key(found["name"] or "").removesuffix("name")) in _WHO:  # A horse is not known by its rider's id.
         found["name_id"] = sheet.find(f"{who}id")
     if not found["place"] and (result := sheet.find("result")) and values.are_numbers(sheet.sample[result]):
@@ -144,6 +149,13 @@ def _looks_like_races(sheet: Sheet, roles: Mapping[str, str], is_last_resort: bo
         return False
     has_sides = {"home", "away"} <= headers.find_sides(sheet.headers, {})[0].keys() or sheet.find("opponent", "opp")
     return not has_sides and bool(roles.keys() & {"event", "date"} or not sheet.optional)
+
+
+def _may_be_matches(sheet: Sheet, roles: Mapping[str, str], events: Sequence[str]) -> bool:
+    """Two rows to an event, with an outcome besides the rank."""
+    keys = {*events, *(roles[role] for role in ("date", "season") if role in roles)}
+    has_outcome = roles.keys() & {"points", "score", "won"} or sheet.find("result")
+    return bool(keys and has_outcome and (sheet.cells.group_by(*keys).agg(pl.len().alias(""))[""] == 2).all())
 
 
 def _event_headers(sheet: Sheet, roles: Mapping[str, str]) -> list[str]:
