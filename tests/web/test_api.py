@@ -164,3 +164,13 @@ def test_the_head_to_head_page_has_a_grid_of_scores_that_agrees_with_the_result(
     assert (sum(cells), ahead) == pytest.approx((1, league.get("/api/predict", params=pair).json()["p_home"]), abs=0.01)
     assert "Totals" in page
     assert "Handicaps" in page
+
+
+def test_races_have_a_page_and_a_route(serve, write):
+    file = write("date,event,name,place\n2024-01-01,a,Ann,1\n2024-01-01,a,Bo,2\n2024-01-01,a,<b>Cy,3\n")
+    with serve(file, "--model", "classic") as client:
+        chances = arpad.rate(file).predict_race(["Bo", "Ann", "<b>Cy"])
+        assert answered(client, "/api/race", entrants="Bo\nAnn\n<b>Cy") == as_json(chances)
+        page = client.get("/race").text
+        assert (f"{chances['p_win'][0]:.1%}" in page, "<b>Cy" in page) == (True, False)
+        assert "1 of 3" in client.get("/competitor?name=Ann").text

@@ -17,7 +17,7 @@ class Model(Learner):
         "Change = K x weight x margin x surprise, where the surprise is the score minus the expected score."
     )
     race_explanation: ClassVar[str] = (
-        "In a race, change = K x weight x surprise. The surprise is 1, or 0 for the last, less the chances of taking "
+        "In a race, change = K x weight x surprise. The surprise is 1 less the chances of taking "
         "that place and each one above it."
     )
     constant_k: ClassVar[dict[str, Any]] = {}

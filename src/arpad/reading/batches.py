@@ -89,6 +89,8 @@ class Batches:
         options, latest, ids_seen = self._options, None, set()
         for sheets in self._sheets():
             rows = read_rows(map_sheets(sheets, options), options, self.summary)
+            if "race" in rows.frame.columns:
+                raise NeedsWholeError("they are races")
             ids_seen |= {has_ids(rows.frame), _all_have_ids(rows.frame)}
             if len(ids_seen) > 1:
                 raise NeedsWholeError("only some rows have ids")

@@ -101,7 +101,11 @@ def _with_full_names(sheet: Sheet, chosen: Mapping[str, str]) -> Sheet:
         return sheet
     parts = [pl.lit(values.text(sheet.cells[each])) for each in (given, family)]
     if header := sheet.find("name"):
-        has_both = values.text(sheet.sample[header]).str.contains(values.text(sheet.sample[family]), literal=True)
+        has_both = pl.select(
+            pl.lit(values.text(sheet.sample[header])).str.contains(
+                pl.lit(values.text(sheet.sample[family])), literal=True
+            )
+        ).to_series()
         if 2 * has_both.sum() > has_both.count():
             return sheet
     return sheet.adding(**{header or "name": pl.concat_str(parts, separator=" ", ignore_nulls=True)})
@@ -132,7 +136,7 @@ def _roles(sheet: Sheet, chosen: Mapping[str, str], options: Options) -> dict[st
 def _share_placed(sheet: Sheet, header: str) -> float:
     """Half for a blank column, as in a list of fixtures."""
     is_placed = values.words(sheet.sample[header]).str.contains(r"^\W?[tp]?\d")
-    return is_placed.sum() / is_placed.count() if is_placed.count() else 0.5
+    return int(is_placed.sum()) / is_placed.count() if is_placed.count() else 0.5
 
 
 def _count_from_one(column: pl.Series) -> bool:
