@@ -69,7 +69,7 @@ def test_the_order_of_rows_changes_nothing_and_chances_add_up(model):
         pl.col("place").clip(2, 6), team=pl.col("name").str.tail(1).rank("dense") % 3
     )
     assert ratings_of(rows.sample(fraction=1, shuffle=True, seed=1), model) == approx(ratings_of(rows, model), abs=1e-9)
-    history = arpad.history(rows.drop("team"), model).filter(pl.col("field") > 2)
+    history = arpad.history(rows.drop("team"), model)
     totals = history.group_by("event").agg(pl.sum("p_win", "change"))
     assert totals["p_win"].to_list() == approx([1] * totals.height)
     assert model != "classic" or totals["change"].to_list() == approx([0] * totals.height, abs=1e-9)
@@ -173,13 +173,13 @@ def test_a_team_and_a_feature_are_learned_and_hindsight_is_refused():
 
 
 def test_evaluate_and_tune_score_the_winners():
-    rows = races(120, sizes=(2, 6))
+    rows = races(120)
     later = arpad.history(rows).filter(pl.col("date") >= dt.date(2020, 3, 1), place=1)
     loss = -later["p_win"].log().mean()
     table = arpad.evaluate(rows, "classic", test_from="2020-03-01").table()
     assert table["model", "matches", "log_loss"].rows() == [
-        ("classic", 60, approx(loss)),
-        ("equal chances", 60, approx(later["field"].log().mean())),
+        ("classic", later.height, approx(loss)),
+        ("equal chances", later.height, approx(later["field"].log().mean())),
     ]
     assert arpad.tune(rows, "classic", {"k": [20, 30]}, test_from="2020-03-01").table()["test_log_loss"][0] == approx(
         loss
@@ -214,6 +214,8 @@ def test_the_commands_and_the_report(run, tmp_path):
     rows = run("predict", path, "-m", "classic", "--entrants", "N1", "N2", "N3 + N4", "-f", "csv").rows
     assert {"name", "p_win", "p_top_3", "expected_place"} <= rows[0].keys()
     assert sum(float(row["p_win"]) for row in rows) == approx(1)
+    start_list = pl.DataFrame({"date": "2021-01-01", "event": "Next", "name": ["N1", "N2", "N3"]})
+    assert arpad.predict(path, "classic", fixtures=start_list)["p_win"].sum() == approx(1)
     assert " of " in run("history", path, "--name", "N1").out
     for command in (["simulate"], ["crosstable"], ["rate", "-m", "glicko2"], ["history", "--smooth"], ["features"]):
         assert (
@@ -224,6 +226,9 @@ def test_the_commands_and_the_report(run, tmp_path):
 
 
 def test_ergast_is_read_as_published(data):
-    winners = arpad.history(data / "raw/ergast/results.csv").filter(place=1)
+    winners = arpad.history(data / "raw/ergast").filter(place=1)
     assert winners.filter(event="1950 British Grand Prix")["name"].to_list() == ["Nino Farina"]
     assert winners.filter(name="Michael Schumacher").height == 91
+    assert "grid" in arpad.rate(data / "raw/ergast", "adaptive", features="grid").model_line()
+    with pytest.raises(arpad.DataError, match="only after"):
+        arpad.rate(data / "raw/ergast", "adaptive", features="points")

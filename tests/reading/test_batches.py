@@ -115,3 +115,9 @@ def test_batched_ratings_go_on_but_have_no_history(tmp_path):
     assert_frame_equal(arpad.load(tmp_path / "state.json").table(), ratings.table())
     with pytest.raises(arpad.DataError, match="in batches"):
         ratings.history()
+
+
+def test_races_are_never_cut_by_a_batch(tmp_path):
+    rows = pl.DataFrame({"event": [row // 7 for row in range(210)], "name": [f"N{row % 11}" for row in range(210)]})
+    rows.with_columns(place=pl.int_range(210) % 7 + 1).write_parquet(path := tmp_path / "races.parquet")
+    assert arpad.rate(path).table().equals(arpad.rate(pl.read_parquet(path)).table())

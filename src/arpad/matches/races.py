@@ -32,7 +32,7 @@ def facts(rows: pl.DataFrame) -> Array:
     if not has_races(rows):
         return np.empty((rows.height, 0), np.float32)
     listed = rows.select(pl.coalesce(f"^{name}$", None).cast(pl.Float32).alias(name) for name in FACTS)
-    return listed.with_columns(pl.col("field").fill_null(0)).to_numpy(order="c")
+    return listed.with_columns(pl.col("field", "ahead").fill_null(0)).to_numpy(order="c")
 
 
 def are_first(rows: pl.DataFrame) -> Array:

@@ -101,7 +101,7 @@ def places(chances: Array) -> Array:
 
 
 def by_entrant(table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
-    """A history or a forecast of these `rows`. A two-sided match among them gives a row for each side."""
+    """A history or a forecast of these `rows`. A two-sided match gives a row for each side, which share any draw."""
     table = table.with_columns(
         event=column_or(rows, "event", None, pl.String),
         field=column_or(rows, "field", None, pl.Int32),
@@ -114,7 +114,7 @@ def by_entrant(table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
         at_home = pl.col("side") == "home"
         return table.with_columns(
             place=pl.when(is_match).then(1 + (result == (~at_home).cast(pl.Float64)).cast(pl.Int32)).otherwise("place"),
-            p_win=pl.when(at_home).then("p_home").otherwise("p_away"),
+            p_win=pl.when(at_home).then("p_home").otherwise("p_away") + pl.col("p_draw") / 2,
             field=pl.col("field").fill_null(2),
         )
     sides = [
@@ -127,7 +127,7 @@ def by_entrant(table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
             place=pl.when(is_match).then(1 + (result == loss).cast(pl.Int32)).otherwise("place"),
             field=pl.col("field").fill_null(2),
             rating=f"{side}_rating",
-            p_win=f"p_{side}",
+            p_win=pl.col(f"p_{side}") + pl.col("p_draw") / 2,
             change=pl.coalesce(f"^{side}_change$", None),
         )
         for side, loss in zip(SIDES, (0.0, 1.0), strict=True)

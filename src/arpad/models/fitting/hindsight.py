@@ -17,6 +17,8 @@ from arpad.models.fitting.logs import forecast_columns, logged
 FEWEST = 200
 """Of matches between sides that the model knows. Without so many, a feature may well know much more than it does."""
 AMONG_STRANGERS = 0.5
+IN_RACES = 1 / 3
+"""In Formula 1 the grid explains a quarter, and the points that were scored over two fifths."""
 ERRORS = 3.0
 
 
@@ -28,7 +30,7 @@ def refuse_hindsight(model: Learner, blank: State, rows: pl.DataFrame) -> None:
         "results": (column(rows, "result") - expected, np.log(expected / (1 - expected))),
         "total scores": (column(rows, "home_score") + column(rows, "away_score") - total, total),
     }
-    if is_race := has_races(rows):  # There, a grid or a seeding may rightly know much.
+    if is_race := has_races(rows):
         misses = {"places": (column(rows, "showing") - 0.5 * misses["results"][1], misses["results"][1])}
     is_known = column(forecasts, "experience") >= model.thin_below
     for name, columns in features_in(rows.columns).items():
@@ -37,8 +39,8 @@ def refuse_hindsight(model: Learner, blank: State, rows: pl.DataFrame) -> None:
         for what, (miss, forecast) in misses.items():
             for value, is_centred in _values(rows, columns, miss, signed=what == "results"):
                 usable, limit = ~np.isnan(value + miss), model.feature_limit
-                if (usable & is_known).sum() >= FEWEST and not is_race:
-                    usable &= is_known
+                if (usable & is_known).sum() >= FEWEST:
+                    usable, limit = usable & is_known, max(limit, IN_RACES * is_race)
                 else:
                     limit = max(limit, AMONG_STRANGERS)
                 share = _explained(value[usable], miss[usable], forecast[usable], is_centred)

@@ -75,6 +75,8 @@ def as_races(sheet: Sheet, chosen: Mapping[str, str], options: Options, is_last_
     events = [roles["event"]] if "event" in chosen else _event_headers(sheet, roles)
     if not (is_asked or is_last_resort) and _may_be_matches(sheet, roles, events):
         return None
+    if is_last_resort and not is_asked and events and sheet.cells.n_unique(events) == sheet.cells.height:
+        return None  # It lists events, and not their entrants.
     events += _dividers(sheet, roles, events) if "place" in roles and long is None else []
     _keep_one_mark(roles, options)
     if TEAM in roles and roles[TEAM] != roles["name"]:
@@ -146,7 +148,8 @@ def _count_from_one(column: pl.Series) -> bool:
 
 def _looks_like_races(sheet: Sheet, roles: Mapping[str, str], is_last_resort: bool) -> bool:
     """A list of rankings has names and ranks too, but no event, or else totals of many."""
-    if "place" not in roles and not (is_last_resort and roles.keys() & set(MARKS)):
+    is_start_list = not sheet.optional and roles.keys() & {"event", "odds"}
+    if "place" not in roles and not (is_last_resort and (roles.keys() & set(MARKS) or is_start_list)):
         return False
     is_list = key(roles.get("place", "")).startswith(("rank", "standing")) and "event" not in roles
     if sheet.optional and (sheet.find(*_TOTALS) or (is_list and sheet.find("points", "rating", "elo"))):
