@@ -44,6 +44,13 @@ def test_a_winner_and_the_others(places, text):
     assert places(text) == [("Ann", 1), ("Bo", 2), ("Cy", 2)]
 
 
+def test_a_winner_among_the_players_may_be_a_draw_but_no_stranger(places):
+    text = "P1,P2,P3,Winner|Bo,Ann,Cy,Ann|Bo,Ann,Cy,Cy|Bo,Ann,Cy,"
+    assert places(text + "draw")[-3:] == [("Ann", 1), ("Bo", 1), ("Cy", 1)]
+    with pytest.raises(arpad.DataError, match="'Anne' is none of the players"):
+        places(text + "Anne")
+
+
 def test_ties_and_those_who_did_not_finish(places):
     text = "event,name,place,status|a,Ed,DSQ,|a,Di,4,Retired|a,Cy,T2,|a,Bo,=2,|a,Ann,1,|a,Flo,,DNS"
     assert places(text) == [("Ann", 1), ("Bo", 2), ("Cy", 2), ("Di", None), ("Ed", None)]

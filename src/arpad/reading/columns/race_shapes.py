@@ -126,12 +126,17 @@ def _winner_and_others(sheet: Sheet) -> Sheet | None:
     lower = pl.element().str.to_lowercase()
     beaten = rest.list.eval(lower).list.set_difference(won.list.eval(lower)).list.len()
     sizes = pl.select(won=won.list.len(), beaten=beaten, among=rest.list.len() > beaten).drop_nulls()
-    are_players = any(re.match(r"players|participants|p(layer)?\d", key(each)) for each in others)
+    are_players = any(re.match(rf"players|participants|{_SEAT}\d", key(each)) for each in others)
     is_race = (sizes["won"] == 1) & (sizes["beaten"] > 1) & (sizes["among"] | (not are_players))
     has_sides = len(others) == 4 and are_players and (sizes["beaten"] == 3).all() and sheet.find("team1", "score1")
     if has_sides or 5 * is_race.sum() < max(sizes.height, 1) or _are_surnames_first(sheet, winner):
         return None
-    seats = [{"name": won, "place": pl.lit("1")}, {"name": rest, "place": pl.lit("2")}]
+    is_tie = values.words(sheet.cells[winner]).is_in(["draw", "tie"]).fill_null(False)
+    is_stranger = pl.select(rest.list.len() == beaten).to_series() & ~is_tie & _text(sheet, winner).is_not_null()
+    if are_players and is_stranger.any():
+        name, line = sheet.cells[winner].filter(is_stranger)[0], sheet.lines.filter(is_stranger)[0]
+        raise file_error(sheet.name, f"the winner {name!r} is none of the players.", line)
+    seats = [{"name": pl.when(~is_tie).then(won), "place": pl.lit("1")}, {"name": rest, "place": pl.lit("2")}]
     stacked = _stacked(sheet, seats, [winner, *others])
     is_winner = pl.col("place") == "1"
     has_won = is_winner.any().over("row ", pl.col("name").str.to_lowercase())
