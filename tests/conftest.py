@@ -17,6 +17,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--effort", type=int, default=1, help="make each sweep about this many times as long")
+    parser.addoption("--seed", type=int, default=0, help="start the sweeps from another seed")
+
+
+@pytest.fixture(scope="session")
+def effort(request):
+    """How long a sweep should be. At 1 it is quick enough for CI."""
+    return request.config.getoption("effort")
+
+
+@pytest.fixture(scope="session")
+def seed(request):
+    return request.config.getoption("seed")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
