@@ -5,15 +5,16 @@ import glob
 import os
 import secrets
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
-from arpad.errors import ArpadError
+from arpad.errors import ArpadError, DataError
 
 PathLike = str | os.PathLike[str]
 
@@ -33,6 +34,8 @@ class _Files:
 
 _files: ContextVar[_Files | None] = ContextVar("files", default=None)
 _rewritten: ContextVar[Path | None] = ContextVar("rewritten", default=None)
+_held: set[tuple[int, Path]] = set()
+"""The locks that this process holds, each with the thread that took it."""
 
 
 @contextmanager
@@ -72,14 +75,40 @@ def read_standard_input() -> bytes:
 
 
 @contextmanager
-def rewriting(path: Path) -> Iterator[None]:
-    """For a file that is read and then replaced, by one process at a time. Afterwards it counts as an input."""
+def locked(lock: Path) -> Iterator[None]:
+    """Waits for the lock file `lock`, and holds it against other threads and processes. The holder may take it again.
+
+    Every account that may write in the folder can take the lock. If it cannot be taken, `DataError` says why.
+    """
     from filelock import FileLock
 
+    holder = threading.get_ident(), lock.resolve()
+    with ExitStack() as stack:
+        if holder not in _held:
+            try:
+                if sys.platform != "win32" and lock.exists() and not os.access(lock, os.W_OK):
+                    import fcntl
+
+                    # Version 0.2.0 made lock files that only their owner can write, which filelock cannot open.
+                    fcntl.flock(stack.enter_context(lock.open("rb")), fcntl.LOCK_EX)
+                else:
+                    stack.enter_context(FileLock(lock, mode=0o666).acquire(poll_interval=0.01))
+            except OSError as error:
+                advice = f" If no arpad is running, delete {lock.name} there." * os.path.lexists(lock)
+                why = f"{lock.parent}: cannot be written in: {error.strerror or error}.{advice}"
+                raise DataError(why, file=str(lock.parent)) from None
+            _held.add(holder)
+            stack.callback(_held.remove, holder)
+        yield
+
+
+@contextmanager
+def rewriting(path: Path) -> Iterator[None]:
+    """For a file that is read and then replaced, by one process at a time. Afterwards it counts as an input."""
     _check_free(path)
-    token = _rewritten.set(path.resolve())
+    token = _rewritten.set(target := path.resolve())
     try:
-        with FileLock(path.with_name(f".{path.name}.lock")):
+        with locked(target.with_name(f".{target.name}.lock")):
             yield
     finally:
         _rewritten.reset(token)
@@ -99,20 +128,24 @@ def swap(path: Path, old: bytes, new: bytes) -> None:
 
 
 @contextmanager
-def writing(path: PathLike, expected: bytes | None = None) -> Iterator[BinaryIO]:
-    """The file takes the place of any old one only when it is complete, and that one still is as `expected`."""
+def writing(path: PathLike, expected: bytes | None = None, like: Path | None = None) -> Iterator[BinaryIO]:
+    """Gives a draft that takes the place of any old file once it is complete, if that file still holds `expected`.
+
+    The new file keeps the old one's permissions. A file that only accompanies another, `like`, has that one's instead.
+    """
     given = Path(path).expanduser()
     if _is_stream(given):
         with given.open("wb") as stream:
             yield stream
         return
-    _check_writable(given)
+    if like is None:
+        _check_writable(given)
     target = given.resolve()
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
     try:
         with _drafting(draft) as file:
-            if target.exists():
-                os.chmod(file.fileno() if os.chmod in os.supports_fd else draft, target.stat().st_mode)  # noqa: PTH101
+            if (like or target).exists():
+                _copy_permissions(like or target, file.fileno())
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -125,6 +158,18 @@ def writing(path: PathLike, expected: bytes | None = None) -> Iterator[BinaryIO]
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _copy_permissions(old: Path, draft: int) -> None:
+    """Copies the group, owner, access list and mode, as far as the system and this account's rights allow."""
+    was, access_list = old.stat(), "system.posix_acl_access"
+    with suppress(AttributeError, OSError):
+        os.fchown(draft, -1, was.st_gid)
+        os.fchown(draft, was.st_uid, -1)
+    with suppress(AttributeError, OSError):
+        os.setxattr(draft, access_list, os.getxattr(old, access_list))
+    with suppress(AttributeError):
+        os.fchmod(draft, was.st_mode)
 
 
 def _replaced_unchanged(draft: Path, target: Path, expected: bytes) -> bool:

@@ -102,8 +102,9 @@ class Journal:
         for edit in self.edits[:-UNDONE]:
             edit.undo = {}
         self.edits[:-WATCHED] = [Edit(edit.id, edit.asked) for edit in self.edits[:-WATCHED]]
-        with named_errors(str(self._path), verdict="cannot be written"):
-            self._path.touch(self._sheet.stat().st_mode & 0o666 | 0o600)  # It is as private as the results.
-            # It may have the inode of a sheet that was read, and that another process has since replaced.
-            with disk.protecting_inputs(), disk.writing(self._path) as file:
-                file.write(msgspec.json.encode(_Stored(1, self.edits)))
+        with (
+            named_errors(str(self._path), verdict="cannot be written"),
+            disk.protecting_inputs(),  # The sheet was read, and the journal may have an inode that it once had.
+            disk.writing(self._path, like=self._sheet) as file,
+        ):
+            file.write(msgspec.json.encode(_Stored(1, self.edits)))

@@ -53,15 +53,9 @@ class Store:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        from filelock import FileLock
-
         folder = _place(self.latest if self.latest.sources else self.book()).parent
-        lock = FileLock(folder / ".arpad.lock", is_singleton=True)
-        with self._lock:
-            with named_errors(str(folder), verdict="cannot be written in"):
-                held = lock.acquire(poll_interval=0.01)
-            with held:
-                yield
+        with self._lock, disk.locked(folder / ".arpad.lock"):
+            yield
 
     def edit(self, id: str | None, asked: object, plan: Plan) -> Edit:
         """A request that comes again under its `id` gets the first one's answer."""
