@@ -1,7 +1,8 @@
-"""Reading and writing files without losing any: a write is all or nothing, and no input is overwritten."""
+"""Reading and writing files without losing any: a write is all or nothing, and overwrites no input or ledger."""
 
 import errno
 import glob
+import hashlib
 import os
 import secrets
 import sys
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from arpad.errors import ArpadError, DataError
+from arpad.ledger_header import is_ledger
 
 PathLike = str | os.PathLike[str]
 
@@ -28,6 +30,7 @@ class ChangedError(ArpadError):
 
 @dataclass
 class _Files:
+    command: str = ""
     inputs: list[os.stat_result] = field(default_factory=list)
     outputs: list[Path] = field(default_factory=list)
 
@@ -39,9 +42,9 @@ _held: set[tuple[int, Path]] = set()
 
 
 @contextmanager
-def protecting_inputs() -> Iterator[None]:
-    """Within this, a file that has been read cannot be written, by whatever name."""
-    token = _files.set(_Files())
+def protecting_inputs(command: str = "") -> Iterator[None]:
+    """Within this, a file that has been read cannot be written, by whatever name. `command` names who is writing."""
+    token = _files.set(_Files(command))
     try:
         yield
     finally:
@@ -60,6 +63,7 @@ def reserve(path: PathLike | None) -> None:
     if path is None or (files := _files.get()) is None or _is_stream(given := Path(path).expanduser()):
         return
     _check_free(given)
+    _refuse_ledger(given)
     files.outputs.append(given)
 
 
@@ -132,6 +136,7 @@ def writing(path: PathLike, expected: bytes | None = None, like: Path | None = N
     """Gives a draft that takes the place of any old file once it is complete, if that file still holds `expected`.
 
     The new file keeps the old one's permissions. A file that only accompanies another, `like`, has that one's instead.
+    Without `expected` the file is an output, which may not replace a ledger.
     """
     given = Path(path).expanduser()
     if _is_stream(given):
@@ -150,7 +155,8 @@ def writing(path: PathLike, expected: bytes | None = None, like: Path | None = N
             file.flush()
             os.fsync(file.fileno())
         if expected is None:
-            draft.replace(target)
+            _refuse_ledger(given)
+            _replace_output(draft, target)
         elif not _replaced_unchanged(draft, target, expected):
             raise ChangedError(f"{path} was saved by another program meanwhile, so it was left alone. Try again.")
     except OSError as error:
@@ -158,6 +164,30 @@ def writing(path: PathLike, expected: bytes | None = None, like: Path | None = N
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _replace_output(draft: Path, target: Path) -> None:
+    """An output that lists bets reads as a ledger. It gets a receipt, so that the same command may replace it later."""
+    if is_ledger(draft):
+        with writing(_receipt(target), like=draft) as file:
+            file.write(_digest(draft))
+    draft.replace(target)
+
+
+def _refuse_ledger(path: Path) -> None:
+    """Real bets cannot be made again. Only a receipt proves that a file is an output which nobody has changed."""
+    receipt = _receipt(path.resolve())
+    if is_ledger(path) and not (receipt.is_file() and receipt.read_bytes() == _digest(path)):
+        advice = "Choose another name, or delete the file if it holds no real bets."
+        raise ArpadError(f"{path} is a ledger of bets, so it was not overwritten. {advice}", file=str(path))
+
+
+def _receipt(output: Path) -> Path:
+    return output.with_name(f".{output.name[:100]}.receipt")
+
+
+def _digest(output: Path) -> bytes:
+    return f"{(_files.get() or _Files()).command} {hashlib.sha256(output.read_bytes()).hexdigest()}\n".encode()
 
 
 def _copy_permissions(old: Path, draft: int) -> None:
@@ -179,7 +209,7 @@ def _replaced_unchanged(draft: Path, target: Path, expected: bytes) -> bool:
         with suppress(OSError):
             former.unlink(missing_ok=True)
             former.hardlink_to(target)
-        if target.read_bytes() != expected:
+        if (target.read_bytes() if target.exists() else b"") != expected:
             return False
         draft.replace(target)
         if former.exists() and former.read_bytes() != expected:

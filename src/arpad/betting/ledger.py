@@ -16,6 +16,7 @@ import polars as pl
 from arpad import disk
 from arpad.betting.settlement import DRAW_NO_BET, NORMAL_TIME, OVERTIME
 from arpad.errors import ArpadError
+from arpad.ledger_header import SEARCHED_ROWS, is_ledger_header
 from arpad.matches.joining.pairing import paired, schedule
 from arpad.matches.listing import mirrored
 from arpad.matches.names.spelling import guarded
@@ -39,6 +40,8 @@ _TERMS |= {"drawnobet": DRAW_NO_BET, "dnb": DRAW_NO_BET}
 @dataclass
 class Ledger:
     name: str
+    saved: bytes
+    """The file as it was read."""
     rows: list[list[str]] = field(default_factory=lambda: [[*COLUMNS, *EXTRAS]])
     header: int = 0
     """Its place among the rows."""
@@ -55,15 +58,15 @@ class Ledger:
         with named_errors(name):
             data = b"" if may_be_new and not file.exists() else disk.read(file)
         if not data.strip():
-            return cls(name)
+            return cls(name, data)
         text = as_utf8(name, data).decode()
         is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         encoding = "utf-16" if is_utf_16 else "utf-8" if data == text.encode() else "utf-8-sig"
         for separator in ",;\t|":
-            for line in text.splitlines()[:100]:
-                if _is_header(header := next(csv.reader([line], delimiter=separator), [])):
-                    rows = _rows(name, text, separator)
-                    return cls(name, rows, rows.index(header), separator, "\r\n" if "\r\n" in text else "\n", encoding)
+            for line in text.splitlines()[:SEARCHED_ROWS]:
+                if is_ledger_header(header := next(csv.reader([line], delimiter=separator), [])):
+                    rows, line_end = _rows(name, text, separator), "\r\n" if "\r\n" in text else "\n"
+                    return cls(name, data, rows, rows.index(header), separator, line_end, encoding)
         raise file_error(name, "this is no ledger, which needs the columns home, away, outcome, odds and stake.")
 
     def bets(self, date_order: str | None = None, odds_format: str | None = None) -> pl.DataFrame:
@@ -138,12 +141,11 @@ class Ledger:
 
 @contextmanager
 def editing(path: disk.PathLike, may_be_new: bool = False) -> Iterator[Ledger]:
-    """By one process at a time. The file is replaced whole, and only if something changed."""
+    """Opens a ledger for one process at a time, and saves any changes unless another program has saved it meanwhile."""
     with disk.rewriting(file := Path(path).expanduser().resolve()):
         yield (ledger := Ledger.read(path, may_be_new))
         if ledger.is_changed or not file.exists():
-            with disk.writing(file) as draft:
-                draft.write(ledger.encoded())
+            disk.swap(file, ledger.saved, ledger.encoded())
 
 
 def placed_on(bets: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
@@ -170,10 +172,6 @@ def meetings(ours: pl.DataFrame) -> pl.DataFrame:
         ours.with_row_index("ours").sort(pl.col("result").is_null(), maintain_order=True).select("ours", "home", _PAIR)
     )
     return rows.with_columns(meeting=pl.int_range(1, pl.len() + 1).over("pair")).sort("ours")
-
-
-def _is_header(cells: list[str]) -> bool:
-    return tables.is_table_of_quotes(cells) and "stake" in map(key, cells)
 
 
 def _rows(name: str, text: str, separator: str) -> list[list[str]]:

@@ -62,8 +62,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     logger.addHandler(notices)
     worded = wording.set(as_flag)
     try:
-        with disk.protecting_inputs(), small_jobs_interpreted(), progress.watched_by(ProgressBar()):
-            app(list(one_value_each(sys.argv[1:] if arguments is None else arguments)), prog_name="arpad")
+        words = list(one_value_each(sys.argv[1:] if arguments is None else arguments))
+        with disk.protecting_inputs("".join(words[:1])), small_jobs_interpreted(), progress.watched_by(ProgressBar()):
+            app(words, prog_name="arpad")
     except ArpadError as error:
         _fail(str(error))
     except BrokenPipeError:

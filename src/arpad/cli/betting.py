@@ -10,7 +10,7 @@ from typer import Argument, Option
 import arpad
 from arpad import disk
 from arpad.cli.inputs import Devig, Fixtures, Modelling, Results, TestFrom
-from arpad.cli.output import Output, keep_any_ledger, write_file
+from arpad.cli.output import Output, write_file
 from arpad.cli.terminal import say
 from arpad.matches.odds.notation import as_chance
 
@@ -83,7 +83,6 @@ def backtest(
 ) -> None:
     """What 'bet' would have done on past matches."""
     disk.reserve(written)
-    keep_any_ledger(written)
     matches = results.read()
     test = arpad.backtest(matches, test_from=test_from, bankroll=bankroll, **modelling.options() | staking.options())
     output.view(test.view(), test.table())

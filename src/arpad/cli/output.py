@@ -2,8 +2,6 @@
 
 import csv
 import io
-import os
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -47,7 +45,6 @@ class Output:
             if self.format not in (None, self.kind):
                 raise ArpadError(f"--output {self.output} does not match --format {self.format}. Leave that out.")
         disk.reserve(self.output)
-        keep_any_ledger(self.output)
 
     @property
     def is_table(self) -> bool:
@@ -94,17 +91,7 @@ class Output:
             sys.stdout.flush()
 
 
-def keep_any_ledger(path: Path | None) -> None:
-    """A ledger of real bets cannot be made again, unlike the lists that a backtest and `settle` write."""
-    if path is not None and path.expanduser().is_file() and os.access(path.expanduser(), os.R_OK):
-        with path.expanduser().open(encoding="latin-1") as file:
-            words = set(re.findall("[a-z]+", file.readline(2000).replace("\0", "").lower()))
-        if {"odds", "stake", "status"} <= words and not {"bankroll", "reason"} & words:
-            raise ArpadError(f"{path} is a ledger of bets, so it was not overwritten. Choose another name.")
-
-
 def write_file(path: Path, rows: Rows, kind: str) -> None:
-    keep_any_ledger(path)
     with disk.writing(path) as file:
         file.writelines(_encoded(rows, kind))
     say(f"Wrote {counted(len(rows), 'row')} to {path}.")

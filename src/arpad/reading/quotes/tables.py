@@ -3,6 +3,7 @@
 import polars as pl
 
 from arpad.errors import option
+from arpad.ledger_header import REQUIRED
 from arpad.matches.listing import as_quotes
 from arpad.matches.names.spelling import tidy_and_fold, unguarded
 from arpad.matches.odds.books import NO_BOOKMAKERS, book_name
@@ -16,13 +17,10 @@ from arpad.reading.values import dates
 
 HEADERS = {
     "date": ("date", "commence_time", "kick_off", "start"),
-    "home": ("home", "home_team"),
-    "away": ("away", "away_team"),
+    **{role: REQUIRED[role] for role in ("home", "away", "outcome", "odds")},
     "book": ("book", "bookmaker", "bookie", "sportsbook"),
     "market": ("market",),
     "line": ("line", "point", "handicap"),
-    "outcome": ("outcome", "selection", "pick"),
-    "odds": ("odds", "price"),
     "time": ("time", "last_update", "timestamp", "updated"),
     "closing": ("closing", "is_closing", "close"),
 }
