@@ -202,3 +202,49 @@ def test_a_ledger_and_quotes_in_the_results_folder_are_no_results(write, tmp_pat
     write(HEADER + "2024-03-16,Owls,Hares,Shop,result,,home,2,10,open,,\n", "bets.csv")
     write("date,home,away,book,market,outcome,odds\n2024-03-16,Owls,Hares,Shop,result,away,2\n", "odds.csv")
     assert len(arpad.read(tmp_path)) == 3
+
+
+PARTIAL = [
+    "2024-03-02,,,Shop,result,,home,2,7,,,",
+    "2024-03-02,Owls,,Shop,result,,home,2,11,open,,",
+    ",,Foxes,,,,,2,13,,,",
+    "2024-03-02,,,,,,,,17,,,",
+    "2024-03-02;Owls;Foxes;Shop;result;;home;2;19;;;",
+]
+
+
+@pytest.mark.parametrize("others", ["", f"{OWLS},Shop,result,,home,2,10,,,\n"])
+def test_a_bet_with_a_blank_side_is_named_and_is_at_stake(write, run, others):
+    notes = "March\nTotal,,,,,,,2.1,48,,,\n,,,,,,,,48,,,\n"
+    ledger = write(HEADER + "\n".join(PARTIAL) + "\n" + others + notes, "bets.csv")
+    done = run("settle", ledger, write(RESULTS))
+    assert "5 bets are open, with 48.00 at stake" in done.err
+    assert [row for row in range(1, 12) if f"row {row}, " in done.err] == [2, 3, 4, 5, 6]
+    assert "row 3, Owls v ?, stays open: its away side cannot be read" in done.err
+    assert all(row in ledger.read_text() for row in PARTIAL)
+
+
+def test_recording_names_the_open_bets_that_cannot_be_read(sample, write, caplog):
+    ledger = write(HEADER + "\n".join([*PARTIAL, f"{OWLS},Shop,corners,9.5,over,2,2,,,\n"]), "bets.csv")
+    assert arpad.bet(sample, bankroll=1000, record=ledger).at_stake == 50
+    assert [row for row in range(1, 12) if f"row {row}, " in caplog.text] == [2, 3, 4, 5, 6, 7]
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        ("ten,won,10,", "its stake cannot be read"),
+        (",won,,", "needs its stake"),
+        ("10,won,=I2*0.9,", "its profit cannot"),
+    ],
+)
+def test_a_settled_bet_that_is_not_counted_is_named_and_keeps_its_cells(write, cells, said):
+    ledger = write(HEADER + f"{OWLS},Shop,result,,home,2,{cells}\n", "bets.csv")
+    (sentence,) = arpad.settle(ledger, write(RESULTS)).stuck()
+    assert ("row 2" in sentence, said in sentence, cells in ledger.read_text()) == (True, True, True)
+
+
+def test_a_decimal_comma_does_not_turn_the_odds_into_the_stake(write):
+    ledger = write(f"date,home,away,outcome,odds,stake\n{OWLS},home,2,5,10\n", "bets.csv")
+    with pytest.raises(arpad.DataError, match="line 2: it has more cells"):
+        arpad.settle(ledger, write(RESULTS))

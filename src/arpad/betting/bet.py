@@ -13,7 +13,7 @@ from arpad.betting import decision
 from arpad.betting.bets import PLACED, Bets
 from arpad.betting.blend import Weighting
 from arpad.betting.boards import boards_of, sharpest
-from arpad.betting.ledger import COLUMNS, EXTRAS, OPEN, Ledger, editing, meetings, placed_on
+from arpad.betting.ledger import COLUMNS, EXTRAS, OPEN, Ledger, editing, meetings, named, placed_on
 from arpad.betting.markets import Offers, lacking, markets
 from arpad.betting.policy import Policy, check_bankroll
 from arpad.betting.settlement import Draws
@@ -171,6 +171,9 @@ def _beside(bets: Bets, ledger: Ledger, listing: Listing, matches: Matches | Non
         "number", "fault"
     ].rows():
         raise file_error(ledger.name, f"the {fault} of this open bet cannot be read.", number)
+    unread = pl.format("is open, and its stake counts, but its {} cannot be read", "fault")
+    for sentence in named(ledger.name, written.filter(status=OPEN), unread):
+        logger.warning(sentence)
     is_played = pl.col("row") >= len(bets.fixtures)
     placed = placed_on(written, ours, listing.aliases)
     placed = placed.with_columns(row=pl.when(~is_played).then("row"), is_played=is_played)

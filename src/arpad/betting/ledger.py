@@ -21,6 +21,7 @@ from arpad.matches.joining.pairing import paired, schedule
 from arpad.matches.listing import mirrored
 from arpad.matches.names.spelling import guarded
 from arpad.matches.odds.notation import decimal_odds
+from arpad.matches.table import SIDES
 from arpad.reading import values
 from arpad.reading.formats.detection import as_utf8
 from arpad.reading.formats.sheet import Sheet, distinct, key
@@ -72,6 +73,10 @@ class Ledger:
     def bets(self, date_order: str | None = None, odds_format: str | None = None) -> pl.DataFrame:
         """Each with the `number` of its row. A row that cannot be read has a `fault`."""
         headers = distinct(self.rows[self.header])
+        for at, row in enumerate(self.rows[self.header :], self.header + 1):
+            if self.separator == "," and any(cell.strip().isdigit() for cell in row[len(headers) :]):
+                why = 'it has more cells than there are headers. Put a number such as "2,5" in quotes, or add a header.'
+                raise file_error(self.name, why, at)
         body = [(row + [""] * len(headers))[: len(headers)] for row in self.rows[self.header + 1 :]]
         cells = pl.DataFrame(body, dict.fromkeys(headers, pl.String), orient="row")
         file = tables.opened(Sheet.of(self.name, cells, self.header + 2), **_OWN)
@@ -96,12 +101,16 @@ class Ledger:
         )
         faults = {
             "odds": pl.col("odds").is_null(),
-            "stake": (pl.col("stake") < 0).fill_null(said["stake"].is_not_null()),
+            "profit": pl.col("profit").is_null()
+            & values.words(said["profit"]).is_not_null()
+            & (pl.col("status") != OPEN),
             "commission": ~pl.col("commission").is_between(0, 1).fill_null(said["commission"].is_null()),
             "terms": ~pl.col("terms").is_in([NORMAL_TIME, OVERTIME, DRAW_NO_BET]),
         }
         found = (pl.when(holds).then(pl.lit(role)) for role, holds in faults.items())
-        return rows.with_columns(fault=pl.coalesce("fault", *found))
+        stake = pl.when((pl.col("stake") < 0).fill_null(said["stake"].is_not_null())).then(pl.lit("stake"))
+        sides = dict(zip(SIDES, ("home side", "away side"), strict=True))
+        return rows.with_columns(fault=pl.coalesce(stake, pl.col("fault").replace(sides), *found))
 
     def fill(self, number: int, cells: Mapping[str, Any]) -> None:
         """A column that the file lacks is added on the right."""
@@ -148,10 +157,16 @@ def editing(path: disk.PathLike, may_be_new: bool = False) -> Iterator[Ledger]:
             disk.swap(file, ledger.saved, ledger.encoded())
 
 
+def named(ledger: str, bets: pl.DataFrame, why: pl.Expr) -> list[str]:
+    """A sentence for each bet of which `why` says something, with its row and its sides."""
+    rows = bets.select("number", pl.col(SIDES).fill_null("?"), why=why).drop_nulls("why").rows()
+    return [f"{ledger}, row {number}, {home} v {away}, {said}." for number, home, away, said in rows]
+
+
 def placed_on(bets: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
     """Adds the `row` of each bet's match in a schedule, or else `why` not. Bets are turned to that row's sides."""
     bets, match = bets.with_columns(pl.col("date").dt.date()), ["date", "home", "away", "meeting"]
-    listed = bets.select(match).unique(maintain_order=True).with_row_index("theirs")
+    listed = bets.select(match).drop_nulls(SIDES).unique(maintain_order=True).with_row_index("theirs")
     pairing = paired(schedule(listed), ours, aliases, once_each=False)
     undated = listed.filter(pl.col("date").is_null()).with_columns(pl.col("home", "away").replace(pairing.names))
     pairs = pairing.pairs.join(undated, on="theirs", how="anti")

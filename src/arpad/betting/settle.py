@@ -13,7 +13,7 @@ from arpad.betting import luck, settlement
 from arpad.betting.bets import BET_ON, BOOK, MATCH, ODDS, STAKE
 from arpad.betting.boards import boards_of, closing_value
 from arpad.betting.kelly import after_commission
-from arpad.betting.ledger import COLUMNS, OPEN, Ledger, editing, placed_on
+from arpad.betting.ledger import COLUMNS, OPEN, Ledger, editing, named, placed_on
 from arpad.betting.policy import Policy
 from arpad.betting.settlement import NORMAL_TIME, OVERTIME, STATUSES, VOID, Draws, Endings
 from arpad.errors import counted
@@ -98,13 +98,15 @@ class Settlement(Tabular):
 
     def stuck(self) -> list[str]:
         """Each bet that is not counted, for another reason than that its match is still to come."""
-        unknown = pl.when(pl.col("status") != OPEN, pl.col("profit").is_null(), pl.col("stake") > 0)
+        is_uncounted = (pl.col("stake") < 0).fill_null(True) | pl.col("profit").is_null() & (pl.col("stake") > 0)
+        unknown = pl.when(~pl.col("status").is_in([OPEN, VOID]), is_uncounted)
+        lacking = pl.when(pl.col("stake").is_null()).then(pl.lit("stake")).otherwise(pl.lit("profit"))
         why = pl.coalesce(
             pl.when(pl.col("reason") != WAITING).then("stays open: " + pl.col("reason")),
-            unknown.then(pl.format("is '{}', and needs its profit written in", "status")),
+            unknown.then(pl.format("is '{}', but is not counted: its {} cannot be read", "status", "fault")),
+            unknown.then(pl.format("is '{}', and needs its {} written in", "status", lacking)),
         )
-        stuck = self._bets.select("number", "home", "away", why=why).drop_nulls("why")
-        return [f"{self.name}, row {number}, {home} v {away}, {why}." for number, home, away, why in stuck.rows()]
+        return named(self.name, self._bets, why)
 
     def view(self) -> View:
         stuck = self.stuck()

@@ -16,7 +16,7 @@ from arpad.reading.sources.source import file_error
 from arpad.reading.values import dates
 
 NAME = ("name", "player", "team", "competitor", "playername", "teamname", "club", "item", "model")
-_TOTAL = r"(?i)^((grand )?totals?:?|average:?|sum:)$"  # Sum is a surname too.
+TOTAL = r"(?i)^((grand )?totals?:?|average:?|sum:)$"  # Sum is a surname too.
 _ALIASES = {
     "old": ("alias", "old", "oldname", "from", "former", "formername", "variant", "spelling", "wrong"),
     "new": ("name", "new", "newname", "to", "current", "currentname", "canonical", "correct", "right"),
@@ -79,7 +79,7 @@ def _opened(given: Any, required: Mapping[str, tuple[str, ...]], **optional: tup
     label = pl.select(pl.coalesce(values.text(column) for column in sheet.cells)).to_series()
     kept = label.is_not_null()
     if sheet.is_typed and required.keys() & {"rating", "points"}:  # Totals at the foot.
-        kept &= (~label.str.contains(_TOTAL)).fill_null(False).cum_max(reverse=True)
+        kept &= (~label.str.contains(TOTAL)).fill_null(False).cum_max(reverse=True)
     file = ListFile(sheet[kept.arg_true()], headers)
     if OVERFLOW in sheet.cells.columns:
         file.refuse(file.sheet.cells[OVERFLOW] != "", next(iter(required)), "has more cells after it than headers")

@@ -6,11 +6,12 @@ from arpad.errors import option
 from arpad.ledger_header import REQUIRED
 from arpad.matches.listing import as_quotes
 from arpad.matches.names.spelling import tidy_and_fold, unguarded
-from arpad.matches.odds.books import NO_BOOKMAKERS, book_name
+from arpad.matches.odds.books import NO_BOOKMAKERS, book_key, book_name
+from arpad.matches.table import SIDES
 from arpad.reading import values
 from arpad.reading.cells.prices import decimal_prices
 from arpad.reading.formats.sheet import Sheet, key
-from arpad.reading.lists import ListFile
+from arpad.reading.lists import TOTAL, ListFile
 from arpad.reading.options import Options
 from arpad.reading.sources.source import file_error
 from arpad.reading.values import dates
@@ -45,10 +46,17 @@ def is_table_of_quotes(headers: object) -> bool:
 
 
 def opened(sheet: Sheet, **more: tuple[str, ...]) -> ListFile:
-    """Without the rows that name no match, such as notes and totals."""
+    """Keeps each row that has two sides or something else of a price or a bet, and so drops notes and totals."""
     headers = {role: header for role, each in (HEADERS | more).items() if (header := sheet.find(*each))}
-    home, away = (values.text(sheet.cells[headers[side]]) for side in ("home", "away"))
-    return ListFile(sheet[((home != headers["home"]) & away.is_not_null()).arg_true()], headers)
+    whole = ListFile(sheet, headers)
+    said = {role: text_of(whole, role) for role in ("date", *REQUIRED)}
+    has = {role: pl.lit(each.is_not_null()) for role, each in said.items()}
+    is_total = pl.any_horizontal(each.str.contains(TOTAL) for each in (values.text(sheet.cells[:, 0]), *said.values()))
+    is_part = has["outcome"] | has["odds"] | has["stake"] & said["date"].str.contains(r"\d")
+    is_unsplit = values.text(sheet.cells[:, 0]).str.count_matches(r"[,;\t|]") >= len(REQUIRED)  # By another separator.
+    is_entry = has["home"] & has["away"] | is_part & ~is_total.fill_null(False) | is_unsplit
+    kept = pl.select(is_entry & said["home"].ne_missing(headers["home"])).to_series()
+    return ListFile(sheet[kept.arg_true()], headers)
 
 
 def text_of(file: ListFile, role: str) -> pl.Series:
@@ -73,7 +81,7 @@ def selections(file: ListFile, date_order: str | None) -> pl.DataFrame:
     rows = pl.DataFrame({
         "number": file.sheet.lines, "date": moments_of(file, "date", date_order), "home": said["home"],
         "away": said["away"], "word": words, "outcome": folded["outcome"],
-        "book": values.per_value(said["book"], lambda each: pl.Series(list(map(book_name, each)), dtype=pl.String)),
+        "book": values.per_value(said["book"], _books),
         "line": values.numbers(values.words(said["line"]).replace(["pk", "pick"], "0")),
     })  # fmt: skip
     named = pl.coalesce(pl.when(folded["outcome"] == folded[side]).then(pl.lit(side)) for side in ("home", "away"))
@@ -86,6 +94,7 @@ def selections(file: ListFile, date_order: str | None) -> pl.DataFrame:
     rows = rows.with_columns(market=pl.coalesce("word", implied, by_line).replace_strict(_MARKETS, default=None))
     has_line = pl.col("market").is_in(["total", "handicap"])
     faults = {
+        **{side: pl.col(side).is_null() for side in SIDES},
         "date": pl.col("date").is_null() & said["date"].is_not_null(),
         "market": pl.col("market").is_null(),
         "outcome": ~pl.format("{} {}", "market", "outcome").str.contains(_FITTING).fill_null(False),
@@ -95,6 +104,12 @@ def selections(file: ListFile, date_order: str | None) -> pl.DataFrame:
     return rows.with_columns(fault=fault, line=pl.when(has_line).then("line"))
 
 
+def _books(written: pl.Series) -> pl.Series:
+    """Gives all the spellings of one bookmaker the same name."""
+    names = {book_key(each): book_name(each) for each in sorted(written)}
+    return pl.Series([names[book_key(each)] for each in written], dtype=pl.String)
+
+
 def with_home_lines(rows: pl.DataFrame, is_own: pl.Expr) -> pl.DataFrame:
     """Where a handicap `is_own`, the side that is backed gets it."""
     turned = is_own & (pl.col("market") == "handicap") & (pl.col("outcome") == "away")
@@ -102,6 +117,7 @@ def with_home_lines(rows: pl.DataFrame, is_own: pl.Expr) -> pl.DataFrame:
 
 
 FAULTS = {
+    **dict.fromkeys(SIDES, "is not a name"),
     "date": "is not a date",
     "market": f"is not one of {', '.join(MARKET_WORDS)}",
     "outcome": "is not an outcome of its market, such as home, draw, away, over, under, yes, no or 2-1",
@@ -124,7 +140,7 @@ def table_quotes(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, pl.DataF
     time = None if is_start else moments_of(file, "time", options.date_order)
     rows = rows.with_columns(odds=odds, time=time, is_closing=closing | (rows["book"] == "close").fill_null(False))
     rows = rows.filter(pl.col("fault").is_null()).with_columns(pl.col("book").fill_null("the offer"))
-    rows = rows.with_columns(match=pl.min("number").over("date", "home", "away"))
+    rows = rows.with_columns(match=pl.min("number").over("date", *(tidy_and_fold(rows[side])[1] for side in SIDES)))
     return _matches_and_quotes(with_home_lines(rows, pl.col("is_named") & ~_lines(rows, 1) | _lines(rows, -1)))
 
 
