@@ -36,6 +36,7 @@ def joined(matches: Matches, sources: Sequence[Priced]) -> Matches:
     found, names, dates = [], dict(matches.listing.aliases), []
     may_add = matches.fixtures.is_empty() and matches.has("date")
     for source in sources:
+        source = _each_match_once(source, matches, names)
         theirs = schedule(source.rows, source.names)
         if may_add and theirs.select((pl.col("result").is_null() & _is_coming(matches)).any()).item():
             matches, sure = _with_fixtures_of(source, theirs, matches, names)
@@ -55,6 +56,17 @@ def joined(matches: Matches, sources: Sequence[Priced]) -> Matches:
         names |= pairing.names
         matches = _accounting_for(source, theirs, pairing.unsure, matches)
     return _with_quotes(_with_true_dates(matches, pl.concat(dates)), pl.concat(found), names)
+
+
+def _each_match_once(source: Priced, matches: Matches, aliases: Mapping[str, str]) -> Priced:
+    """Bookmakers spell names in their own ways, so one table of quotes may list one match under several spellings."""
+    if source.names is not None:
+        return source
+    names = paired(schedule(source.rows), schedule(_all_rows(matches), matches.names), aliases).names
+    first = source.rows.select(MATCH.first().over("date", *(pl.col(side).replace(names) for side in SIDES))).to_series()
+    keys = source.rows.select(MATCH).to_series()
+    quotes = source.quotes.with_columns(pl.col("key").cast(pl.Int64).replace(keys, first))
+    return replace(source, rows=source.rows.filter(keys == first), quotes=quotes)
 
 
 def _all_rows(matches: Matches) -> pl.DataFrame:
