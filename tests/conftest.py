@@ -1,13 +1,18 @@
 import csv
 import io
 import os
+import threading
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+import arpad
 from arpad.cli import main
+from arpad.club import store
+from arpad.engine.compiler import small_jobs_interpreted
 
 REAL_DATA = Path(os.environ.get("ARPAD_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -95,3 +100,38 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def editing(monkeypatch, capsys):
+    """Serves in this process, which spares a start. Gives a client, with the `secret` link that was printed."""
+    import httpx
+    import uvicorn
+
+    from arpad.web import app as web
+
+    @contextmanager
+    def editing(results, **options):
+        ready, servers = threading.Event(), []
+
+        def run(app, listener):
+            server = uvicorn.Server(uvicorn.Config(app, log_config=None, proxy_headers=False, ws="none"))
+            servers.append((server, listener.getsockname()[1]))
+            ready.set()
+            with small_jobs_interpreted():
+                server.run([listener])
+
+        monkeypatch.setattr(web, "run", run)
+        monkeypatch.setattr(store, "QUIET", 0)
+        thread = threading.Thread(target=arpad.serve, args=[results], kwargs={"port": 0, "edit": True} | options)
+        thread.start()
+        assert ready.wait(120)
+        try:
+            with httpx.Client(base_url=f"http://127.0.0.1:{servers[0][1]}", timeout=120, trust_env=False) as client:
+                client.secret = capsys.readouterr().err.partition("?key=")[2].partition("\n")[0]
+                yield client
+        finally:
+            servers[0][0].should_exit = True
+            thread.join()
+
+    return editing

@@ -4,7 +4,8 @@ import pytest
 
 import arpad
 from arpad.club import store
-from arpad.club.club import Club, UnconfirmedError
+from arpad.club.club import Club
+from arpad.club.doubts import UnconfirmedError
 from arpad.club.entry import Entry
 from arpad.engine.compiler import small_jobs_interpreted
 

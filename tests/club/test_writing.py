@@ -3,6 +3,7 @@
 import datetime as dt
 import gzip
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,7 +12,8 @@ import pytest
 import arpad
 from arpad import disk
 from arpad.club import store
-from arpad.club.club import Club, UnconfirmedError
+from arpad.club.club import Club
+from arpad.club.doubts import UnconfirmedError
 from arpad.club.entry import Entry
 
 DAY = dt.date(2024, 4, 5)
@@ -88,7 +90,7 @@ def test_a_correction_a_deletion_and_a_renaming_touch_only_their_cells(write):
     with pytest.raises(UnconfirmedError, match="Ann will get"):
         club.rename("Di", "ann")
     club.rename("Di", "ann", sure=True)
-    with pytest.raises(arpad.DataError, match="twice"):
+    with pytest.raises(arpad.DataError, match=r"Cy and =Bob have met on 2024-03-14 \(games.csv, line 4\)"):
         club.rename("Cy", "=Bob", sure=True)
     club.delete(0, 2, club.book().version)
     assert file.read_bytes().decode().splitlines()[1:] == ["14/3/24;'=Bob;Cy + Ann;2-0;'=Bob;Bo"]
@@ -117,12 +119,15 @@ def test_a_new_club_takes_matches_and_races_and_hides_a_player(run, tmp_path):
     assert run("add", project, "Anna", "Bo", "3-1", "--format", "csv", "--id", "one").rows == first
     assert "--new" in run("add", project, "Anne", "Bo", "3-1").err
     assert "used for another" in run("add", project, "Anna", "Bo", "3-2", "--id", "one").err
-    assert project.with_name("results.csv").read_text().splitlines()[1:] == [f"{dt.date.today()},Anna,Bo,3,1"]
+    assert re.fullmatch(
+        rf".*,arpad id\n{dt.date.today()},Anna,Bo,3,1,[a-z]{{8}}\n", club.book().sources[0].data.decode()
+    )
 
     club.add(Entry([["bo"], ["Cy"], ["Anna"]], places=["1", "2", "DNF"], date=DAY), sure=True)
     club.correct(1, 3, club.book().version, Entry([["Cy"], ["Bo"], ["Di"]], places=["1", "2", "3"]), sure=True)
     races = project.with_name("races.csv").read_text()
-    assert races == "date,race,name,place\n2024-04-05,1,Cy,1\n2024-04-05,1,Bo,2\n2024-04-05,1,Di,3\n"
+    rows = [f"2024-04-05,1,{finish},{races[-9:]}" for finish in ("Cy,1", "Bo,2", "Di,3")]
+    assert races == "".join(["date,race,name,place,arpad id\n", *rows])
     club.hide("cy", True)
     assert set(arpad.rate(project)) == {"Anna", "Bo", "Di"}
     assert 'hide = ["Cy"]  # Those who have left.' in project.read_text()

@@ -2,21 +2,13 @@
 
 import subprocess
 import sys
-import threading
-from contextlib import contextmanager
 
-import httpx
-import pytest
-import uvicorn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 from starlette.requests import HTTPConnection
 
 import arpad
-from arpad.club import store
-from arpad.engine.compiler import small_jobs_interpreted
-from arpad.web import app as web
 from arpad.web.guard import WriteGuard
 from benchmarks.club import entered_through_a_crash
 
@@ -24,39 +16,10 @@ expect.set_options(timeout=30_000)
 RESULT = {"sides": [["Ann"], ["Bo"]], "score": "3-1", "sure": True}
 
 
-@pytest.fixture
-def editing(monkeypatch, capsys):
-    """Serves in this process, which spares a start. Gives a client, with the `secret` link that was printed."""
-
-    @contextmanager
-    def editing(results, **options):
-        ready, servers = threading.Event(), []
-
-        def run(app, listener):
-            server = uvicorn.Server(uvicorn.Config(app, log_config=None, proxy_headers=False, ws="none"))
-            servers.append((server, listener.getsockname()[1]))
-            ready.set()
-            with small_jobs_interpreted():
-                server.run([listener])
-
-        monkeypatch.setattr(web, "run", run)
-        monkeypatch.setattr(store, "QUIET", 0)
-        thread = threading.Thread(target=arpad.serve, args=[results], kwargs={"port": 0, "edit": True} | options)
-        thread.start()
-        assert ready.wait(120)
-        try:
-            with httpx.Client(base_url=f"http://127.0.0.1:{servers[0][1]}", timeout=120, trust_env=False) as client:
-                client.secret = capsys.readouterr().err.partition("?key=")[2].partition("\n")[0]
-                yield client
-        finally:
-            servers[0][0].should_exit = True
-            thread.join()
-
-    return editing
-
-
 def rows(project):
-    return [line.partition(",")[2] for line in project.with_name("results.csv").read_text().splitlines()[1:]]
+    """Without their dates and ids."""
+    lines = project.with_name("results.csv").read_text().splitlines()[1:]
+    return [line.partition(",")[2].rpartition(",")[0] for line in lines]
 
 
 def test_a_club_night_on_a_phone(editing, browser, tmp_path):

@@ -47,10 +47,11 @@ def add(
 def recover(
     results: Annotated[str, Argument(metavar="FILE", help="Results in CSV, or a project file.")],
     reading: Reading,
-    let_go: Annotated[bool, Option("--let-go", help="They were taken out on purpose: stop naming them.")] = False,
+    let_go: Annotated[bool, Option("--let-go", help="Accept the sheet as it is, and put nothing back.")] = False,
+    edit: Annotated[str | None, Option(metavar="ID", help="Answer for one missing edit alone.")] = None,
 ) -> None:
-    """Put back entered results that a spreadsheet has saved over."""
-    arpad.recover(results, let_go=let_go, **reading.options())
+    """Put back the entries and other edits that a spreadsheet has saved over."""
+    arpad.recover(results, let_go=let_go, edit=edit, **reading.options())
 
 
 def teams(

@@ -111,10 +111,10 @@ class Reading:
         from arpad.club.journal import journals_of
 
         if journals_of(files):
-            from arpad.club.losses import losses_in, warning
+            from arpad.club.losses import warning
             from arpad.club.store import Store
 
-            if lost := losses_in(Store(files, self.options() | {"as_of": None, "where": None})):
+            if lost := Store(files, self.options() | {"as_of": None, "where": None}).losses():
                 say(warning(lost))
 
     def tell(self, matches: "arpad.Matches") -> None:

@@ -7,13 +7,15 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import polars as pl
 
+from arpad.club.keys import keys_of
 from arpad.errors import DataError
 from arpad.matches.names.index import NameIndex
-from arpad.matches.table import SIDES, Matches, seats
+from arpad.matches.races import are_first
+from arpad.matches.table import Matches
 from arpad.reading.columns.mapping import is_header, is_headerless
 from arpad.reading.formats.detection import as_utf8, open_sheets
 from arpad.reading.formats.sheet import Sheet
@@ -21,6 +23,19 @@ from arpad.reading.options import Options
 from arpad.reading.read import flat, read
 from arpad.reading.sources.locations import open_sources, paths_of
 from arpad.reading.sources.source import Source
+
+ID_HEADER = "arpad id"
+"""The column in which arpad gives each result that it enters an id. A sheet's own ids are left to its keeper."""
+
+
+class Row(NamedTuple):
+    """Where a result stands, and what it says."""
+
+    number: int
+    file: int
+    line: int
+    key: str
+    id: str
 
 
 @dataclass(frozen=True)
@@ -68,39 +83,62 @@ class Book:
         return [names.index(name if name in names else name.rpartition(", sheet ")[0]) for name in read]
 
     def keys(self, renamed: Callable[[pl.Series], pl.Series] = lambda names: names) -> pl.Series:
-        """Equal for equal results, however they are spelt and whichever side comes first on neutral ground."""
+        """The key of each played row, after any change to the competitors' names."""
         assert self.matches is not None
-        played, names = self.matches.played, pl.lit(self.names.keys(renamed(self.matches.names)))
-
-        def side(columns: list[str]) -> pl.Expr:
-            members = [names.gather(pl.col(seat)) for seat in columns]
-            return pl.concat_list(members).list.sort().list.join("\t") if members[1:] else members[0]
-
-        one, other = (pl.col(side) for side in SIDES)
-        scores = [pl.coalesce(f"^{side}_score$", None).cast(pl.Float64) for side in SIDES]
-        ours, theirs = [one, other, pl.col("result"), *scores], [other, one, 1 - pl.col("result"), *scores[::-1]]
-        is_turned = (pl.coalesce("^neutral$", False) & (other < one)).fill_null(False)
-        said = [pl.when(is_turned).then(second).otherwise(first) for first, second in zip(ours, theirs, strict=True)]
-        key = pl.concat_str(
-            pl.coalesce("^date$", None), *said, pl.coalesce("^place$", None), separator="\n", ignore_nulls=True
-        )
-        return played.with_columns(**{each: side(seats(played, each)) for each in SIDES}).select(key).to_series()
+        return keys_of(self.matches.played, self.names.keys(renamed(self.matches.names)))
 
     @cached_property
-    def counts(self) -> Mapping[str | None, int]:
-        return Counter(self.rows["key"].to_list())
+    def results(self) -> pl.DataFrame:
+        """A `Row` for each match or race, in rating order. A race stands at its first row."""
+        firsts = self.rows.filter(are_first(self.rows)).select("file", "line", "key").with_row_index("number")
+        if self.ids is None:
+            return firsts.with_columns(id=pl.lit(""))
+        return firsts.join(self.ids, on=["file", "line"], how="left", maintain_order="left").fill_null("")
+
+    @cached_property
+    def ids(self) -> pl.DataFrame | None:
+        """The `file`, `line` and `id` of each row that has one, read or not. None if no sheet has an id column."""
+        found = []
+        for file, source in enumerate(self.sources):
+            is_text = source.name.lower().endswith((".csv", ".tsv", ".txt"))
+            for sheet in self.sheets(file) if is_text else ():
+                if header := sheet.find(ID_HEADER):
+                    ids = sheet.cells[header].cast(pl.String).str.strip_chars().str.to_lowercase()
+                    found.append(pl.select(file=pl.lit(file, pl.Int64), line=sheet.lines, id=ids))
+        return pl.concat(found).filter(pl.col("id") != "") if found else None
+
+    @cached_property
+    def id_counts(self) -> Counter[str]:
+        """How many results have each id. It is 0 for one whose row is not read as a result."""
+        counts = Counter(dict.fromkeys([] if self.ids is None else self.ids["id"].to_list(), 0))
+        counts.update(self.results["id"].filter(self.results["id"] != "").to_list())
+        return counts
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How many results have each key."""
+        return Counter(self.results["key"].to_list())
+
+    @property
+    def where(self) -> str:
+        """The conditions that rows must meet, as text."""
+        return "\n".join(sorted(map(repr, map(tuple, self.options.conditions()))))
+
+    def has_name(self, name: str) -> bool:
+        """Whether somebody's name is spelt just so."""
+        return (found := self.names.find(name)) is not None and found[1] == name
 
     def lines(self, file: int) -> list[bytes]:
         return as_utf8(self.sources[file].name, self.sources[file].data).splitlines()
 
     @cached_property
-    def copies(self) -> Mapping[bytes, int]:
-        """Of each line, whether or not these options read it."""
-        found = Counter[bytes]()
+    def every_line(self) -> set[bytes]:
+        """The lines of all the files, whether or not these options read them."""
+        found = set[bytes]()
         for file in range(len(self.sources)):
             with suppress(DataError):
                 found.update(self.lines(file))
-        return found
+        return found - {b""}
 
     def sheets(self, file: int) -> list[Sheet]:
         if file not in self._sheets:

@@ -5,16 +5,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 import tomlkit
 
 from arpad import disk
-from arpad.club.book import Book
+from arpad.club.book import ID_HEADER
 from arpad.club.club import Club
 from arpad.club.entry import Entry
-from arpad.club.journal import Edit, journals_of
+from arpad.club.journal import journals_of
 from arpad.club.losses import losses, warning
+from arpad.club.naming import as_known
+from arpad.club.survey import Survey
 from arpad.errors import DataError, option
+from arpad.matches import races
 from arpad.matches.calendar import DateLike, as_date
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
@@ -23,12 +27,12 @@ from arpad.ratings.inputs import refuse_strays
 from arpad.ratings.rate import rate
 from arpad.ratings.ratings import Ratings
 from arpad.reading.sources.source import named_errors
-from arpad.tables import TEAMMATES, Column
+from arpad.tables import Column
 
 logger = logging.getLogger("arpad")
 
 SHEET, PROJECT = "results.csv", "club.toml"
-HEADERS = "date,player 1,player 2,score 1,score 2\n"
+HEADERS = f"date,player 1,player 2,score 1,score 2,{ID_HEADER}\n"
 """A spreadsheet would make a date of a score in one cell."""
 SETTINGS = """\
 title = {title}
@@ -70,7 +74,8 @@ def add(
 ) -> pl.DataFrame:
     """Write one more result in a CSV file, or in that of a project, as its other rows are written. Gives the changes.
 
-    The `score` is the first side's: `3-1`, `6-4 7-5`, `win`, `draw` or `loss`. `cells` fill other columns, by header.
+    The `score` is the first side's: `3-1`, `6-4 7-5`, `win`, `draw`, `loss` or, for a retirement, `win 3-6 2-1 ret`.
+    `cells` fill other columns, by header.
     A newcomer whose name is one slip from a known one needs `new`. A second call with one `id` writes nothing.
     """
     club = Club(results, reading, model, initial)
@@ -78,51 +83,49 @@ def add(
     sides = [[side] if isinstance(side, str) else list(side) for side in (home, away)]
     club.check()
     with club.locked():
-        names = club.book().names
-        sides = [[name for each in side for name in _members(each, club.book())] for side in sides]
-        newcomers = [name for side in sides for name in side if not names.find(name)]
+        names, day = club.book().names, None if date is None else as_date(date)
+        entry = Entry(sides, str(score), [], day, dict(cells or {})).checked()
+        newcomers = [name for name in as_known(entry, club.book()).names if not names.find(name)]
         for name in [] if new else newcomers:
             if near := names.near(name):
                 why = f"{name!r} is new, though {near!r} is known. If that is somebody else, use {option('new', True)}."
                 raise DataError(why, option="new", value=name)
-        day = None if date is None else as_date(date)
-        edit = club.add(Entry(sides, str(score), [], day, dict(cells or {})), sure=True, id=id)
-        book = club.book()
-        lost = losses(book, club.journal(book))
+        edit = club.add(entry, sure=True, id=id)
+        survey = club.survey()
     logger.info(edit.said + f" New: {', '.join(newcomers)}." * bool(newcomers))
     hints = [f"{name} is a new player.{hint}" for name in newcomers if not new and (hint := names.hint(name))]
     if doubts := [*edit.doubts, *hints]:
         logger.warning(" ".join([*doubts, f"If that is a slip, see line {edit.line}."]))
-    if lost:
+    if lost := losses(survey):
         logger.warning(warning(lost))
-    return changes(rate(book.matches, chosen, initial=club.setting("initial")), book, edit)
+    return changes(rate(survey.book.matches, chosen, initial=club.setting("initial")), survey, edit.id)
 
 
-def recover(results: Any, *, let_go: bool = False, **reading: Any) -> None:
-    """Put back the results that were entered with arpad, and that another program has saved the sheet without.
+def recover(results: Any, *, let_go: bool = False, edit: str | None = None, **reading: Any) -> None:
+    """Make again the entries, corrections, deletions and renamings that another program has saved the sheet without.
 
-    One that seems to have been corrected there stays out. With `let_go`, all stay out, and are not named again.
+    A result that the sheet may hold in a corrected form is left out and named, with the id of its edit. Pass that as
+    `edit` to answer for it alone. With `let_go`, the sheet is accepted as it is, and nothing is put back.
     """
     (club := Club(results, reading)).check()
     is_noted = journals_of(results)
-    logger.info(club.recover(not let_go) if is_noted else "No result that was entered with arpad is noted there.")
+    logger.info(club.recover(not let_go, edit) if is_noted else "No result that was entered with arpad is noted there.")
+    if lost := club.losses():
+        logger.warning(warning(lost))
 
 
-def _members(side: str, book: Book) -> list[str]:
-    """`Ann+Bo` and `Ann & Bo` are pairs too, if either is known."""
-    splits = (side.split(sign) for sign in "+&/" if not book.names.find(side))
-    return next((names for names in splits if all(names) and any(map(book.names.find, names))), side.split(TEAMMATES))
+def changes(ratings: Ratings, survey: Survey, edit: str) -> pl.DataFrame:
+    """What the result of an edit did to the ratings of those in it: `name`, `rating`, `change` and `new_rating`.
 
-
-def changes(ratings: Ratings, book: Book, edit: Edit) -> pl.DataFrame:
-    """What a result did to the ratings of those in it: `name`, `rating`, `change` and `new_rating`."""
+    The new rating is that of the leaderboard, even if other results are rated after this one.
+    """
     schema = {"name": pl.String} | dict.fromkeys(("rating", "change", "new_rating"), pl.Float64)
-    names = [name for name in (edit.entry.names if edit.entry else ()) if name in ratings]
-    found = (book.rows["key"] == (edit.key or "")).arg_true()
-    if not names or found.is_empty():
+    found = [(each, row) for each, row in survey.found.items() if each.edit == edit and not each.is_deleted]
+    if not (names := [name for each, _ in found[:1] for name in each.entry.names if name in ratings]):
         return pl.DataFrame(schema=schema)
     if ratings.model.is_order_free:  # No one result has a change of its own.
         return pl.DataFrame([(name, None, None, ratings[name]) for name in names], schema, orient="row")
-    row = found[min(edit.count, len(found)) - 1]
-    start, size = ratings.results().start_of(row), book.rows.row(row, named=True).get("field") or 1
-    return ratings.history(names).filter(pl.col("number").is_between(start + 1, start + size)).select(*schema)
+    numbers = np.flatnonzero(races.numbers(survey.book.rows) == found[0][1].number) + 1
+    moves = ratings.history(names).filter(pl.col("number").is_in(numbers))["name", "change"].rows()
+    rows = [(name, ratings[name] - change, change, ratings[name]) for name, change in moves]
+    return pl.DataFrame(rows, schema, orient="row")

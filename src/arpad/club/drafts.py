@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -11,7 +12,8 @@ from arpad.club.entry import WORDS, Entry
 from arpad.club.sheet import ResultsSheet
 from arpad.club.style import rows_for, safe
 from arpad.club.text import Change
-from arpad.errors import DataError
+from arpad.errors import DataError, counted
+from arpad.matches import races
 from arpad.matches.table import seats
 
 MOST_TRIED = 12
@@ -21,10 +23,10 @@ class Draft(NamedTuple):
     book: Book
     undo: dict[int, list[Change]]
     """For each file that changes."""
-    key: str | None = None
+    key: str = ""
     score: str = ""
-    file: int = 0
     line: int = 0
+    written: bytes = b""
     """Of the result that it enters. The sheet may hold less of a score than was typed."""
 
 
@@ -43,15 +45,18 @@ def _drafted(book: Book, made: Mapping[int, tuple[bytes, list[Change]]]) -> Draf
     return Draft(new, {file: back for file, (_, back) in made.items()})
 
 
-def entering(sheet: ResultsSheet, entry: Entry, line: int | None = None) -> Draft:
-    """In the place of the result on a `line`, or else of any fixture that is listed for these sides on the day."""
+def entering(sheet: ResultsSheet, entry: Entry, line: int | None = None, id: str = "") -> Draft:
+    """In the place of the result on a `line`, or else of any fixture that is listed for these sides on the day.
+
+    The `id` goes in the sheet's id column.
+    """
     text, was = sheet.text, sheet.entry_at(line) if line else None
     old = sheet.lines_of(line) if line else _fixture(sheet, entry)
     moves = not old or (was is not None and was.date != entry.date)
     place, others = sheet.place_for(entry.date, old) if moves else 0, _others(sheet.book, sheet.file, old)
     moves = moves and not (old and old[0] - 1 <= place <= text.stop(old[-1]))
     faults = []
-    for rows in islice(rows_for(sheet, entry, old, was), MOST_TRIED):
+    for rows in islice(rows_for(sheet, entry, old, was, id), MOST_TRIED):
         changes = [text.replacing(each, [] if moves or each != old[0] else rows) for each in old]
         data, back = text.changed(changes + [text.inserting(place, rows)] * moves)
         try:
@@ -64,7 +69,8 @@ def entering(sheet: ResultsSheet, entry: Entry, line: int | None = None) -> Draf
         own = draft.book.rows.filter(pl.col("line").is_in(lines), file=sheet.file)
         if _is_as_meant(draft.book, sheet, own, entry) and _others(draft.book, sheet.file, lines).equals(others):
             row = own.row(0, named=True)
-            return draft._replace(key=row["key"], score=_score_held(row, entry), file=sheet.file, line=row["line"])
+            written = draft.book.lines(sheet.file)[row["line"] - 1]
+            return draft._replace(key=row["key"], score=_score_held(row, entry), line=row["line"], written=written)
         faults.append(DataError(f"Nothing was written, since {sheet.name} would not read back as: {entry}."))
     if sheet.has_races and (event := sheet.roles.get("event")) in entry.cells:
         raise DataError(f"{faults[0]} Two races on one day each need a {event} of their own.")
@@ -84,11 +90,29 @@ def renaming(book: Book, old: str, new: str) -> Draft:
     assert book.matches is not None
     code, changes = book.names.code(old), {}
     rows = pl.concat([book.matches.played, book.matches.fixtures], how="diagonal_relaxed")
+    _refuse_if_met(book, rows, old, new)
     found = rows.filter(pl.any_horizontal(pl.col(seats(rows)) == code))["file"].unique()
     for file in {book.files[each] for each in found}:
         sheet = ResultsSheet(book, file)
         changes[file] = list(sheet.renaming(old, safe(new), len(seats(rows)) > 2 or not sheet.is_plain))
     return _only_if_reading(changed(book, changes), book.keys(lambda names: names.clone().scatter(code, new)))
+
+
+def _refuse_if_met(book: Book, rows: pl.DataFrame, old: str, new: str) -> None:
+    """One player cannot have two places in a match or a race."""
+    if (other := book.names.find(new)) is None or other[0] == book.names.code(old):
+        return
+    is_in = [pl.any_horizontal(pl.col(seats(rows)) == book.names.code(name)).fill_null(False) for name in (old, new)]
+    event = pl.lit(races.numbers(rows))
+    met = rows.filter(is_in[0].any().over(event) & is_in[1].any().over(event) & pl.lit(races.are_first(rows)))
+    if met.height:
+        first, name = met.row(0, named=True), book.sources[book.files[met["file"][0]]].name
+        when = f" on {first['date']}" if first.get("date") else ""
+        raise DataError(
+            f"{old} and {other[1]} have met{when} ({Path(name).name}, line {first['line']})"
+            + f" and {counted(met.height - 1, 'more time')}" * (met.height > 1)
+            + ", so they cannot be one player. If that is a slip, correct it first."
+        )
 
 
 def _only_if_reading(draft: Draft, keys: pl.Series) -> Draft:

@@ -17,7 +17,8 @@ from arpad.reading.values import outcomes
 from arpad.tables import TEAMMATES, harmless
 
 WORDS = {1.0: "win", 0.5: "draw", 0.0: "loss"}
-_PAIR = r"(?<![\d.])(\d+(?:\.5)?)(\s*[-:\u2013]\s*)(\d+(?:\.5)?)"
+_POINTS = r"1/2|\d* ?\u00bd|\d+(?:\.5)?"
+_PAIR = rf"(?<![\d.])({_POINTS})(\s*[-:\u2013]\s*)({_POINTS})"
 
 
 class Outcome(NamedTuple):
@@ -32,7 +33,7 @@ class Outcome(NamedTuple):
 class Entry:
     sides: list[list[str]]
     score: str = ""
-    """Of a match, from the first side: `3-1`, `6-4 3-6 7-5`, or `win`, `draw` or `loss`."""
+    """Of a match, from the first side: `3-1`, `6-4 3-6 7-5`, `win`, `draw`, `loss`, or `win 3-6 2-1 ret`."""
     places: list[str] = field(default_factory=list)
     """Of a race: each side's place, or its score or time where the sheet goes by those."""
     date: dt.date | None = None
@@ -43,8 +44,10 @@ class Entry:
         sides = [TEAMMATES.join(side) for side in self.sides]
         if self.places:
             return ", ".join(f"{side} ({place})" for side, place in zip(sides, self.places, strict=True))
-        between = {"win": "beat", "draw": "drew with", "loss": "lost to"}.get(self.score, self.score)
-        return f" {between} ".join(sides)
+        word, _, unfinished = self.score.partition(" ")
+        if verb := {"win": "beat", "draw": "drew with", "loss": "lost to"}.get(word):
+            return f" {verb} ".join(sides) + f" ({unfinished})" * bool(unfinished)
+        return f" {self.score} ".join(sides)
 
     @property
     def names(self) -> list[str]:
@@ -56,7 +59,9 @@ class Entry:
 
     def turned(self) -> Self:
         """As the other side would enter it."""
-        score = turned(self.score) if self.outcome.totals else WORDS[1 - self.outcome.result]
+        score = turned(self.score)
+        if not self.outcome.totals:
+            score = " ".join([WORDS[1 - self.outcome.result], *score.split(" ", 1)[1:]])
         return replace(self, sides=self.sides[::-1], score=score)
 
     def checked(self) -> Self:
@@ -73,14 +78,32 @@ class Entry:
             raise DataError(f"{place[:40]!r} is not a place, a score or a time, nor DNF, DSQ or DNS.", value=place)
         if self.date and not dt.date(1900, 1, 1) <= self.date <= dt.date.today() + dt.timedelta(1):
             raise DataError.invalid("date", str(self.date), "a day that has come")
-        if entry.score and not entry.outcome.totals:
-            entry = replace(entry, score=WORDS[entry.outcome.result])
-        return replace(entry, cells={header: _plain(value) for header, value in self.cells.items()})
+        cells = {header: _plain(value) for header, value in self.cells.items()}
+        return replace(entry, score=entry.score and _in_one_form(entry.score), cells=cells)
+
+
+def _in_one_form(typed: str) -> str:
+    """A score with dashes, or a word for the result. Only a retirement keeps both, since its score names no winner."""
+    word, score = re.fullmatch(r"(?:([^\W\d\u00bd]+) (?=\d))?(.*)", typed).groups("")  # type: ignore[union-attr]
+    score = score.replace("/", "-") if re.match(outcomes.SLASHED, score) and score != "1/2" else score
+    outcome, said = outcome_of(score), outcome_of(word).result if word else None
+    if re.search(outcomes.STATUSES[outcomes.RETIRED], score.lower()):
+        if said in (None, 0.5):
+            raise DataError(
+                f"Who won? {score[:40]!r} does not say, since either side may have retired. Put win or loss before "
+                f"it, from the first side, or give the score that was awarded.",
+                value=typed,
+            )
+        return f"{WORDS[said]} {score}"
+    if said not in (None, outcome.result):
+        raise DataError(f"{score[:40]!r} is a {WORDS[outcome.result]} for the first side, but you wrote {word!r}.")
+    return score if outcome.totals else WORDS[outcome.result]
 
 
 @lru_cache(256)
 def outcome_of(score: str) -> Outcome:
-    cell = pl.Series([score])
+    word, _, unfinished = score.partition(" ")
+    cell = pl.Series([word if unfinished and word in WORDS.values() else score])
     if (read := outcomes.scores(cell).row(0, named=True))["result"] is None:
         if (result := outcomes.results(cell)[0]) is None:
             raise DataError(
@@ -88,9 +111,13 @@ def outcome_of(score: str) -> Outcome:
             )
         return Outcome(result)
     totals, sets = (read["first"], read["second"]), re.findall(_PAIR, re.sub(r"\(.*?\)", "", score))
-    leads = [float(first) - float(second) for first, _, second in sets]
+    leads = [_points(first) - _points(second) for first, _, second in sets]
     won = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
     return Outcome(read["result"], totals, won if read["sets"] > 1 else totals)
+
+
+def _points(written: str) -> float:
+    return float(re.sub(r" ?(1/2|\u00bd)", ".5", written))
 
 
 def turned(score: str) -> str:

@@ -1,9 +1,8 @@
 """The latest edits, in a file beside the sheet. No rating depends on it: it serves retries, undoing and recovery."""
 
+import datetime as dt
 import os
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,20 @@ import msgspec
 from arpad import disk
 from arpad.club.book import Book
 from arpad.club.entry import Entry
+from arpad.club.first_format import watch_of
+from arpad.club.losses import losses
+from arpad.club.survey import Survey
 from arpad.club.text import Change
+from arpad.club.watch import Renaming, Watch
+from arpad.reading.cells.written_days import journal_of
 from arpad.reading.project import project_of
 from arpad.reading.read import flat
 from arpad.reading.sources.locations import paths_of
-from arpad.reading.sources.source import named_errors
+from arpad.reading.sources.source import file_error, named_errors
 
-REMEMBERED, WATCHED, UNDONE = 2000, 200, 20
-"""How many of the latest edits are known by their ids, looked for in the sheet, and can be undone."""
+FORMAT = 2
+REMEMBERED, DESCRIBED, UNDONE = 2000, 200, 20
+"""How many of the latest edits are known by their ids, have their replies kept for a retry, and can be undone."""
 
 
 class Edit(msgspec.Struct, omit_defaults=True):
@@ -33,78 +38,65 @@ class Edit(msgspec.Struct, omit_defaults=True):
     """The versions of the files."""
     undo: dict[int, list[Change]] = {}
     entry: Entry | None = None
-    key: str | None = None
-    count: int = 0
-    """How many results with that key there were afterwards."""
-    written: bytes = b""
-    copies: int = 0
-    """Its line, and how many such there were. Other options may leave that line out, or read it otherwise."""
+    """The result that it entered or corrected."""
     line: int = 0
-    place: int = 0
-    """Where it stood, in the file and among the results."""
-    replaced: str | None = None
-    """The key of the result that it corrected."""
+    is_addition: bool = False
+    renaming: Renaming | None = None
     is_undone: bool = False
-    is_pending: bool = False
-    """It is noted first and made afterwards, so a crash may have come between."""
-
-    def is_lost(self, book: Book) -> bool:
-        is_unread = self.entry is not None and book.counts.get(self.key, 0) < self.count
-        return is_unread and not 0 < self.copies <= book.copies.get(self.written, 0)
 
 
-class _Stored(msgspec.Struct):
+class _Stored(msgspec.Struct, omit_defaults=True):
     format: int
-    edits: list[Edit]
+    edits: list[Edit] = []
+    watch: Watch = msgspec.field(default_factory=Watch)
+    days: list[dt.date] = []
+    """The days on which the sheet has had results. They tell a day from a month once a spreadsheet respells them."""
+    former: Watch | None = None
+    """The watch without the last edit, while that is noted but may not have been made."""
 
 
 def journals_of(results: Any) -> list[Path]:
-    """Those that exist."""
+    """The journals that exist beside these results."""
     named = (each for each in flat([project_of(results).results]) if isinstance(each, str | os.PathLike))
-    return [found for each in named for path in paths_of(each) if (found := _beside(path.resolve())).is_file()]
-
-
-def _beside(sheet: Path) -> Path:
-    return sheet.with_name(f".{sheet.name}.edits")
+    return [found for each in named for path in paths_of(each) if (found := journal_of(path)).is_file()]
 
 
 class Journal:
     def __init__(self, sheet: Path, book: Book) -> None:
-        self._sheet, self._path = sheet, _beside(sheet)
-        self.edits: list[Edit] = []
+        self._sheet, self._path = sheet, journal_of(sheet)
+        stored = _Stored(FORMAT)
         with suppress(FileNotFoundError, msgspec.DecodeError):
-            self.edits = msgspec.json.decode(self._path.read_bytes(), type=_Stored).edits
-        if self.edits and (last := self.edits[-1]).is_pending:
-            last.is_pending = False
-            if book.version != last.after and (book.version == last.before or last.is_lost(book)):
-                self.edits.pop()
+            stored = msgspec.json.decode(data := self._path.read_bytes(), type=_Stored)
+            if stored.format == 1:
+                stored.watch, additions, made = watch_of(data, book)
+                del stored.edits[made:]
+                for edit in stored.edits:
+                    edit.is_addition = edit.id in additions
+        if stored.format > FORMAT:
+            raise file_error(str(self._path), "a newer arpad wrote it. Upgrade arpad to go on entering results.")
+        self.edits, self.watch, self._days = stored.edits, stored.watch, stored.days
+        if stored.former is not None and not self._was_made(self.edits[-1], stored.former, book):
+            self.edits, self.watch = self.edits[:-1], stored.former
+
+    def _was_made(self, edit: Edit, former: Watch, book: Book) -> bool:
+        """Whether the sheet got an edit before a crash. Another program may have saved the sheet since."""
+        if book.version in (edit.before, edit.after):
+            return book.version == edit.after
+        return len(losses(Survey(self.watch, book))) <= len(losses(Survey(former, book)))
 
     def find(self, id: str) -> Edit | None:
         return next((edit for edit in self.edits if edit.id == id), None)
 
-    def lost(self, book: Book) -> list[Edit]:
-        """Results that were entered here, and that another program has since saved the sheet without."""
-        return [edit for edit in self.edits if edit.is_lost(book)]
-
-    def lost_once(self, book: Book) -> list[Edit]:
-        """One that was put back and lost again is noted twice."""
-        return list({(edit.key, edit.count): edit for edit in self.lost(book)}.values())
-
-    def follow_renaming(self, old: str, new: str, keys: Mapping[str, str]) -> None:
-        """So that a player's results are still looked for in the sheet."""
-        for edit in self.edits:
-            if edit.entry and edit.key and edit.key in keys:
-                sides = [[new if name == old else name for name in side] for side in edit.entry.sides]
-                edit.entry, edit.key = replace(edit.entry, sides=sides), keys[edit.key]
-
-    def save(self) -> None:
+    def save(self, book: Book, former: Watch | None = None) -> None:
+        """With a `former` watch, the last edit is yet to be made."""
         del self.edits[:-REMEMBERED]
         for edit in self.edits[:-UNDONE]:
             edit.undo = {}
-        self.edits[:-WATCHED] = [Edit(edit.id, edit.asked) for edit in self.edits[:-WATCHED]]
+        self.edits[:-DESCRIBED] = [Edit(edit.id, edit.asked) for edit in self.edits[:-DESCRIBED]]
+        days = sorted({*self._days, *(book.rows["date"].unique() if "date" in book.rows else ())})
         with (
             named_errors(str(self._path), verdict="cannot be written"),
             disk.protecting_inputs(),  # The sheet was read, and the journal may have an inode that it once had.
             disk.writing(self._path, like=self._sheet) as file,
         ):
-            file.write(msgspec.json.encode(_Stored(1, self.edits)))
+            file.write(msgspec.json.encode(_Stored(FORMAT, self.edits, self.watch, days, former)))

@@ -1,73 +1,97 @@
-"""Results that were entered, and that another program has since saved the sheet without."""
+"""The edits that another program has since undone, by saving an older copy of the sheet."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import polars as pl
-
-from arpad.club.book import Book
+from arpad.club import keys
+from arpad.club.book import Row
 from arpad.club.entry import Entry
-from arpad.club.journal import Edit, Journal, journals_of
-from arpad.club.sheet import ResultsSheet
-from arpad.club.store import Store
-from arpad.errors import DataError, counted
-from arpad.matches.names.spelling import fold
+from arpad.club.survey import Survey
+from arpad.club.watch import Renaming, Watched
+from arpad.errors import counted
 
-NAMED = 5
+NAMED = 10
 
 
 class Loss(NamedTuple):
-    edit: Edit
-    instead: Entry | None
-    """What somebody typed in its place, if that differs by one slip. To put this back might count one match twice."""
+    subject: Watched | Renaming
+    what: str
+    """It completes the sentence "The sheet was saved without ..."."""
+    row: Row | None = None
+    """The row that stands, or may stand, in the place of a result."""
+    doubt: str = ""
+    """Why only a person can say whether to put it back."""
+
+    @property
+    def edit(self) -> str:
+        return self.subject.edit
 
     def __str__(self) -> str:
-        return _dated(self.edit.entry) + f" (now {_dated(self.instead)})" * bool(self.instead)
+        return self.what + f" ({self.doubt})" * bool(self.doubt)
 
 
-def losses(book: Book, journal: Journal) -> list[Loss]:
-    entered = {edit.key for edit in journal.edits}
-    return [Loss(edit, _corrected(book, edit, entered)) for edit in journal.lost_once(book)]
+def losses(survey: Survey) -> list[Loss]:
+    """In the order in which they are to be put back."""
+    undone = [each for each in survey.watch.renamings if survey.book.has_name(each.old)]
+    explained = {watched for each in undone for watched in reverted_by(survey, each)}
+    found = [_lost_renaming(survey, each) for each in undone]
+    found += [_reverted(survey, each) for each in survey.found if survey.is_reverted(each) and each not in explained]
+    return found + [_missing(survey, each) for each in survey.missing]
 
 
-def losses_in(store: Store) -> list[Loss]:
-    """Without a lock, for those who only read. It costs nothing unless results have been entered in these files."""
-    with suppress(DataError, OSError):
-        while journals_of(store.results):
-            journal = store.journal(book := store.book())
-            if store.book().version == book.version:  # No edit came between the two.
-                return losses(book, journal)
-    return []
+def reverted_by(survey: Survey, renaming: Renaming) -> Iterator[Watched]:
+    """The results that have the old name again, and are otherwise as they should be once all renamings are redone."""
+    key_of = survey.book.names.key
+    for watched, row in survey.found.items():
+        if (
+            survey.is_reverted(watched)
+            and not watched.is_deleted
+            and key_of(renaming.old) in keys.Facts.of(row.key).names
+        ):
+            key = row.key
+            for each in survey.watch.renamings:
+                key = keys.renamed(key, key_of(each.old), key_of(each.new))
+            if key == watched.key:
+                yield watched
+
+
+def _lost_renaming(survey: Survey, renaming: Renaming) -> Loss:
+    old, new, names = renaming.old, renaming.new, survey.book.names
+    if renaming.is_merge:
+        return Loss(renaming, f"the merging of {old} into {new}")
+    would_merge = names.find(new) not in (None, names.find(old))
+    doubt = "the sheet now has both names, and this would merge them" * would_merge
+    return Loss(renaming, f"the renaming of {old} to {new}", doubt=doubt)
+
+
+def _reverted(survey: Survey, watched: Watched) -> Loss:
+    row = survey.found[watched]
+    now = _dated(survey.entry_of(row))
+    doubt = "later results are there, so this was probably undone on purpose" * survey.was_changed_by_hand(watched)
+    if not watched.is_deleted:
+        return Loss(watched, f"the correction of {now} to {_dated(watched.entry)}", row, doubt)
+    if row.key not in (watched.key, *watched.former_keys):
+        doubt = f"its row now has {now}"
+    return Loss(watched, f"the deletion of {_dated(watched.entry)}", row, doubt)
+
+
+def _missing(survey: Survey, watched: Watched) -> Loss:
+    if not (suspects := survey.suspects(watched)):
+        return Loss(watched, _dated(watched.entry))
+    more = f", or one of {counted(len(suspects) - 1, 'other new row')}" * (len(suspects) > 1)
+    doubt = f"it may be {_dated(survey.entry_of(suspects[0]))}, on line {suspects[0].line}{more}"
+    return Loss(watched, _dated(watched.entry), suspects[0], doubt)
 
 
 def warning(lost: Sequence[Loss]) -> str:
-    named = [f"\n  {loss}" for loss in lost[:NAMED]] + [f"\n  and {len(lost) - NAMED} more"] * (len(lost) > NAMED)
+    """For a terminal. A loss that needs an answer of its own is followed by the option that picks it out."""
+    named = [f"\n  {loss}" + f" [--edit {loss.edit}]" * bool(loss.doubt) for loss in lost[:NAMED]]
+    named += [f"\n  and {len(lost) - NAMED:,} more"] * (len(lost) > NAMED)
     return (
-        f"MISSING: another program has saved the sheet without {counted(len(lost), 'result')} entered with arpad."
+        f"MISSING: another program has saved the sheet without {counted(len(lost), 'edit')} made with arpad."
         f"{''.join(named)}\n'arpad recover' puts back what is missing, or lets it go."
     )
 
 
-def _corrected(book: Book, edit: Edit, entered: set[str | None]) -> Entry | None:
-    assert edit.entry is not None
-    near = book.rows.with_row_index().filter((pl.col("index") == edit.place) | (pl.col("line") == edit.line))
-    for file, line, key in near["file", "line", "key"].rows():
-        with suppress(DataError):
-            if key not in entered and _slips(edit.entry, now := ResultsSheet(book, file).entry_at(line)) <= 1:
-                return now
-    return None
-
-
-def _slips(was: Entry, now: Entry) -> int:
-    names = [set(map(fold, each.names)) for each in (was, now)]
-    if was.places or now.places:
-        is_same = was.places == now.places
-    else:  # The sheet may hold less of a score than was typed, and may put the winner first.
-        turned = now.turned() if set(map(fold, now.sides[1])) & set(map(fold, was.sides[0])) else now
-        is_same = turned.outcome.result == was.outcome.result and turned.outcome.counts in (None, was.outcome.counts)
-    return max(len(names[0] - names[1]), len(names[1] - names[0])) + (now.date not in (None, was.date)) + (not is_same)
-
-
 def _dated(entry: Entry | None) -> str:
-    return f"{entry}, {entry.date}" if entry and entry.date else str(entry)
+    return f"{entry}, {entry.date}" if entry and entry.date else str(entry or "another result")

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from arpad.club.book import Book, is_blank
+from arpad.club.book import ID_HEADER, Book, is_blank
 from arpad.club.entry import WORDS, Entry, outcome_of, turned
 from arpad.club.text import Change, Text, unquoted
 from arpad.errors import DataError
@@ -43,6 +43,7 @@ class ResultsSheet:
         parts = self.roles.get("score", "").removesuffix(" together").split(", ")
         self.sets = parts if parts[1:] and set(parts) <= set(self.headers) else []
         """The headers, where each set has a column."""
+        self.id_column = self.find(ID_HEADER)
         self.has_races = "away" not in self.roles
         self.mark = next((role for role in MARKS if role in self.roles), "") if self.has_races else ""
         self.is_plain = self.roles.get("home") in self.headers and not (read and read[0].layout == "races")
@@ -72,7 +73,8 @@ class ResultsSheet:
     def other_columns(self) -> list[str]:
         own = {*OUTCOMES, *MARKS, "date", "time", "draw"}
         taken = {header for role, header in self.roles.items() if role in own or re.fullmatch(SEAT, role)}
-        return [header for header in self.headers if header not in {*taken, *self.sets} and not header.isdigit()]
+        free = (header for header in self.headers if header not in {*taken, *self.sets, self.id_column})
+        return [header for header in free if not header.isdigit()]
 
     @cached_property
     def race_columns(self) -> set[str]:
@@ -178,3 +180,22 @@ class ResultsSheet:
                 changed.setdefault(self._sheet.lines[row], {})[self.headers.index(header)] = cells[column[row]]
         for line, values in changed.items():
             yield self.text.replacing(line, [self.text.row(values, self.text.cells(line), is_new=False)])
+
+
+def sheet_for(book: Book, is_race: bool) -> ResultsSheet | None:
+    """The last sheet that is of this kind. A match can go among races, as a race of two."""
+    fallback = None
+    for file in reversed(range(len(book.sources))):
+        is_read = book.matches is not None and file in book.files
+        if file == len(book.sources) - 1 or is_read or book.sheets(file)[0].cells.is_empty():
+            if (sheet := ResultsSheet(book, file)).roles and sheet.has_races == is_race:
+                return sheet
+            fallback = fallback or (sheet if sheet.roles and not is_race else None)
+    return fallback
+
+
+def sheet_taking(book: Book, entry: Entry) -> ResultsSheet:
+    """The sheet that a new result goes in. It is an error if there is none."""
+    if (sheet := sheet_for(book, bool(entry.places))) is None:
+        raise file_error(book.sources[-1].name, "it has no columns for a result of this kind.")
+    return sheet

@@ -13,7 +13,10 @@ from typing import Any
 from arpad import disk
 from arpad.club.book import Book
 from arpad.club.drafts import Draft
-from arpad.club.journal import Edit, Journal
+from arpad.club.journal import Edit, Journal, journals_of
+from arpad.club.losses import Loss, losses
+from arpad.club.recovery import putting_back
+from arpad.club.survey import Survey
 from arpad.errors import DataError
 from arpad.reading.project import READING, project_of
 from arpad.reading.read import flat
@@ -24,8 +27,8 @@ QUIET = 0.2
 """The seconds after which a file that another program was saving is taken to be whole."""
 TRIES = 5
 
-Plan = Callable[[Book, Journal, Edit], Draft]
-"""Gives the new files, and fills in what the journal is to say."""
+Plan = Callable[[Survey, Journal, Edit], Draft]
+"""Gives the new files, tells the survey what it has done, and fills in what the journal is to say."""
 
 
 class Store:
@@ -57,22 +60,47 @@ class Store:
         with self._lock, disk.locked(folder / ".arpad.lock"):
             yield
 
+    def survey(self) -> Survey:
+        """Where the results that arpad has written now stand."""
+        while True:
+            journal = self.journal(book := self.book())
+            if self.book().version == book.version:  # No edit came between the two.
+                return Survey(journal.watch, book)
+
+    def losses(self) -> list[Loss]:
+        """What another program has undone. It takes no lock, and costs nothing unless arpad has edited these files."""
+        with suppress(DataError, OSError):
+            return losses(self.survey()) if journals_of(self.results) else []
+        return []
+
     def edit(self, id: str | None, asked: object, plan: Plan) -> Edit:
-        """A request that comes again under its `id` gets the first one's answer."""
-        edit = Edit(id or secrets.token_hex(8), hashlib.sha256(ascii(asked).encode()).hexdigest()[:12])
+        """A request that comes again under its `id` gets the first one's answer, and is put back if it was lost."""
+        digest = hashlib.sha256(ascii(asked).encode()).hexdigest()[:12]
         with self.locked():
             for _ in range(TRIES):
                 book, journal = self.at_rest()
+                survey, edit = Survey(journal.watch, book), Edit(id or secrets.token_hex(8), digest)
                 if earlier := journal.find(edit.id):
                     if earlier.asked != edit.asked:
                         raise DataError(f"The id {edit.id!r} has been used for another edit.", option="id", value=id)
-                    if not earlier.is_lost(book):
-                        return earlier
-                    journal.edits.remove(earlier)
-                draft = plan(book, journal, edit)
+                    if any(loss.edit == id and not loss.doubt for loss in losses(survey)):
+                        self.put_back(edit.id)
+                    return earlier
+                survey.begin()
+                draft = plan(survey, journal, edit)
+                survey.finish(draft.book)
                 with suppress(disk.ChangedError):
                     return self._save(book, journal, edit, draft)
         raise disk.ChangedError("Another program keeps saving the results, so nothing was written. Try again.")
+
+    def put_back(self, lost_edit: str) -> None:
+        """Makes a lost edit again."""
+
+        def plan(survey: Survey, _: Journal, __: Edit) -> Draft:
+            loss = next((loss for loss in losses(survey) if loss.edit == lost_edit), None)
+            return Draft(survey.book, {}) if loss is None else putting_back(survey, loss)
+
+        self.edit(None, lost_edit, plan)
 
     def at_rest(self) -> tuple[Book, Journal]:
         for _ in range(TRIES):
@@ -90,30 +118,19 @@ class Store:
         paths = {file: Path(book.sources[file].name) for file in draft.undo}
         for path in paths.values():
             _refuse_if_open(path)
-        for each in journal.lost(draft.book):
-            if not each.is_lost(book):  # This edit removes it on purpose.
-                each.entry = None
-        edit.before, edit.after, edit.undo, edit.key = book.version, draft.book.version, draft.undo, draft.key
-        edit.count, edit.is_pending = draft.book.counts.get(draft.key, 0), True
-        if draft.line:
-            lines, rows = draft.book.lines(draft.file), draft.book.rows
-            edit.line, edit.written = draft.line, lines[draft.line - 1]
-            edit.copies = lines.count(edit.written)
-            edit.place = ((rows["file"] == draft.file) & (rows["line"] == draft.line)).arg_true()[0]
-        kept = list(self.journal(book).edits)
+        edit.before, edit.after, edit.undo = book.version, draft.book.version, draft.undo
+        former = self.journal(book)
         journal.edits.append(edit)
-        journal.save()
+        journal.save(draft.book, former.watch)
         try:
             for file, path in paths.items():
                 with named_errors(str(path), verdict="cannot be written"):
                     disk.swap(path, book.sources[file].data, draft.book.sources[file].data)
         except (DataError, disk.ChangedError):
-            journal.edits = kept
+            former.save(book)
             raise
-        else:
-            edit.is_pending, self.latest = False, draft.book
-        finally:
-            journal.save()
+        self.latest = draft.book
+        journal.save(draft.book)
         return edit
 
 

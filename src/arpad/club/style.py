@@ -30,7 +30,7 @@ def safe(text: str) -> str:
     return text if re.fullmatch(r"\w.*|[-+][\d.,:]+", text) else str(pl.select(guarded(pl.lit(text))).item())
 
 
-def rows_for(sheet: ResultsSheet, entry: Entry, old: list[int], was: Entry | None) -> Iterator[list[str]]:
+def rows_for(sheet: ResultsSheet, entry: Entry, old: list[int], was: Entry | None, id: str) -> Iterator[list[str]]:
     """The likeliest first. They take the place of any `old` lines, whose other cells they keep."""
     if not sheet.is_plain:
         raise file_error(sheet.name, "arpad writes a row for each match or each entrant, and this sheet has neither.")
@@ -39,7 +39,7 @@ def rows_for(sheet: ResultsSheet, entry: Entry, old: list[int], was: Entry | Non
     text, roles = sheet.text, sheet.roles
     like = text.cells(sheet.examples[0]["line"]) if sheet.examples else [""] * len(sheet.headers)
     by_name = {fold(sheet.by_role(line)["home"]): line for line in old}
-    common = _common(sheet, entry, old, was)
+    common = _common(sheet, entry, old, was) | ({sheet.id_column: id} if sheet.id_column and id else {})
     for rows, date in product(
         [_entrants(sheet, entry)] if sheet.has_races else _matches(sheet, entry, was), _dates(sheet, entry, was)
     ):
@@ -54,12 +54,18 @@ def rows_for(sheet: ResultsSheet, entry: Entry, old: list[int], was: Entry | Non
         yield written
 
 
+def required_cells(sheet: ResultsSheet) -> Values:
+    """What a new row must have, by header, to meet the conditions by which rows are kept."""
+    wanted = [each for each in reversed(sheet.book.options.conditions()) if each.is_wanted]
+    return {sheet.find(header) or header: value for header, value, _ in wanted}
+
+
 def _common(sheet: ResultsSheet, entry: Entry, old: list[int], was: Entry | None) -> Values:
-    """By header. A new row must meet the conditions by which rows are kept, and a new race needs a name."""
-    wanted = [each for each in reversed(sheet.book.options.conditions()) if each.is_wanted and not old]
-    common = {sheet.find(header) or header: value for header, value, _ in wanted}
+    """The cells, by header, that all the rows of one result share. A new race needs a name."""
+    common = {} if old else required_cells(sheet)
     if sheet.has_races and old:
-        common |= {header: value for header, value in sheet.values(old[0]).items() if header in sheet.race_columns}
+        shared = {*sheet.race_columns, sheet.id_column}
+        common |= {header: value for header, value in sheet.values(old[0]).items() if header in shared}
     elif sheet.has_races and (header := sheet.roles.get("event")):
         events = set(sheet.column(header).drop_nulls())
         names = map(("{}" if all(map(str.isdigit, events)) else "Race {}").format, count(len(events) + 1))
@@ -124,8 +130,9 @@ def _seats(sheet: ResultsSheet, entry: Entry) -> list[Values]:
 
 def _scores(sheet: ResultsSheet, entry: Entry) -> list[Values]:
     """A score in one cell may put the winner's first."""
-    if not entry.outcome.counts:
-        return [dict.fromkeys(("score", "home_score", "away_score"), "")]
+    if not entry.outcome.counts:  # Only a single column of scores can say that a match ended in a retirement.
+        unfinished = [] if sheet.sets else [safe(each) for each in entry.score.split(" ", 1)[1:]]
+        return [{"score": each, "home_score": "", "away_score": ""} for each in (*unfinished, "")]
     point = "," if any(",5" in each for each in sheet.seen("home_score")) else "."
     counts = [f"{each:.12g}".replace(".", point) for each in entry.outcome.counts]
     dashes = [found[1] for each in sheet.seen("score") if (found := re.match(r"\d+( ?[-:\u2013] ?)\d", each))]

@@ -3,21 +3,22 @@
 import datetime as dt
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Annotated, Any
 
 import polars as pl
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from arpad.club.book import Book
+from arpad.club.book import Book, Row
 from arpad.club.club import Club
-from arpad.club.losses import losses
-from arpad.club.sheet import ResultsSheet
+from arpad.club.listing import version_of
+from arpad.club.sheet import ResultsSheet, sheet_for
 from arpad.club.teams import picked
 from arpad.display.analysis import Analysis
 from arpad.display.rendering import or_why_not
 from arpad.matches.names.spelling import SPELT_OUT
-from arpad.matches.races import are_first
+from arpad.matches.races import numbers
 from arpad.matches.table import seats
 from arpad.web import questions
 from arpad.web.api import REFUSALS, Rows, reply
@@ -55,31 +56,22 @@ class Latest(questions.Question):
     page: Annotated[int, Field(ge=1, le=10**9)] = 1
 
     def answer(self, book: Book) -> Listing:
-        rows, sheets = book.rows, dict[int, Any]()
-        starts = pl.Series(are_first(rows)).arg_true()
+        results, sheets = book.results, dict[int, Any]()
         if self.name:
             code = book.names.code(self.name)
-            own = rows.select(pl.any_horizontal(pl.col(seats(rows)) == code)).to_series().arg_true()
-            starts = starts.gather(starts.search_sorted(own, "right") - 1)
-        pages = max(-(-len(starts) // PAGE), 1)
-        page, listed = min(self.page, pages), []
-        for file, line in (
-            rows[starts.reverse().slice((page - 1) * PAGE, PAGE)]["file", "line"].rows() if len(starts) else ()
-        ):
-            if file not in sheets:
-                sheets[file] = or_why_not(lambda: ResultsSheet(book, file))  # noqa: B023
-            if not isinstance(sheets[file], str):
-                entry = sheets[file].entry_at(line)
-                listed.append(
-                    {
-                        "file": file,
-                        "line": line,
-                        **asdict(entry),
-                        "date": entry.date and str(entry.date),
-                        "said": str(entry),
-                    }
-                )
-        return Listing(book.version, len(starts), page, pages, listed)
+            own = book.rows.select(pl.any_horizontal(pl.col(seats(book.rows)) == code)).to_series().arg_true()
+            results = results[numbers(book.rows)[own.to_numpy()]]
+        pages = max(-(-results.height // PAGE), 1)
+        page, shown, rows = min(self.page, pages), [], []
+        for row in map(Row._make, results.reverse().slice((page - 1) * PAGE, PAGE).rows()):
+            if row.file not in sheets:
+                sheets[row.file] = or_why_not(partial(ResultsSheet, book, row.file))
+            if not isinstance(sheet := sheets[row.file], str):
+                entry = sheet.entry_at(row.line)
+                said = {"date": entry.date and str(entry.date), "said": str(entry)}
+                rows.append({"file": row.file, "line": row.line, **asdict(entry), **said})
+                shown.append((sheet, row))
+        return Listing(version_of(book, shown), results.height, page, pages, rows)
 
 
 class Enter(Latest):
@@ -107,14 +99,14 @@ def pages(club: Club | None) -> dict[str, Callable[[PageRequest, Any], Answer]]:
 
     def enter(request: PageRequest, asked: Enter) -> Answer:
         book = club.book()
-        match, race = (or_why_not(lambda: club.sheet_for(book, is_race)) for is_race in (False, True))  # noqa: B023
+        match, race = (or_why_not(partial(sheet_for, book, is_race)) for is_race in (False, True))
         race = None if isinstance(race, str) else race
         return {
             "sheets": {"match": match, "race": race},
             "takes_races": race is not None or club.project is not None,
             "names": list(dict.fromkeys([*by_latest_result(book, club.hidden(book)), *club.starters().names])),
             "latest": asked.answer(book),
-            "lost": losses(book, club.journal(book)),
+            "lost": club.losses(),
             "today": dt.date.today(),
         }
 

@@ -9,10 +9,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from arpad.club.club import Club, UnconfirmedError
+from arpad.club.club import Club
 from arpad.club.commands import changes
+from arpad.club.doubts import UnconfirmedError
 from arpad.club.entry import Entry
 from arpad.club.journal import Edit
+from arpad.club.survey import Survey
 from arpad.disk import ChangedError
 from arpad.matches.fields import TEAM_LIMIT
 from arpad.web.api import REFUSALS, Rows, reply
@@ -34,7 +36,9 @@ class Result(Request):
     places: Annotated[list[Short], Field(max_length=MOST_SIDES, description="In a race, each side's.")] = []
     date: dt.date | None = None
     cells: Annotated[dict[Name, Name], Field(max_length=100, description="For other columns, by header.")] = {}
-    sure: Annotated[bool, Field(description="Confirms a newcomer, a repeat or a huge score.")] = False
+    sure: Annotated[bool, Field(description="Confirms what the server doubted, such as a newcomer or a repeat.")] = (
+        False
+    )
 
     @property
     def entry(self) -> Entry:
@@ -44,7 +48,7 @@ class Result(Request):
 class Row(Request):
     file: Annotated[int, Field(ge=0, le=65_535)] = 0
     line: Annotated[int, Field(ge=1, le=10**9)]
-    version: Annotated[Short, Field(description="As `results` gave it, with the file and the line.")]
+    version: Annotated[str, Field(max_length=1000, description="As `results` gave it, with the file and the line.")]
 
 
 class Correction(Row, Result):
@@ -68,7 +72,7 @@ class Undoing(Request):
 
 class Recovery(Request):
     put_back: bool
-    edit: Annotated[Short | None, Field(description="Only the result of this edit.")] = None
+    edit: Annotated[Short | None, Field(description="Only this edit.")] = None
 
 
 @dataclass(frozen=True)
@@ -100,9 +104,11 @@ def routes(watcher: Watcher, club: Club) -> APIRouter:
             watcher.refresh()
             if isinstance(edit, str):
                 return reply(Done(edit))
-            book, loaded = club.latest, watcher.now.loaded
-            is_shown = loaded is not None and not watcher.now.error and len(loaded.matches) == book.rows.height
-            moves = changes(loaded.ranking.ratings, book, edit).to_dicts() if loaded and is_shown else []
+            moves = []
+            if edit.entry and (loaded := watcher.now.loaded) and not watcher.now.error:
+                survey = Survey(club.journal(book := club.latest).watch, book)
+                is_shown = len(loaded.matches) == book.rows.height
+                moves = changes(loaded.ranking.ratings, survey, edit.id).to_dicts() if is_shown else []
         return reply(Done(edit.said, edit.id, moves))
 
     @api.post("/add", response_model=Done)
@@ -137,7 +143,7 @@ def routes(watcher: Watcher, club: Club) -> APIRouter:
 
     @api.post("/recover", response_model=Done)
     def recover(asked: Recovery) -> Response:
-        """Put back, or let go, the results that another program saved the sheet without."""
+        """Put back, or let go, the edits that another program saved the sheet without."""
         return done(lambda: club.recover(asked.put_back, asked.edit))
 
     return api

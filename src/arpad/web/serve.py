@@ -13,7 +13,6 @@ from arpad.betting.ledger import Ledger
 from arpad.club.book import is_empty
 from arpad.club.club import Club
 from arpad.club.journal import journals_of
-from arpad.club.losses import losses_in
 from arpad.display.analysis import Dashboard
 from arpad.errors import ArpadError, DataError, option, wording
 from arpad.models.catalogue import ModelLike
@@ -92,7 +91,7 @@ def serve(
         with app.listen(host, port) as listener:
             if club is not None:
                 club.check()
-            watcher = Watcher() if results is None else Watcher(load, files, lambda: losses_in(store))
+            watcher = Watcher() if results is None else Watcher(load, files, store.losses)
             taken = listener.getsockname()[1]
             shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
             names, secret = (

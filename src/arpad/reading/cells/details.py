@@ -9,6 +9,7 @@ from arpad.matches.fields import FIELDS, SHOTS, SIDES, features_in
 from arpad.matches.stages import STAGES
 from arpad.reading import values
 from arpad.reading.cells.cells import Cells
+from arpad.reading.cells.written_days import orders_that_agree, written_days
 from arpad.reading.values import dates
 
 _EVIDENCE = ("total_line", *(f"{side}_{kind}" for kind in SHOTS for side in SIDES))
@@ -89,7 +90,7 @@ _READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
 
 
 def date_orders(sheets: list[Cells], stated: str | None) -> Iterator[str | None]:
-    """Each sheet settles day against month for itself, or else the sheets beside it do."""
+    """Day or month first is settled by each sheet itself, the sheets beside it, or the dates that arpad wrote."""
     possible = [
         dates.possible_orders(cells.dates[0]) if "date" in cells and not stated else (set(), None) for cells in sheets
     ]
@@ -100,6 +101,11 @@ def date_orders(sheets: list[Cells], stated: str | None) -> Iterator[str | None]
         elif example and len(orders & settled) == 1:
             orders = orders & settled
             cells.notes.append(f"The dates in {cells.sheet.name} are read as {min(orders)}, like those beside it.")
+        elif example:
+            days = {day for each in sheets for day in written_days(each.sheet)}
+            orders = orders_that_agree(cells.dates[0], orders, days)
+            said = f"The dates in {cells.sheet.name} are read as {min(orders)}, which gives the days that arpad wrote."
+            cells.notes += [said] * (len(orders) == 1)
         yield stated or dates.only_order(orders, example, cells.sheet.name, cells.roles.get("date", ""))
 
 

@@ -16,7 +16,7 @@ DRAW = ["0.5", "0.5-0.5", "d", "draw", "drawn", "drew", "tie", "tied", "t", "x",
 DRAW += ["d/d", "remis", "empate", "unentschieden", "nul", "stalemate"]
 MEANINGS = dict.fromkeys(HOME_WIN, 1.0) | dict.fromkeys(AWAY_WIN, 0.0) | dict.fromkeys(DRAW, 0.5)
 PAIR = r"((?:^-)?\d+(?:\.5)?)\s*[-:]\s*(-?\d+(?:\.5)?)"
-_SLASHED = r"^([1-9]?\d/[1-9]?\d( ?\(\d+\))?([\s,;]+|$))+$"
+SLASHED = r"^([1-9]?\d/[1-9]?\d( ?\(\d+\))?([\s,;]+|$))+$"
 _ENDING = (
     r"\(?\b(a\.?e\.?t|\d?ot|ot\d|so|e\.?t|pens?|a?p|a\.p|n\.? ?[vpe]|i\.? ?e|d\.?t\.?s|"
     r"overtime|extra.time|penalt\w+|shoot.?out)\b\.?\)?"
@@ -90,7 +90,7 @@ def are_scores(column: pl.Series) -> bool:
 
 def _with_dashes(said: pl.Series) -> pl.Series:
     """In France a score is written 6/4 6/3. Beside such scores, 1/2 is no draw."""
-    is_slashed = said.str.contains(_SLASHED).fill_null(False)
+    is_slashed = said.str.contains(SLASHED).fill_null(False)
     if not (is_slashed & (said != "1/2")).any():
         return said
     return said.str.replace_all("/", "-").zip_with(is_slashed, said)
