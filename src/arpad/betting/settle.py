@@ -18,7 +18,6 @@ from arpad.betting.policy import Policy
 from arpad.betting.settlement import NORMAL_TIME, OVERTIME, STATUSES, VOID, Draws, Endings
 from arpad.errors import counted
 from arpad.matches.joining.pairing import schedule
-from arpad.matches.races import refuse_races
 from arpad.matches.table import Matches
 from arpad.ratings.views import DATE
 from arpad.reading.read import read
@@ -138,8 +137,7 @@ def settle(
 
     `commission` is for the rows that state none. Without `write`, the file is left as it is.
     """
-    policy, matches = Policy(commission=commission, devig=devig), read(results, **reading)
-    refuse_races(matches.played, "The ledger")
+    policy, matches = Policy(commission=commission, devig=devig), read(results, **reading).without_races("The ledger")
     if not write:
         return _settled(Ledger.read(ledger), matches, policy)
     with editing(ledger) as opened:

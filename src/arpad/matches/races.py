@@ -28,6 +28,11 @@ def refuse_races(rows: pl.DataFrame, what: str) -> None:
         raise DataError(f"{what} is for matches between two sides, and there are races among these.")
 
 
+def without_races(rows: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows that are matches between two sides."""
+    return rows.filter(pl.col("field").is_null()) if has_races(rows) else rows
+
+
 def facts(rows: pl.DataFrame) -> Array:
     if not has_races(rows):
         return np.empty((rows.height, 0), np.float32)

@@ -21,6 +21,7 @@ from arpad.matches.summary import ReadingSummary
 UNKNOWN_BEFOREHAND = (
     "^(close|market)_.*$",
     "written_score",
+    "retired",
     *races.OUTCOMES,
     *(name for name, field in FIELDS.items() if field.is_outcome),
 )
@@ -124,6 +125,15 @@ class Matches:
     def has_races(self) -> bool:
         return races.has_races(self.played)
 
+    def without_races(self, purpose: str) -> Self:
+        """Return only the matches between two sides. If all the results are races, the error names the `purpose`."""
+        if not self.has_races:
+            return self
+        played, fixtures = races.without_races(self.played), races.without_races(self.fixtures)
+        if played.is_empty():
+            races.refuse_races(self.played, purpose)
+        return dataclasses.replace(self, played=played, fixtures=fixtures)
+
     def start_of(self, row: int) -> int:
         """The first row of the race that a row is in."""
         return row - (self.played["ahead"][int(row)] or 0) if self.has_races and row < len(self) else row
@@ -161,6 +171,7 @@ class Matches:
                 "^doubt.*$",
                 "last_day",
                 "written_score",
+                "retired",
                 "round",
                 "ahead",
                 "tied",

@@ -1,14 +1,14 @@
 """`arpad.crosstable`: a tournament's standings, results and tie-breaks, by FIDE's tie-break regulations (C.07)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
-from arpad.errors import DataError, option
-from arpad.matches.races import refuse_races
-from arpad.matches.table import SIDES, Matches, column_or, seats
+from arpad.errors import DataError, counted, option
+from arpad.matches.races import are_first
+from arpad.matches.table import SIDES, Matches, column_or
 from arpad.models.fide.tables import performance
 from arpad.ratings.inputs import inputs
 from arpad.ratings.views import NAME
@@ -16,6 +16,7 @@ from arpad.tables import Column, Tabular, View
 
 PLAYER_LIMIT, COLUMN_LIMIT = 20_000, 100
 _AWARDED = ["forfeit", "walkover", "bye"]
+_HAS_NO_TEAMS = pl.all_horizontal(True, pl.col(r"^(home|away)_\d+$").is_null())
 _SCORES = {1.0: "1", 0.5: "=", 0.0: "0"}
 
 
@@ -23,6 +24,10 @@ _SCORES = {1.0: "1", 0.5: "=", 0.0: "0"}
 class Crosstable(Tabular):
     _table: pl.DataFrame
     is_round_robin: bool
+    layouts: tuple[str, ...] = ()
+    """The values of `against` that these results allow."""
+    left_out: int = 0
+    """The number of races and matches between teams, which a crosstable does not count."""
 
     def table(self) -> pl.DataFrame:
         """`vs_3` holds the results against number 3; or `round_3` the opponent's number, the colour and the result."""
@@ -39,6 +44,8 @@ class Crosstable(Tabular):
         note = (
             f"Ties go by {ties}, then wins. = is a draw, + and - are forfeits, and w and b the first and second side."
         )
+        if self.left_out:
+            note += f" Only singles count, which leaves out {counted(self.left_out, 'other result')}."
         return View("", self._table, columns, note)
 
 
@@ -46,10 +53,11 @@ def crosstable(results: Any, *, against: Literal["opponent", "round"] | None = N
     """Standings by points, with the results `against` each opponent or in each round.
 
     By default that is by opponent in a round robin, and by round where not everyone met. Forfeits and byes score.
+    Races and matches between teams are left out.
     """
-    matches = inputs(results, None, None, reading, "classic")[0]
-    refuse_races(matches.played, "A crosstable")
-    if len(seats(matches.played)) > 2 or not len(matches):
+    whole = inputs(results, None, None, reading, "classic")[0]
+    matches = replace(whole, played=singles(whole.without_races("A crosstable").played))
+    if not len(matches):
         raise DataError("A crosstable needs played games, with one competitor on each side.")
     games = _games(matches)
     count = games["player"].n_unique()
@@ -66,21 +74,29 @@ def crosstable(results: Any, *, against: Literal["opponent", "round"] | None = N
     order = ["points", *["buchholz"] * (not is_round_robin), "sonneborn_berger", "wins"]
     table = table.sort(*order, "name", descending=[True] * len(order) + [False]).with_row_index("number", 1)
     by_round = against == "round" or (against is None and has_rounds and not is_round_robin)
-    if (games["round"].n_unique() if by_round else count) <= COLUMN_LIMIT:
+    widths = {"opponent": count} | ({"round": games["round"].n_unique()} if has_rounds else {})
+    layouts = tuple(name for name, width in widths.items() if width <= COLUMN_LIMIT)
+    if ("round" if by_round else "opponent") in layouts:
         table = table.join(
             _cells(games, table["player", "number"], by_round), on="player", how="left", maintain_order="left"
         )
     elif against:
         raise DataError(f"{option('against', against)} would need more than the limit of {COLUMN_LIMIT} columns.")
     first = pl.col("number").min().over(order).alias("rank"), "number", "name"
-    return Crosstable(table.select(*first, pl.exclude("number", "name", "player")), is_round_robin)
+    table = table.select(*first, pl.exclude("number", "name", "player"))
+    return Crosstable(table, is_round_robin, layouts, int(are_first(whole.played).sum()) - len(matches))
+
+
+def singles(rows: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows that are matches with one competitor on each side."""
+    return rows.filter(pl.col("away").is_not_null(), _HAS_NO_TEAMS)
 
 
 def _games(matches: Matches) -> pl.DataFrame:
     """Each from both sides. A bye has no `opponent`, and neither it nor a forfeit is `played`."""
     rows, aside = matches.played.with_columns(left_out=pl.lit(None, pl.String)), matches.account.left_out
     if aside.height:
-        aside = aside.filter(pl.col("left_out").is_in(_AWARDED))
+        aside = aside.filter(pl.col("left_out").is_in(_AWARDED), _HAS_NO_TEAMS)
         if matches.cut_at is not None and "date" in aside.columns:
             aside = aside.filter(pl.col("date") < matches.cut_at)
         rows = pl.concat([rows, aside], how="diagonal_relaxed")

@@ -30,14 +30,16 @@ def explanation(rows: pl.DataFrame) -> list[Column]:
     carried = Column("Carried", _carried, "+.1f", optional=True)
     rating, new = Column("Rating", "rating", ".1f", optional=True), Column("New", "new_rating", ".1f")
     change = Column("Change", "change", "+.2f")
-    if "p_win" in rows.columns:
+    opponent = Column("Opponent", lambda row: views.side(_opponent(row))(row) if row["side"] else WAITING)
+    score = Column("Score", lambda row: views.score(row, flipped=row["side"] == "away") if row["away"] else None, "s")
+    if "p_win" in rows.columns and (rows["field"] > 2).any():
         event = Column("Event", lambda row: row["event"] if row["side"] else WAITING)
         place, k = _if_played(views.PLACE), Column("K", "k", ".1f", optional=True)
-        return [views.DATE, event, place, carried, rating, views.WIN, k, change, new]
+        return [views.DATE, event, _if_played(opponent), score, place, carried, rating, views.WIN, k, change, new]
     advantage, has_evidence = unless_always("home_advantage", 0), "market_expected" in rows.columns
     played = [
         Column("Partner", lambda row: [name for name in views.side(row["side"])(row) if name != row["name"]]),
-        Column("Score", lambda row: views.score(row, flipped=row["side"] == "away"), "s"),
+        score,
         Column("Shots", _shots, "s", optional=True),
     ]
     factors = [
@@ -53,7 +55,6 @@ def explanation(rows: pl.DataFrame) -> list[Column]:
         Column("Surprise", _surprise, "+.3f"),
         Column("Other", _other, "+.2f"),
     ]
-    opponent = Column("Opponent", lambda row: views.side(_opponent(row))(row) if row["side"] else WAITING)
     return [views.DATE, opponent, *map(_if_played, played), carried, rating, *map(_if_played, factors), change, new]
 
 

@@ -109,7 +109,7 @@ def _own_histories(
 def _table(fit: Fit, rows: pl.DataFrame, log: Log) -> pl.DataFrame:
     model = fit.model
     table = fit.named(rows).with_columns(
-        *rows.select("^written_score$"),
+        *rows.select("^(written_score|retired)$"),
         result=rows["result"],
         **{name: column_or(rows, name, None, pl.Float64) for name in ("home_score", "away_score")},
         **forecast_columns(model, log),

@@ -41,6 +41,9 @@ def sided(columns: Sequence[Column], sides: tuple[str, str]) -> list[Column]:
 
 def score(row: Row, flipped: bool = False) -> str:
     pair: list[Any] = [row.get("home_score"), row.get("away_score")]
+    letter = "LDW"[int(2 * abs(flipped - row["result"]))]
+    if None in pair and (row.get("retired") or "written_score" in row):  # Among sets, 0-1 would pass for a score.
+        return letter + " ret." * bool(row.get("retired"))
     if None in pair:
         pair = [row["result"], 1 - row["result"]]
     sets = _sets(row) or [(*pair, "")]
@@ -53,7 +56,7 @@ def score(row: Row, flipped: bool = False) -> str:
     lead = sum((a > b) - (a < b) for a, b, _ in sets)
     if (lead > 0) - (lead < 0) == 2 * row["result"] - 1:
         return text
-    return f"{'LDW'[int(2 * abs(flipped - row['result']))]} {text}"
+    return f"{letter} {text}"
 
 
 def _sets(row: Row) -> list[tuple[Any, ...]]:

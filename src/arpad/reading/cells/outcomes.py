@@ -149,7 +149,8 @@ def _overtime(cells: Cells) -> dict[str, pl.Series]:
 def _voided(cells: Cells, found: dict[str, pl.Series], status: pl.Series) -> dict[str, pl.Series]:
     """A retirement has a result but no margin, a scheduled match has neither, and the rest are left out."""
     cells.leave_out(status.is_not_null() & ~status.is_in([RETIRED, SCHEDULED, SHOOTOUT]), status)
-    return {
+    retired = (status == RETIRED).fill_null(False)
+    return ({"retired": retired} if retired.any() else {}) | {
         name: column.set(status.is_in([SCHEDULED] if name == "result" else [SCHEDULED, RETIRED]).fill_null(False), None)
         for name, column in found.items()
     }
