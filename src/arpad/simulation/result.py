@@ -159,11 +159,14 @@ class Simulation(Tabular):
         )
 
 
-def check_goal(competition: Competition, matters: str | None, goal: str | None) -> None:
+def checked_goal(competition: Competition, matters: str | None, goal: str | None) -> str | None:
+    """Return the name of the goal's column. The column's heading, such as "Super bowl", names it too."""
     if goal is not None and matters is None:
         raise ArpadError(f"{option('goal')} would have no effect without {option('matters')}.", option="goal")
-    if goal is not None and goal not in competition.chances:
+    known = {title(name): name for name in competition.chances}
+    if goal is not None and title(goal) not in known:
         raise ArpadError.invalid("goal", goal, f"one of {', '.join(competition.chances)}")
+    return goal and known[title(goal)]
 
 
 def title(name: str) -> str:

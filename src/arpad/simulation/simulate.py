@@ -12,7 +12,7 @@ from arpad import disk
 from arpad.errors import ArpadError, counted, option
 from arpad.matches.calendar import DateLike, as_date, date_of
 from arpad.matches.quotes import column
-from arpad.matches.races import refuse_races
+from arpad.matches.races import without_races
 from arpad.matches.table import Matches
 from arpad.models.catalogue import ModelLike
 from arpad.ratings.inputs import inputs
@@ -24,7 +24,7 @@ from arpad.simulation.bracket import Bracket, up_to_tournament
 from arpad.simulation.competition import Competition
 from arpad.simulation.playing.plan import KNOWN
 from arpad.simulation.playing.runs import RUNS, MisfitError, Runner
-from arpad.simulation.result import Simulation, check_goal
+from arpad.simulation.result import Simulation, checked_goal
 from arpad.simulation.rules import LeagueRules, Rules, read_rules
 from arpad.simulation.schedule import Schedule, current_season, opening_year
 from arpad.simulation.seeding import Tree, read_seeding
@@ -76,11 +76,11 @@ def simulate(
         whole, model, initial = inputs(results, model, initial, options, "auto")
         results, options = up_to_tournament(whole, kaggle_season), {}
     ratings = rated(results, model, initial, options, "auto")
-    refuse_races(ratings.matches.played if ratings.matches else pl.DataFrame(), "Simulation")
     fit, details = ratings.fit, dict[str, object](context=context)
     matches = ratings.results() if bracket is None or start else ratings.so_far()
+    matches = matches and matches.without_races("Simulation")
     if bracket is None and matches is not None:
-        listed = ratings.coded(coming := read_fixtures(fixtures, options, matches))
+        listed = without_races(ratings.coded(coming := read_fixtures(fixtures, options, matches)))
         if isinstance(coming, Matches):
             refuse_strangers(fit, coming)
         current = current_season(fit, matches, listed, season, len(found.stage) > 1)
@@ -101,7 +101,7 @@ def simulate(
     competition = Competition(
         schedule, changes, points, texts, season=current, details=details, overtime=overtime, fixed=fixed
     )
-    check_goal(competition, matters, goal)
+    goal = checked_goal(competition, matters, goal)
     job, focus = competition.job, None if matters is None else schedule.sides.named(matters, "matters")
     try:
         left = (job._replace(swings=1).play(range(1)).swings[0, :, KNOWN] == 0).sum()
