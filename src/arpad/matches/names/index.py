@@ -7,7 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from arpad.errors import UnknownNameError, suggest
-from arpad.matches.names.spelling import NAME_LIMIT, fold, search_keys, searched, tidy, tidy_and_fold
+from arpad.matches.names.spelling import NAME_LIMIT, fold, plain_words, search_keys, searched, tidy, tidy_and_fold
 
 NEAR_MISS, SHORTEST_NEAR = 0.85, 4
 
@@ -90,11 +90,18 @@ class NameIndex:
         )
 
     def hint(self, name: str, strict: bool = False) -> str:
-        """With `strict`, only a near miss is suggested."""
+        """Suggest names for one that is unknown: those that contain it, look like it, or have words like its words.
+
+        With `strict`, only a near miss of the whole name is suggested.
+        """
         names, key = self.names.drop_nulls(), fold(name)[:NAME_LIMIT]
-        if key and not strict and len(near := names.filter(searched(key, names, search_keys(names)))):
-            return f" Did you mean {' or '.join(map(repr, near.sort().head(3)))}?"
-        return suggest(key, names.to_list(), NEAR_MISS if strict else 0.7)
+        if strict or not key:
+            return suggest(key, names.to_list(), NEAR_MISS)
+        near = names.filter(searched(key, names, search_keys(names)))
+        if near.is_empty() and (whole := suggest(key, names.to_list())):
+            return whole
+        near = near if len(near) else _with_words_like(key, names)
+        return f" Did you mean {' or '.join(map(repr, near.sort().head(3)))}?" if len(near) else ""
 
     def near(self, name: str) -> str | None:
         """A known name that is one slip of the keys from this one. Digits are meant."""
@@ -122,6 +129,19 @@ class NameIndex:
         """The others keep their codes."""
         ids = None if self.ids is None else self.ids.clone().scatter(code, None)
         self.__dict__ = vars(NameIndex(self.names.clone().scatter(code, None), ids, self._kind, self.exact))
+
+
+def _with_words_like(text: str, names: pl.Series) -> pl.Series:
+    """Return the names in which each word of the text has a near miss, as "Djokovich" has in "Novak Djokovic"."""
+    from rapidfuzz import fuzz, process
+
+    asked = plain_words(pl.Series([text]))[0]
+    for word in asked:
+        own = plain_words(names)
+        known = own.explode().drop_nulls().unique().to_list()
+        close = [each[0] for each in process.extract_iter(word, known, scorer=fuzz.ratio, score_cutoff=100 * NEAR_MISS)]
+        names = names.filter(own.list.eval(pl.element().is_in(close)).list.any())
+    return names if len(asked) else names.clear()
 
 
 def _places(keys: pl.Series) -> dict[str, int]:
