@@ -12,6 +12,7 @@ from rich.cells import cell_len, set_cell_size
 
 Row = Mapping[str, Any]
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_SIGN = re.compile(r"^(\+?)(?=.*[fg%]$)")
 GAP = "  "
 SHORTEST_TEXT = 10
 SHOWN_ROWS = 20
@@ -37,7 +38,12 @@ class Column:
             value = TEAMMATES.join(value)
         if value is None or isinstance(value, str):
             return harmless(value or "")
-        return format(value, self.style.replace("+", "+z"))  # No minus on what rounds to zero.
+        return formatted(value, self.style)
+
+
+def formatted(value: Any, style: str) -> str:
+    """Format a value as `format` does, but with no minus sign on a number that rounds to zero."""
+    return format(value, _SIGN.sub(r"\1z", style, count=1))
 
 
 def harmless(text: str) -> str:

@@ -25,7 +25,7 @@ def serving(*arguments):
         assert "Traceback" not in log, log
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def serve():
     """Starts the real command on a free port, and gives a client of it."""
     return serving

@@ -16,6 +16,7 @@ from arpad.betting.boards import boards_of, sharpest
 from arpad.betting.ledger import COLUMNS, EXTRAS, OPEN, Ledger, editing, meetings, named, placed_on
 from arpad.betting.markets import Offers, lacking, markets
 from arpad.betting.policy import Policy, check_bankroll
+from arpad.betting.settle import settle
 from arpad.betting.settlement import Draws
 from arpad.betting.track_record import LEAK, TrackRecord, track_record
 from arpad.engine.state import UNDATED, Array
@@ -24,7 +25,7 @@ from arpad.errors import ArpadError, DataError, option
 from arpad.matches.joining.pairing import schedule
 from arpad.matches.listing import Listing, last_played
 from arpad.matches.quotes import column
-from arpad.matches.races import refuse_races
+from arpad.matches.races import refuse_races, without_races
 from arpad.matches.table import SIDES, Matches, columns_of, seats
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
@@ -57,8 +58,9 @@ def bet(
 ) -> Bets:
     """Stakes on `fixtures`, or on the results' own fixtures, wherever the blend of model and market sees value.
 
-    The open bets in a `ledger` count against the bankroll and the caps. `record` is a ledger that the new bets are
-    also added to. The model is by default `auto`. `options` are the fields of `Policy`, and what `read` takes.
+    The bets in a `ledger` that are open, and that the results do not yet decide, count against the bankroll and the
+    caps. `record` is a ledger that the new bets are also added to. The model is by default `auto`. `options` are the
+    fields of `Policy`, and what `read` takes.
     """
     check_bankroll(bankroll)
     if ledger is not None and record is not None and Path(ledger).resolve() != Path(record).resolve():
@@ -174,9 +176,14 @@ def _beside(bets: Bets, ledger: Ledger, listing: Listing, matches: Matches | Non
     unread = pl.format("is open, and its stake counts, but its {} cannot be read", "fault")
     for sentence in named(ledger.name, written.filter(status=OPEN), unread):
         logger.warning(sentence)
-    is_played = pl.col("row") >= len(bets.fixtures)
-    placed = placed_on(written, ours, listing.aliases)
-    placed = placed.with_columns(row=pl.when(~is_played).then("row"), is_played=is_played)
+    placed = now = placed_on(written, ours, listing.aliases)
+    if matches and not without_races(matches.played).is_empty() and OPEN in written["status"]:
+        now = settle(ledger.name, matches, write=False).table()
+    placed = placed.with_columns(
+        row=pl.when(pl.col("row") < len(bets.fixtures)).then("row"),
+        is_open=now["status"] == OPEN,
+        is_decided=now["status"] != placed["status"],
+    )
     date = pl.coalesce(bets.fixtures["date"].gather(placed["row"]), "date")
-    placed = placed.with_columns(day=date.cast(pl.Int32).fill_null(UNDATED), is_open=pl.col("status") == OPEN)
+    placed = placed.with_columns(day=date.cast(pl.Int32).fill_null(UNDATED))
     return replace(bets, _placed=placed.select(*PLACED).cast(pl.Schema(PLACED)))

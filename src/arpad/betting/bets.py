@@ -18,7 +18,7 @@ from arpad.ratings.views import AWAY, DATE, HOME, side
 from arpad.tables import TEAMMATES, Column, Row, Tabular, View
 
 PLACED: dict[str, type[pl.DataType]] = {"row": pl.Int64, "day": pl.Int32, "market": pl.String, "line": pl.Float64}
-PLACED |= {"outcome": pl.String, "stake": pl.Float64, "is_open": pl.Boolean, "is_played": pl.Boolean}
+PLACED |= {"outcome": pl.String, "stake": pl.Float64, "is_open": pl.Boolean, "is_decided": pl.Boolean}
 RECORDED = "it is in the ledger already"
 ARBITRAGES_SHOWN = 5
 
@@ -62,7 +62,12 @@ BETS_IN_BRIEF = [
     STAKE,
     *BETS[-4:-2],
 ]
-BEST_PRICES = [BET_ON, BOOK, ODDS, Column("Fair odds", "fair_odds", ".2f", optional=True), EDGE, STAKE]
+BEST_PRICES = [
+    *(BET_ON, BOOK, ODDS),
+    Column("Blend's fair odds", "fair_odds", ".2f", optional=True),
+    *(EDGE, STAKE),
+    Column("Why not", "objection"),
+]
 PASSED = [DATE, HOME, AWAY, Column("Best edge", "best_edge", "+.1%"), Column("Why not", "reason")]
 
 
@@ -78,7 +83,7 @@ class Bets(Tabular):
     _wanted: pl.DataFrame
     """The bets as shares of a bankroll that has nothing staked."""
     _placed: pl.DataFrame
-    """The ledger's bets, with the columns of `PLACED`."""
+    """The ledger's bets, with the columns of `PLACED`. `is_decided` marks those that `settle` would now fill in."""
     recorded_in: str | None = None
 
     def with_bankroll(self, bankroll: float) -> "Bets":
@@ -96,11 +101,16 @@ class Bets(Tabular):
         prices = self._prices.join(stakes, on=key, how="left", nulls_equal=True, maintain_order="left")
         return decision.described(prices, self.fixtures, "stake", "objection", "row")
 
-    def prices_on(self, fixture: int, most: int) -> pl.DataFrame:
-        """Those that are staked, and then those with the best edges, in their usual order."""
-        prices = self.prices.filter(row=fixture).with_columns(edge=pl.when(pl.col("objection").is_null()).then("edge"))
-        worth = pl.col("stake").is_not_null() * 10 + pl.col("edge").fill_null(-1)
-        return prices.filter(worth.rank("ordinal", descending=True) <= most)
+    def prices_on(self, fixture: int) -> pl.DataFrame:
+        """Return the rows of `prices` for one fixture, by its row in `fixtures`.
+
+        A price with an objection has no `edge`. An objection that is the whole fixture's reason is not repeated.
+        """
+        objection = pl.col("objection")
+        return self.prices.filter(row=fixture).with_columns(
+            edge=pl.when(objection.is_null()).then("edge"),
+            objection=pl.when(objection.ne_missing(pl.lit(self.reasons[fixture]))).then(objection),
+        )
 
     @property
     def at_stake(self) -> float:
@@ -155,9 +165,10 @@ class Bets(Tabular):
 
     @cached_property
     def passed(self) -> pl.DataFrame:
-        """Each fixture without a bet, and the `reason`."""
-        edges = np.full(len(self.fixtures), np.nan)
-        np.fmax.at(edges, self._prices["row"].to_numpy(), self._prices["edge"].to_numpy())
+        """Each fixture without a bet, the `reason`, and the `best_edge` of the prices that the reason is about."""
+        edges, is_sound = np.full(len(self.fixtures), np.nan), pl.col("objection").is_null()
+        prices = self._prices.filter(is_sound | ~is_sound.any().over("row"))
+        np.fmax.at(edges, prices["row"].to_numpy(), prices["edge"].to_numpy())
         passed = self.fixtures.select("date", r"^(home|away)(_\d+)?$", self.reasons, best_edge=edges)
         return passed.fill_nan(None).drop_nulls("reason")
 
@@ -184,14 +195,15 @@ class Bets(Tabular):
     def totals(self) -> str:
         count, total = counted(self._stakes.height, "bet"), self._stakes["stake"].sum()
         held = f", of which {self.at_stake:,.2f} was in open bets" * bool(self.at_stake)
-        if due := self._placed.filter("is_open", "is_played").height:
-            held += f" ({due:,} of those can now be settled)"
+        due = self._placed["is_decided"].sum()
+        decided = f" The results have decided {due:,} of the ledger's bets, so give the bankroll as it is after that."
         recorded = f" Recorded in {self.recorded_in}." * bool(self.recorded_in and self._stakes.height)
         warning = f" The model {leaks.WARNING}" * (LEAK in self.reasons)
-        return f"{count}, staking {total:,.2f} of {self.bankroll:,.2f}{held}.{recorded}{warning}"
+        return f"{count}, staking {total:,.2f} of {self.bankroll:,.2f}{held}.{decided * bool(due)}{recorded}{warning}"
 
     def caption(self) -> str:
-        return f"Model: {self.model.label}. {self.policy.explained(self.weights, self._stakes)}"
+        least = f"A bet needs an edge above the minimum of {100 * self.policy.min_edge:g}%."
+        return f"Model: {self.model.label}. {self.policy.explained(self.weights, self._stakes)} {least}"
 
     def view(self, passed: bool = False) -> View:
         """Of the bets, or of the fixtures that were passed over."""

@@ -71,7 +71,10 @@ class Advice:
     """Kelly for a user's own probabilities."""
 
     rows: list[dict[str, float]]
-    """Each outcome's `odds`, `probability`, `edge` and the `fraction` of the bankroll to stake."""
+    """Each outcome's `odds`, `probability`, `edge` and the `fraction` of the bankroll to stake.
+
+    The outcomes are shown as 1, 2, 3 and so on, unless the rows give their own number as `outcome`.
+    """
     growth: float
     """Of the logarithm of the bankroll, each time."""
     risk_of_halving: float

@@ -12,15 +12,18 @@ from arpad.betting.bet import bet
 from arpad.betting.bets import Bets
 from arpad.betting.policy import Policy
 from arpad.betting.settle import Settlement, settle
+from arpad.display.rendering import or_why_not
 from arpad.engine.workers import cores
 from arpad.errors import ArpadError, DataError, UnknownNameError, suggest
 from arpad.evaluation.evaluate import Evaluation, evaluate
 from arpad.matches.checks import check
 from arpad.matches.names.spelling import search_keys, searched
-from arpad.matches.races import refuse_races
+from arpad.matches.races import without_races
+from arpad.matches.table import seats
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
-from arpad.official.crosstable import crosstable
+from arpad.models.fitting.classes import refuse_teams, remarks
+from arpad.official.crosstable import PLAYER_LIMIT, crosstable, singles
 from arpad.ratings.details import members
 from arpad.ratings.explanation import up_to_date
 from arpad.ratings.groups import GroupRatings
@@ -33,7 +36,7 @@ from arpad.simulation.result import Simulation
 from arpad.simulation.simulate import simulate
 
 CHECKED_MATCHES, LOGGED_MATCHES = 200_000, 10_000_000
-_RESULTS = r"^(date|result|written_score|name|number|side|(home|away)(_\d+|_score)?)$"
+_RESULTS = r"^(date|result|written_score|retired|name|number|side|(home|away)(_\d+|_score)?)$"
 _busy_cores = threading.BoundedSemaphore(cores())
 """However many people ask at once, only so many replays hold memory."""
 
@@ -59,6 +62,7 @@ class Analysis:
         self.sides, self._logging = sides_in(self.matches), threading.Lock()
         self.is_browsed = False
         """Only the usual leaderboard's model is, and so may hold a log of every match."""
+        self.can_simulate = lru_cache(64)(self._can_simulate)
         self.crosstable = cache(lambda against: crosstable(self.matches, against=against))
         self.has_prices = any(map(self.matches.has, ("odds_home", "odds_away", "spread", "odds_over")))
         self.has_fixtures = fixtures is not None or bool(self.matches.fixtures.height)
@@ -97,7 +101,6 @@ class Analysis:
 
     def meetings(self, one: str, other: str) -> pl.DataFrame:
         """The matches between two competitors or pairs, as the first saw them."""
-        refuse_races(self.matches.played, "A list of meetings")
         ours, theirs = self.members(one), self.members(other)
         are_at_home = pl.col("name").is_in(ours) == (pl.col("side") == "home")
         have_met = (pl.len() == len(ours + theirs)) & (are_at_home.n_unique() == 1)
@@ -154,6 +157,10 @@ class Analysis:
         """An order-free model has no ratings along the way, so any other serves to list the results."""
         return (rated(self.matches, None, None, {}, "classic") if self.model.is_order_free else self.ratings).replay()
 
+    def _can_simulate(self, **terms: Any) -> bool:
+        """Find out by a single run whether these results can be simulated on these terms."""
+        return not isinstance(or_why_not(lambda: self.simulation(runs=1, **terms)), str)
+
     def _keyed(self, **filters: Any) -> pl.DataFrame:
         with _busy_cores if "since" in filters else nullcontext():
             rows = self.ratings.table(**filters) if filters else self.table
@@ -192,6 +199,28 @@ class Dashboard:
         if name not in self.models:
             raise ArpadError.invalid("model", name, f"one of {', '.join(self.models)}")
         return self.forecasting if name == self.forecasting.model.label else self._preset(name)
+
+    @cached_property
+    def usable_models(self) -> list[str]:
+        """The names of the models that can rate these results. Not all can rate races, or sides of several."""
+
+        def check(name: str) -> None:
+            model = self.forecasting.model if name == self.forecasting.model.label else catalogue.model(name)
+            remarks(self.matches, model)
+            if len(seats(self.matches.played)) > 2:
+                refuse_teams(model)
+
+        return [name for name in self.models if or_why_not(partial(check, name)) is None]
+
+    @cached_property
+    def has_two_sides(self) -> bool:
+        """Whether any result is a match between two sides, and not a race."""
+        return not without_races(self.matches.played).is_empty()
+
+    @cached_property
+    def has_crosstable(self) -> bool:
+        """Whether there are singles, among few enough competitors for a crosstable."""
+        return len(self.matches.names) <= PLAYER_LIMIT and not singles(self.matches.played).is_empty()
 
     @cached_property
     def slips(self) -> list[dict[str, Any]] | None:

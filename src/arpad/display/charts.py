@@ -26,7 +26,9 @@ GREY, FAINT, CLEAR = "#7d8b97", "rgba(125,139,151,0.2)", "rgba(0,0,0,0)"
 SHADES = [[0, "rgba(42,143,189,0.03)"], [0.25, "rgba(42,143,189,0.42)"], [1, "rgba(42,143,189,0.9)"]]
 MOST_POINTS, MOST_LINES, MOST_ROWS = 1500, 5, 24
 FEWEST_DAYS = 7
-"""Over fewer, an axis of dates would be marked in hours."""
+"""Ratings over fewer days are drawn by match."""
+MOST_TICKS, DAY = 12, 86_400_000
+"""The most marks that Plotly puts on an axis, and its units in a day."""
 NINETY_PER_CENT = 1.645
 
 _SHARES = {"range": [0, 1.02], "tickformat": ".0%"}
@@ -63,7 +65,7 @@ def ratings_over_time(
     when = "number" if days.has_nulls() or np.ptp(days.to_numpy()) < FEWEST_DAYS else "date"
     ratings = ratings.drop_nulls(when)
     lines = ratings.partition_by("name")
-    x_axis = {"title": "Match" if when == "number" else None, "showgrid": False}
+    x_axis = {"title": "Match" if when == "number" else None, **_time_axis(ratings[when])}
     figure = _figure(x_axis, {"title": "Rating", "hoverformat": ".0f"}, showlegend=len(lines) > 1)
     for index, (line, colour) in enumerate(zip(map(_thinned, lines), cycle(COLOURS))):
         x, y = line[when].to_list(), line["new_rating"].to_numpy()
@@ -141,7 +143,7 @@ def bankroll(backtest: Backtest) -> go.Figure:
     kind = "log" if backtest.path()["bankroll"].to_numpy().max() > 100 * backtest.bankroll else "linear"
     money = {"title": "Bankroll", "type": kind, "domain": [0.36, 1], "hoverformat": ",.6~r", "tickformat": ",~r"}
     falls = {"title": "Drawdown", "domain": [0, 0.28], "tickformat": ".0%", "hoverformat": ".1%"}
-    figure = _figure({"anchor": "y2", "showgrid": False}, money, yaxis2=falls, height=440)
+    figure = _figure({"anchor": "y2", **_time_axis(backtest.path()[:, 0])}, money, yaxis2=falls, height=440)
     for colour, (name, test) in zip(COLOURS, backtest.compared().items(), strict=False):
         path, line = _thinned(test.path()), {"color": colour, "width": 1.6, "shape": "hv"}
         alike = {"x": path[:, 0].to_list(), "name": name, "legendgroup": name, "mode": "lines", "line": line}
@@ -157,7 +159,8 @@ def profit(settlement: Settlement) -> go.Figure:
     worth = (pl.col("stake") * pl.col("clv_fair")).fill_null(0)
     path = bets.select(when=when, profit=pl.col("profit").cum_sum(), worth=worth.cum_sum())
     path = path.unique("when", keep="last", maintain_order=True)
-    figure = _figure({"showgrid": False}, {"title": "Profit", "hoverformat": "+,.2f", "zeroline": True}, height=320)
+    money = {"title": "Profit", "hoverformat": "+,.2f", "zeroline": True}
+    figure = _figure(_time_axis(path["when"]), money, height=320)
     lines = {"Profit": "profit"} | ({"Expected at the close": "worth"} if bets["clv_fair"].count() else {})
     for name, column in lines.items():
         mode = "lines" if path.height > MOST_ROWS else "lines+markers"
@@ -182,6 +185,15 @@ def chances(simulation: Simulation) -> go.Figure:
 
 def _figure(x_axis: dict[str, Any], y_axis: dict[str, Any], **layout: Any) -> go.Figure:
     return go.Figure(layout={"template": _TEMPLATE, "xaxis": x_axis, "yaxis": y_axis, "height": 360, **layout})
+
+
+def _time_axis(when: pl.Series) -> dict[str, Any]:
+    """Describe an axis of dates or match numbers. A short one gets whole steps, or Plotly would mark it in hours."""
+    steps = when.drop_nulls().cast(pl.Int64).to_numpy()
+    if not len(steps) or (span := int(np.ptp(steps))) > MOST_TICKS:
+        return {"showgrid": False}
+    step, dated = span // 4 + 1, {"tickformat": "%b %-d<br>%Y", "hoverformat": "%b %-d, %Y"}
+    return {"showgrid": False} | ({"dtick": step * DAY, **dated} if when.dtype == pl.Date else {"dtick": step})
 
 
 def _labels(names: pl.Series) -> list[str]:

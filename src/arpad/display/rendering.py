@@ -43,7 +43,7 @@ def templates(*packages: str) -> jinja2.Environment:
         "words": words,
         "views": {"calculator": calculator, "ratings": ratings, "explanation": explanation, "tables": tables},
     }
-    environment.filters |= {"as": format, "plainly": words.plainly, "counted": counted}
+    environment.filters |= {"as": tables.formatted, "plainly": words.plainly, "counted": counted}
     return environment
 
 
@@ -56,4 +56,5 @@ def or_why_not(work: Callable[[], Any]) -> Any:
 
 
 def _harmless(value: Any) -> Any:
+    """Spell out control characters. A form must send back what it was given, so its values skip this with `| e`."""
     return tables.harmless(value) if type(value) is str else value

@@ -44,6 +44,7 @@ def report(
     filters |= {"active_since": active_since, "since": since}
     forecasting, scripts = dashboard.forecasting, [asset("plotly.js"), asset("pages.js")]
     others = [or_why_not(partial(dashboard.under, "classic")), forecasting]
+    others += [or_why_not(partial(dashboard.under, "bradley-terry"))] if dashboard.matches.looks_order_free else []
     backtest, evaluation = together(
         lambda: or_why_not(lambda: forecasting.backtest) if forecasting.has_prices else None,
         lambda: or_why_not(lambda: forecasting.evaluation),

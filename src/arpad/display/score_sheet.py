@@ -1,4 +1,4 @@
-"""One match's scorelines as a small grid, with the totals and handicaps round the middle."""
+"""One match's scorelines as a small grid, with the likeliest scores, and the totals and handicaps round the middle."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +12,8 @@ from arpad.ratings.ratings import Ratings
 from arpad.tables import Column, View, shares
 
 MOST_BANDS, TAIL = 8, 0.01
-FEW_GOALS = 10
+FEW_GOALS, ROWS = 10, 7
+LIKELIEST = [Column("Score", "outcome"), Column("Chance", "probability", ".2%")]
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ def score_sheet(ratings: Ratings, home: Side, away: Side, sides: tuple[str, str]
         labels[-1] = f"{starts[-1]:g}+"
         first, second = expected = scorelines.means()[0]
         step = 0.5 if first + second < FEW_GOALS else max(width // 2, 1)
+        likeliest = ratings.forecast([(home, away)], market="score", **details).head(ROWS)
         markets = {
+            "Likeliest scores": View("", likeliest, LIKELIEST),
             "Totals": _ladder(scorelines, "total", first + second, step, ("Over", "Under")),
             "Handicaps": _ladder(scorelines, "handicap", second - first, step, sides),
         }
@@ -53,7 +56,7 @@ def score_sheet(ratings: Ratings, home: Side, away: Side, sides: tuple[str, str]
 
 
 def _ladder(scorelines: Scorelines, market: str, middle: float, step: float, outcomes: tuple[str, str]) -> View:
-    lines = np.floor(middle) + 0.5 + step * np.arange(-3, 4)
+    lines = np.floor(middle) + 0.5 + step * (np.arange(ROWS) - ROWS // 2)
     rows = [{"line": line, "shown": shares(scorelines.chances(market, line)[0].tolist())} for line in lines]
     columns = [
         Column("Line", "line", "+g" if market == "handicap" else "g"),

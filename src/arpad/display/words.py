@@ -28,10 +28,8 @@ MEANINGS = {
     "The same, de-vigged": "Against those last prices without their margin. Above 0 is the best sign of a real edge.",
 }
 _FOR_THE_TERMINAL = re.compile(r"(?<![^\s(])-{2}([a-z][a-z-]+)|'arpad \w+")
-_ADVICE = re.compile(
-    r" \(see [^()]*\)|; (?:give|use|add|try|name|pass)\b.*?(?=\.(?:\s|$))|"
-    r"(?<=[.?]) (?:(?:Use|Give|Try|Add|Name|Pass|Choose|Rate|Compare|To|If|Or|With)\b|'arpad |-{2}).*?(?:\.(?=\s|$)|$)"
-)
+_ADVICE = re.compile(r" \(see [^()]*\)|(?:;|[;,] or) (?:give|use|add|try|name|pass)\b.*?(?=\.(?:\s|$))")
+_LATER_SENTENCE = re.compile(r"(?<=[.?]) .*?(?:[.?](?=\s|$)|$)")
 _NAMED = {"market": "the market", "base rates": "the base rates", "official ratings": "the official ratings"}
 
 
@@ -52,8 +50,10 @@ def _listed(names: list[str], word: str) -> str:
 
 
 def plainly(message: str) -> str:
-    """Without the advice that only the person at the terminal could follow."""
-    kept = _ADVICE.sub(lambda advice: "" if _FOR_THE_TERMINAL.search(advice[0]) else advice[0], message)
+    """Return a message without the clauses and later sentences that only the person at the terminal could act on."""
+    kept = message
+    for part in (_ADVICE, _LATER_SENTENCE):
+        kept = part.sub(lambda advice: "" if _FOR_THE_TERMINAL.search(advice[0]) else advice[0], kept)
     return _FOR_THE_TERMINAL.sub(
         lambda it: f"the setting \u201c{it[1].replace('-', ' ')}\u201d" if it[1] else it[0], kept
     )

@@ -15,12 +15,13 @@ from starlette.exceptions import HTTPException
 import arpad
 from arpad.club.club import Club
 from arpad.display.rendering import ASSETS, asset
+from arpad.display.words import plainly
 from arpad.errors import ArpadError, option, wording
 from arpad.web import api, editing, questions, site
 from arpad.web import club as club_pages
 from arpad.web.guard import Guard, WriteGuard
 from arpad.web.watcher import StillWorkingError, Watcher, in_background
-from arpad.web.wording import worded
+from arpad.web.wording import CALCULATORS, worded
 
 CLUB_ASSETS = ("club.css", "club.js")
 REFUSED = (ArpadError, StillWorkingError, RequestValidationError, HTTPException)
@@ -39,7 +40,7 @@ def create_app(watcher: Watcher, hosts: Collection[str] = (), club: Club | None 
     async def refuse(request: Request, error: Exception) -> Response:
         message, status = questions.refusal(error)
         if request.url.path.startswith("/api"):
-            reply = api.reply(api.Detail(message), status)
+            reply = api.reply(api.Detail(plainly(message) if request.url.path in CALCULATORS else message), status)
         else:
             reply = site.rendered("page", site.PageRequest(request, watcher), (message, status))
         reply.headers.update(getattr(error, "headers", None) or {})

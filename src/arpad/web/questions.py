@@ -1,8 +1,8 @@
 """What a request may ask, with its limits. The pages and the API take the same questions. None holds a path or URL."""
 
 import datetime as dt
-from dataclasses import dataclass
-from itertools import zip_longest
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
 
 import polars as pl
@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from arpad.betting.kelly import Advice, advise
 from arpad.calculator import calc, described_prices
 from arpad.display.analysis import Analysis, Dashboard
+from arpad.display.rendering import or_why_not
 from arpad.errors import ArpadError, UnknownNameError, option
 from arpad.matches.names.spelling import NAME_LIMIT
 from arpad.matches.odds.vig import METHODS
@@ -97,19 +98,24 @@ class Paging(OfResults):
         return Page(table.height, page, pages, table.slice((page - 1) * self.size, self.size).to_dicts())
 
 
-class Leaders(Paging):
+class OfGroup(Paging):
+    """A question about the ratings from all the matches, or from those of one group."""
+
     ranks = True
+    group: Annotated[Name, Field(description="One value of the column that the server rates `by`.")] = ""
+
+    def analysis(self, dashboard: Dashboard) -> Analysis:
+        whole = super().analysis(dashboard)
+        return whole.of_group(self.group) if self.group else whole
+
+
+class Leaders(OfGroup):
     search: Name = ""
     sort: Name = "rating"
     ascending: bool = False
     active: Annotated[bool, Field(description="Only those who played in the year up to the last result.")] = False
     min_matches: Annotated[int, Field(ge=0, le=10**9)] = 0
     since: Annotated[dt.date | None, Field(description="Adds `rating_change` and `rank_change` from that day.")] = None
-    group: Annotated[Name, Field(description="One value of the column that the server rates `by`.")] = ""
-
-    def analysis(self, dashboard: Dashboard) -> Analysis:
-        whole = super().analysis(dashboard)
-        return whole.of_group(self.group) if self.group else whole
 
     def answer(self, analysis: Analysis) -> pl.DataFrame:
         sort = "rating" if self.since is None and self.sort in ("rating_change", "rank_change") else self.sort
@@ -134,8 +140,7 @@ class Standings(Paging):
         return analysis.crosstable(self.against)
 
 
-class Competitor(Paging):
-    ranks = True
+class Competitor(OfGroup):
     name: Name
 
 
@@ -189,6 +194,13 @@ class Change(Question):
         return calc(self.a, self.b, self.result, model=self.chosen(), **about)
 
 
+@cache
+def calculators_taking(field: str, value: Any) -> str:
+    """Name the calculator's models that accept this value in a field, with spaces between them."""
+    trials = [Change(a=1500, b=1500, model=name, **{field: value}) for name in CALCULATORS]
+    return " ".join(trial.model for trial in trials if not isinstance(or_why_not(trial.answer), str))
+
+
 class Prices(Question):
     odds: Annotated[Texts, Field(description="For each outcome of one match: 2.5, 6/4 or +150.")]
     probability: Annotated[Texts, Field(description="Your chance of each: 0.5 or 50%. Empty for none.")] = []
@@ -197,13 +209,25 @@ class Prices(Question):
     devig: Literal[tuple(METHODS)] = "shin"  # type: ignore[valid-type]
 
     def market(self) -> list[dict[str, Any]]:
-        return described_prices([price for price in self.odds if price.strip()], self.devig)
+        """Describe each price that is given. Its `outcome` is the number of its box."""
+        prices = _filled(self.odds)
+        rows = described_prices(list(prices.values()), self.devig)
+        return [{"outcome": number} | row for number, row in zip(prices, rows, strict=True)]
 
     def advice(self) -> Advice | None:
-        """On the outcomes that were given a chance."""
-        pairs = [pair for pair in zip_longest(self.probability, self.odds, fillvalue="") if pair[0].strip()]
-        chances, odds = [chance for chance, _ in pairs], [price for _, price in pairs]
-        return advise(chances, odds, fraction=self.fraction, commission=self.commission) if pairs else None
+        """Work out the stakes on the outcomes that were given a chance. Each keeps its number as `outcome`."""
+        chances, prices = _filled(self.probability), _filled(self.odds)
+        if unpriced := chances.keys() - prices.keys():
+            raise ArpadError(f"Outcome {min(unpriced)} has a chance but no price.", option="odds")
+        if not chances:
+            return None
+        odds = [prices[number] for number in chances]
+        advice = advise(list(chances.values()), odds, fraction=self.fraction, commission=self.commission)
+        return replace(advice, rows=[{"outcome": at} | row for at, row in zip(chances, advice.rows, strict=True)])
+
+
+def _filled(boxes: list[str]) -> dict[int, str]:
+    return {number: text for number, text in enumerate(boxes, 1) if text.strip()}
 
 
 class Runs(OfResults):

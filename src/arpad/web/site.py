@@ -20,6 +20,7 @@ from arpad.display.score_sheet import score_sheet
 from arpad.errors import ArpadError, option
 from arpad.matches.odds.vig import METHODS, hold, overround
 from arpad.ratings.views import chances
+from arpad.simulation.result import title
 from arpad.tables import TEAMMATES, Column, shares
 from arpad.web import questions
 from arpad.web.watcher import StillWorkingError, Watcher
@@ -34,18 +35,17 @@ EXAMPLES: dict[str, Answer] = {
     "/kelly": {"odds": ["2.2", "3.2", "3.5"], "probability": ["50%", "30%", "20%"]},
 }
 PRICES = [
+    Column("Outcome", "outcome", "d"),
     Column("Decimal", "odds", ".3f"),
     Column("Fractional", "fractional", "s"),
     Column("American", "american", "s"),
     Column("Implied chance", "implied_probability", ".1%"),
     Column("Fair chance", "fair_share", ".1%"),
 ]
-MOST_PRICES = 12
-"""Shown for one fixture."""
 TEMPLATES = templates("arpad.web")
 TEMPLATES.globals |= {"BETS": BETS_IN_BRIEF, "BEST_PRICES": BEST_PRICES, "LEDGER": LEDGER, "PROFITS": PROFITS}
 TEMPLATES.globals |= {"CALCULATORS": questions.CALCULATORS, "LABELS": LABELS, "METHODS": METHODS, "PRICES": PRICES}
-TEMPLATES.globals |= {"COMPETITIONS": questions.COMPETITIONS, "RUNS": questions.Runs().runs}
+TEMPLATES.globals |= {"RUNS": questions.Runs().runs, "calculators_taking": questions.calculators_taking}
 
 
 class PageRequest:
@@ -58,6 +58,8 @@ class PageRequest:
         """What an empty form was filled with. Links keep it, so that the question stays the same."""
         self.model = {"model": self.query["model"]} if self.query.get("model") and self.path not in EXAMPLES else {}
         """The choice, which links and forms pass on."""
+        self.group: Answer = {}
+        """The group that the page is about, which the links to competitors pass on."""
         self.editing = request.scope.get("editing")
         """`allowed` or `locked`, on a server that writes."""
 
@@ -66,7 +68,34 @@ class PageRequest:
         return "?" + urlencode({name: value for name, value in given.items() if value}, doseq=True)
 
     def competitor(self, name: str) -> str:
-        return "/competitor?" + urlencode({"name": name} | self.model)
+        return "/competitor?" + urlencode({"name": name} | self.model | self.group)
+
+    def menu(self) -> dict[str, str]:
+        """Return the path and the title of each page that these results can fill."""
+        loaded = self.now.loaded
+        has_two_sides = loaded and loaded.has_two_sides
+        pages = [
+            ("/", "Leaderboard", loaded or self.now.awaited or self.editing),
+            ("/enter", "Enter a result", self.editing),
+            ("/teams", "Teams", self.editing),
+            ("/players", "Players", self.editing),
+            ("/crosstable", "Crosstable", loaded and loaded.has_crosstable),
+            ("/head-to-head", "Head to head", has_two_sides),
+            ("/race", "Race", loaded and loaded.matches.has_races),
+            ("/fixtures", "Fixtures", loaded),
+            ("/simulation", "Simulation", has_two_sides),
+            ("/quality", "Model quality", loaded),
+            ("/teams", "Teams", has_two_sides),
+            ("/ledger", "Ledger", loaded and loaded.ledger),
+        ]
+        return {path: label for path, label, is_offered in pages if is_offered}
+
+    def competitions(self) -> list[str]:
+        """Return the presets of rules that fit these results, and that the page's limit on games allows."""
+        most_games = questions.MOST_GAMES / questions.Runs().runs
+        return [
+            name for name in questions.COMPETITIONS if self.analysis.can_simulate(rules=name, most_games=most_games)
+        ]
 
     def slow(self, part: str) -> Any:
         """The part, or why there is none, or None while it is being worked out."""
@@ -96,8 +125,8 @@ def competitor(request: PageRequest, asked: questions.Competitor) -> Answer:
 
 
 def crosstable(request: PageRequest, asked: questions.Standings) -> Answer:
-    view = asked.answer(request.analysis).view()
-    return {"view": view, "page": asked.of(view.table)}
+    found = asked.answer(request.analysis)
+    return {"view": found.view(), "layouts": found.layouts, "page": asked.of(found.table())}
 
 
 def head_to_head(request: PageRequest, asked: questions.Forecast) -> Answer:
@@ -128,7 +157,7 @@ def fixtures(request: PageRequest, asked: questions.Stakes) -> Answer:
     bets, priced = bets.with_bankroll(asked.bankroll) if is_ready else bets, []
     if is_ready and isinstance(page, questions.Page) and "p_win" not in forecasts.columns:
         for row, fixture in enumerate(page.rows, (page.page - 1) * asked.size):
-            priced.append((fixture, bets.prices_on(row, MOST_PRICES), bets.reasons[row]))
+            priced.append((fixture, bets.prices_on(row), bets.reasons[row]))
     return {"page": page, "bets": bets, "priced": priced}
 
 
@@ -148,7 +177,14 @@ def simulation(request: PageRequest, asked: questions.Runs) -> Answer:
     is_asked = (
         asked.bracket or asked.round_robin or asked.rules or request.analysis.rules or request.analysis.has_fixtures
     )
-    return {"found": asked.answer(request.analysis) if is_asked else None}
+    try:
+        found, unused_goal = asked.answer(request.analysis) if is_asked else None, None
+    except ArpadError as error:
+        if error.option != "goal":  # The form still holds its goal after the side is cleared or the rules are changed.
+            raise
+        found, unused_goal = asked.model_copy(update={"goal": None}).answer(request.analysis), asked.goal
+    goals = {name: title(name) for name in found.stages} if found and not asked.bracket else {}
+    return {"found": found, "goals": goals, "unused_goal": unused_goal}
 
 
 def calculator(request: PageRequest, asked: questions.Change) -> Answer:
@@ -199,6 +235,8 @@ def routes(watcher: Watcher, pages: dict[str, Callable[[PageRequest, Any], Answe
                 request.example = _example(request)
                 given = given | request.example
             asked = question.model_validate(given)
+            if isinstance(asked, questions.OfGroup) and asked.group:
+                request.analysis, request.group = asked.analysis(request.now.dashboard), {"group": asked.group}
             answer = gather(request, asked)
         except (ValidationError, ArpadError) as error:
             return rendered(gather.__name__, request, questions.refusal(error), given=given)

@@ -22,6 +22,8 @@ LABELS = {
 }  # fmt: skip
 ONLY_ON_KELLY = ("commission", "devig", "fraction")
 """Fields of that calculator. On every other page they are the server's."""
+CALCULATORS = ("/calculator", "/kelly", "/api/calc", "/api/kelly")
+"""No option of the server bears on these, so their messages name only their own fields."""
 _ALSO_ASKED = {"home": "The first side", "away": "The second side", "name": "A name", "search": "The search"}
 _MUST = {
     "missing": "is needed", "int": "must be a whole number", "float|finite": "must be a number",
@@ -45,12 +47,16 @@ def worded(app: ASGIApp, at_start: Callable[[str, object], str]) -> ASGIApp:
     async def in_words(scope: Scope, receive: Receive, send: Send) -> None:
         def as_field(name: str, value: object) -> str:
             path = scope.get("path", "")
-            if name not in LABELS or (name in ONLY_ON_KELLY and not path.endswith("/kelly")):
-                return at_start(name, value)
+            labels = LABELS | {"home": "A is at home"} if path in CALCULATORS else LABELS
+            if name not in labels or (name in ONLY_ON_KELLY and path not in CALCULATORS):
+                # `plainly` takes out the advice that names a flag.
+                return f"--{name.replace('_', '-')}" if path in CALCULATORS else at_start(name, value)
             given = "" if value is None else f"={str(value).lower() if value is True else value}"
             if path.startswith("/api"):
                 return name + given
-            return f"\u201c{LABELS[name]}\u201d" + given.replace("=", " ", 1) * (value is not True)
+            if name == "model" and value:
+                return f"the model {value}"
+            return f"\u201c{labels[name]}\u201d" + given.replace("=", " ", 1) * (value is not True)
 
         wording.set(as_field if scope["type"] == "http" else at_start)
         await app(scope, receive, send)

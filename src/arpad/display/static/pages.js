@@ -27,12 +27,14 @@ function fit(table) {
   const box = table.parentNode, heads = [...table.tHead.rows[0].cells];
   const column = (head) => [...table.rows].map((row) => row.cells[head.cellIndex]).filter(Boolean);
   all(".dropped", table).forEach((cell) => cell.classList.remove("dropped"));
-  table.classList.remove("stacked");
+  table.classList.remove("stacked", "labelled");
   table.classList.add("measured");
   const needs = new Map(heads.map((head) => [head, Math.min(head.offsetWidth + 1, head.matches(".text") ? 150 : 999)]));
   const need = () => [...needs.values()].reduce((sum, each) => sum + each, 0);
   table.classList.replace("measured", "fitted");
   table.style.setProperty("--printed", `${Math.min(11, (parseFloat(getComputedStyle(table).fontSize) * PAPER) / need())}px`);
+  const named = heads.findIndex((head) => head.matches(".text"));
+  if (named >= 0) column(heads[named]).forEach((cell) => cell.classList.add("pinned"));
   if (table.matches(".wide, .scores")) return;
   for (const head of all("th.optional:not([aria-sort])", table).reverse()) {
     if (need() <= box.clientWidth) break;
@@ -40,7 +42,6 @@ function fit(table) {
     column(head).forEach((cell) => cell.classList.add("dropped"));
   }
   if (table.offsetWidth > box.clientWidth || need() > box.clientWidth + 70) {
-    const named = heads.findIndex((head) => head.matches(".text"));
     const figures = heads.findIndex((head, at) => at > named && head.matches(".figure"));
     const below = [...needs].filter(([head]) => figures >= 0 && head.cellIndex >= figures);
     const room = (box.clientWidth - 1) / below.reduce((sum, [, width]) => sum + width - 5, 0);
@@ -51,6 +52,11 @@ function fit(table) {
       for (const cell of column(head)) cell.style.cssText = `flex: ${flex}; order: ${order}; --scale: ${order ? scale : 1}`;
     }
     table.classList.add("stacked");
+    // Under two names, a bare figure would seem to belong to the name above it.
+    if (heads.slice(0, Math.max(figures, 0)).filter((head) => head.matches(".text") && needs.has(head)).length > 1) {
+      for (const [head] of below) column(head).forEach((cell) => (cell.dataset.label = head.textContent));
+      table.classList.add("labelled");
+    }
   }
   if (box.nextElementSibling?.matches(".more")) box.nextElementSibling.remove();
   if (needs.size < heads.length) {
@@ -61,7 +67,23 @@ function fit(table) {
 }
 
 const fitTables = () => all(".scroll > table:not([hidden] *)").forEach(fit);
-const layOut = () => (fitTables(), drawCharts());
+const layOut = () => (keepClosed(), fitTables(), drawCharts());
+
+// A served notice that was closed stays closed, until it has something else to say.
+function keepClosed() {
+  const notice = byId("state") && byId("slips");
+  if (!notice) return;
+  if (localStorage.getItem("closed") === notice.textContent) notice.open = false;
+  notice.firstElementChild.onclick = () => localStorage.setItem("closed", notice.open ? notice.textContent : "");
+}
+
+// A field is switched off unless the chosen model is one of its `data-models`, or the field in `data-or` is filled in.
+function switchOff() {
+  for (const field of all("[data-models]")) {
+    const { model, [field.dataset.or]: other } = field.form.elements;
+    field.disabled = !field.dataset.models.split(" ").includes(model.value) && !(other?.value && !other.disabled);
+  }
+}
 
 // What finds an element again in a newer copy of the page.
 const identity = (element) => [element.tagName, element.id, element.name, element.ariaLabel ?? (element.matches("a, button") && element.textContent)].join();
@@ -162,11 +184,11 @@ addEventListener("pageshow", ({ persisted }) => persisted && byId("answer") && l
 for (const input of all("[data-remember] input[type=number]")) {
   const saved = localStorage.getItem(input.name);
   input.addEventListener("input", () => input.checkValidity() && localStorage.setItem(input.name, input.value));
-  if (saved && !input.value) {
-    const query = new URLSearchParams(location.search);
-    query.set(input.name, (input.value = saved));
-    show(`?${query}`);
-  }
+  if (!saved || input.value) continue;
+  const query = new URLSearchParams(location.search);
+  query.set(input.name, (input.value = saved));
+  if (input.checkValidity()) show(`?${query}`);
+  else input.value = "";
 }
 
 document.addEventListener("input", ({ target }) => {
@@ -180,8 +202,10 @@ document.addEventListener("input", ({ target }) => {
   }
   if (target.form?.matches("[data-live]")) {
     clearTimeout(waiting);
+    switchOff();
     byId("answer").ariaBusy = "true";
     if (target.form.checkValidity()) waiting = setTimeout(() => show(`?${new URLSearchParams(new FormData(target.form))}`), 150);
+    else if (target.value) waiting = setTimeout(() => target.reportValidity(), 600);
   }
 });
 
@@ -190,5 +214,6 @@ addEventListener("beforeprint", () => resizeCharts(PAPER));
 addEventListener("afterprint", () => resizeCharts(null));
 let fittedTo = innerWidth;
 addEventListener("resize", () => fittedTo !== (fittedTo = innerWidth) && matchMedia("screen").matches && fitTables());
+switchOff();
 layOut();
 if (byId("state")) follow();
