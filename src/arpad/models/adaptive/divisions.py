@@ -15,6 +15,8 @@ from arpad.models.adaptive.items import DIVISION, DIVISION_LEFT, FORM, JUMP, LEV
 
 CATEGORY, SEEN, MEAN, VARIANCE, MATURITY, MOVES = range(items.DIVISION_WIDTH)
 """A division's numbers. The three in the middle describe its sides' ratings and experience."""
+END = items.DIVISIONS + items.MOST_DIVISIONS * items.DIVISION_WIDTH
+"""Where the numbers of the divisions end, among the shared ones."""
 NOWHERE = -1
 TIERS, TIER_POINTS = 16, 200.0
 """Until sides have moved, E1 is taken to be so far below E0, as Division 2 is below Division 1."""
@@ -34,7 +36,7 @@ def category_of(division: str) -> int:
 @inlined
 def slot_of(shared: Array, category: float) -> int:
     """Where a division's numbers are, or else will be."""
-    for slot in range(items.DIVISIONS, items.SHARED_WIDTH, items.DIVISION_WIDTH):
+    for slot in range(items.DIVISIONS, END, items.DIVISION_WIDTH):
         if first_lane(shared[slot]) == category or first_lane(shared[slot]) == 0.0:
             return slot
     return NOWHERE
@@ -44,7 +46,7 @@ def slot_of(shared: Array, category: float) -> int:
 def mean_of(shared: Array, category: float) -> Real:
     """One that is new starts by the nearest tier of its family, or else level with the field."""
     mean, nearest = items.field_mean(shared, items.LEVELS), float(TIERS)
-    for slot in range(items.DIVISIONS, items.SHARED_WIDTH, items.DIVISION_WIDTH):
+    for slot in range(items.DIVISIONS, END, items.DIVISION_WIDTH):
         known = first_lane(shared[slot])
         if known == category:
             return shared[slot + MEAN]
