@@ -174,10 +174,17 @@ OPERATIONS: dict[Callable[..., Any], Callable[..., Any]] = {
 }
 
 
+def _lanes_in(array: Any) -> Vector:
+    """The type of the lanes along an array's last axis, which are loaded as one block of memory."""
+    if array.layout != "C":
+        raise TypeError("Lanes must come from a C-contiguous array.")
+    return _OF_NUMBER[array.dtype]
+
+
 @intrinsic
 def as_lanes(_: Any, array: Any) -> Any:
     """A float array whose last axis has `LANES` entries, seen as an array of lanes."""
-    result = types.Array(_OF_NUMBER[array.dtype], array.ndim - 1, "C", aligned=False)
+    result = types.Array(_lanes_in(array), array.ndim - 1, "C", aligned=False)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         floats = context.make_array(array)(context, builder, values[0])
@@ -201,7 +208,7 @@ def _align_stack(builder: Any) -> None:
 @intrinsic
 def widened(_: Any, rule: Any, values: Any) -> Any:
     """A rule whose floats are replaced by lanes. `values` has a row for each field, those of inner rules included."""
-    lanes = _OF_NUMBER[values.dtype]
+    lanes = _lanes_in(values)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         _align_stack(builder)

@@ -8,8 +8,8 @@ import math
 import pickle
 import sys
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -22,7 +22,7 @@ from numba import types
 from numba.core import cgutils, serialize
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, overload, overload_method, register_jitable
+from numba.extending import intrinsic, lower_builtin, overload, overload_method, register_jitable, type_callable
 
 from arpad.engine import arithmetic, inlining, lanes, state
 from arpad.engine.exponential import exponential
@@ -42,7 +42,11 @@ def build(function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
         return np.errstate(all="ignore")(function)
     while inlining.unregistered:
         _register(inlining.unregistered.pop())
-    signature = tuple(map(_type_of, arguments))
+    return _entry_point(function, tuple(map(_type_of, arguments)))
+
+
+@cache
+def _entry_point(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
     renamed = FunctionType(function.__code__, function.__globals__)
     digest = hashlib.sha256(_source() + repr(signature).encode()).hexdigest()[:16]
     renamed.__qualname__ = f"{function.__name__}_{digest}"
@@ -58,9 +62,27 @@ def build(function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
     threshold = gc.get_threshold()
     gc.set_threshold(200_000)  # Collecting as often as usual would take a tenth of the time.
     try:
-        return kernel.compile(signature)
+        with _strict_indices():
+            return kernel.compile(signature)
     finally:
         gc.set_threshold(*threshold)
+
+
+@contextmanager
+def _strict_indices() -> Iterator[None]:
+    """Under `NUMBA_BOUNDSCHECK`, a negative index raises too. Numba would count it from the end, and pass it."""
+    from numba.np import arrayobj
+
+    def as_given(context: Any, builder: Any, kind: Any, index: Any, size: Any) -> Any:
+        return context.cast(builder, index, kind, types.intp)
+
+    with global_compiler_lock:
+        usual = arrayobj.fix_integer_index
+        arrayobj.fix_integer_index = as_given if numba.config.BOUNDSCHECK else usual
+        try:
+            yield
+        finally:
+            arrayobj.fix_integer_index = usual
 
 
 class _CacheFile(NamedTuple):
@@ -84,21 +106,28 @@ def _announce() -> None:
 
 @cache
 def _source() -> bytes:
-    """All that machine code depends on: the compiler, the processor, the release, the engine and other kernel code."""
+    """All that machine code depends on: the compiler and its bounds checks, the processor, the release and the code."""
     engine, marks = Path(__file__).parent, (b"@inlined", b"@Kernel", b"__version__ =")
     texts = {path: path.read_bytes() for path in sorted(engine.parent.rglob("*.py"))}
-    tools = sys.version, numba.__version__, cpu_target.target_context.codegen().magic_tuple()
+    tools = sys.version, numba.__version__, numba.config.BOUNDSCHECK, cpu_target.target_context.codegen().magic_tuple()
     kernels = [text for path, text in texts.items() if path.parent == engine or any(mark in text for mark in marks)]
     return b"".join([repr(tools).encode(), *kernels])
 
 
 def _type_of(value: object) -> Any:
-    if not isinstance(value, state.Columns):
+    """Numba's type for a value. It never says more of an array's layout than is true."""
+    if isinstance(value, np.ndarray) and not value.flags.aligned:
+        raise ValueError("A kernel cannot take an array whose items are not aligned in memory.")
+    if not isinstance(value, tuple):
         return numba.typeof(value)
-    # An optional column that a file lacks is one value with stride 0, so one kernel serves every file.
-    layouts = ["A" if name in state.Match._field_defaults else "C" for name in value._fields]
-    columns = [numba.typeof(each).copy(layout=kind, readonly=True) for each, kind in zip(value, layouts, strict=True)]
-    return types.NamedTuple(columns, state.Columns)
+    members = list(map(_type_of, value))
+    if isinstance(value, state.Columns):
+        # An optional column that a file lacks is one value with stride 0. With any layout, one kernel serves all files.
+        members = [
+            each.copy(layout="A" if name in state.Match._field_defaults else None, readonly=True)
+            for name, each in zip(value._fields, members, strict=True)
+        ]
+    return types.BaseTuple.from_types(members, type(value))
 
 
 def _register(code: Any) -> None:
@@ -124,6 +153,18 @@ def _register_method(name: str, signature: inspect.Signature) -> None:
 @overload(state.sides_at, strict=False, jit_options=INLINE)
 def _sides_at(columns: Any, row: Any) -> Any:
     return state.singles_at if columns[0].ndim == 1 else state.teams_at
+
+
+@type_callable(state.inside)
+def _inside_type(_: Any) -> Any:
+    return lambda index, length: types.uintp(types.intp, types.intp)
+
+
+@lower_builtin(state.inside, types.intp, types.intp)
+def _inside(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", *arguments)):  # Unsigned, a negative index is huge.
+        context.call_conv.return_user_exc(builder, IndexError, (state.OUTSIDE,))
+    return arguments[0]
 
 
 @overload(state.prefetch, jit_options=INLINE, strict=False)

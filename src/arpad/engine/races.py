@@ -1,14 +1,25 @@
 """The loop that takes a rule through races. Each entrant has a row, in finishing order, among any two-sided matches."""
 
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterator
+from typing import Annotated, Any, NamedTuple, Protocol
 
 import numpy as np
 
 from arpad.engine.arithmetic import Real, exp, maximum
 from arpad.engine.compiler import Kernel
 from arpad.engine.inlining import inlined
-from arpad.engine.replay import Log, bring, keep_changes, keep_forecast, keep_moves, keep_ratings, next_match, replay
-from arpad.engine.state import Array, Columns, Match, Rule, State, aligned_zeros, match_at
+from arpad.engine.replay import (
+    Log,
+    bring,
+    keep_changes,
+    keep_forecast,
+    keep_moves,
+    keep_ratings,
+    next_match,
+    replay,
+    write,
+)
+from arpad.engine.state import Array, Columns, Match, Rule, State, aligned_zeros, inside, match_at, seats_in
 
 FIELD, AHEAD, TIED, SHOWING = range(4)
 """In `Columns.race`: how many entrants there are, or 0 in a two-sided match; how many rows come before this one; how
@@ -16,6 +27,7 @@ many share its place; and the place as a normal score, which is NaN for one who 
 CHANCE, FIRST_SPARE, SECOND_SPARE = range(3)
 """In `Race.work`."""
 LEAST_CHANCE = 1e-30
+Work = Annotated[Array, "_ 3 lanes"]
 
 
 class Race(NamedTuple):
@@ -37,7 +49,7 @@ class RaceRule(Rule, Protocol):
 def replay_all(rule: Any, state: State, columns: Columns) -> None:
     """Matches without races among them have a leaner loop."""
     if columns.race.size:
-        rows, flat, seated = np.empty(0, np.int64), np.empty((0, 0)), np.empty((0, 0, 0))
+        rows, flat, seated = np.empty(0, np.int64), np.empty((0, 0)), np.empty((2, seats_in(columns), 0))
         nothing = Log(rows, flat, flat, seated, seated, seated, rows)
         replay_races.for_job(len(columns.result))(rule, state, columns, room_for(columns), nothing, True)
     else:
@@ -49,7 +61,7 @@ def room_for(columns: Columns, *lanes: int, precision: type = float) -> Array:
 
 
 @Kernel
-def replay_races(rule: RaceRule, state: State, columns: Columns, work: Array, log: Log, learn: bool) -> None:
+def replay_races(rule: RaceRule, state: State, columns: Columns, work: Work, log: Log, learn: bool) -> None:
     """As `replay_logged`. An entrant's `p_home` is the chance to win, and `expected` that of beating an average one."""
     row = place = 0
     while row < len(columns.result):
@@ -61,7 +73,7 @@ def replay_races(rule: RaceRule, state: State, columns: Columns, work: Array, lo
             open_race(rule, state, race)
             for at in range(kept, place):
                 keep_ratings(rule, state, match_at(columns, log.rows[at]).home, 0, log, at)
-                _keep_chance(work[log.rows[at] - row, CHANCE], size, log, at)
+                _keep_chance(work[inside(log.rows[at] - row, size), CHANCE], size, log, at)
             if learn:
                 rule.finish(state, race)
                 for at in range(kept, place):
@@ -78,10 +90,17 @@ def replay_races(rule: RaceRule, state: State, columns: Columns, work: Array, lo
         row += max(size, 1)
 
 
+@replay_races.indices
+def race_indices(*arguments: Any) -> Iterator[tuple[int, int]]:
+    """A kernel that rates races reads every fact of `Columns.race`."""
+    yield from ((SHOWING, each.race.shape[1]) for each in arguments if isinstance(each, Columns))
+
+
 @inlined
 def open_race(rule: RaceRule, state: State, race: Race) -> None:
     """Brings the entrants up to its date, and gives each a chance. It reads no outcome."""
     work = race.work
+    inside(race.size - 1, len(work))
     for entrant in range(race.size):
         entry = entry_of(race, entrant)
         bring(rule, state, entry, entry.home)
@@ -110,5 +129,4 @@ def fact_of(race: Race, entrant: int, fact: int) -> float:
 
 @inlined
 def _keep_chance(chance: float, size: int, log: Log, place: int) -> None:
-    for field, value in enumerate((chance * size / (chance * size + 1.0), chance, 0.0, 1.0 - chance)):
-        log.forecasts[field, place] = value
+    write((chance * size / (chance * size + 1.0), chance, 0.0, 1.0 - chance), log.forecasts, place)

@@ -1,11 +1,24 @@
 """The loops that take any model's rule through matches."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, NamedTuple
 
 from arpad.engine.compiler import Kernel
 from arpad.engine.inlining import inlined
-from arpad.engine.state import UNDATED, Array, Columns, Match, Rule, State, match_at, prefetch, settle, sides_at
+from arpad.engine.state import (
+    OUTSIDE,
+    UNDATED,
+    Array,
+    Columns,
+    Match,
+    Rule,
+    State,
+    inside,
+    match_at,
+    prefetch,
+    settle,
+    sides_at,
+)
 
 CROWD = 4_000
 """From this many competitors, waiting for memory would take longer than the formulas do."""
@@ -17,15 +30,15 @@ UNSAID = tuple(Match._field_defaults[name] for name in Match._fields[SHORT:])
 class Log(NamedTuple):
     """Where a replay writes what it saw. Matches run along the last axis."""
 
-    rows: Array
+    rows: Annotated[Array, "kept"]
     """The matches to keep, in order."""
-    forecasts: Array
-    factors: Array
-    ratings: Array
+    forecasts: Annotated[Array, "_ kept"]
+    factors: Annotated[Array, "_ kept"]
+    ratings: Annotated[Array, "2 seats kept"]
     """By side, then by teammate, as are `k` and `changes`."""
-    k: Array
-    changes: Array
-    experience: Array
+    k: Annotated[Array, "2 seats kept"]
+    changes: Annotated[Array, "2 seats kept"]
+    experience: Annotated[Array, "kept"]
     """The number of earlier matches of whoever has fewest."""
 
 
@@ -44,10 +57,21 @@ def next_match(rule: Rule, state: State, columns: Columns, row: int) -> Match:
 
 @inlined
 def bring(rule: Rule, state: State, match: Match, side: Sequence[int]) -> None:
+    """Brings a side up to a match's date. It first checks that the state has all that the rule will use."""
+    _check_room(rule, state, match, side)
     for competitor in side:
         rule.arrive(state, competitor, match)
         career = state.careers[competitor]
         career["day"], career["season"] = match.day, match.season
+
+
+@inlined
+def _check_room(rule: Rule, state: State, match: Match, side: Sequence[int]) -> None:
+    own, shared = rule.room(state, match)
+    if own > state.own.shape[1] or shared > len(state.shared) or not len(side):
+        raise IndexError(OUTSIDE)
+    for competitor in side:
+        inside(competitor, len(state.careers))
 
 
 @Kernel
@@ -120,24 +144,35 @@ def replay_logged(rule: Rule, state: State, columns: Columns, log: Log, learn: b
 
 
 @Kernel
-def replay_by_day(rule: Rule, state: State, columns: Columns, as_learned: Columns, known: Array, log: Log) -> None:
+def replay_by_day(
+    rule: Rule, state: State, columns: Columns, as_learned: Columns, known: Annotated[Array, "_"], log: Log
+) -> None:
     """Forecasts each of the log's rows from the first `known` results. `as_learned` dates each when it is learned."""
     learned = 0
     for place, row in enumerate(log.rows):
         while learned < known[row]:
-            has_arrived = (
-                place > 0 and columns.day[learned] == UNDATED
-            )  # Without dates, a second arrival would add a week.
-            match = match_at(as_learned, learned) if has_arrived else next_match(rule, state, as_learned, learned)
+            # Without dates, a second arrival would add a week.
+            if place > 0 and columns.day[inside(learned, len(columns.day))] == UNDATED:
+                match = match_at(as_learned, learned)
+                _check_room(rule, state, match, match.home)
+                _check_room(rule, state, match, match.away)
+            else:
+                match = next_match(rule, state, as_learned, learned)
             rule.update(state, match, rule.forecast(state, match))
             learned += 1
         match = next_match(rule, state, columns, row)
         keep_forecast(rule, state, match, rule.forecast(state, match), log, place)
 
 
+@replay_by_day.indices
+def _days(rule: Rule, state: State, columns: Columns, _: Columns, known: Array, log: Log) -> Iterator[tuple[Any, int]]:
+    yield log.rows, min(len(known), len(columns.result))
+
+
 @Kernel
-def bring_all(rule: Rule, state: State, today: Match, ratings: Array) -> None:
+def bring_all(rule: Rule, state: State, today: Match, ratings: Annotated[Array, "competitors"]) -> None:
     for competitor in range(len(ratings)):
+        _check_room(rule, state, today, (competitor,))
         rule.arrive(state, competitor, today)
         ratings[competitor] = rule.rating(state, competitor)
 
@@ -161,7 +196,7 @@ def _mean_rating(rule: Rule, state: State, side: Sequence[int]) -> float:
 def keep_forecast(rule: Rule, state: State, match: Match, forecast: Any, log: Log, place: int) -> None:
     for side, competitors in enumerate((match.home, match.away)):
         keep_ratings(rule, state, competitors, side, log, place)
-    _write(forecast, log.forecasts, place)
+    write(forecast, log.forecasts, place)
 
 
 @inlined
@@ -176,7 +211,7 @@ def keep_ratings(rule: Rule, state: State, competitors: Sequence[int], side: int
 def keep_changes(state: State, match: Match, factors: Any, log: Log, place: int) -> None:
     for side, competitors in enumerate((match.home, match.away)):
         keep_moves(state, competitors, side, log, place)
-    _write(factors, log.factors, place)
+    write(factors, log.factors, place)
 
 
 @inlined
@@ -187,7 +222,9 @@ def keep_moves(state: State, competitors: Sequence[int], side: int, log: Log, pl
 
 
 @inlined
-def _write(values: Any, table: Array, row: int) -> None:
+def write(values: Any, table: Array, row: int) -> None:
+    """Writes a tuple of numbers down one column of a log's table."""
+    inside(len(values) - 1, len(table))
     for field, value in enumerate(values):
         table[field, row] = value
 
@@ -203,5 +240,6 @@ def keep_records(state: State, columns: Columns) -> None:
 def enter_result(state: State, match: Match) -> None:
     for side, score in ((match.home, match.result), (match.away, 1.0 - match.result)):
         for competitor in side:
+            inside(competitor, len(state.careers))
             settle(state, competitor, score, 0.0, 0.0, 0.0)
             state.careers[competitor]["day"], state.careers[competitor]["season"] = match.day, match.season

@@ -1,30 +1,34 @@
 """The log loss of `LANES` parameter sets in one pass, keeping nothing per match."""
 
+from collections.abc import Iterator
 from math import isnan
-from typing import Any
+from typing import Annotated, Any
 
-from arpad.engine.arithmetic import Real, exp, log, maximum
+from arpad.engine.arithmetic import LANES, Real, exp, log, maximum
 from arpad.engine.compiler import Kernel
 from arpad.engine.inlining import inlined
 from arpad.engine.lanes import as_lanes, doubled, widened
-from arpad.engine.races import CHANCE, FIELD, Race, RaceRule, open_race
+from arpad.engine.races import CHANCE, FIELD, Race, RaceRule, Work, open_race, race_indices
 from arpad.engine.replay import next_match
-from arpad.engine.state import SMALLEST_CHANCE, Array, Columns, Rule, State
+from arpad.engine.state import SMALLEST_CHANCE, Array, ByMatch, Columns, Rule, State
 
 MATCHES_PER_LOG = 16
 """Chances are multiplied, and one logarithm taken of the product. So many of the smallest still fit in a double."""
+Values = Annotated[Array, f"_ lanes={LANES}"]
+Ends = Annotated[Array, "stretches"]
+Losses = Annotated[Array, "stretches lanes"]
 
 
 @Kernel
 def score_lanes(
     template: Rule,
-    values: Array,
+    values: Values,
     floats: State,
     columns: Columns,
-    ends: Array,
-    scored: Array,
+    ends: Ends,
+    scored: ByMatch,
     price_weight: float,
-    losses: Array,
+    losses: Losses,
 ) -> None:
     """Adds up the `scored` matches of each stretch, up to its end in `ends`, into a row of `losses`.
 
@@ -53,13 +57,13 @@ def score_lanes(
 @Kernel
 def score_races(
     template: RaceRule,
-    values: Array,
+    values: Values,
     floats: State,
     columns: Columns,
-    ends: Array,
-    scored: Array,
-    room: Array,
-    losses: Array,
+    ends: Ends,
+    scored: ByMatch,
+    room: Work,
+    losses: Losses,
 ) -> None:
     """The same with races among the matches. A race counts by the chance of its winner."""
     rule, totals, work = widened(template, values), as_lanes(losses), as_lanes(room)
@@ -81,6 +85,22 @@ def score_races(
             if scored[row]:
                 totals[stretch] -= log(doubled(likelihood))
             row += max(size, 1)
+
+
+def fields_of(rule: Any) -> list[Any]:
+    """A rule's parameters, with those of its inner rules, in the order of the rows of `values`."""
+    return [field for part in rule for field in fields_of(part)] if isinstance(rule, tuple) else [rule]
+
+
+@score_lanes.indices
+def _indices(
+    rule: Rule, values: Array, _: State, columns: Columns, ends: Array, *rest: Any
+) -> Iterator[tuple[Any, int]]:
+    yield len(fields_of(rule)) - 1, len(values)
+    yield ends, len(columns.result) + 1
+
+
+score_races.indices(lambda *arguments: [*_indices(*arguments), *race_indices(*arguments)])
 
 
 @inlined

@@ -3,7 +3,7 @@
 import ctypes
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Annotated, Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -12,6 +12,8 @@ from arpad.engine.arithmetic import Real, first_lane, in_lanes
 from arpad.engine.inlining import inlined
 
 Array: TypeAlias = NDArray[Any]
+ByMatch: TypeAlias = Annotated[Array, "matches"]
+"""A column with one value for each match. `engine/axes.py` describes these annotations."""
 
 UNDATED = -(10**9)
 NOBODY = -1
@@ -23,6 +25,7 @@ FORM_MATCHES = 5
 CACHE_LINE = 64
 SMALLEST_CHANCE = 1e-15
 """What log loss takes in place of a chance of zero."""
+OUTSIDE = "A kernel was given an index that lies outside its array."
 
 CAREER = np.dtype(
     [
@@ -45,8 +48,8 @@ CAREER = np.dtype(
 class Match(NamedTuple):
     """One match. The defaults stand for what a file does not say."""
 
-    home: Sequence[int]
-    away: Sequence[int]
+    home: Annotated[Sequence[int], "_"]
+    away: Annotated[Sequence[int], "_"]
     result: float
     home_score: float = np.nan
     away_score: float = np.nan
@@ -74,38 +77,38 @@ class Match(NamedTuple):
     away_shots_on_target: float = np.nan
     home_xg: float = np.nan
     away_xg: float = np.nan
-    features: Array = NO_FEATURES
+    features: Annotated[Array, "_"] = NO_FEATURES
     """Four values for each: its term, its kind, and the home and the away side's number, or item's term."""
 
 
 class Columns(NamedTuple):
     """Many matches, one array per field of `Match`. With teams, a side is a row of members padded with `NOBODY`."""
 
-    home: Array
-    away: Array
-    result: Array
-    home_score: Array
-    away_score: Array
-    neutral: Array
-    weight: Array
-    day: Array
-    season: Array
-    context: Array
-    best_of: Array
-    market_odds: Array
-    market_margin: Array
-    shootout: Array
-    category: Array
-    adjust: Array
-    market_total: Array
-    home_shots: Array
-    away_shots: Array
-    home_shots_on_target: Array
-    away_shots_on_target: Array
-    home_xg: Array
-    away_xg: Array
-    features: Array
-    race: Array
+    home: Annotated[Array, "matches seats"]
+    away: Annotated[Array, "matches seats"]
+    result: ByMatch
+    home_score: ByMatch
+    away_score: ByMatch
+    neutral: ByMatch
+    weight: ByMatch
+    day: ByMatch
+    season: ByMatch
+    context: ByMatch
+    best_of: ByMatch
+    market_odds: ByMatch
+    market_margin: ByMatch
+    shootout: ByMatch
+    category: ByMatch
+    adjust: ByMatch
+    market_total: ByMatch
+    home_shots: ByMatch
+    away_shots: ByMatch
+    home_shots_on_target: ByMatch
+    away_shots_on_target: ByMatch
+    home_xg: ByMatch
+    away_xg: ByMatch
+    features: Annotated[Array, "matches _"]
+    race: Annotated[Array, "matches _"]
     """What `engine/races.py` needs to know of each row. It has no columns unless there are races."""
 
     def between(self, start: int, stop: int) -> "Columns":
@@ -115,10 +118,10 @@ class Columns(NamedTuple):
 class State(NamedTuple):
     """Everything that earlier matches left behind. A model's numbers start at zero."""
 
-    careers: Array
-    own: Array
+    careers: Annotated[Array, "competitors"]
+    own: Annotated[Array, "competitors _ lanes"]
     """The model's numbers for each competitor."""
-    shared: Array
+    shared: Annotated[Array, "_ lanes"]
     """The model's numbers for the whole field."""
 
 
@@ -127,6 +130,9 @@ class Rule(Protocol):
 
     def is_plain(self, state: State) -> bool:
         """Whether the optional terms are all off. The compiler keeps a leaner copy of the replay for that case."""
+
+    def room(self, state: State, match: Match) -> tuple[float, float]:
+        """How many of each competitor's `own` numbers, and how many `shared` ones, the rule may use in this match."""
 
     def arrive(self, state: State, competitor: int, match: Match) -> None:
         """Start a newcomer, or let the time pass since the day and season in a competitor's career."""
@@ -140,9 +146,24 @@ class Rule(Protocol):
         """Learn the result and `settle` each competitor. Returns a named tuple of the factors behind the changes."""
 
 
+def seats_in(columns: Columns) -> int:
+    """The most members that a side can have in these columns."""
+    return 1 if columns.home.ndim == 1 else columns.home.shape[1]
+
+
 def sides_at(columns: Columns, row: int) -> tuple[Sequence[int], Sequence[int]]:
     """Who is on each side. Compiled, a single competitor becomes a tuple, whose loops unroll."""
     return singles_at(columns, row) if columns.home.ndim == 1 else teams_at(columns, row)
+
+
+def inside(index: int, length: int) -> int:
+    """Gives the index back, or raises `IndexError` unless it is from 0 to below `length`.
+
+    Once compiled it is unsigned, which spares the test for an index that counts from the end.
+    """
+    if not 0 <= index < length:
+        raise IndexError(OUTSIDE)
+    return index
 
 
 def prefetch(array: Array, row: Any) -> None:
@@ -174,6 +195,7 @@ def _team_size(side: Array, row: int) -> int:
 
 @inlined
 def match_at(columns: Columns, row: int) -> Match:
+    inside(row, len(columns.result))
     home, away = sides_at(columns, row)
     return Match(
         home,
@@ -201,6 +223,26 @@ def match_at(columns: Columns, row: int) -> Match:
         columns.away_xg[row],
         columns.features[row],
     )
+
+
+@inlined
+def contexts_in(match: Match) -> float:
+    """How many contexts a state needs room for, to include this match's. It is infinite if that is no context."""
+    return match.context + 1.0 if match.context >= NO_CONTEXT else np.inf
+
+
+@inlined
+def terms_in(match: Match) -> float:
+    """How many terms a state needs room for, to include this match's features. It is infinite if one is malformed."""
+    features, count = match.features, 0.0
+    for at in range(0, len(features), 4):
+        if at + 4 > len(features) or not (features[at] >= 0.0 and features[at + 1] >= 0.0):
+            return np.inf
+        for term in (features[at], features[at + 2], features[at + 3]):
+            count = term + 1.0 if term + 1.0 > count else count
+            if features[at + 1] < TEXT:  # Only the values of text are terms too.
+                break
+    return count
 
 
 @inlined
@@ -241,7 +283,8 @@ def blank_state(competitors: int, own: int, shared: int) -> State:
 
 def copies_of(state: State, competitors: Array | list[int]) -> State:
     """A state of just these competitors, in this order."""
-    return State(state.careers.take(competitors), state.own.take(competitors, axis=0), state.shared.copy())
+    rows = np.asarray(competitors, np.intp)
+    return tuple.__new__(State, (state.careers.take(rows), state.own.take(rows, 0), state.shared.copy()))
 
 
 def resized(state: State, competitors: int, own: int, shared: int = 0) -> State:

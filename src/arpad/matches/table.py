@@ -60,6 +60,8 @@ def columns_of(frame: pl.DataFrame) -> Columns:
         column = frame.get_column("date" if name == "day" else name, default=None)
         if name == "features":
             arrays[name] = np.empty((frame.height, 0)) if column is None else np.ascontiguousarray(column.to_numpy())
+        elif column is None and name == "result":  # Kernels are compiled for a full column of results.
+            arrays[name] = np.full(frame.height, default)
         elif column is None:
             arrays[name] = _repeated(_NUMPY_KINDS[type(default)](default), frame.height)
         else:

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from arpad.engine.replay import forecast_one
-from arpad.engine.state import NO_CONTEXT, Match, copies_of
+from arpad.engine.state import NO_CONTEXT, Match, State, copies_of
 from arpad.models.fitting.fit import STALE_DAYS, Fit
 from arpad.models.model import Model
 from arpad.ratings.details import Side, coming, feature_row, fields_of, sides_of
@@ -39,6 +39,8 @@ class Predictor:
     def __init__(self, model: Model) -> None:
         self._model, self._rule, self._thin_below = model, model.rule(), model.thin_below
         self._singles: Callable[..., Any] | None = None
+        self._state: State | None = None
+        """The state when `_singles` was made. One that has grown since gives copies of another shape."""
         self._usual: tuple[Any, Any] = None, None
         """A match with no details, and when it held."""
 
@@ -55,14 +57,16 @@ class Predictor:
             if now != self._usual[0]:
                 self._usual = now, _details(fit, {}, 0, 0)
             said, fields = self._usual[1]
-        match, spread = Match(seats[: len(ours)], seats[len(ours) :], nan, nan, nan, *fields), said.get("spread")
+        # This is quicker than calling `Match`, and `fields` has all the others.
+        match = tuple.__new__(Match, (seats[: len(ours)], seats[len(ours) :], nan, nan, nan, *fields))
         if len(seats) > 2:  # Each size of team would need a kernel of its own.
             forecast, *ratings, fewest, earliest = forecast_one.python(self._rule, state, match)
         else:
-            self._singles = self._singles or forecast_one.compiled_for(self._rule, state, match)
-            forecast, *ratings, fewest, earliest = self._singles(self._rule, state, match)
+            if self._singles is None or fit.state is not self._state:
+                self._singles, self._state = forecast_one.compiled_for(self._rule, state, match, fixed=1), fit.state
+            forecast, *ratings, fewest, earliest = self._singles(state, match)
         covers: Any = (nan, nan)
-        if spread is not None:
+        if (spread := said.get("spread")) is not None:
             scorelines = fit.scorelines(pl.DataFrame({"best_of": match.best_of}), pl.DataFrame(forecast._asdict()))
             covers = scorelines.chances("handicap", spread)[0, :2]
         chances = forecast.p_home, forecast.p_draw, forecast.p_away, forecast.expected

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from arpad.engine.arithmetic import Real, anywhere, exp, in_lanes, log, maximum, minimum, sqrt, where
 from arpad.engine.inlining import inlined
 from arpad.engine.races import SHOWING, Race, entry_of, fact_of
-from arpad.engine.state import NO_CONTEXT, Array, Match, State, settle, side_mean
+from arpad.engine.state import NO_CONTEXT, Array, Match, State, contexts_in, settle, side_mean, terms_in
 from arpad.models import field, formulas
 from arpad.models.adaptive import divisions, items, margins, skill
 from arpad.models.adaptive.boldness import Boldness
 from arpad.models.adaptive.evidence import Gap, Observer, has_shots
-from arpad.models.adaptive.features import Features
+from arpad.models.adaptive.features import TERM_WIDTH, Features
 from arpad.models.adaptive.items import FORM, LEVEL, LEVELS, NEWS, Evidence, Lesson, item_variance, learn
 from arpad.models.adaptive.pace import Pace
 from arpad.models.adaptive.races import STRENGTH, VARIANCE, Races
@@ -91,6 +91,9 @@ class AdaptiveRule(NamedTuple):
 
     def is_plain(self, state: State) -> bool:
         return False
+
+    def room(self, state: State, match: Match) -> tuple[float, float]:
+        return items.FIRST_CONTEXT + 2.0 * contexts_in(match), items.SHARED_WIDTH + TERM_WIDTH * terms_in(match)
 
     def rating(self, state: State, competitor: int) -> Real:
         return self.initial + state.own[competitor, LEVEL] + state.own[competitor, FORM]

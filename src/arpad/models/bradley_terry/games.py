@@ -2,27 +2,28 @@
 
 from collections.abc import Callable
 from math import exp
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from arpad.engine.compiler import Kernel
 from arpad.engine.inlining import inlined
-from arpad.engine.state import NOBODY, Array
+from arpad.engine.state import NOBODY, Array, ByMatch, inside
 
 PASSES = 40
 """About how many a fit makes, which decides whether compiled code is worth loading."""
+ByUnknown = Annotated[Array, "unknowns"]
 
 
 class Games(NamedTuple):
     """The unknowns are the competitors' ratings, and then an effect for each column of `terms`."""
 
-    home: Array
-    away: Array
+    home: Annotated[Array, "matches seats"]
+    away: Annotated[Array, "matches seats"]
     """A row of members for each game, padded with `NOBODY`."""
-    terms: Array
-    weight: Array
-    score: Array
+    terms: Annotated[Array, "matches _"]
+    weight: ByMatch
+    score: ByMatch
     """The home side's, times the weight."""
 
     @classmethod
@@ -92,14 +93,23 @@ def conjugate_gradients(
 
 
 @Kernel
-def _pool(home: Array, away: Array, at_home: Array, weight: Array, result: Array, sums: Array) -> None:
+def _pool(
+    home: ByMatch,
+    away: ByMatch,
+    at_home: ByMatch,
+    weight: ByMatch,
+    result: ByMatch,
+    sums: Annotated[Array, "_ competitors competitors 2"],
+) -> None:
     for row in range(len(home)):
-        sums[int(at_home[row]), home[row], away[row], 0] += weight[row]
-        sums[int(at_home[row]), home[row], away[row], 1] += weight[row] * result[row]
+        venue, count = inside(int(at_home[row]), len(sums)), sums.shape[1]
+        one, other = inside(home[row], count), inside(away[row], count)
+        sums[venue, one, other, 0] += weight[row]
+        sums[venue, one, other, 1] += weight[row] * result[row]
 
 
 @Kernel
-def _slopes(games: Games, values: Array, gradient: Array, curvature: Array, diagonal: Array) -> None:
+def _slopes(games: Games, values: ByUnknown, gradient: ByUnknown, curvature: ByMatch, diagonal: ByUnknown) -> None:
     for row in range(len(curvature)):
         expected = 1.0 / (1.0 + exp(min(-_gap(games, row, values), 700.0)))
         curvature[row] = games.weight[row] * expected * (1.0 - expected)
@@ -108,22 +118,22 @@ def _slopes(games: Games, values: Array, gradient: Array, curvature: Array, diag
 
 
 @Kernel
-def _totals(games: Games, for_home: Array, for_away: Array, totals: Array) -> None:
+def _totals(games: Games, for_home: ByMatch, for_away: ByMatch, totals: ByUnknown) -> None:
     for row in range(len(for_home)):
         for seat in range(_size(games.home, row)):
-            totals[games.home[row, seat]] += for_home[row]
+            totals[inside(games.home[row, seat], len(totals))] += for_home[row]
         for seat in range(_size(games.away, row)):
-            totals[games.away[row, seat]] += for_away[row]
+            totals[inside(games.away[row, seat], len(totals))] += for_away[row]
 
 
 @Kernel
-def _gaps(games: Games, values: Array, gaps: Array) -> None:
+def _gaps(games: Games, values: ByUnknown, gaps: ByMatch) -> None:
     for row in range(len(gaps)):
         gaps[row] = _gap(games, row, values)
 
 
 @Kernel
-def _times(games: Games, curvature: Array, vector: Array, product: Array) -> None:
+def _times(games: Games, curvature: ByMatch, vector: ByUnknown, product: ByUnknown) -> None:
     if games.home.shape[1] == 1 and games.terms.shape[1] == 0:  # The same code twice: this copy is compiled lean.
         for row in range(len(curvature)):
             _spread(games, row, curvature[row] * _gap(games, row, vector), product, False)
@@ -133,19 +143,21 @@ def _times(games: Games, curvature: Array, vector: Array, product: Array) -> Non
 
 
 @Kernel
-def _information(games: Games, curvature: Array, matrix: Array) -> None:
+def _information(games: Games, curvature: ByMatch, matrix: Annotated[Array, "unknowns unknowns"]) -> None:
     first = len(matrix) - games.terms.shape[1]
     for row in range(len(curvature)):
         for side, sign in ((games.home, 1.0), (games.away, -1.0)):
             size = _size(side, row)
             for seat in range(size):
-                _spread(games, row, sign * curvature[row] / size, matrix[side[row, seat]], False)
+                _spread(games, row, sign * curvature[row] / size, matrix[inside(side[row, seat], len(matrix))], False)
         for term in range(games.terms.shape[1]):
-            _spread(games, row, curvature[row] * games.terms[row, term], matrix[first + term], False)
+            _spread(
+                games, row, curvature[row] * games.terms[row, term], matrix[inside(first + term, len(matrix))], False
+            )
 
 
 @Kernel
-def _link(games: Games, leaders: Array) -> None:
+def _link(games: Games, leaders: ByUnknown) -> None:
     row, groups = 0, len(leaders)
     while row < len(games.weight) and groups > 1:
         for side in (games.home, games.away):
@@ -159,8 +171,8 @@ def _link(games: Games, leaders: Array) -> None:
 
 @inlined
 def _leader(leaders: Array, competitor: int) -> int:
-    while leaders[competitor] != competitor:
-        leaders[competitor] = leaders[leaders[competitor]]
+    while leaders[inside(competitor, len(leaders))] != competitor:
+        leaders[competitor] = leaders[inside(leaders[competitor], len(leaders))]
         competitor = leaders[competitor]
     return competitor
 
@@ -177,14 +189,15 @@ def _size(side: Array, row: int) -> int:
 def _gap(games: Games, row: int, values: Array) -> float:
     """A side is its members' mean."""
     if games.home.shape[1] == 1:
-        gap: float = values[np.uint32(games.home[row, 0])] - values[np.uint32(games.away[row, 0])]
+        gap: float = values[inside(games.home[row, 0], len(values))]
+        gap -= values[inside(games.away[row, 0], len(values))]
     else:
         gap = 0.0
         for side, sign in ((games.home, 1.0), (games.away, -1.0)):
             for seat in range(_size(side, row)):
-                gap += sign * values[side[row, seat]] / _size(side, row)
+                gap += sign * values[inside(side[row, seat], len(values))] / _size(side, row)
     for term in range(games.terms.shape[1]):
-        gap += games.terms[row, term] * values[len(values) - games.terms.shape[1] + term]
+        gap += games.terms[row, term] * values[inside(len(values) - games.terms.shape[1] + term, len(values))]
     return gap
 
 
@@ -192,13 +205,14 @@ def _gap(games: Games, row: int, values: Array) -> float:
 def _spread(games: Games, row: int, amount: float, totals: Array, squared: bool) -> None:
     """Adds to each unknown the amount times its part in the gap, or times the square of that."""
     if games.home.shape[1] == 1:
-        totals[np.uint32(games.home[row, 0])] += amount
-        totals[np.uint32(games.away[row, 0])] += amount if squared else -amount
+        totals[inside(games.home[row, 0], len(totals))] += amount
+        totals[inside(games.away[row, 0], len(totals))] += amount if squared else -amount
     else:
         for side, sign in ((games.home, 1.0), (games.away, -1.0)):
             part = sign / _size(side, row)
             for seat in range(_size(side, row)):
-                totals[side[row, seat]] += amount * part * (part if squared else 1.0)
+                totals[inside(side[row, seat], len(totals))] += amount * part * (part if squared else 1.0)
     for term in range(games.terms.shape[1]):
         part = games.terms[row, term]
-        totals[len(totals) - games.terms.shape[1] + term] += amount * part * (part if squared else 1.0)
+        unknown = inside(len(totals) - games.terms.shape[1] + term, len(totals))
+        totals[unknown] += amount * part * (part if squared else 1.0)

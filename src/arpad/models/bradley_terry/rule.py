@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arpad.engine.arithmetic import erfc, sqrt
 from arpad.engine.inlining import inlined
 from arpad.engine.replay import enter_result
-from arpad.engine.state import PAIRED, Array, Match, State, side_mean
+from arpad.engine.state import PAIRED, Array, Match, State, side_mean, terms_in
 from arpad.models import field, formulas
 from arpad.models.bradley_terry.solver import MODES
 
@@ -43,6 +43,9 @@ class SolvedRule(NamedTuple):
 
     def is_plain(self, state: State) -> bool:
         return False
+
+    def room(self, state: State, match: Match) -> tuple[float, float]:
+        return WIDTH, SHARED_WIDTH + 2.0 * terms_in(match)
 
     def rating(self, state: State, competitor: int) -> float:
         rating: float = state.own[competitor, RATING]

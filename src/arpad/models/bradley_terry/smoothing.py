@@ -4,14 +4,14 @@ A competitor has one unknown for each day played, and wanders at random between 
 """
 
 from functools import partial
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy.linalg import solveh_banded
 
 from arpad.engine.compiler import Kernel
-from arpad.engine.state import NOBODY, UNDATED, Array, Columns
-from arpad.models.bradley_terry.games import Games, conjugate_gradients
+from arpad.engine.state import NOBODY, UNDATED, Array, Columns, inside
+from arpad.models.bradley_terry.games import ByUnknown, Games, conjugate_gradients
 from arpad.models.bradley_terry.solver import LONGEST_STEP, MOST_STEPS
 from arpad.models.formulas import LN_10
 
@@ -86,8 +86,9 @@ def _solved(games: Games, links: Array, start: Array) -> tuple[Array, Array, flo
 
 
 @Kernel
-def _variances(diagonal: Array, links: Array, variances: Array) -> None:
+def _variances(diagonal: ByUnknown, links: Annotated[Array, "_"], variances: ByUnknown) -> None:
     """The diagonal of a tridiagonal matrix's inverse: each competitor's own doubt, as if the opponents were known."""
+    inside(len(diagonal) - 1, len(links) + 1)
     variances[0] = 1.0 / diagonal[0]
     for node in range(1, len(diagonal)):
         variances[node] = 1.0 / (diagonal[node] - links[node - 1] ** 2 * variances[node - 1])

@@ -2,6 +2,7 @@
 
 from arpad.engine.inlining import inlined
 from arpad.engine.races import CHANCE, FIRST_SPARE, SECOND_SPARE, TIED, Race, fact_of
+from arpad.engine.state import inside
 
 LEFT, SURPRISE = FIRST_SPARE, SECOND_SPARE
 
@@ -16,6 +17,7 @@ def find_surprises(race: Race) -> None:
     first, earlier = 0, 0.0
     while first < race.size:
         tied = int(fact_of(race, first, TIED))
+        inside(tied - 1, race.size - first)
         stop, won, own, passed = first + tied, 0.0, earlier, earlier
         if stop < race.size:  # The last have beaten nobody. Others who tie leave the field by equal parts (Efron).
             won, together = 1.0, work[first, LEFT] - work[stop, LEFT]

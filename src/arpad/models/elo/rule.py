@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arpad.engine.arithmetic import Real, anywhere, where
 from arpad.engine.inlining import inlined
 from arpad.engine.races import Race, entry_of
-from arpad.engine.state import NO_CONTEXT, Match, State, settle, side_mean
+from arpad.engine.state import NO_CONTEXT, Match, State, contexts_in, settle, side_mean
 from arpad.models import field, formulas
 from arpad.models.elo.races import SURPRISE, find_surprises
 
@@ -63,6 +63,9 @@ class EloRule(NamedTuple):
     def is_plain(self, state: State) -> bool:
         curved, with_margin = self.curve == formulas.NORMAL, self.margin != formulas.NO_MARGIN
         return state.own.shape[1] == 1 and not (curved or with_margin or self.scheduled)
+
+    def room(self, state: State, match: Match) -> tuple[float, float]:
+        return 1.0 + (2.0 * contexts_in(match) if _has_context(state, match) else 0.0), field.WIDTH
 
     def arrive(self, state: State, competitor: int, match: Match) -> None:
         career, own = state.careers[competitor], state.own

@@ -53,6 +53,9 @@ class FideRule(NamedTuple):
     def is_plain(self, state: State) -> bool:
         return False
 
+    def room(self, state: State, match: Match) -> tuple[float, float]:
+        return WIDTH, SHARED_WIDTH
+
     def rating(self, state: State, competitor: int) -> float:
         return state.own[competitor, RATING] if state.own[competitor, HAS_NUMBER] else nan
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from arpad.engine.races import replay_races, room_for
 from arpad.engine.replay import Log, replay_logged
-from arpad.engine.state import Array, Columns, State
+from arpad.engine.state import Array, Columns, State, seats_in
 from arpad.matches.table import SIDES
 from arpad.models.fitting.learner import Learner
 
@@ -15,7 +15,7 @@ from arpad.models.fitting.learner import Learner
 def empty_log(model: Learner, columns: Columns, rows: Array) -> Log:
     kept = rows.astype(np.int64)
     count = len(kept)
-    ratings, k, changes = np.full((3, 2, 1 if columns.home.ndim == 1 else columns.home.shape[1], count), np.nan)
+    ratings, k, changes = np.full((3, 2, seats_in(columns), count), np.nan)
     forecasts, factors = (np.empty((len(fields), count)) for fields in (model.shape.forecast, model.shape.factors))
     return Log(kept, forecasts, factors, ratings, k, changes, np.full(count, np.iinfo(np.int64).max))
 

@@ -32,7 +32,7 @@ class Trial:
         """The summed log loss of each stretch (rows) under each set of values (columns)."""
         from numba import config
 
-        from arpad.engine.scoring import score_lanes, score_races
+        from arpad.engine.scoring import fields_of, score_lanes, score_races
 
         if config.DISABLE_JIT:
             raise ModelError(
@@ -41,7 +41,7 @@ class Trial:
             )
         count = max(map(len, varied.values()), default=1)
         template: Any = self.model.rule()
-        fields = _flat(self.model.rule(**varied))
+        fields = fields_of(self.model.rule(**varied))
         values: Array = np.empty((len(fields), -(-count // LANES) * LANES), self.precision)
         for row, field in zip(values, fields, strict=True):
             row[:count] = field
@@ -63,7 +63,3 @@ class Trial:
             else:
                 score_lanes(*given, self.price_weight, totals)
         return np.nan_to_num(np.hstack(list(losses))[:, :count], nan=np.inf)
-
-
-def _flat(rule: Any) -> list[Any]:
-    return [field for part in rule for field in _flat(part)] if isinstance(rule, tuple) else [rule]

@@ -51,6 +51,9 @@ class FootballRule(NamedTuple):
     def is_plain(self, state: State) -> bool:
         return False
 
+    def room(self, state: State, match: Match) -> tuple[float, float]:
+        return max(self.elo.room(state, match)[0], LISTED + 1.0), SHARED_WIDTH
+
     def rating(self, state: State, competitor: int) -> Real:
         return self.elo.rating(state, competitor)
 

@@ -50,6 +50,9 @@ class GlickoRule(NamedTuple):
     def is_plain(self, state: State) -> bool:
         return False
 
+    def room(self, state: State, match: Match) -> tuple[float, float]:
+        return WIDTH, field.WIDTH
+
     def rating(self, state: State, competitor: int) -> float:
         own = state.own[competitor]
         return CENTRE + SCALE * (own[MEAN] + variance_now(own) * own[SURPRISE])

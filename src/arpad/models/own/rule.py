@@ -32,6 +32,9 @@ class OwnRule(NamedTuple):
     def is_plain(self, state: State) -> bool:
         return False
 
+    def room(self, state: State, match: Match) -> tuple[float, float]:
+        return 0, field.WIDTH
+
     def arrive(self, state: State, competitor: int, match: Match) -> None:
         pass
 
@@ -41,7 +44,7 @@ class OwnRule(NamedTuple):
     def forecast(self, state: State, match: Match) -> Forecast:
         """The match's features are its three chances."""
         p_home = p_draw = p_away = gap = nan
-        if len(match.features) and match.features[0] >= 0.0:
+        if len(match.features) == 3 and match.features[0] >= 0.0:
             p_home, p_draw, p_away = match.features[0], match.features[1], match.features[2]
             gap = log((p_home + 0.5 * p_draw + 1e-3) / (p_away + 0.5 * p_draw + 1e-3)) * self.scale / formulas.LN_10
         margin, deviation = field.margin_forecast(state.shared, match, gap, self.scale)

@@ -11,8 +11,9 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
+from arpad.engine.compiler import Kernel
 from arpad.engine.replay import SHORT, UNSAID, replay_one, replay_short
-from arpad.engine.state import NO_CONTEXT, UNDATED, Match
+from arpad.engine.state import NO_CONTEXT, UNDATED, Match, State
 from arpad.errors import DataError, ModelError, option
 from arpad.matches.calendar import date_of, is_far_ahead
 from arpad.matches.names.spelling import NAME_LIMIT, fold
@@ -33,6 +34,7 @@ FEW_ACCOUNTS = 2_000
 class Recorder:
     lock: ClassVar = threading.RLock()
     """Lets a service call in from several threads. It is shared so that ratings can still be copied."""
+    _state: State | None = None
 
     def __init__(self, fit: Fit, journal: Journal, read: Matches | None, keep_history: bool) -> None:
         self.fit, self._journal, self._keeps_history, self._rule = fit, journal, keep_history, fit.model.rule()
@@ -41,13 +43,13 @@ class Recorder:
         self._added: pl.DataFrame | None = _no_rows()
         """The results since the ratings were made or loaded, while they are kept."""
         self._usual = Usual(read)
-        self._singles: Callable[..., tuple[float, float]] | None = None
-        self._short: Callable[..., tuple[float, float]] | None = None
+        self._compiled: dict[object, Callable[..., tuple[float, float]]] = {}
+        """The machine code for each form of match. It is bound to `_state`."""
         self._last: tuple[Any, Any, Any] = (None, None, None)
         """The details, the row and the fields of the last result. The next one often has the same."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_singles": None, "_short": None}
+        return self.__dict__ | {"_compiled": {}, "_state": None}
 
     def record(
         self,
@@ -85,18 +87,20 @@ class Recorder:
                 teams = self._admit(home, away)
                 (one, *_), (other, *_) = teams
             _, row, fields = self._last if said == self._last[0] else self._enter(said, one[0], other[0])
+            if fit.state is not self._state:
+                self._state, self._compiled = fit.state, {}
             if teams is None or len(teams[0]) + len(teams[1]) == 2:
                 match: Any = ((one[0],), (other[0],), outcome, first, second) + fields  # noqa: RUF005 (quicker)
                 if len(match) > SHORT:
-                    self._singles = self._singles or replay_one.compiled_for(self._rule, fit.state, Match(*match))
-                    moved = self._singles(self._rule, fit.state, Match._make(match))
+                    match = tuple.__new__(Match, match)  # This is quicker than `Match._make`.
+                    moved = (self._compiled.get("long") or self._bind("long", replay_one, match))(match)
                 else:
-                    self._short = self._short or replay_short.compiled_for(self._rule, fit.state, match)
-                    moved = self._short(self._rule, fit.state, match)
+                    moved = (self._compiled.get("short") or self._bind("short", replay_short, match))(match)
                 changes = {one[1]: moved[0], other[1]: moved[1]}
             else:
                 match = (*(np.array([code for code, _ in side], np.int32) for side in teams), outcome, first, second)
-                replay_one(self._rule, fit.state, Match(*match, *fields))
+                whole, sizes = Match(*match, *fields), tuple(map(len, teams))
+                (self._compiled.get(sizes) or self._bind(sizes, replay_one, whole))(whole)
                 changes = {name: float(fit.state.careers["change"][code]) for side in teams for code, name in side}
             self._recorded.append((match, row))
             self._count += 1
@@ -105,6 +109,11 @@ class Recorder:
             if id is not None:
                 self._journal.remember(str(id), _described(*match[:5]), dict(changes), len(fit.competitors))
         return changes
+
+    def _bind(self, form: object, kernel: Kernel[..., Any], match: Any) -> Callable[..., tuple[float, float]]:
+        """Keeps a kernel's code for matches of this `form`, so that the rule and the state are checked only once."""
+        self._compiled[form] = kernel.compiled_for(self._rule, self._state, match, fixed=2)
+        return self._compiled[form]
 
     def refuse_if_order_free(self) -> None:
         if self.fit.model.is_order_free:

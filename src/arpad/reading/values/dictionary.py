@@ -1,14 +1,15 @@
 """A hash table of texts. A hash only says where to look: two texts are the same if all their bytes are."""
 
 import secrets
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from arpad.engine.compiler import Kernel
 from arpad.engine.inlining import inlined
-from arpad.engine.state import Array, aligned_zeros, word_at
+from arpad.engine.state import Array, aligned_zeros, inside, word_at
 from arpad.reading.values.arrow import INLINE, VIEW, Chunk, chunks
 
 _KEY, _IN_KEY = 4, 28
@@ -18,6 +19,7 @@ _BATCH = 200
 """So many rows go through each step together. In short loops, the processor fetches for many rows at once."""
 _LOAD = 0.4
 _LOW = 2**32 - 1
+_Rows = Annotated[Array, "rows"]
 
 
 def fresh_multiplier() -> int:
@@ -29,14 +31,14 @@ class _Table(NamedTuple):
     """An entry is a code plus one, so that 0 is none."""
 
     multiplier: int
-    size: Array
-    slots: Array
+    size: Annotated[Array, "1"]
+    slots: Annotated[Array, "_"]
     """Each has an entry and its tag."""
-    keys: Array
-    ends: Array
+    keys: Annotated[Array, "_"]
+    ends: Annotated[Array, "_"]
     """Of each entry's words in `middles`."""
-    middles: Array
-    batch: Array
+    middles: Annotated[Array, "_"]
+    batch: Annotated[Array, f"{_FOUND + 1} {_BATCH}"]
     """For each of its rows: the key, the address, the hash, and the entry found."""
 
     @classmethod
@@ -78,7 +80,7 @@ class Dictionary:
 
 
 @Kernel
-def _number(table: _Table, chunk: Chunk, row: int, start: int, codes: Array, firsts: Array, before: int) -> int:
+def _number(table: _Table, chunk: Chunk, row: int, start: int, codes: _Rows, firsts: _Rows, before: int) -> int:
     """Goes on from a row of a chunk that is at `start` in its column, and returns how far there was room.
 
     `firsts` gets the row of each text beyond the `before` that earlier columns had.
@@ -94,10 +96,18 @@ def _number(table: _Table, chunk: Chunk, row: int, start: int, codes: Array, fir
                 if not entry:
                     return row + place
                 if entry > count:
-                    firsts[count - before] = start + row + place
+                    firsts[inside(count - before, len(firsts))] = start + row + place
             codes[_plain(start + row + place)] = entry - 1
         row += size
     return row
+
+
+@_number.indices
+def _indices(table: _Table, chunk: Chunk, row: int, start: int, codes: Array, *_: Any) -> Iterator[tuple[Any, int]]:
+    yield np.array([row, start, start + chunk.length]), len(codes) + 1
+    yield table.size, len(table.ends)
+    yield len(table.ends), len(table.slots)
+    yield _KEY * len(table.ends) - 1, len(table.keys)
 
 
 @inlined

@@ -5,12 +5,15 @@ which is drawn at the start or grows with its results. Each run has its own stre
 numbers are added up, so the answer does not depend on how the runs are shared out.
 """
 
+from typing import Annotated
+
 import numpy as np
 
 from arpad.engine.compiler import Kernel
 from arpad.engine.inlining import inlined
-from arpad.engine.state import Array
+from arpad.engine.state import Array, inside
 from arpad.simulation.playing import plan as p
+from arpad.simulation.playing.indices import indices
 from arpad.simulation.playing.plan import QUANTILES, SCORELINES, Batch, Counts, Odds, Plan, Work, drawn
 from arpad.simulation.playing.ranking import rank
 
@@ -29,7 +32,7 @@ def play_runs(
     work: Work,
     batch: Batch,
     counts: Counts,
-    columns: Array,
+    columns: Annotated[Array, "_ 2"],
     focus: int,
     seed: int,
     first: int,
@@ -50,7 +53,7 @@ def play_runs(
                 break
             furthest = max(furthest, misfit)
         for side in range(len(counts.gains)):
-            counts.gains[side, np.uint64(work.points[side] - plan.points[side])] += 1
+            counts.gains[side, inside(work.points[side] - plan.points[side], counts.gains.shape[1])] += 1
         for column in range(len(counts.swings) - 1):
             work.values[column] = counts.reached[column, focus]
         for each in range(len(columns)):
@@ -64,6 +67,9 @@ def play_runs(
                     line = int(work.lines[game])
                     counts.swings[column, game, p.KNOWN if line >= odds.first_known else line // _STRETCH % 3] += 1
     return FITS
+
+
+play_runs.indices(indices)
 
 
 @inlined

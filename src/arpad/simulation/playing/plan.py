@@ -5,7 +5,7 @@ a side's record in one stage of matches. A *line* is a result with its score: an
 and the next one as the other side does.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -82,85 +82,85 @@ class Result(NamedTuple):
 
 
 class Plan(NamedTuple):
-    steps: Array
-    entrants: Array
-    criteria: Array
-    allotments: Array
-    venues: Array
-    circles: Array
+    steps: Annotated[Array, "_"]
+    entrants: Annotated[Array, "_"]
+    criteria: Annotated[Array, "_"]
+    allotments: Annotated[Array, "_"]
+    venues: Annotated[Array, "_"]
+    circles: Annotated[Array, "_ sides"]
     """Each side's group in the first stage, and in each other way of parting them. In the last, all are together."""
-    games: Array
+    games: Annotated[Array, "games 3"]
     """The two seats and the venue. The first stage's fixtures come first."""
-    starts: Array
-    entries: Array
+    starts: Annotated[Array, "_"]
+    entries: Annotated[Array, "_ 3"]
     """For each seat from its start: the opponent's seat, in order, the game, and 1 if it is away."""
-    points: Array
-    divisors: Array
+    points: Annotated[Array, "seats"]
+    divisors: Annotated[Array, "_"]
     by_outcome: tuple[int, ...]
     """The points for a win, a draw and a loss, and for a win and a loss in overtime."""
-    worth: Array
+    worth: Annotated[Array, "_ _"]
     """Of each line, by each measure."""
-    results: Array
-    meetings: Array
+    results: Annotated[Array, "results"]
+    meetings: Annotated[Array, "_ sides"]
     """Each pair's first result, or -1."""
-    pending: Array
+    pending: Annotated[Array, "sides"]
     """How many results each side has."""
 
 
 class Odds(NamedTuple):
     """Of the fixtures, and then of every pair on neutral ground and with the first at home."""
 
-    result: Array
+    result: Annotated[Array, "meetings 2"]
     """Of a home win, and of the home side not losing."""
-    pattern: Array
-    advance: Array
+    pattern: Annotated[Array, "meetings"]
+    advance: Annotated[Array, "_ sides sides"]
     """Of the first of a pair going through."""
     fixtures: int
     first_known: int
     """The first line that was really played."""
     overtime: int
     """So many of a pattern's first wins or losses come in overtime, counted as lines are."""
-    strengths: Array
+    strengths: Annotated[Array, f"sides {QUANTILES}"]
     """Equally likely factors on each side's odds."""
-    k: Array
+    k: Annotated[Array, "sides"]
     """How much a surprise changes the logarithm of that factor."""
     is_updated: bool
 
 
 class Work(NamedTuple):
-    slots: Array
-    strength: Array
-    lines: Array
-    points: Array
-    seats: Array
-    sides: Array
+    slots: Annotated[Array, "_"]
+    strength: Annotated[Array, "sides"]
+    lines: Annotated[Array, "games"]
+    points: Annotated[Array, "seats"]
+    seats: Annotated[Array, "sides"]
+    sides: Annotated[Array, "seats"]
     """In each seat."""
-    places: Array
-    pending: Array
-    used: Array
-    busy: Array
+    places: Annotated[Array, "_ sides"]
+    pending: Annotated[Array, "sides"]
+    used: Annotated[Array, "results"]
+    busy: Annotated[Array, "sides"]
     """The last result that each side needed; past them all once it has had a tie without one."""
-    level: Array
-    values: Array
-    marks: Array
-    stamps: Array
+    level: Annotated[Array, "_ 5"]
+    values: Annotated[Array, "_"]
+    marks: Annotated[Array, "_"]
+    stamps: Annotated[Array, "sides"]
 
 
 class Batch(NamedTuple):
     """The first stage of some runs, with a column for each."""
 
-    streams: Array
-    strength: Array
-    points: Array
-    lines: Array
+    streams: Annotated[Array, "runs"]
+    strength: Annotated[Array, "sides runs"]
+    points: Annotated[Array, "seats runs"]
+    lines: Annotated[Array, "_ runs"]
 
 
 class Counts(NamedTuple):
-    reached: Array
+    reached: Annotated[Array, "_ sides"]
     """By column and side."""
-    gains: Array
+    gains: Annotated[Array, "_ _"]
     """By side and the points that it added."""
-    swings: Array
+    swings: Annotated[Array, f"_ _ {KNOWN + 1}"]
     """By column, game and outcome: how often one side reached it. The last counts every run."""
 
 
