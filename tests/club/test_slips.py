@@ -7,6 +7,7 @@ from arpad.club import store
 from arpad.club.club import Club
 from arpad.club.doubts import UnconfirmedError
 from arpad.club.entry import Entry
+from arpad.club.recovery import recover
 from arpad.engine.compiler import small_jobs_interpreted
 
 OLD = "date,home,away,home_score,away_score,league\n2024-03-13,Ann,Bo,3,1,A\n2024-03-14,Bo,Cy,0,2,B\n"
@@ -50,19 +51,19 @@ def test_one_that_was_taken_out_on_purpose_is_let_go(sheet, run):
 def test_one_that_was_corrected_in_the_sheet_is_not_doubled(sheet, slip):
     sheet.write_text(corrected := OLD + NEW.replace(*slip))
     club = Club(sheet, {})
-    assert "Left out 1 " in club.recover(put_back=True)
+    assert "Left out 1 " in recover(club, put_back=True)
     assert sheet.read_text() == corrected
-    club.recover(put_back=True, only=club.journal(club.book()).edits[0].id)
+    recover(club, put_back=True, only=club.journal(club.book()).edits[0].id)
     assert sorted(sheet.read_text().splitlines()) == sorted((corrected + NEW).splitlines())
 
 
 def test_a_renamed_player_s_results_are_still_looked_for(sheet):
     club = Club(sheet, {})
     club.undo(club.rename("Cy", "Cyril").id)
-    assert club.recover(put_back=True) == "Put back 0 results."
+    assert recover(club, put_back=True) == "Put back 0 results."
     club.rename("Cy", "Cyril")
     sheet.write_text(older := OLD.replace("Cy", "Cyril"))
-    club.recover(put_back=True)
+    recover(club, put_back=True)
     assert sheet.read_text() == older + NEW.replace("Cy", "Cyril")
 
 

@@ -15,6 +15,7 @@ from arpad.club import store
 from arpad.club.club import Club
 from arpad.club.doubts import UnconfirmedError
 from arpad.club.entry import Entry
+from arpad.club.recovery import recover
 
 DAY = dt.date(2024, 4, 5)
 PLAIN = "date,home,away,home_score,away_score\n2024-03-13,Ann,Bo,3,1\n2024-03-14,Bo,Cy,0,2\n"
@@ -216,7 +217,7 @@ def test_a_spreadsheet_s_work_is_never_lost_and_nor_is_ours(moment, write, monke
     club.add(entry())
     assert file.read_text() == (whole := PLAIN + theirs + "2024-04-05,Cy,Ann,1,3\n")
     file.write_text(PLAIN + theirs)  # From a copy that was opened before our row was written.
-    assert [club.recover(put_back=True) for _ in range(2)] == ["Put back 1 result.", "Put back 0 results."]
+    assert [recover(club, put_back=True) for _ in range(2)] == ["Put back 1 result.", "Put back 0 results."]
     assert file.read_text() == whole
 
 

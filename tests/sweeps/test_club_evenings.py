@@ -189,7 +189,7 @@ class Evening:
             )
             if len(set(self.as_now_named(now)[1:3])) == 2:
                 self.truth[self.truth.index(self.as_now_named(was))] = self.as_now_named(now)
-                rows[at], self.typed = (now, rest), self.typed + (not any(rest))
+                rows[at], self.typed = (now, rest), self.typed + (not any(rest) or was.number in self.corrected)
         for _ in range(self.random.randrange(3)):
             match = self.new_match(names, [match.date for match in self.truth])
             if len(set(self.as_now_named(match)[1:3])) == 2:
@@ -219,7 +219,8 @@ class Evening:
                 [*self.story, f"needlessly asks about {label}"]
             )
             absent = map(str, Counter(self.truth) - Counter(map(self.as_now_named, self.in_sheet().elements())))
-            self.post("recover", **body | {"put_back": label.startswith("the ") or label in absent})
+            is_wanted = label.startswith(("the renaming", "the deletion")) or label.rpartition(" to ")[2] in absent
+            self.post("recover", **body | {"put_back": is_wanted})
             self.post("recover", put_back=True)
             self.counts["asked"] += 1
         assert self.in_sheet() == Counter(self.truth), "\n".join(self.story)

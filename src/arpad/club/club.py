@@ -13,18 +13,17 @@ from arpad.club.doubts import UnconfirmedError
 from arpad.club.drafts import Draft
 from arpad.club.entry import Entry, sound_name
 from arpad.club.journal import Edit, Journal
+from arpad.club.keeper import Keeper
 from arpad.club.listing import as_listed
-from arpad.club.losses import Loss, losses
 from arpad.club.naming import as_known
-from arpad.club.recovery import let_go, new_id
+from arpad.club.redoing import new_id
 from arpad.club.settings import change_list
 from arpad.club.sheet import ResultsSheet, sheet_for, sheet_taking
 from arpad.club.store import Store
 from arpad.club.style import required_cells
-from arpad.club.survey import Survey
 from arpad.club.watch import Renaming, Watched
 from arpad.disk import ChangedError
-from arpad.errors import ArpadError, DataError, counted, option
+from arpad.errors import ArpadError, DataError, option
 from arpad.matches.names.index import NameIndex
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
@@ -35,6 +34,7 @@ from arpad.reading.project import is_project, project_of
 from arpad.reading.sources.source import file_error, named_errors
 
 RACES, RACE_HEADERS = "races.csv", "date,race,name,place"
+_PUTS_BACK = "That result is missing from the sheet, so this puts it back. If it was a rematch, enter it once more."
 
 
 class Club(Store):
@@ -59,20 +59,18 @@ class Club(Store):
     def add(self, entry: Entry, sure: bool = False, id: str | None = None) -> Edit:
         entry = entry.checked()
 
-        def plan(survey: Survey, _: Journal, edit: Edit) -> Draft:
-            sheet = sheet_taking(survey.book, entry)
-            known = as_known(replace(entry, date=entry.date or dt.date.today()), survey.book)
-            watched = Watched(edit.id, known, "", new_id() if sheet.id_column else "")
+        def plan(keeper: Keeper, _: Journal, edit: Edit) -> Draft:
+            sheet = sheet_taking(keeper.book, entry)
+            known = as_known(replace(entry, date=entry.date or dt.date.today()), keeper.book)
+            watched = Watched(edit.id, known, "", sheet.file_name, new_id() if sheet.id_column else "")
             draft = drafts.entering(sheet, known, id=watched.id)
-            if lost := next((each for each in survey.missing if each.key == draft.key), None):
-                edit.doubts = [
-                    "That result is missing from the sheet, so this puts it back. A rematch is entered again."
-                ]
+            if lost := next((each for each in keeper.missing if each.key == draft.key), None):
+                edit.doubts = [_PUTS_BACK]
                 watched, lost.edit, lost.id = lost, edit.id, watched.id and (lost.id or watched.id)
                 draft = drafts.entering(sheet, known, id=watched.id)
             watched.key, edit.is_addition = draft.key, True
             required = {header: text for header, text in required_cells(sheet).items() if header in sheet.other_columns}
-            survey.written(watched, replace(known, cells=required | known.cells), draft.key, draft.written)
+            keeper.written(watched, replace(known, cells=required | known.cells), draft.key, draft.written)
             return self._confirmed(sheet, known, draft, sure, edit)
 
         with self.locked():
@@ -87,22 +85,22 @@ class Club(Store):
     ) -> Edit:
         entry = entry.checked()
 
-        def plan(survey: Survey, _: Journal, edit: Edit) -> Draft:
-            sheet, now = as_listed(survey, version, file, line)
-            watched = survey.watching(sheet.file, now, edit.id)
+        def plan(keeper: Keeper, _: Journal, edit: Edit) -> Draft:
+            sheet, now = as_listed(keeper, version, file, line)
+            watched = keeper.watching(sheet.file, now, edit.id)
             if entry.places and not sheet.has_races:
                 raise file_error(sheet.name, "a match cannot become a race. Delete it, and enter the race.", now)
-            known = as_known(replace(entry, date=entry.date or watched.entry.date), survey.book)
+            known = as_known(replace(entry, date=entry.date or watched.entry.date), keeper.book)
             draft = drafts.entering(sheet, known, now)
-            survey.written(watched, replace(known, cells=watched.entry.cells | known.cells), draft.key, draft.written)
+            keeper.written(watched, replace(known, cells=watched.entry.cells | known.cells), draft.key, draft.written)
             return self._confirmed(sheet, known, draft, sure, edit)
 
         return self.edit(id, (file, line, version, entry), plan)
 
     def delete(self, file: int, line: int, version: str, id: str | None = None) -> Edit:
-        def plan(survey: Survey, _: Journal, edit: Edit) -> Draft:
-            sheet, now = as_listed(survey, version, file, line)
-            survey.deleted(watched := survey.watching(sheet.file, now, edit.id))
+        def plan(keeper: Keeper, _: Journal, edit: Edit) -> Draft:
+            sheet, now = as_listed(keeper, version, file, line)
+            keeper.deleted(watched := keeper.watching(sheet.file, now, edit.id))
             edit.said = f"Deleted: {watched.entry}."
             return drafts.deleting(sheet, now)
 
@@ -111,8 +109,8 @@ class Club(Store):
     def rename(self, name: str, to: str, sure: bool = False, id: str | None = None) -> Edit:
         """To a name that somebody has already, this merges the two."""
 
-        def plan(survey: Survey, _: Journal, edit: Edit) -> Draft:
-            (code, old), new = (book := survey.book).names.entry(name), sound_name(to)
+        def plan(keeper: Keeper, _: Journal, edit: Edit) -> Draft:
+            (code, old), new = (book := keeper.book).names.entry(name), sound_name(to)
             if book.names.key(old) != book.names.key(new):
                 if old in self.hidden(book):
                     raise DataError(f"{old} is hidden. Show them again first.")
@@ -125,7 +123,7 @@ class Club(Store):
             if is_merge and not sure:
                 raise UnconfirmedError(f"That name is in use: {new} will get all the results of {old}.")
             edit.renaming = Renaming(edit.id, old, new, is_merge)
-            survey.renamed(edit.renaming)
+            keeper.renamed(edit.renaming)
             return draft
 
         return self.edit(id, (name, to), plan)
@@ -133,65 +131,26 @@ class Club(Store):
     def undo(self, edit_id: str, id: str | None = None) -> Edit:
         """After later edits, only a new result can still be taken back."""
 
-        def plan(survey: Survey, journal: Journal, edit: Edit) -> Draft:
+        def plan(keeper: Keeper, journal: Journal, edit: Edit) -> Draft:
             done = journal.find(edit_id)
             if done is None or done.is_undone or not (done.undo or done.is_addition):
                 raise ChangedError("That edit can no longer be undone.")
             edit.said, done.is_undone = f"Undone. {done.said}", True
-            if survey.book.version == done.after and done.undo:
-                draft = drafts.changed(survey.book, done.undo)
+            if keeper.book.version == done.after and done.undo:
+                draft = drafts.changed(keeper.book, done.undo)
                 if done.renaming and not done.renaming.is_merge:
                     edit.renaming = Renaming(edit.id, done.renaming.new, done.renaming.old)
-                    survey.renamed(edit.renaming)
+                    keeper.renamed(edit.renaming)
                 else:
-                    survey.undone(draft.book)
+                    keeper.undone(draft.book)
                 return draft
-            for watched, row in survey.found.items():
+            for watched, row in keeper.found.items():
                 if done.is_addition and watched.edit == done.id and not watched.is_deleted:
-                    survey.deleted(survey.watching(row.file, row.line, edit.id))
-                    return drafts.deleting(survey.sheet(row.file), row.line)
+                    keeper.deleted(keeper.watching(row.file, row.line, edit.id))
+                    return drafts.deleting(keeper.sheet(row.file), row.line)
             raise ChangedError("The results have changed since, so that cannot be undone. Correct it instead.")
 
         return self.edit(id, edit_id, plan)
-
-    def recover(self, put_back: bool, only: str | None = None) -> str:
-        """Makes again the edits that another program saved the sheet without, or else lets them go.
-
-        One that is in doubt is put back `only` by the id of its edit.
-        """
-        with self.locked():
-            if only is not None and only not in [loss.edit for loss in self._losses_at_rest()]:
-                raise ChangedError(f"The edit {only[:40]!r} is not missing from the sheet, so nothing was done.")
-            return self._put_all_back(only) if put_back else self._let_go(only)
-
-    def _losses_at_rest(self) -> list[Loss]:
-        book, journal = self.at_rest()
-        return losses(Survey(journal.watch, book))
-
-    def _put_all_back(self, only: str | None) -> str:
-        chosen = [loss for loss in self._losses_at_rest() if loss.edit == only or not (only or loss.doubt)]
-        refusals = []
-        for loss in chosen:
-            try:
-                self.put_back(loss.edit)
-            except DataError as error:  # One that cannot be put back must not hold up the others.
-                refusals.append(f"Could not put back {loss}: {error}")
-        if refusals and len(refusals) == len(chosen):
-            raise DataError(refusals[0])
-        said = [f"Put back {_counted(chosen, -len(refusals))}.", *refusals[:3]]
-        if in_doubt := [] if only else [loss for loss in self._losses_at_rest() if loss.doubt]:
-            said.append(f"Left out {len(in_doubt):,} that the sheet may hold in another form. Answer for each.")
-        return " ".join(said)
-
-    def _let_go(self, only: str | None) -> str:
-        book, journal = self.at_rest()
-        (survey := Survey(journal.watch, book)).begin()
-        chosen = [loss for loss in losses(survey) if only in (None, loss.edit)]
-        for loss in chosen:
-            let_go(survey, loss)
-        survey.finish(book)
-        journal.save(book)
-        return f"Let go of {_counted(chosen)}."
 
     def hidden(self, book: Book) -> list[str]:
         return [found[1] for name in self.setting("hide") or () if (found := book.names.find(name))]
@@ -254,10 +213,3 @@ class Club(Store):
             path.write_text(headers, newline="")
         if sheet_for(self.book(), is_race=True) is None:  # A pattern or a folder may take it in already.
             change_list(project, "results", lambda listed: [*listed, RACES])
-
-
-def _counted(lost: list[Loss], more: int = 0) -> str:
-    are_results = all(loss.row is None or loss.doubt for loss in lost) and all(
-        isinstance(loss.subject, Watched) for loss in lost
-    )
-    return counted(len(lost) + more, "result" if are_results else "edit")

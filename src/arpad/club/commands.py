@@ -10,6 +10,7 @@ import polars as pl
 import tomlkit
 
 from arpad import disk
+from arpad.club import recovery
 from arpad.club.book import ID_HEADER
 from arpad.club.club import Club
 from arpad.club.entry import Entry
@@ -109,7 +110,7 @@ def recover(results: Any, *, let_go: bool = False, edit: str | None = None, **re
     """
     (club := Club(results, reading)).check()
     is_noted = journals_of(results)
-    logger.info(club.recover(not let_go, edit) if is_noted else "No result that was entered with arpad is noted there.")
+    logger.info(recovery.recover(club, not let_go, edit) if is_noted else "No edit made with arpad is noted there.")
     if lost := club.losses():
         logger.warning(warning(lost))
 

@@ -29,7 +29,7 @@ def keys_of(played: pl.DataFrame, names: pl.Series) -> pl.Series:
     if races.has_races(played):
         place = pl.coalesce("^place$", None).cast(pl.String).fill_null("")
         field = pl.concat_str("home", place, separator=_FINISH).sort().str.join("\n")
-        sides = pl.coalesce(sides, field.over(pl.lit(races.numbers(played))))
+        sides = pl.when(pl.col("field").is_null()).then(sides).otherwise(field.over(pl.lit(races.numbers(played))))
     date = pl.coalesce("^date$", None).cast(pl.String).fill_null("")
     host = pl.when(pl.coalesce("^neutral$", False)).then(pl.lit("")).otherwise("home")
     named = played.with_columns(**{side: members(side) for side in SIDES})
@@ -58,6 +58,9 @@ class Facts(NamedTuple):
     def names(self) -> set[str]:
         return {name for side in self.finishes for name in side}
 
+    def finish_of(self, name: str) -> str:
+        return next(end for side, end in self.finishes.items() if name in side)
+
 
 def renamed(key: str, old: str, new: str) -> str:
     """The key of the same result after one player's name has changed."""
@@ -78,10 +81,13 @@ def is_same_meeting(one: Facts, other: Facts) -> bool:
 
 def may_be_corrected(was: Facts, now: Facts) -> bool:
     """Whether one result could be the other after a correction: of its date and score, or else of its players."""
-    kept = sum(any(_are_alike(name, other) for other in now.names) for name in was.names)
-    has_same_score = sorted(was.finishes.values()) == sorted(now.finishes.values())
+    alike = [(name, other) for name in was.names for other in now.names if _are_alike(name, other)]
     needed = len(was.names) - (len(was.names) > 2)  # In doubles or a race, one wrong name still leaves the rest.
-    return kept >= needed or (kept > 0 and was.date == now.date and has_same_score)
+    if len({name for name, _ in alike}) >= needed:
+        return True
+    has_same_score = was.date == now.date and sorted(was.finishes.values()) == sorted(now.finishes.values())
+    is_match = len(was.finishes) == 2  # The places of any two races are much the same.
+    return is_match and has_same_score and any(was.finish_of(name) == now.finish_of(other) for name, other in alike)
 
 
 def _are_alike(one: str, other: str) -> bool:

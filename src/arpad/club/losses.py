@@ -21,6 +21,8 @@ class Loss(NamedTuple):
     """The row that stands, or may stand, in the place of a result."""
     doubt: str = ""
     """Why only a person can say whether to put it back."""
+    is_result: bool = False
+    """Whether a whole result is missing, and not a change to one."""
 
     @property
     def edit(self) -> str:
@@ -66,21 +68,21 @@ def _lost_renaming(survey: Survey, renaming: Renaming) -> Loss:
 
 def _reverted(survey: Survey, watched: Watched) -> Loss:
     row = survey.found[watched]
-    now = _dated(survey.entry_of(row))
-    doubt = "later results are there, so this was probably undone on purpose" * survey.was_changed_by_hand(watched)
-    if not watched.is_deleted:
-        return Loss(watched, f"the correction of {now} to {_dated(watched.entry)}", row, doubt)
+    now, doubt = _dated(survey.entry_of(row)), ""
     if row.key not in (watched.key, *watched.former_keys):
-        doubt = f"its row now has {now}"
-    return Loss(watched, f"the deletion of {_dated(watched.entry)}", row, doubt)
+        doubt = "its row has also been changed by hand" + f", to {now}" * watched.is_deleted
+    elif survey.suspects(watched):
+        doubt = "later results are there, so this was probably undone on purpose"
+    what = "the deletion of" if watched.is_deleted else f"the correction of {now} to"
+    return Loss(watched, f"{what} {_dated(watched.entry)}", row, doubt)
 
 
 def _missing(survey: Survey, watched: Watched) -> Loss:
     if not (suspects := survey.suspects(watched)):
-        return Loss(watched, _dated(watched.entry))
+        return Loss(watched, _dated(watched.entry), is_result=True)
     more = f", or one of {counted(len(suspects) - 1, 'other new row')}" * (len(suspects) > 1)
     doubt = f"it may be {_dated(survey.entry_of(suspects[0]))}, on line {suspects[0].line}{more}"
-    return Loss(watched, _dated(watched.entry), suspects[0], doubt)
+    return Loss(watched, _dated(watched.entry), suspects[0], doubt, is_result=True)
 
 
 def warning(lost: Sequence[Loss]) -> str:

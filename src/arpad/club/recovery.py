@@ -1,53 +1,76 @@
-"""The two answers to a loss: to make the edit again, or to accept the sheet as it is."""
+"""The two answers to what another program has undone: to put it back, or to accept the sheet as it is."""
 
-import secrets
-
-from arpad.club import drafts
-from arpad.club.drafts import Draft
-from arpad.club.losses import Loss, reverted_by
-from arpad.club.sheet import sheet_taking
+from arpad.club.keeper import Keeper
+from arpad.club.losses import Loss, losses, reverted_by
+from arpad.club.store import Store
 from arpad.club.survey import Survey
-from arpad.club.watch import Renaming, Watched
+from arpad.club.watch import Renaming
+from arpad.disk import ChangedError
+from arpad.errors import DataError, counted
 
 
-def putting_back(survey: Survey, loss: Loss) -> Draft:
-    """The files with one lost edit made again. A result in doubt is entered beside the row that resembles it."""
-    subject, row = loss.subject, survey.found.get(loss.subject) if isinstance(loss.subject, Watched) else None
-    if isinstance(subject, Renaming):
-        draft = drafts.renaming(survey.book, subject.old, subject.new)
-        survey.renamed(subject)
-    elif row is None:
-        sheet = sheet_taking(survey.book, subject.entry)
-        subject.id = (subject.id or new_id()) if sheet.id_column else ""
-        draft = drafts.entering(sheet, subject.entry, id=subject.id)
-        survey.written(subject, subject.entry, draft.key, draft.written)
-    elif subject.is_deleted:
-        draft = drafts.deleting(survey.sheet(row.file), row.line)
-        survey.deleted(subject)
-    else:
-        draft = drafts.entering(survey.sheet(row.file), subject.entry, row.line)
-        survey.written(subject, subject.entry, draft.key, draft.written)
-    return draft
+def recover(store: Store, put_back: bool, only: str | None = None) -> str:
+    """Answers for all the lost edits, or `only` for the one with that id, and says what was done.
+
+    One that is in doubt is put back only by its id.
+    """
+    with store.locked():
+        lost = [loss for loss in _losses(store) if only in (None, loss.edit)]
+        if only is not None and not lost:
+            raise ChangedError(f"The edit {only[:40]!r} is not missing from the sheet, so nothing was done.")
+        if not put_back:
+            return _let_go_of(store, only)
+        said = _put_back(store, [loss for loss in lost if only or not loss.doubt])
+        in_doubt = 0 if only else sum(bool(loss.doubt) for loss in _losses(store))
+    return said + f" Left out {in_doubt:,} that the sheet may hold in another form. Answer for each." * bool(in_doubt)
 
 
-def let_go(survey: Survey, loss: Loss) -> None:
+def _losses(store: Store) -> list[Loss]:
+    book, journal = store.at_rest()
+    return losses(Survey(journal.watch, book))
+
+
+def _put_back(store: Store, chosen: list[Loss]) -> str:
+    done, refusals = [], []
+    for loss in chosen:
+        try:
+            store.put_back(loss.edit)
+            done.append(loss)
+        except DataError as error:  # One that cannot be put back must not hold up the others.
+            refusals.append(f"Could not put back {loss}: {error}")
+    if refusals and not done:
+        raise DataError(refusals[0])
+    return " ".join([f"Put back {_counted(done)}.", *refusals[:3]])
+
+
+def _let_go_of(store: Store, only: str | None) -> str:
+    book, journal = store.at_rest()
+    keeper = Keeper(journal.watch, book)
+    chosen = [loss for loss in losses(keeper) if only in (None, loss.edit)]
+    for loss in chosen:
+        _let_go(keeper, loss)
+    keeper.finish(book)
+    journal.save(book)
+    return f"Let go of {_counted(chosen)}."
+
+
+def _let_go(keeper: Keeper, loss: Loss) -> None:
     """Stops expecting one edit. The row that stands in a result's place is watched instead."""
-    watch, subject, row = survey.watch, loss.subject, loss.row
+    watch, subject, row = keeper.watch, loss.subject, loss.row
     if isinstance(subject, Renaming):
-        for each in list(reverted_by(survey, subject)):
-            survey.accept(each, survey.found[each])
+        for each in list(reverted_by(keeper, subject)):
+            keeper.accept(each, keeper.found[each])
         watch.renamings.remove(subject)
-        for each in survey.missing:  # They would otherwise come back under a name that the sheet no longer uses.
+        for each in keeper.missing:  # They would otherwise come back under a name that the sheet no longer uses.
             if not subject.is_merge:
                 each.rename(subject.new, subject.old)
-    elif row is not None and (subject in survey.found or row not in survey.found.values()):
-        survey.accept(subject, row)
+    elif row is not None and (subject in keeper.found or row not in keeper.found.values()):
+        keeper.accept(subject, row)
         for each in watch.results:
             each.suspects = each.suspects and [key for key in each.suspects if key != row.key]
     else:
         watch.results.remove(subject)
 
 
-def new_id() -> str:
-    """Consonants alone, which no spreadsheet takes for a number, a date or a formula."""
-    return "".join(secrets.choice("bcdfghjkmnpqrstvwxz") for _ in range(8))
+def _counted(lost: list[Loss]) -> str:
+    return counted(len(lost), "result" if all(loss.is_result for loss in lost) else "edit")

@@ -43,6 +43,7 @@ class ResultsSheet:
         parts = self.roles.get("score", "").removesuffix(" together").split(", ")
         self.sets = parts if parts[1:] and set(parts) <= set(self.headers) else []
         """The headers, where each set has a column."""
+        self.file_name = Path(self.name).name
         self.id_column = self.find(ID_HEADER)
         self.has_races = "away" not in self.roles
         self.mark = next((role for role in MARKS if role in self.roles), "") if self.has_races else ""

@@ -14,8 +14,9 @@ from arpad import disk
 from arpad.club.book import Book
 from arpad.club.drafts import Draft
 from arpad.club.journal import Edit, Journal, journals_of
+from arpad.club.keeper import Keeper
 from arpad.club.losses import Loss, losses
-from arpad.club.recovery import putting_back
+from arpad.club.redoing import putting_back
 from arpad.club.survey import Survey
 from arpad.errors import DataError
 from arpad.reading.project import READING, project_of
@@ -27,8 +28,8 @@ QUIET = 0.2
 """The seconds after which a file that another program was saving is taken to be whole."""
 TRIES = 5
 
-Plan = Callable[[Survey, Journal, Edit], Draft]
-"""Gives the new files, tells the survey what it has done, and fills in what the journal is to say."""
+Plan = Callable[[Keeper, Journal, Edit], Draft]
+"""Gives the new files, tells the keeper what it has done, and fills in what the journal is to say."""
 
 
 class Store:
@@ -79,16 +80,15 @@ class Store:
         with self.locked():
             for _ in range(TRIES):
                 book, journal = self.at_rest()
-                survey, edit = Survey(journal.watch, book), Edit(id or secrets.token_hex(8), digest)
+                keeper, edit = Keeper(journal.watch, book), Edit(id or secrets.token_hex(8), digest)
                 if earlier := journal.find(edit.id):
                     if earlier.asked != edit.asked:
                         raise DataError(f"The id {edit.id!r} has been used for another edit.", option="id", value=id)
-                    if any(loss.edit == id and not loss.doubt for loss in losses(survey)):
+                    if any(loss.edit == id and not loss.doubt for loss in losses(keeper)):
                         self.put_back(edit.id)
                     return earlier
-                survey.begin()
-                draft = plan(survey, journal, edit)
-                survey.finish(draft.book)
+                draft = plan(keeper, journal, edit)
+                keeper.finish(draft.book)
                 with suppress(disk.ChangedError):
                     return self._save(book, journal, edit, draft)
         raise disk.ChangedError("Another program keeps saving the results, so nothing was written. Try again.")
@@ -96,9 +96,9 @@ class Store:
     def put_back(self, lost_edit: str) -> None:
         """Makes a lost edit again."""
 
-        def plan(survey: Survey, _: Journal, __: Edit) -> Draft:
-            loss = next((loss for loss in losses(survey) if loss.edit == lost_edit), None)
-            return Draft(survey.book, {}) if loss is None else putting_back(survey, loss)
+        def plan(keeper: Keeper, _: Journal, __: Edit) -> Draft:
+            loss = next((loss for loss in losses(keeper) if loss.edit == lost_edit), None)
+            return Draft(keeper.book, {}) if loss is None else putting_back(keeper, loss)
 
         self.edit(None, lost_edit, plan)
 

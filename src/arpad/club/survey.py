@@ -1,7 +1,6 @@
-"""Finds the watched results in the sheet as it now is, and keeps the watch in step with arpad's own edits."""
+"""Finds the watched results in the sheet as it now is."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -12,7 +11,7 @@ from arpad.club.book import Book, Row
 from arpad.club.entry import Entry
 from arpad.club.keys import Facts
 from arpad.club.sheet import ResultsSheet
-from arpad.club.watch import WATCHED, Renaming, Watch, Watched
+from arpad.club.watch import Watch, Watched
 from arpad.errors import DataError
 
 
@@ -69,31 +68,38 @@ class Survey:
         return not watched.is_deleted and watched.key not in book.counts and watched.written in book.every_line
 
     def is_reverted(self, watched: Watched) -> bool:
-        """Whether its row is there although arpad deleted it, or is as it was before arpad changed it."""
-        row = self.found.get(watched)
-        return row is not None and (watched.is_deleted or (row.key != watched.key and row.key in watched.former_keys))
+        """Whether its row is there although arpad deleted it, or lacks a change that arpad made."""
+        if (row := self.found.get(watched)) is None or (row.key == watched.key and not watched.is_deleted):
+            return False
+        if watched.is_deleted or row.key in watched.former_keys:
+            return True
+        # The row has been changed by hand. If arpad corrected it too, the person may never have seen that.
+        return bool(watched.former_keys) and watched.touched > watched.entered and not self._was_in_the_copy(watched)
 
     def suspects(self, watched: Watched) -> list[Row]:
-        """The rows that may be a missing result as somebody has corrected it, the likeliest first."""
+        """The rows that may be a lost result as somebody has changed it on purpose, the likeliest first."""
+        if (row := self.found.get(watched)) is not None:
+            is_older_form = row.key in (watched.key, *watched.former_keys)
+            return [row] if watched.suspects or self._was_in_the_copy(watched) or not is_older_form else []
         forms = [Facts.of(key) for key in (watched.key, *watched.former_keys)]
         is_alike = keys.is_same_meeting if self._has_id(watched) else keys.may_be_corrected
         alike = [row for row, facts in self._new_rows if any(is_alike(form, facts) for form in forms)]
         earlier = self.book.results.filter(pl.col("key").is_in(watched.suspects)).rows() if watched.suspects else []
         found = sorted({*alike, *map(Row._make, earlier)}, key=lambda row: Facts.of(row.key).date != forms[0].date)
         # A row that was changed by hand may have been changed past recognition.
-        return [row for row, _ in self._new_rows] if not found and self.was_changed_by_hand(watched) else found
+        return [row for row, _ in self._new_rows] if not found and self._was_in_the_copy(watched) else found
 
-    def was_changed_by_hand(self, watched: Watched) -> bool:
-        """Whether a later result is in the sheet, which shows that this one was not lost with an older copy."""
-        return watched.suspects is None and watched.touched < self._latest_entered
+    def _was_in_the_copy(self, watched: Watched) -> bool:
+        """Whether its sheet has a later result. Then the copy that was saved had arpad's last change to this one."""
+        return watched.suspects is None and watched.touched < self._latest_entered.get(watched.file_name, 0)
 
     @cached_property
     def _new_rows(self) -> list[tuple[Row, Facts]]:
         return [(row, Facts.of(row.key)) for row in map(Row._make, self.watch.unseen(self.others).rows())]
 
     @cached_property
-    def _latest_entered(self) -> int:
-        return max((each.entered for each in self.found), default=0)
+    def _latest_entered(self) -> dict[str, int]:
+        return {each.file_name: each.entered for each in sorted(self.found, key=lambda each: each.entered)}
 
     def sheet(self, file: int) -> ResultsSheet:
         if file not in self._sheets:
@@ -105,103 +111,3 @@ class Survey:
         with suppress(DataError):
             return self.sheet(row.file).entry_at(row.line)
         return None
-
-    # What follows changes the watch. `begin` comes before an edit, and `finish` after it.
-
-    def begin(self) -> None:
-        """Notes what is missing, and accepts the corrections that were made by hand to rows with an id."""
-        suspects = {each: list(dict.fromkeys(row.key for row in self.suspects(each))) for each in self.missing}
-        for each in self.watch.results:
-            each.suspects = [] if self.is_reverted(each) else suspects.get(each)
-        for each, row in self.found.items():
-            if row.key != each.key and not self.is_reverted(each):
-                self.accept(each, row)
-
-    def accept(self, watched: Watched, row: Row) -> None:
-        """From now on, this row is what the result should be."""
-        watched.entry, watched.key, watched.written = self.entry_of(row) or watched.entry, row.key, b""
-        watched.is_deleted, watched.suspects = False, None
-        if self.found.get(watched) != row:
-            watched.id = self._own_id(row)
-            self.found[watched], self.others = row, self.others.filter(pl.col("number") != row.number)
-
-    def _own_id(self, row: Row) -> str:
-        return row.id if self.book.id_counts[row.id] == 1 else ""
-
-    def watching(self, file: int, line: int, edit: str) -> Watched:
-        """The watched result that an edit is about to change. A row that was typed by hand becomes one."""
-        sheet = self.sheet(file)
-        entry, lines = sheet.entry_at(line), sheet.lines_of(line)
-        row = Row._make(self.book.results.filter(pl.col("line").is_in(lines), file=file).row(0))
-        watched = next((each for each, found in self.found.items() if found == row), Watched(edit, entry, row.key))
-        self.accept(watched, row)
-        watched.edit = edit
-        return watched
-
-    def written(self, watched: Watched, entry: Entry, key: str, line: bytes) -> None:
-        """Notes that an edit has entered or corrected a result."""
-        if watched.key != key:
-            watched.former_keys = list(dict.fromkeys([*watched.former_keys, watched.key]))
-            for each in (each for each in self.watch.results if watched.key in (each.suspects or ())):
-                each.suspects = [*(each.suspects or ()), key]
-        watched.entry, watched.key, watched.written, watched.is_deleted = entry, key, line, False
-        self._touch(watched)
-
-    def deleted(self, watched: Watched) -> None:
-        """Notes that an edit has taken a result out."""
-        watched.is_deleted = True
-        if self.book.id_counts[watched.id] > 1:
-            watched.id = ""
-        self._touch(watched)
-
-    def _touch(self, watched: Watched) -> None:
-        watched.touched = 1 + max((each.touched for each in self.watch.results), default=0)
-        if watched not in self.watch.results and watched not in self.found:
-            watched.entered = watched.touched
-        watched.suspects, watched.where = None, self.book.where
-        self.watch.results = [*(each for each in self.watch.results if each is not watched), watched]
-
-    def renamed(self, renaming: Renaming) -> None:
-        """Notes that an edit has renamed a player in every row."""
-        old, new = self.book.names.key(renaming.old), self.book.names.key(renaming.new)
-
-        def with_new_name(listed: Sequence[str]) -> list[str]:
-            return [keys.renamed(key, old, new) for key in listed]
-
-        for each in self.watch.results:
-            each.rename(renaming.old, renaming.new)
-            forms = [*each.former_keys, each.key]
-            each.key, each.suspects = keys.renamed(each.key, old, new), each.suspects and with_new_name(each.suspects)
-            each.former_keys = [key for key in dict.fromkeys(forms + with_new_name(forms)) if key != each.key]
-        self.others = self.others.with_columns(
-            key=pl.Series(with_new_name(self.others["key"].to_list()), dtype=pl.String)
-        )
-        for earlier in (each for each in self.watch.renamings if each.new == renaming.old):
-            earlier.new, earlier.is_merge = renaming.new, earlier.is_merge or renaming.is_merge
-        kept = [each for each in self.watch.renamings if each.old not in (renaming.old, each.new)]
-        self.watch.renamings = [*kept, renaming]
-
-    def undone(self, after: Book) -> None:
-        """Notes an undoing: whatever it has put out of place is now as it should be."""
-        later = Survey(self.watch, after)
-        for each in list(self.watch.results):
-            if later.is_reverted(each) and not self.is_reverted(each):
-                self.written(each, later.entry_of(row := later.found[each]) or each.entry, row.key, b"")
-            elif each in later.missing and each in self.found:
-                self.deleted(each)
-
-    def finish(self, after: Book) -> None:
-        """Counts the rows that are not watched, and forgets what need no longer be looked for."""
-        watch, old = self.watch, self.watch.results[:-WATCHED]
-        dropped = {each for each in old if each.suspects is None}
-        watch.results = [each for each in watch.results if each not in dropped]
-        released = [self.found[each].number for each in dropped if each in self.found]
-        others = pl.concat([self.others, self.book.results[released]])
-        wanted = [key for each in watch.results for key in (each.key, *each.former_keys)]
-        unjudged = {each.key: watch.twins[each.key] for each in self.unknown if each.key in watch.twins}
-        watch.twins = unjudged | Counter(others["key"].filter(others["key"].is_in(wanted)))
-        watch.note_as_seen(others)
-        # A name that an edit brings back belongs to somebody again, and is no sign of an older copy.
-        watch.renamings = [
-            each for each in watch.renamings if self.book.has_name(each.old) or not after.has_name(each.old)
-        ]

@@ -19,6 +19,7 @@ class Watched(msgspec.Struct, omit_defaults=True, eq=False):
     """The id of the latest edit that did so."""
     entry: Entry
     key: str
+    file_name: str = ""
     id: str = ""
     """What its row has in the id column, if the sheet has one."""
     is_deleted: bool = False

@@ -17,6 +17,7 @@ from arpad.club.sheet import ResultsSheet, sheet_for
 from arpad.club.teams import picked
 from arpad.display.analysis import Analysis
 from arpad.display.rendering import or_why_not
+from arpad.errors import DataError
 from arpad.matches.names.spelling import SPELT_OUT
 from arpad.matches.races import numbers
 from arpad.matches.table import seats
@@ -88,6 +89,22 @@ def by_latest_result(book: Book | Analysis, hidden: list[str]) -> list[str]:
     return [name for name in matches.names.gather(codes.head(MOST_NAMES)) if name not in hidden]
 
 
+def _readable(club: Club) -> Book:
+    """The club's files. If they cannot be read, the error says what an organiser can do without the terminal."""
+    try:
+        _ = (book := club.book()).matches
+    except DataError as error:
+        if error.option != "date_order":
+            raise
+        advice = "In the spreadsheet, write the dates with the year first, such as 2027-01-31, and save it again."
+        if club.project:
+            advice += (
+                f' Or add a line to {club.project.name}: date_order = "dmy" for the day first, or "mdy" for the month.'
+            )
+        raise DataError(f"{getattr(error, 'cause', error)} {advice}") from None
+    return book
+
+
 def pages(club: Club | None) -> dict[str, Callable[[PageRequest, Any], Answer]]:
     def teams(request: PageRequest, asked: Teams) -> Answer:
         names = by_latest_result(request.analysis, [*request.analysis.ratings.hidden])
@@ -98,7 +115,7 @@ def pages(club: Club | None) -> dict[str, Callable[[PageRequest, Any], Answer]]:
         return {"/teams": teams}
 
     def enter(request: PageRequest, asked: Enter) -> Answer:
-        book = club.book()
+        book = _readable(club)
         match, race = (or_why_not(partial(sheet_for, book, is_race)) for is_race in (False, True))
         race = None if isinstance(race, str) else race
         return {
@@ -111,7 +128,7 @@ def pages(club: Club | None) -> dict[str, Callable[[PageRequest, Any], Answer]]:
         }
 
     def players(request: PageRequest, asked: questions.Question) -> Answer:
-        hidden = club.hidden(book := club.book())
+        hidden = club.hidden(book := _readable(club))
         return {
             "names": sorted(by_latest_result(book, hidden), key=str.casefold),
             "hidden": hidden,

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from arpad.club import recovery
 from arpad.club.club import Club
 from arpad.club.commands import changes
 from arpad.club.doubts import UnconfirmedError
@@ -144,6 +145,6 @@ def routes(watcher: Watcher, club: Club) -> APIRouter:
     @api.post("/recover", response_model=Done)
     def recover(asked: Recovery) -> Response:
         """Put back, or let go, the edits that another program saved the sheet without."""
-        return done(lambda: club.recover(asked.put_back, asked.edit))
+        return done(lambda: recovery.recover(club, asked.put_back, asked.edit))
 
     return api

@@ -1,0 +1,191 @@
+"""A spreadsheet saves an older copy of the sheet, in which its keeper has also made changes."""
+
+import re
+from collections import Counter
+
+import pytest
+
+import arpad
+from arpad.club import store
+from arpad.engine.compiler import small_jobs_interpreted
+
+DAY = "2024-04-05"
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting(monkeypatch):
+    monkeypatch.setattr(store, "QUIET", 0)
+    with small_jobs_interpreted():
+        yield
+
+
+class Club:
+    def __init__(self, folder, has_ids):
+        self.project, self.sheet, self.has_ids = arpad.init(folder), folder / "results.csv", has_ids
+        if not has_ids:
+            self.sheet.write_text("date,player 1,player 2,score 1,score 2\n")
+
+    def add(self, *results):
+        """Gives the sheet as it then is."""
+        for result in results:
+            home, score, away = result.split()
+            arpad.add(self.project, home, away, score, date=DAY, new=True)
+        return self.sheet.read_text()
+
+    def holds(self, *results):
+        rows = arpad.read(self.project).table()["home", "home_score", "away_score", "away"].rows()
+        assert Counter("{} {:g}-{:g} {}".format(*row) for row in rows) == Counter(results)
+
+
+@pytest.fixture(params=[True, False], ids=["a new club", "a sheet without ids"])
+def club(request, tmp_path):
+    return Club(tmp_path / "club", request.param)
+
+
+def post(client, path, **body):
+    reply = client.post(f"/api/{path}", json=body)
+    assert reply.is_success, reply.text
+    return reply.json()
+
+
+def place_of(client, said):
+    listing = client.get("/api/results").json()
+    row = next(row for row in listing["rows"] if row["said"] == said)
+    return {"file": row["file"], "line": row["line"], "version": listing["version"]}
+
+
+def test_a_mended_row_that_has_moved_down_counts_once(club):
+    older = club.add("Ann 3-1 Bo", "Cy 3-0 Di")
+    club.add("Ann 3-2 Cy")
+    club.sheet.write_text(older.replace(f"{DAY},Cy,Di,3,0", f"{DAY},Ed,Flo,1,3\n{DAY},Cy,Di,3,2"))
+    arpad.recover(club.project)
+    club.holds("Ann 3-1 Bo", "Ed 1-3 Flo", "Cy 3-2 Di", "Ann 3-2 Cy")
+
+
+def test_only_a_sheet_without_ids_asks_about_a_mended_row(club, run):
+    club.sheet.write_text(club.add("Ann 3-1 Bo").replace(f"{DAY},Ann,Bo,3,1", "2024-04-04,Ann,Bo,0,3"))
+    asked = re.findall(
+        r"it may be Ann 0-3 Bo, 2024-04-04, on line 2\) \[--edit (\w+)\]", run("recover", club.project).err
+    )
+    assert len(asked) == (not club.has_ids)
+    club.add("Cy 3-0 Di")  # The question outlasts other edits.
+    arpad.recover(club.project)
+    club.holds("Ann 0-3 Bo", "Cy 3-0 Di")
+    for edit in asked:
+        run("recover", club.project, "--edit", edit, "--let-go")
+        assert "not missing" in run("recover", club.project, "--edit", edit).err
+    assert "MISSING" not in run("rate", club.project).err
+
+
+def test_a_row_that_was_changed_past_recognition_is_not_put_back_beside_itself(club):
+    club.sheet.write_text(club.add("Ann 3-1 Bo", "Cy 3-0 Di").replace("Ann,Bo,3,1", "Ed,Bo,0,3"))
+    arpad.recover(club.project)
+    club.holds("Ed 0-3 Bo", "Cy 3-0 Di")
+
+
+def test_a_missing_result_that_is_entered_again_counts_once(club, caplog):
+    older = club.add("Ann 3-1 Bo")
+    club.add("Cy 3-0 Di")
+    club.sheet.write_text(older)
+    club.add("Cy 3-0 Di")
+    assert "this puts it back" in caplog.text
+    arpad.recover(club.project)
+    club.holds("Ann 3-1 Bo", "Cy 3-0 Di")
+
+
+def test_a_missing_result_that_is_typed_again_counts_once(club):
+    older = club.add("Ann 3-1 Bo")
+    club.add("Cy 3-0 Di")
+    club.sheet.write_text(older + f"{DAY},di,cy,0,3\n")
+    arpad.recover(club.project)
+    assert len(arpad.read(club.project)) == 2
+
+
+def test_a_merge_is_made_again_although_the_dates_were_respelt(club, editing):
+    older = club.add("Ann 3-1 Bo", "Anne 3-0 Cy", "Bo 3-2 Cy")
+    with editing(club.project) as client:
+        post(client, "rename", name="Anne", to="Ann", sure=True)
+        club.add("Ann 1-3 Cy")
+        club.sheet.write_text(older.replace(DAY, "05/04/2024"))
+        assert "the merging of Anne into Ann" in client.get("/enter").text
+        post(client, "recover", put_back=True)
+        assert client.get("/api/status").json()["lost"] == []
+    club.holds("Ann 3-1 Bo", "Ann 3-0 Cy", "Bo 3-2 Cy", "Ann 1-3 Cy")
+
+
+@pytest.mark.parametrize("let_go", [False, True])
+def test_every_kind_of_edit_is_named_and_made_again_or_let_go(club, editing, run, let_go):
+    older = club.add("Ann 3-1 Bo", "Cy 3-0 Di", "Bo 3-2 Cy")
+    with editing(club.project) as client:
+        post(client, "rename", name="Di", to="Dinah")
+        post(client, "correct", sides=[["Ann"], ["Bo"]], score="1-3", **place_of(client, "Ann 3-1 Bo"))
+        post(client, "delete", **place_of(client, "Bo 3-2 Cy"))
+    club.sheet.write_text(older)
+    assert run("rate", club.project).err.partition("MISSING")[2].splitlines()[1:4] == [
+        "  the renaming of Di to Dinah",
+        f"  the correction of Ann 3-1 Bo, {DAY} to Ann 1-3 Bo, {DAY}",
+        f"  the deletion of Bo 3-2 Cy, {DAY}",
+    ]
+    arpad.recover(club.project, let_go=let_go)
+    club.holds(*(["Ann 3-1 Bo", "Cy 3-0 Di", "Bo 3-2 Cy"] if let_go else ["Ann 1-3 Bo", "Cy 3-0 Dinah"]))
+    assert "MISSING" not in run("rate", club.project).err
+
+
+def test_a_name_that_was_given_up_may_go_to_somebody_else(club, editing):
+    club.add("Jon 3-1 Bo")
+    with editing(club.project) as client:
+        post(client, "rename", name="Jon", to="Jonas")
+    club.add("Jon 3-0 Jonas")
+    arpad.recover(club.project)
+    club.holds("Jonas 3-1 Bo", "Jon 3-0 Jonas")
+
+
+def test_races_with_one_winner_are_told_apart(club, editing):
+    club.add("Ann 3-1 Bo")
+    races, places = club.project.with_name("races.csv"), {"places": ["1", "2", "3"], "date": DAY, "sure": True}
+    with editing(club.project) as client:
+        post(client, "add", sides=[["Ann"], ["Bo"], ["Cy"]], **places)
+        header, *first = races.read_text().splitlines()
+        post(client, "add", sides=[["Ann"], ["Ed"], ["Flo"]], **places)
+        mended = [row.replace("Bo,2", "Bo,3").replace("Cy,3", "Cy,2") for row in reversed(first)]
+        races.write_text("\n".join([header, *mended, ""]))
+        post(client, "recover", put_back=True)
+    finishes = [",".join(row.split(",")[1:4]) for row in races.read_text().splitlines()[1:]]
+    assert finishes == ["1,Cy,2", "1,Bo,3", "1,Ann,1", "2,Ann,1", "2,Ed,2", "2,Flo,3"]
+
+
+@pytest.mark.parametrize("respelt", ["05/04/2024", "04/05/2024", "4/5/24"])
+def test_dates_that_a_spreadsheet_has_respelt_are_read_as_they_were_written(club, respelt, editing):
+    club.sheet.write_text(club.add("Ann 3-1 Bo", "Cy 3-0 Di").replace(DAY, respelt))
+    with editing(club.project) as client:
+        assert 'id="entry"' in client.get("/enter").text
+        post(client, "add", sides=[["Ann"], ["Cy"]], score="3-2", date="2024-05-04")
+    assert list(map(str, arpad.read(club.sheet).table()["date"])) == [DAY, DAY, "2024-05-04"]
+
+
+def test_dates_that_nothing_settles_are_asked_about_on_the_page(club, editing):
+    club.add("Ann 3-1 Bo")
+    with editing(club.project) as client:
+        club.sheet.write_text(club.sheet.read_text().replace(DAY, "01/02/2024"))
+        assert "date_order = &#34;dmy&#34;" in client.get("/enter").text
+
+
+def test_a_row_that_is_put_back_meets_the_condition_that_it_was_entered_under(write):
+    file = write(older := "date,home,away,score,league\n2024-03-13,Ann,Bo,3-1,A\n")
+    arpad.add(file, "Bo", "Ann", "3-0", date=DAY, where="league=A")
+    file.write_text(older)
+    arpad.recover(file)
+    assert file.read_text() == f"{older}{DAY},Bo,Ann,3-0,A\n"
+
+
+@pytest.mark.parametrize("by_hand", ["Ann,Bo,3,1", "Ann,Bo,3,2"])
+def test_a_change_by_hand_to_a_corrected_row_is_neither_overwritten_nor_passed_over(club, editing, by_hand):
+    older = club.add("Ann 3-1 Bo")
+    with editing(club.project) as client:
+        post(client, "correct", sides=[["Ann"], ["Bo"]], score="1-3", **place_of(client, "Ann 3-1 Bo"))
+        # The old score is known to be meant only where the copy is shown to be newer than the correction.
+        copy = club.add("Cy 3-0 Di").replace("Ann,Bo,1,3", by_hand) if by_hand in older else older
+        club.sheet.write_text(copy.replace("Ann,Bo,3,1", by_hand))
+        club.add("Ed 3-0 Flo")
+        assert "Left out 1 " in post(client, "recover", put_back=True)["said"]
+    assert by_hand in club.sheet.read_text()
