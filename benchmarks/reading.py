@@ -1,5 +1,6 @@
 """Large files."""
 
+import json
 import tempfile
 from pathlib import Path
 
@@ -20,6 +21,22 @@ def rows():
         yield Row("`arpad rate`, CSV of 5M matches, 100,000 names", ours, "`python -m evalica`", theirs, 8)
         yield Row("Its peak memory", memory, "the limit", 1500, 1, "MB")
         yield pgn(Path(folder) / "games.pgn", 200_000)
+        yield from keyed_json(Path(folder) / "games.json", 10_000)
+
+
+def keyed_json(path, games):
+    """Each record gains an object that nothing uses, whose keys are its players' names."""
+    plain = results(games, 5_000).select("date", "home", "away", "result").cast({"date": str}).to_dicts()
+    keyed = [each | {"serves": {each["home"]: {"aces": 3}, each["away"]: {"aces": 1}}} for each in plain]
+    for kind, encoded in {"JSON": json.dumps, "JSON Lines": lambda rows: "\n".join(map(json.dumps, rows))}.items():
+        times = []
+        for records in (keyed, plain):
+            path.write_text(encoded(records))
+            seconds, matches = best(lambda: arpad.read(path))
+            assert len(matches) == games
+            times.append(seconds)
+        work = f"`read`, {games:,} {kind} records with unused keyed objects"
+        yield Row(work, times[0], "the same without them", times[1], 1 / 3)
 
 
 def pgn(path, games):

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import arpad
-from arpad.reading.formats import detection, frames
+from arpad.reading.formats import detection
 from arpad.reading.values import coding, dictionary
 
 ROWS = coding.MANY_ROWS
@@ -68,8 +68,7 @@ def test_a_large_file_is_decoded_by_its_last_line_too(monkeypatch, rows, encodin
 
 
 @pytest.mark.parametrize("remark", [2, True])
-def test_a_long_list_of_records_keeps_a_field_that_only_the_last_has(monkeypatch, rows, remark):
-    monkeypatch.setattr(frames, "_LARGE", 100)
+def test_a_long_list_of_records_keeps_a_field_that_only_the_last_has(rows, remark):
     games = [{"home": f"Ann {number}", "away": "Bo},{", "result": 1, "remark": 0.5} for number in range(200)]
     games.append({"home": "Cy", "away": "Di", "result": 0.5, "weight": 2, "remark": remark})
     found = rows(json.dumps(games, indent=1), "home away result weight", name="games.json")

@@ -207,3 +207,11 @@ def test_every_page_says_that_a_result_was_saved_over(editing, tmp_path, caplog)
                 client.post("/api/recover", json={"put_back": False})
                 assert "saved the sheet without" not in client.get("/").text
     assert "MISSING" in caplog.text
+
+
+def test_a_deeply_nested_request_is_refused(editing, tmp_path):
+    with editing(project := arpad.init(tmp_path / "club")) as client:
+        body = '{"sides": ' + "[" * 900 + "]" * 900 + "}"
+        reply = client.post("/api/add", content=body, headers={"content-type": "application/json"})
+        assert (reply.status_code, "limit of 64 levels" in reply.text, rows(project)) == (422, True, [])
+        assert client.post("/api/add", json=RESULT).status_code == 200

@@ -4,13 +4,13 @@ import dataclasses
 import datetime as dt
 import json
 import re
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from arpad import disk
+from arpad.documents import parse_toml
 from arpad.errors import ModelError, suggest, without_secrets
 from arpad.models.adaptive.model import Adaptive
 from arpad.models.bradley_terry.model import BradleyTerry
@@ -96,16 +96,16 @@ def _preset(name: str) -> Model:
 
 def _from_file(path: Path, name: str) -> Model:
     try:
-        document = tomllib.loads(text := disk.read(path).decode("utf-8-sig"))
+        document = parse_toml(data := disk.read(path))
         version = document.pop("format", FORMAT)
         if version not in (1, FORMAT):
             raise ModelError(f"it has format {version!r}, and this arpad reads format {FORMAT}. Upgrade arpad.")
         if not document:
             raise ModelError("it is empty. Name a model, or give a parameter.")
-        if _is_cut_short(text, found := from_document(document, name, version)):
+        if _is_cut_short(data.decode("utf-8-sig"), found := from_document(document, name, version)):
             raise ModelError("it has been cut short. Save it again.")
         return found
-    except (ModelError, tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
+    except (ValueError, OSError) as error:
         raise ModelError(f"{name}: {error}") from None
 
 

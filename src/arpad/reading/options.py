@@ -112,7 +112,7 @@ class Options:
 
     def headers_named(self) -> list[str]:
         conditions = self.conditions() + self.conditions("score_where")
-        named = [*self.columns.values(), *(each.header for each in conditions), self.by]
+        named = [*self.columns.values(), *(each.header for each in conditions), self.by, *self.features]
         return [str(header) for header in named if header]
 
     def changed(self, options: Mapping[str, Any]) -> Self:

@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import tomllib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from arpad import disk
+from arpad.documents import parse_toml
 from arpad.errors import DataError, suggest
 from arpad.reading.options import Options
 from arpad.reading.sources.locations import is_url
@@ -90,11 +90,10 @@ def project_of(results: Any) -> Project:
 def document(path: disk.PathLike, read: Callable[[Path], bytes]) -> dict[str, Any]:
     """As it is written, once its keys and the kinds of their values are checked."""
     with named_errors(str(path)):
-        written = tomllib.loads(read(Path(path).expanduser()).decode("utf-8-sig"))
+        written = parse_toml(read(Path(path).expanduser()))
     found: dict[str, Any] = {}
     for spelt, value in written.items():
-        name = "columns" if spelt == "column" else spelt.replace("-", "_")
-        if name not in _KINDS:
+        if (name := option_of(spelt)) not in _KINDS:
             hint = suggest(name, _KINDS) or f" The keys are {', '.join(sorted(_KINDS))}."
             raise file_error(str(path), f"a project file has no key {spelt!r}.{hint}", option=name, value=value)
         parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
@@ -108,6 +107,11 @@ def document(path: disk.PathLike, read: Callable[[Path], bytes]) -> dict[str, An
     except DataError as error:
         raise file_error(str(path), str(error), option=error.option, value=error.value) from None
     return found
+
+
+def option_of(key: str) -> str:
+    """The library's name for a key of a project file, which may also be spelt as the command's flag is."""
+    return "columns" if key == "column" else key.replace("-", "_")
 
 
 def is_path(name: str, value: Any) -> bool:

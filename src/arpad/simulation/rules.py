@@ -2,7 +2,6 @@
 
 import datetime as dt
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from arpad import disk
+from arpad.documents import parse_toml
 from arpad.errors import ArpadError, DataError, option, suggest, without_secrets
 
 PRESETS = Path(__file__).with_name("presets")
@@ -148,8 +148,8 @@ def _document(given: disk.PathLike, year: int | None, folder: Path, depth: int) 
         hint = suggest(name, presets()) or f" The presets are {', '.join(presets())}."
         raise DataError(f"{without_secrets(name)} is neither a preset nor a file of rules.{hint}", option="rules")
     try:
-        document = tomllib.loads(disk.read(path).decode("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
+        document = parse_toml(disk.read(path))
+    except (ValueError, OSError) as error:
         raise Rules({}, name).error(f"{error}.") from None
     if (base := document.pop("extends", None)) is None:
         return name, document

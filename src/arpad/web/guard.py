@@ -7,10 +7,11 @@ from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from starlette.requests import HTTPConnection
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from arpad.documents import NestingError, check_json_nesting
 from arpad.errors import option
 
 QUERY_LIMIT, BODY_LIMIT = 32_000, 100_000
@@ -63,6 +64,14 @@ class WriteGuard:
                 reply = self._unlocking(request)
             elif scope["method"] not in ("GET", "HEAD") and (refusal := _write_refusal(request)):
                 reply = JSONResponse({"detail": refusal[1]}, refusal[0])
+            elif scope["method"] not in ("GET", "HEAD"):
+                try:
+                    check_json_nesting(body := await Request(scope, receive).body())
+                except NestingError as error:
+                    reply = JSONResponse({"detail": f"The request cannot be read: {error}."}, 422)
+                except ClientDisconnect:
+                    return
+                receive = _replaying(body, receive)
         await (reply or self._app)(scope, receive, send)
 
     def may_write(self, request: HTTPConnection) -> bool:
@@ -80,6 +89,16 @@ class WriteGuard:
         if self._is_secret(request.query_params.get("key")):
             reply.set_cookie(_cookie(request), self._secret, max_age=400 * 86_400, httponly=True, samesite="lax")
         return reply
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    """Hands the app a body that has been read already."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
 
 
 def _cookie(request: HTTPConnection) -> str:

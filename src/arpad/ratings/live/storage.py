@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from arpad import disk
+from arpad.documents import parse_json
 from arpad.engine.state import CAREER, FORM_MATCHES, UNDATED
 from arpad.errors import StateError
 from arpad.matches.calendar import Calendar, date_of, month_and_day
@@ -103,7 +104,7 @@ def decode(saved: disk.PathLike | Mapping[str, Any]) -> tuple[Fit, Model, Journa
     path = "The state" if isinstance(saved, Mapping) else str(saved)
     try:
         data = msgspec.json.encode(saved) if isinstance(saved, Mapping) else disk.read(saved)
-        stamp = msgspec.json.decode(data, type=Stamp)
+        stamp = parse_json(data, Stamp)
         if stamp.format == FORMAT and stamp.version > VERSION:
             raise StateError(f"{path}: saved by a newer arpad, as version {stamp.version}. Upgrade arpad to open it.")
         return _opened(msgspec.json.decode(data, type=Document))

@@ -36,18 +36,17 @@ def with_rows_paired(sheet: Sheet, _: Options) -> Sheet:
 
 def with_feed_prices(sheet: Sheet, options: Options) -> Sheet:
     """For each event, the result prices and the spread of the first bookmaker that has them, or of `book`."""
-    events = sheet.cells.select(str(sheet.find(each)) for each in ("home_team", "away_team", "bookmakers")).rows()
+    listed = sheet.cells.select(str(sheet.find(each)) for each in ("home_team", "away_team", "bookmakers")).rows()
     try:
-        known = {str(book["key"]): str(book.get("title")) for *_, books in events for book in books or ()}
+        events = [(home, away, values.objects(books)) for home, away, books in listed]
+        known = {str(book["key"]): str(book.get("title")) for *_, books in events for book in books}
         wanted = [
             name
             for name in known
             if options.sole_book is None or key(options.sole_book) in map(key, (name, known[name]))
         ]
-        rows = [
-            _prices(home, away, [each for each in books or () if each["key"] in wanted]) for home, away, books in events
-        ]
-    except (TypeError, KeyError, AttributeError):
+        rows = [_prices(home, away, [each for each in books if each["key"] in wanted]) for home, away, books in events]
+    except (TypeError, KeyError, AttributeError, ValueError):
         raise file_error(sheet.name, "its bookmakers are not listed as The Odds API lists them.") from None
     if options.sole_book and not wanted:
         why = f"it has no prices for {option('book', options.sole_book)}. It has {some_of(list(known), 20) or 'none'}."
@@ -59,9 +58,9 @@ def with_feed_prices(sheet: Sheet, options: Options) -> Sheet:
 def _prices(home: str, away: str, books: list[dict[str, Any]]) -> dict[str, Any]:
     sides, prices = {home: "home", away: "away", "Draw": "draw"}, {}
     for name, role in (("h2h", "odds"), ("spreads", "spread_odds")):
-        markets = (market for book in books for market in book["markets"] or () if market["key"] == name)
-        for outcome in next(markets, {"outcomes": ()})["outcomes"]:
+        markets = (market for book in books for market in book.get("markets") or () if market["key"] == name)
+        for outcome in next(markets, dict[str, Any]()).get("outcomes") or ():
             if side := sides.get(outcome["name"]):
-                prices[f"{role}_{side}"] = outcome["price"]
-                prices |= {"spread": outcome["point"]} if (name, side) == ("spreads", "home") else {}
+                prices[f"{role}_{side}"] = outcome.get("price")
+                prices |= {"spread": outcome.get("point")} if (name, side) == ("spreads", "home") else {}
     return prices

@@ -15,8 +15,9 @@ from charset_normalizer import CharsetMatch, from_bytes
 
 from arpad.reading.formats import markdown, trf
 from arpad.reading.formats.delimited import LARGE, read_delimited
-from arpad.reading.formats.frames import POLARS_FAILURES, as_frame, read_json
+from arpad.reading.formats.frames import POLARS_FAILURES, as_frame
 from arpad.reading.formats.pgn import TAG, read_pgn
+from arpad.reading.formats.records import read_json
 from arpad.reading.formats.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, are_values, distinct, likeliest_header
 from arpad.reading.sources.locations import is_larger, open_sources
 from arpad.reading.sources.source import DAMAGED, Source, file_error, named_errors
@@ -32,7 +33,7 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 def open_sheets(
     given: object, is_header: HeaderTest, headerless: bool = False, tags: Sequence[str] = ()
 ) -> Iterator[Sheet]:
-    """The sheets behind a location, or a frame as one sheet. `tags` are wanted of PGN besides the usual ones."""
+    """The sheets behind a location, or a frame as one sheet. `tags` are wanted of PGN or JSON as columns."""
     if not isinstance(given, str | os.PathLike | Source):
         return iter([Sheet.of("table", as_frame(given))])
     sources = [given] if isinstance(given, Source) else open_sources(given)
@@ -102,8 +103,8 @@ def _text(name: str, data: bytes, is_header: HeaderTest, headerless: bool, tags:
         return [read_pgn(name, data, tags)]
     if re.search(trf.SIGNATURE, top := data[:_TOP]):
         return [trf.read_trf(name, data)]
-    if re.match(rb'\s*(\[\s*[{\]]|\{\s*")', data):
-        return read_json(name, data, is_header)
+    if re.match(rb'\s*(\[\s*[{\[\]]|\{\s*")', data):
+        return read_json(name, data, is_header, tags)
     if re.match(rb"(?i)\s*<(!doctype|html)", data):
         raise file_error(name, "this is a web page, not a table. Use the link to the file itself.")
     if re.search(markdown.RULER.encode(), top) and (tables := markdown.read_markdown(name, data)):

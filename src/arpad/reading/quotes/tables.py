@@ -162,11 +162,12 @@ def feed_quotes(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, pl.DataFr
     try:
         listed = [
             (match, book["key"], book.get("title") or book["key"], market["key"], each["name"], each.get("point"),
-             str(each["price"]), str(market.get("last_update") or book.get("last_update") or ""))
+             str(each.get("price")), str(market.get("last_update") or book.get("last_update") or ""))
             for match, books in events.select("match", "books").rows()
-            for book in books or () for market in book["markets"] or () for each in market["outcomes"] or ()
+            for book in values.objects(books) for market in book.get("markets") or ()
+            for each in market.get("outcomes") or ()
         ]  # fmt: skip
-    except (TypeError, KeyError, AttributeError):
+    except (TypeError, KeyError, AttributeError, ValueError):
         raise file_error(sheet.name, "its bookmakers are not listed as The Odds API lists them.") from None
     kinds = dict.fromkeys(("match", "code", "book", "market", "outcome", "line", "odds", "time"), pl.String)
     cells = pl.DataFrame(listed, kinds | {"match": pl.UInt32, "line": pl.Float64}, orient="row")

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import msgspec
 import polars as pl
 
 from arpad.reading.values.coding import MANY_ROWS, coded
@@ -115,3 +116,8 @@ def are_numbers(column: pl.Series) -> bool:
 def members(column: pl.Series, joiner: str) -> pl.Series:
     """The list of those who share each cell."""
     return text(column).str.replace_all(joiner, "\x1f").str.split("\x1f")
+
+
+def objects(cell: Any) -> list[Any]:
+    """The objects that a cell lists. The reader of JSON leaves them as text until they are needed."""
+    return [msgspec.json.decode(each) if isinstance(each, str) else each for each in cell or ()]

@@ -1,0 +1,71 @@
+"""JSON whose inner objects are keyed by data, and JSON whose values are of mixed kinds."""
+
+import json
+
+import pytest
+
+import arpad
+
+NAMES = [f"Player {number}" for number in range(40)]
+GAMES = [
+    {
+        "home": home,
+        "away": away,
+        "result": number % 2,
+        "serves": {"court": number % 3, home: {"aces": 3}, away: {"aces": 1}},
+    }
+    for number, (home, away) in enumerate(zip(NAMES, NAMES[1:] + NAMES[:1], strict=True))
+]
+FORMS = {
+    "list": json.dumps,
+    "lines": lambda games: "\n".join(map(json.dumps, games)),
+    "wrapped": lambda games: json.dumps({"data": {"rounds": [{"games": games[:20]}, {"games": games[20:]}]}}),
+    "by id": lambda games: json.dumps({f"game {number}": game for number, game in enumerate(games)}),
+}
+
+
+@pytest.fixture(params=FORMS)
+def saved(request, write):
+    return lambda games: write(FORMS[request.param](games), "games.json")
+
+
+def test_keys_that_are_names_do_not_become_columns(saved):
+    matches = arpad.read(saved(GAMES))
+    assert matches.table()["home", "away", "result"].rows() == [(g["home"], g["away"], g["result"]) for g in GAMES]
+    assert list(matches.account.files[0].unused) == ["serves.court"]
+    assert any("keys within serves" in note for note in matches.account.notes)
+
+
+def test_an_option_reaches_any_inner_field(saved):
+    path = saved(GAMES)
+    assert arpad.read(path, where="serves.Player 7.aces=1").table()["home", "away"].rows() == [("Player 6", "Player 7")]
+    assert arpad.read(path, columns={"weight": "serves.Player 0.aces"}).table()["weight"][0] == 3
+    assert len(arpad.read(path, where="serves.court=0")) == 14
+    ratings = arpad.rate(path, "adaptive", features=["serves.Player 7.aces"])
+    assert ratings.effects()["feature"].to_list() == ["serves.Player 7.aces"]
+
+
+def test_an_option_reaches_the_id_of_an_inner_object(write):
+    games = [{"home": {"name": "Li", "id": id}, "away": {"name": "Bo", "id": 9}, "result": 1} for id in (1, 2)]
+    ratings = arpad.rate(write(json.dumps(games), "games.json"), columns={"home_id": "home.id", "away_id": "away.id"})
+    assert ratings.table().sort("id")["id", "matches"].rows() == [("1", 1), ("2", 1), ("9", 2)]
+
+
+def test_a_side_is_a_name_an_object_or_a_list_and_unused_fields_may_be_anything(write):
+    games = [
+        {"home": "Ann", "away": {"name": "Bo"}, "result": 1, "log": [1, {"a": [2]}]},
+        {"home": ["Ann", {"name": "Cy"}], "away": "Bo", "result": 0, "log": {"a": "b"}},
+    ]
+    table = arpad.read(write(json.dumps(games), "games.json")).table()
+    assert table["home", "home_2", "away"].rows() == [("Ann", None, "Bo"), ("Ann", "Cy", "Bo")]
+
+
+@pytest.mark.parametrize("form", ["list", "wrapped"])
+def test_an_item_that_is_no_record_is_named(write, form):
+    with pytest.raises(arpad.DataError, match="'Ann beat Bo' is listed as a record"):
+        arpad.read(write(FORMS[form]([*GAMES, None, "Ann beat Bo"]), "games.json"))
+
+
+def test_columns_of_unequal_length_are_not_taken_for_teams(write):
+    with pytest.raises(arpad.DataError, match="winner, loser differ in length"):
+        arpad.read(write(json.dumps({"winner": ["Ann", "Bo"], "loser": ["Cy"]}), "games.json"))
