@@ -166,3 +166,25 @@ def test_each_group_is_rated_as_if_it_were_alone(run, write):
     rows = run("rate", path, "--by", "Game", "--top", 1, "-f", "csv").rows
     assert [(row["Game"], row["name"]) for row in rows] == [("Pool", "Ann"), ("Darts", "Bo"), ("Chess", "Di")]
     assert "Game: Darts" in run("rate", path, "--by", "Game").out
+
+
+COMMENTED = """# The Tuesday ladder
+results   = 'games.csv'  # Kept by Zoë
+date-order = "dmy"       # As we write them
+title = "Ours"
+
+# Which column is which
+[column]
+weight = ""  # The handicap is no weight
+home = 'Winner'  # First
+"""
+
+
+@pytest.mark.parametrize("source", ["games.csv", "club.toml"])
+@pytest.mark.parametrize(("line_end", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig")])
+def test_check_saves_into_a_project_and_keeps_its_comments_and_layout(run, write, line_end, encoding, source):
+    write("Winner,Loser\nAnn,Bo\nBo,Cy\n")
+    project = write(COMMENTED.replace("\n", line_end).encode(encoding), "club.toml")
+    assert run("check", source, "--date-order", "mdy", "--exact-names", "--save", project).status == 0
+    expected = COMMENTED.replace("dmy", "mdy").replace('"Ours"\n', '"Ours"\nexact_names = true\n') + 'away = "Loser"\n'
+    assert project.read_bytes() == expected.replace("\n", line_end).encode(encoding)
