@@ -88,7 +88,7 @@ class Evening:
 
     def new_match(self, players, days):
         home, away = self.random.sample(players, 2)
-        return Match(self.random.choice(days), home, away, next(self.serial), self.random.randrange(60))
+        return Match(self.random.choice(days), home, away, next(self.serial), self.random.randrange(20, 40))
 
     def enter(self, match=None):
         self.truth.append(match := match or self.new_match(self.players, DAYS))
@@ -110,7 +110,7 @@ class Evening:
 
     def mended(self, match, players):
         others = [name for name in players if name not in (match.home, match.away)] or [match.away]
-        score, day = (match.score + self.random.randrange(1, 9)) % 60, self.random.choice(self.truth).date
+        score, day = 20 + (match.score + self.random.randrange(1, 9)) % 20, self.random.choice(self.truth).date
         changes = [{"score": score}, {"date": day}, {"away": self.random.choice(others)}, {"score": score, "date": day}]
         return match._replace(**self.random.choice(changes))
 
@@ -185,7 +185,9 @@ class Evening:
             was, rest = rows[at]
             # A row that is mended back to what arpad corrected looks just like that of an older copy.
             now = (
-                was._replace(score=next(self.serial) + 60) if was.number in self.corrected else self.mended(was, names)
+                was._replace(score=40 + self.counts["recoveries"])
+                if was.number in self.corrected
+                else self.mended(was, names)
             )
             if len(set(self.as_now_named(now)[1:3])) == 2:
                 self.truth[self.truth.index(self.as_now_named(was))] = self.as_now_named(now)

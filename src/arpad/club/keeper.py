@@ -29,7 +29,7 @@ class Keeper(Survey):
     def accept(self, watched: Watched, row: Row) -> None:
         """From now on, this row is what the result should be."""
         watched.entry, watched.key, watched.written = self.entry_of(row) or watched.entry, row.key, b""
-        watched.is_deleted, watched.suspects = False, None
+        watched.is_corrected, watched.is_deleted, watched.suspects = False, False, None
         if self.found.get(watched) != row:
             watched.id = self._own_id(row)
             self.found[watched], self.others = row, self.others.filter(pl.col("number") != row.number)
@@ -52,6 +52,7 @@ class Keeper(Survey):
     def written(self, watched: Watched, entry: Entry, key: str, line: bytes) -> None:
         """Notes that an edit has entered or corrected a result."""
         if watched.key != key:
+            watched.is_corrected = True
             watched.former_keys = list(dict.fromkeys([*watched.former_keys, watched.key]))
             for each in (each for each in self.watch.results if watched.key in (each.suspects or ())):
                 each.suspects = [*(each.suspects or ()), key]

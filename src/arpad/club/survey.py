@@ -74,7 +74,7 @@ class Survey:
         if watched.is_deleted or row.key in watched.former_keys:
             return True
         # The row has been changed by hand. If arpad corrected it too, the person may never have seen that.
-        return bool(watched.former_keys) and watched.touched > watched.entered and not self._was_in_the_copy(watched)
+        return watched.is_corrected and not self._was_in_the_copy(watched)
 
     def suspects(self, watched: Watched) -> list[Row]:
         """The rows that may be a lost result as somebody has changed it on purpose, the likeliest first."""

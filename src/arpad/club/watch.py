@@ -22,6 +22,7 @@ class Watched(msgspec.Struct, omit_defaults=True, eq=False):
     file_name: str = ""
     id: str = ""
     """What its row has in the id column, if the sheet has one."""
+    is_corrected: bool = False
     is_deleted: bool = False
     former_keys: list[str] = []
     """What it was before arpad corrected it or renamed a player. An older copy of the sheet has one of these."""
