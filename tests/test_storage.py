@@ -51,7 +51,7 @@ def test_a_cut_newer_or_missing_state_is_refused_by_name(saved):
     for content, why in (
         (text[:200], "damaged"),
         ("[]", "damaged"),
-        (text.replace('"version":2', '"version":3'), "newer"),
+        (text.replace('"version":3', '"version":4'), "newer"),
     ):
         saved.write_text(content)
         with pytest.raises(arpad.StateError, match=rf"state\.json: .*{why}"):

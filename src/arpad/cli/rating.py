@@ -87,7 +87,7 @@ def rate(
         ratings = arpad.rate(files, chosen, initial=initial, state=state, anchor=anchors, since=since, **options)
         if ratings.matches is not None:
             results.tell(ratings.matches)
-            results.tell_losses(results.files)
+        results.tell_losses(results.files)
         say(ratings.model_line())
     else:
         ratings = rated(results, model or "classic", settings, initial)

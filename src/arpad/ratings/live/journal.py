@@ -1,7 +1,8 @@
 """Which results some ratings hold, in bounded memory: enough to count a retry once, and to tell new from changed."""
 
 import logging
-from collections import Counter, OrderedDict
+from collections import OrderedDict, defaultdict
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import Annotated
 
@@ -38,22 +39,31 @@ class Journal(msgspec.Struct, forbid_unknown_fields=True):
     latest: list[Print] = []
     ids: dict[str, tuple[str, dict[str, float]]] = msgspec.field(default_factory=OrderedDict)
     """What each of the latest ids stood for, and the changes that it made."""
+    latest_ids: list[str | None] = []
+    """The id of each of the `latest` results, or the name of its race, if it had one."""
+
+    def __post_init__(self) -> None:
+        """A state of version 2 has no `latest_ids`. If every result had an id, they are the last of the `ids`."""
+        if len(self.latest_ids) != len(self.latest):
+            all_had_ids = len(self.ids) == self.count or len(self.ids) >= KEPT_IDS
+            self.latest_ids = [*[None] * len(self.latest), *(self.ids if all_had_ids else ())][-len(self.latest) :]
 
     @classmethod
     def blind(cls, day: int) -> "Journal":
         """For ratings that hold unknown results up to a day."""
         return cls(count=2, checksum=None, latest=[(day, 0, 0)])
 
-    def add(self, rows: pl.DataFrame, unseen: int = 0) -> None:
-        """`unseen` results came before these."""
+    def add(self, rows: pl.DataFrame, unseen: int = 0, ids: Sequence[str | None] | None = None) -> None:
+        """Notes some results, with their `ids` if those are not in the rows. `unseen` results came before these."""
         prints = _prints(rows)
         if unseen:
-            self.checksum, self.latest = None, []
+            self.checksum, self.latest, self.latest_ids = None, [], []
         if self.checksum is not None:
             self.checksum = (self.checksum + _checksum(prints)) & _MASK
             self.opening += map(tuple, prints[: OPENING - len(self.opening)].tolist())
         self.count += unseen + rows.height
         self.latest = [*self.latest, *map(tuple, prints[-KEPT:].tolist())][-KEPT:]
+        self.latest_ids = [*self.latest_ids, *(ids or ids_of(rows.tail(KEPT)))][-KEPT:]
 
     def remember(self, id: str, result: str, changes: dict[str, float], competitors: int) -> None:
         if not isinstance(self.ids, OrderedDict):  # A plain one is slow to give up its first entry.
@@ -65,33 +75,56 @@ class Journal(msgspec.Struct, forbid_unknown_fields=True):
     def to_save(self) -> "Journal":
         """With the last month's results, and the one before them."""
         recent = sum(UNDATED < day > self.latest[-1][0] - SAVED_DAYS for day, _, _ in self.latest)
-        return msgspec.structs.replace(self, latest=self.latest[-max(recent + 1, SAVED_AT_LEAST) :], ids=dict(self.ids))
+        kept = slice(-max(recent + 1, SAVED_AT_LEAST), None)
+        return Journal(
+            self.count, self.checksum, self.opening, self.latest[kept], dict(self.ids), self.latest_ids[kept]
+        )
 
-    def are_new(self, rows: pl.DataFrame) -> Array:
-        """Of results in rating order: the whole history, or its end, or only what has come since."""
-        prints = _prints(rows)
-        if len(prints) >= self.count and _checksum(prints[: self.count]) == self.checksum:
-            return np.arange(len(prints)) >= self.count
+    def are_new(self, rows: pl.DataFrame, ids: pl.Series) -> Array:
+        """Which results are not held. They are in rating order: the whole history, its end, or what has come since.
+
+        A result that looks like a held one is that one, unless the held one has an id and this has a new one.
+        """
+        prints, places = _prints(rows), np.arange(rows.height)
+        is_whole = len(prints) >= self.count and _checksum(prints[: self.count]) == self.checksum
+        if is_whole and (not 0 < self.count <= len(self.latest) or self.latest[0][0] < self.latest[-1][0]):
+            return places >= self.count  # Rematches cannot repeat a long history, or one of several days.
         if "date" in rows.columns and self.latest[-1][0] != UNDATED:
-            return self._new_by_date(prints)
-        return np.arange(len(prints)) >= self._overlap(prints[:, 2].tolist())
+            return self._new_by_date(prints, ids)
+        have_new_ids = (~ids.is_in({*self.ids, *self.latest_ids} - {None})).fill_null(False).to_numpy()
+        if have_new_ids.all() and all(self.latest_ids):
+            return have_new_ids
+        repeated = self.count if is_whole else self._overlap(prints[:, 2].tolist())
+        new = places >= repeated
+        for row, id in zip(range(repeated)[::-1], reversed(self.latest_ids), strict=False):
+            new[row] = have_new_ids[row] and id is not None
+        return new
 
-    def _new_by_date(self, prints: Array) -> Array:
+    def _new_by_date(self, prints: Array, ids: pl.Series) -> Array:
         today, days = self.latest[-1][0], prints[:, 0]
         complete_after = self.latest[0][0] if self.count > len(self.latest) else UNDATED
-        new, held, compared = (
-            days > today,
-            Counter(self.latest),
-            np.flatnonzero((days > complete_after) & (days <= today)),
-        )
-        for row in compared:
-            each = tuple(prints[row].tolist())
-            new[row], held[each] = held[each] <= 0, held[each] - 1
-        missed = {(day, who) for (day, who, _), left in held.items() if left > 0}
-        for row in compared[new[compared]]:
-            if days[row] < today or (not new.all() and tuple(prints[row, :2]) in missed):
-                raise ChangedError(int(row))
-            if tuple(prints[row, :2]) in missed:
+        new, compared = days > today, np.flatnonzero((days > complete_after) & (days <= today))
+        held: dict[Print, list[str | None]] = defaultdict(list)
+        for each, id in zip(self.latest, self.latest_ids, strict=True):
+            held[each].append(id)
+        given = {row: (tuple(prints[row].tolist()), ids[row]) for row in compared.tolist()}
+        known = {(each[0], id) for each, id in zip(self.latest, self.latest_ids, strict=True) if id}
+        have_new_ids = {
+            row for row, (each, id) in given.items() if id and id not in self.ids and (each[0], id) not in known
+        }
+        for row in sorted(given, key=lambda row: (given[row][0][0], given[row][1]) not in known):  # Known ids go first.
+            each, id = given[row]
+            if same := [other for other in held[each] if other is None or row not in have_new_ids]:
+                held[each].remove(id if id in same else same[0])
+            new[row] = not same
+        # For each meeting that is held but not given, whether it had an id.
+        missed = {each[:2]: all(left) for each, left in held.items() if left}
+        for row in compared[new[compared]].tolist():
+            meeting = given[row][0][:2]
+            may_correct = meeting in missed and not (missed[meeting] and row in have_new_ids)
+            if days[row] < today or (may_correct and not new.all()):
+                raise ChangedError(row)
+            if may_correct:
                 _say("A result between sides that had met on the same day is taken for a rematch, not a correction.")
         if self.checksum is not None and not new.all() and days[0] <= self.opening[0][0] < today:
             if _checksum(prints[~new]) != self.checksum:
@@ -118,6 +151,12 @@ class Journal(msgspec.Struct, forbid_unknown_fields=True):
         if size > 2 and SequenceMatcher(None, given[:size], opening[:size]).ratio() > 0.66:
             raise ChangedError(None)
         return 0
+
+
+def ids_of(rows: pl.DataFrame, with_races: bool = True) -> pl.Series:
+    """Each result's id or, `with_races`, the name of its race. It is null if there is neither."""
+    names = pl.col("^(id|event)$" if with_races else "^id$").cast(pl.String)
+    return rows.with_columns(own_id=pl.coalesce(names, pl.lit(None, pl.String)))["own_id"]
 
 
 def _say(message: str) -> None:

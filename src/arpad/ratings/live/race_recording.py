@@ -12,7 +12,7 @@ from arpad.errors import DataError
 from arpad.matches.calendar import date_of
 from arpad.ratings import races
 from arpad.ratings.details import Side
-from arpad.ratings.live.recording import Recorder, check_name
+from arpad.ratings.live.recording import RETRIED, Recorder, check_name, logger
 
 
 class RaceRecorder(Recorder):
@@ -53,6 +53,7 @@ class RaceRecorder(Recorder):
         if id is not None and (earlier := self.journal().ids.get(str(id))) is not None:
             if earlier[0] != told:
                 raise DataError(f"The id {id!r} has been recorded, with another race or match.", option="id", value=id)
+            logger.warning(RETRIED.format(str(id)))
             return dict(earlier[1])
         trial = races.entries(fit, [[NOBODY % 2**32]] * len(sides), marks, features, order)
         fit.terms.given(fit.classified(trial))  # Nothing changes until all is known to be sound.
@@ -66,7 +67,7 @@ class RaceRecorder(Recorder):
             context=pl.lit(None if row["context"] == NO_CONTEXT else row["context"], pl.Int32),
         )
         fit.play(rows)
-        self._note(rows)
+        self._note(rows, ids=[None if id is None else str(id)] * rows.height)
         changes = {name: float(fit.state.careers["change"][code]) for side in teams for code, name in side}
         if id is not None:
             self._journal.remember(str(id), told, dict(changes), len(fit.competitors))

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from math import nan
 from typing import Any, ClassVar
@@ -27,6 +27,7 @@ from arpad.ratings.usual import Usual
 logger = logging.getLogger("arpad")
 
 _RESULTS: dict[object, float] = {1: 1.0, 0.5: 0.5, 0: 0.0}
+RETRIED = "1 result was not added, because the ratings hold it already under the id {!r}."
 FEW_ACCOUNTS = 2_000
 """Among more exact names than this, a near one is to be expected, and is not looked for."""
 
@@ -102,7 +103,7 @@ class Recorder:
                 whole, sizes = Match(*match, *fields), tuple(map(len, teams))
                 (self._compiled.get(sizes) or self._bind(sizes, replay_one, whole))(whole)
                 changes = {name: float(fit.state.careers["change"][code]) for side in teams for code, name in side}
-            self._recorded.append((match, row))
+            self._recorded.append((match, row, id))
             self._count += 1
             if first == first:
                 fit.tally.add_one((outcome, first, second, row["best_of"]))
@@ -130,7 +131,8 @@ class Recorder:
             self._remember_ids(self._read.played)
             self._read = None
         if self._recorded:
-            self._note(_as_rows(self._recorded), unseen=self._count - len(self._recorded))
+            ids = [None if id is None else str(id) for *_, id in self._recorded]
+            self._note(_as_rows(self._recorded), self._count - len(self._recorded), ids)
             self._recorded.clear()
             self._count = 0
         return self._journal
@@ -140,10 +142,10 @@ class Recorder:
             self.journal()
         return self._added
 
-    def _note(self, rows: pl.DataFrame, unseen: int = 0) -> None:
+    def _note(self, rows: pl.DataFrame, unseen: int = 0, ids: Sequence[str | None] | None = None) -> None:
         """Of results that the fit has just learned."""
         fit, self._last = self.fit, (None, None, None)
-        self._journal.add(rows, unseen)
+        self._journal.add(rows, unseen, ids)
         self._remember_ids(rows)
         fit.fixtures = None if unseen or fit.fixtures is None else still_to_play(fit.fixtures, rows)
         if self._added is None or unseen or (self._added.height + rows.height > KEPT and not self._keeps_history):
@@ -152,10 +154,8 @@ class Recorder:
             self._added = pl.concat([self._added, rows], how="diagonal_relaxed")
 
     def _remember_ids(self, rows: pl.DataFrame) -> None:
-        for row in rows.drop_nulls("id").tail(KEPT_IDS).iter_rows(named=True) if "id" in rows.columns else ():
-            home, away = ([row[seat] for seat in seats(rows, side) if row[seat] is not None] for side in SIDES)
-            outcome = _outcome(row["result"], row.get("home_score"), row.get("away_score"))
-            self._journal.remember(row["id"], _described(home, away, *outcome), {}, len(self.fit.competitors))
+        for id, result in described(rows.drop_nulls("id").tail(KEPT_IDS)) if "id" in rows.columns else ():
+            self._journal.remember(id, result, {}, len(self.fit.competitors))
 
     def _retried(self, id: str, home: Side, away: Side, outcome: tuple[float, ...]) -> dict[str, float] | None:
         """The changes that were made the first time."""
@@ -167,6 +167,7 @@ class Recorder:
             raise DataError(
                 f"The id {id!r} has been recorded, with other sides or another result.", option="id", value=id
             )
+        logger.warning(RETRIED.format(id))
         return dict(earlier[1])
 
     def _checked(self, details: dict[str, Any], home: Side, away: Side) -> dict[str, Any]:
@@ -248,6 +249,14 @@ def _outcome(result: Any, home_score: Any, away_score: Any) -> tuple[float, floa
     return (outcome, nan, nan) if first is None else (outcome, first, second)
 
 
+def described(rows: pl.DataFrame) -> Iterator[tuple[str, str]]:
+    """Gives each row's id, with the text by which the journal remembers its sides and its outcome."""
+    sides = [seats(rows, side) for side in SIDES]
+    for row in rows.iter_rows(named=True):
+        home, away = ([row[seat] for seat in side if row[seat] is not None] for side in sides)
+        yield row["id"], _described(home, away, *_outcome(row["result"], row.get("home_score"), row.get("away_score")))
+
+
 def _described(*match: Any) -> str:
     """The two sides' codes, the result and the scores."""
     return " ".join([*("+".join(map(str, sorted(side))) for side in match[:2]), *(f"{each:g}" for each in match[2:])])
@@ -258,7 +267,7 @@ def _no_rows() -> pl.DataFrame:
     return _as_rows(())
 
 
-def _as_rows(recorded: Sequence[tuple[Any, dict[str, Any]]]) -> pl.DataFrame:
+def _as_rows(recorded: Sequence[tuple[Any, dict[str, Any], object]]) -> pl.DataFrame:
     """Coded as `Matches` are."""
     kinds: dict[str, Any] = dict.fromkeys(SIDES, pl.UInt32) | {
         "result": pl.Float64,
@@ -272,7 +281,7 @@ def _as_rows(recorded: Sequence[tuple[Any, dict[str, Any]]]) -> pl.DataFrame:
             for side, team in zip(SIDES, match, strict=False)
             for seat, code in enumerate(team)
         }
-        for match, row in recorded
+        for match, row, _ in recorded
     ]
     frame = pl.DataFrame(rows, infer_schema_length=None) if rows else pl.DataFrame(schema=kinds)
     return (

@@ -21,7 +21,7 @@ from arpad.models.model import Model
 from arpad.models.scorelines.tally import Edition, Scoreline, Tally
 from arpad.ratings.live.journal import Journal
 
-FORMAT, VERSION = "arpad-state", 2
+FORMAT, VERSION = "arpad-state", 3
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Score = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]

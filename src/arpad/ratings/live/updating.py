@@ -1,22 +1,22 @@
 """Adds to a fit whatever is new in some results."""
 
-import logging
-
 import polars as pl
 
 from arpad.engine.state import UNDATED, Array
-from arpad.errors import DataError
+from arpad.errors import DataError, counted
 from arpad.matches.calendar import date_of, day_of
 from arpad.matches.outliers import refuse_outliers
 from arpad.matches.races import are_first, numbers
-from arpad.matches.table import Matches, has, seats
+from arpad.matches.table import SIDES, Matches, has, seats
 from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit
 from arpad.models.fitting.tags import start_at_tags
 from arpad.ratings.fixtures import in_codes, in_seasons
-from arpad.ratings.live.journal import ChangedError, Journal
-from arpad.ratings.live.recording import FEW_ACCOUNTS, check_next_day
+from arpad.ratings.live.journal import ChangedError, Journal, ids_of
+from arpad.ratings.live.recording import FEW_ACCOUNTS, check_next_day, described, logger
 
+NAMED = 20
+"""A message names at most this many runs of rows."""
 _NAMES_TO_COMPARE = 50
 
 
@@ -27,8 +27,10 @@ def new_results(fit: Fit, journal: Journal, matches: Matches) -> Array:
     fit.terms.given(matches.played)
     fit.classified(matches.played[seats(matches.played)].clear())
     codes = fit.competitors.codes(matches.names, matches.ids).fill_null(len(fit.competitors))
+    coded, names_races = in_codes(matches.played, codes), any("event" in file.headers for file in matches.account.files)
     try:
-        is_new = journal.are_new(in_codes(matches.played, codes))
+        is_new = journal.are_new(coded, ids_of(coded, names_races))
+        is_new = _minding_ids(journal, matches, coded, is_new) if "id" in coded.columns else is_new
     except ChangedError as changed:
         what, facts = "These results differ from those that were rated: an earlier one has changed, or is missing", {}
         if (row := changed.args[0]) is not None:
@@ -42,7 +44,56 @@ def new_results(fit: Fit, journal: Journal, matches: Matches) -> Array:
         raise DataError(f"{fit.model.label} rates all the games at once, so give all the results, from the first.")
     if has(rows := matches.played.filter(is_new), "date"):
         check_next_day(fit, day_of(rows["date"][0]))
+    _name_the_rest(matches, is_new)
     return is_new
+
+
+def _minding_ids(journal: Journal, matches: Matches, coded: pl.DataFrame, is_new: Array) -> Array:
+    """Looks again at the results that seem new although their ids are known. Each is a repeat, a correction or neither.
+
+    Some files number their rows from 1 each time. That shows in an id with other sides, or with a later date.
+    """
+    known = coded.with_row_index("row").filter(pl.col("id").is_in(list(journal.ids)), pl.col("id").is_unique(), is_new)
+    if known.is_empty():
+        return is_new
+    told = [(result.split(), journal.ids[id][0].split()) for id, result in described(known)]
+    is_dated = has(known, "date") and journal.latest[-1][0] != UNDATED
+    is_later = is_dated and day_of(known["date"][-1]) > journal.latest[-1][0]
+    if is_later or any({*new[:2]} != {*old[:2]} for new, old in told):
+        places = _places(matches, matches.played[known["row"]])
+        logger.warning(
+            f"Added as new, although another result had the same id: {counted(known.height, 'result')} ({places})."
+        )
+        return is_new
+    for row, (new, old) in zip(known["row"], told, strict=True):
+        if new != old:
+            raise ChangedError(row)
+        is_new[row] = False
+    return is_new
+
+
+def _name_the_rest(matches: Matches, is_new: Array) -> None:
+    """Counts and names each result that is not added: those that are rated already, and those that were left out."""
+    if (held := matches.played.filter(~is_new)).height:
+        count, last = int(are_first(held).sum()), held.row(-1, named=True)
+        who = " v ".join(matches.names[last[side]] for side in SIDES if last[side] is not None)
+        why = f"because the ratings hold {'it' if count == 1 else 'them'} already: {_places(matches, held)}"
+        logger.warning(f"{counted(count, 'result was', 'results were')} not added, {why} (the latest has {who}).")
+    for reason, count in matches.account.reasons().items():
+        places = _places(matches, matches.account.left_out.filter(left_out=reason))
+        logger.warning(f"{counted(count, 'row was', 'rows were')} left out ({reason}): {places}.")
+
+
+def _places(matches: Matches, rows: pl.DataFrame) -> str:
+    """Says where some rows are, as in `games.csv, line 2 to 9; games.csv, line 12`."""
+    run = (pl.col("line").cast(pl.Int64) - pl.int_range(pl.len())).alias("run")
+    runs = rows.select("file", "line").unique().sort("file", "line").group_by("file", run, maintain_order=True)
+    spans = runs.agg(first=pl.min("line"), last=pl.max("line")).drop("run")
+    places = [
+        matches.account.place(file, first) + f" to {last}" * (last > first)
+        for file, first, last in spans[-NAMED:].rows()
+    ]
+    return "; ".join(places) + f"; and {counted(spans.height - NAMED, 'earlier place')}" * (spans.height > NAMED)
 
 
 def learn(fit: Fit, matches: Matches, is_new: Array) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -62,7 +113,7 @@ def learn(fit: Fit, matches: Matches, is_new: Array) -> tuple[pl.DataFrame, pl.D
     if len(fit.competitors) <= FEW_ACCOUNTS:
         for name in names.filter(fit.competitors.codes(names, ids).is_null())[:_NAMES_TO_COMPARE]:
             if near := fit.competitors.near(name):
-                logging.getLogger("arpad").warning(f"{name!r} is a new competitor, though {near!r} is known.")
+                logger.warning(f"{name!r} is a new competitor, though {near!r} is known.")
     codes = pl.Series(dtype=pl.UInt32).clear(len(matches.names)).scatter(used, fit.competitors.admit(names, ids))
     fit.calendar.season_start = fit.calendar.season_start or matches.calendar.season_start
     rows = in_codes(rows, codes, fit.contexts.admit(pl.Series(matches.contexts, dtype=pl.String)))

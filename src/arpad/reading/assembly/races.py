@@ -23,7 +23,7 @@ def as_races(
     entries, summary = set_aside(rows.filter(is_entry) if matches.height else rows, summary)
     entries = _with_teams(_numbered(entries, names))
     entries, summary = _without_unsound(entries, summary, names, skip_bad)
-    entries, summary = set_aside(_mark_copies(entries), summary)
+    entries, summary = set_aside(_mark_copies(entries, summary), summary)
     entries = entries.with_columns(
         **races.in_order(*(entries[name].to_numpy() for name in ("race", "mark", "finished"))),
         order=pl.col("race") if not matches.height else pl.col("order").min().over("race"),
@@ -112,7 +112,7 @@ def _without_unsound(
     return set_aside(entries.with_columns(left_out=pl.when(unsound).then(pl.lit("bad"))), summary)
 
 
-def _mark_copies(entries: pl.DataFrame) -> pl.DataFrame:
+def _mark_copies(entries: pl.DataFrame, summary: ReadingSummary) -> pl.DataFrame:
     """A race that another file has too, on the same day and with the same entrants in the same order."""
     if entries["file"].n_unique() < 2:
         return entries
@@ -121,6 +121,8 @@ def _mark_copies(entries: pl.DataFrame) -> pl.DataFrame:
         pl.col("file", "^date$").first(), told=told, event=pl.col("event").first()
     )
     same = ["told", "date" if "date" in each.columns else "event"]
+    if "event" not in same and all("event" in file.headers == summary.files[0].headers for file in summary.files):
+        same.append("event")  # Files of one kind give a race one name.
     copies = each.filter(~pl.struct(*same, nth=pl.int_range(pl.len()).over("file", *same)).is_first_distinct())["race"]
     return entries.with_columns(left_out=pl.when(pl.col("race").is_in(copies.implode())).then(pl.lit("repeat")))
 
