@@ -189,3 +189,14 @@ def test_a_change_by_hand_to_a_corrected_row_is_neither_overwritten_nor_passed_o
         club.add("Ed 3-0 Flo")
         assert "Left out 1 " in post(client, "recover", put_back=True)["said"]
     assert by_hand in club.sheet.read_text()
+
+
+def test_a_lost_rematch_is_not_taken_for_the_typed_row_that_it_repeats(club, editing):
+    club.sheet.write_text(older := club.sheet.read_text() + f"{DAY},Ann,Bo,3,1\n")
+    club.add("Ann 3-1 Bo")
+    with editing(club.project) as client:
+        post(client, "rename", name="Bo", to="Bob")
+    club.add("Cy 3-0 Di")
+    club.sheet.write_text(older)
+    arpad.recover(club.project)
+    club.holds("Ann 3-1 Bob", "Ann 3-1 Bob", "Cy 3-0 Di")

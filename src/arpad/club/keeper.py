@@ -8,6 +8,7 @@ import polars as pl
 from arpad.club import keys
 from arpad.club.book import Book, Row
 from arpad.club.entry import Entry
+from arpad.club.keys import Facts
 from arpad.club.survey import Survey
 from arpad.club.watch import WATCHED, Renaming, Watch, Watched
 
@@ -82,9 +83,13 @@ class Keeper(Survey):
 
         for each in self.watch.results:
             each.rename(renaming.old, renaming.new)
-            forms = [*each.former_keys, each.key]
+            forms, each.written = (
+                [*each.former_keys, each.key],
+                b"" if old in Facts.of(each.key).names else each.written,
+            )
             each.key, each.suspects = keys.renamed(each.key, old, new), each.suspects and with_new_name(each.suspects)
             each.former_keys = [key for key in dict.fromkeys(forms + with_new_name(forms)) if key != each.key]
+        self.watch.twins |= Counter(self.others["key"])
         self.others = self.others.with_columns(
             key=pl.Series(with_new_name(self.others["key"].to_list()), dtype=pl.String)
         )
@@ -109,9 +114,12 @@ class Keeper(Survey):
         watch.results = [each for each in watch.results if each not in dropped]
         released = [self.found[each].number for each in dropped if each in self.found]
         others = pl.concat([self.others, self.book.results[released]])
-        wanted = [key for each in watch.results for key in (each.key, *each.former_keys)]
-        unjudged = {each.key: watch.twins[each.key] for each in self.unknown if each.key in watch.twins}
-        watch.twins = unjudged | Counter(others["key"].filter(others["key"].is_in(wanted)))
+        wanted = {key for each in watch.results for key in (each.key, *each.former_keys)}
+        # Rows that cannot be seen now keep their count: those under an old name, and those that options leave out.
+        gone, unseen = {self.book.names.key(each.old) for each in watch.renamings}, {each.key for each in self.unknown}
+        kept = (key for key in wanted & watch.twins.keys() if key in unseen or gone & Facts.of(key).names)
+        counted = Counter(others["key"].filter(others["key"].is_in(wanted)))
+        watch.twins = {key: watch.twins[key] for key in kept} | counted
         watch.note_as_seen(others)
         # A name that an edit brings back belongs to somebody again, and is no sign of an older copy.
         watch.renamings = [
