@@ -19,11 +19,11 @@ from arpad.evaluation.evaluate import Evaluation, evaluate
 from arpad.matches.checks import check
 from arpad.matches.names.spelling import search_keys, searched
 from arpad.matches.races import without_races
-from arpad.matches.table import seats
+from arpad.matches.table import seats, singles
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.fitting.classes import refuse_teams, remarks
-from arpad.official.crosstable import PLAYER_LIMIT, crosstable, singles
+from arpad.official.crosstable import crosstable
 from arpad.ratings.details import members
 from arpad.ratings.explanation import up_to_date
 from arpad.ratings.groups import GroupRatings
@@ -218,9 +218,9 @@ class Dashboard:
         return not without_races(self.matches.played).is_empty()
 
     @cached_property
-    def has_crosstable(self) -> bool:
-        """Whether there are singles, among few enough competitors for a crosstable."""
-        return len(self.matches.names) <= PLAYER_LIMIT and not singles(self.matches.played).is_empty()
+    def has_singles(self) -> bool:
+        """Whether any result has one competitor on each side, as a crosstable and a season need."""
+        return not singles(self.matches.played).is_empty()
 
     @cached_property
     def slips(self) -> list[dict[str, Any]] | None:

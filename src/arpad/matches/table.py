@@ -26,6 +26,8 @@ UNKNOWN_BEFOREHAND = (
     *(name for name, field in FIELDS.items() if field.is_outcome),
 )
 ENGINE_GAMES = 12
+TEAMMATE_SEATS = r"^(home|away)_\d+$"
+HAS_NO_TEAMS = pl.all_horizontal(True, pl.col(TEAMMATE_SEATS).is_null())
 KINDS: dict[type, Any] = {float: pl.Float64, bool: pl.Boolean, int: pl.Int32}
 _NUMPY_KINDS = {float: np.float64, bool: np.bool_, int: np.int32}
 
@@ -40,6 +42,11 @@ def seats(frame: pl.DataFrame, side: str | None = None) -> list[str]:
         return seats(frame, "home") + seats(frame, "away")
     found = [name for name in frame.columns if re.fullmatch(rf"{side}(_\d+)?", name)]
     return sorted(found, key=lambda name: (len(name), name))
+
+
+def singles(frame: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows that are matches with one competitor on each side."""
+    return races.without_races(frame).filter(HAS_NO_TEAMS).drop(TEAMMATE_SEATS)
 
 
 def has(frame: pl.DataFrame, column: str) -> bool:

@@ -8,7 +8,7 @@ import polars as pl
 
 from arpad.errors import DataError, counted, option
 from arpad.matches.races import are_first
-from arpad.matches.table import SIDES, Matches, column_or
+from arpad.matches.table import HAS_NO_TEAMS, SIDES, Matches, column_or, singles
 from arpad.models.fide.tables import performance
 from arpad.ratings.inputs import inputs
 from arpad.ratings.views import NAME
@@ -16,7 +16,6 @@ from arpad.tables import Column, Tabular, View
 
 PLAYER_LIMIT, COLUMN_LIMIT = 20_000, 100
 _AWARDED = ["forfeit", "walkover", "bye"]
-_HAS_NO_TEAMS = pl.all_horizontal(True, pl.col(r"^(home|away)_\d+$").is_null())
 _SCORES = {1.0: "1", 0.5: "=", 0.0: "0"}
 
 
@@ -87,16 +86,11 @@ def crosstable(results: Any, *, against: Literal["opponent", "round"] | None = N
     return Crosstable(table, is_round_robin, layouts, int(are_first(whole.played).sum()) - len(matches))
 
 
-def singles(rows: pl.DataFrame) -> pl.DataFrame:
-    """Return the rows that are matches with one competitor on each side."""
-    return rows.filter(pl.col("away").is_not_null(), _HAS_NO_TEAMS)
-
-
 def _games(matches: Matches) -> pl.DataFrame:
     """Each from both sides. A bye has no `opponent`, and neither it nor a forfeit is `played`."""
     rows, aside = matches.played.with_columns(left_out=pl.lit(None, pl.String)), matches.account.left_out
     if aside.height:
-        aside = aside.filter(pl.col("left_out").is_in(_AWARDED), _HAS_NO_TEAMS)
+        aside = aside.filter(pl.col("left_out").is_in(_AWARDED), HAS_NO_TEAMS)
         if matches.cut_at is not None and "date" in aside.columns:
             aside = aside.filter(pl.col("date") < matches.cut_at)
         rows = pl.concat([rows, aside], how="diagonal_relaxed")

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ import polars as pl
 from arpad.engine.state import Array
 from arpad.errors import ArpadError, DataError, counted, option, some_of
 from arpad.matches.stages import KNOCKOUT
-from arpad.matches.table import SIDES, Matches, has, seats
+from arpad.matches.table import SIDES, Matches, has, singles
 from arpad.models.fitting.fit import Fit
 from arpad.simulation.layout import round_robin
 from arpad.simulation.rules import Rules
@@ -70,7 +70,10 @@ class Schedule:
         cls, fit: Fit, rules: Rules, matches: Matches, listed: pl.DataFrame, season: int, are_own: bool, complete: bool
     ) -> Self:
         """The `listed` fixtures `are_own` if they come from the results, which may simply stop short."""
-        if len(seats(matches.played)) > 2 or len(seats(listed)) > 2:
+        count = len(matches) + listed.height
+        matches, listed = replace(matches, played=singles(matches.played)), singles(listed)
+        others = count - len(matches) - listed.height
+        if others and others == count:
             raise DataError("A season needs one competitor on each side.")
         played, listed = _belonging(rules, matches, listed, season)
         stage, had_fixtures, is_alone = rules.first, bool(listed.height), len(rules.stage) == 1
@@ -81,6 +84,7 @@ class Schedule:
             listed = listed.filter(~_is_knockout(listed))
         known = pl.concat([played.filter(~is_later).select(SIDES), listed.select(SIDES)])
         schedule = cls(Sides.of(fit, rules, known), played.filter(~is_later), listed, played.filter(is_later))
+        schedule.remarks += [f"Only singles count, which leaves out {counted(others, 'row')}."] * bool(others)
         if stage.ties is not None:
             return cls(schedule.sides, later=schedule.sides.between_them(played))
         if stage.meetings or stage.matches or stage.groups or stage.entrants:

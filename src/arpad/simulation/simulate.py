@@ -12,7 +12,6 @@ from arpad import disk
 from arpad.errors import ArpadError, counted, option
 from arpad.matches.calendar import DateLike, as_date, date_of
 from arpad.matches.quotes import column
-from arpad.matches.races import without_races
 from arpad.matches.table import Matches
 from arpad.models.catalogue import ModelLike
 from arpad.ratings.inputs import inputs
@@ -80,7 +79,7 @@ def simulate(
     matches = ratings.results() if bracket is None or start else ratings.so_far()
     matches = matches and matches.without_races("Simulation")
     if bracket is None and matches is not None:
-        listed = without_races(ratings.coded(coming := read_fixtures(fixtures, options, matches)))
+        listed = ratings.coded(coming := read_fixtures(fixtures, options, matches))
         if isinstance(coming, Matches):
             refuse_strangers(fit, coming)
         current = current_season(fit, matches, listed, season, len(found.stage) > 1)

@@ -19,7 +19,9 @@ from arpad.display.rendering import or_why_not, templates
 from arpad.display.score_sheet import score_sheet
 from arpad.errors import ArpadError, option
 from arpad.matches.odds.vig import METHODS, hold, overround
+from arpad.official.crosstable import PLAYER_LIMIT
 from arpad.ratings.views import chances
+from arpad.simulation.playing.runs import RUNS
 from arpad.simulation.result import title
 from arpad.tables import TEAMMATES, Column, shares
 from arpad.web import questions
@@ -45,7 +47,7 @@ PRICES = [
 TEMPLATES = templates("arpad.web")
 TEMPLATES.globals |= {"BETS": BETS_IN_BRIEF, "BEST_PRICES": BEST_PRICES, "LEDGER": LEDGER, "PROFITS": PROFITS}
 TEMPLATES.globals |= {"CALCULATORS": questions.CALCULATORS, "LABELS": LABELS, "METHODS": METHODS, "PRICES": PRICES}
-TEMPLATES.globals |= {"RUNS": questions.Runs().runs, "calculators_taking": questions.calculators_taking}
+TEMPLATES.globals |= {"RUNS": RUNS, "calculators_taking": questions.calculators_taking}
 
 
 class PageRequest:
@@ -79,7 +81,7 @@ class PageRequest:
             ("/enter", "Enter a result", self.editing),
             ("/teams", "Teams", self.editing),
             ("/players", "Players", self.editing),
-            ("/crosstable", "Crosstable", loaded and loaded.has_crosstable),
+            ("/crosstable", "Crosstable", loaded and loaded.has_singles and len(loaded.matches.names) <= PLAYER_LIMIT),
             ("/head-to-head", "Head to head", has_two_sides),
             ("/race", "Race", loaded and loaded.matches.has_races),
             ("/fixtures", "Fixtures", loaded),
@@ -90,12 +92,13 @@ class PageRequest:
         ]
         return {path: label for path, label, is_offered in pages if is_offered}
 
+    def can_simulate(self, **terms: Any) -> bool:
+        """Whether these terms fit the results, within the limit on games at the usual number of runs."""
+        return self.analysis.can_simulate(most_games=questions.MOST_GAMES / RUNS, **terms)
+
     def competitions(self) -> list[str]:
-        """Return the presets of rules that fit these results, and that the page's limit on games allows."""
-        most_games = questions.MOST_GAMES / questions.Runs().runs
-        return [
-            name for name in questions.COMPETITIONS if self.analysis.can_simulate(rules=name, most_games=most_games)
-        ]
+        """Return the presets of rules that fit the results."""
+        return [name for name in questions.COMPETITIONS if self.can_simulate(rules=name)]
 
     def slow(self, part: str) -> Any:
         """The part, or why there is none, or None while it is being worked out."""
@@ -174,9 +177,8 @@ def quality(request: PageRequest, asked: questions.OfResults) -> Answer:
 
 def simulation(request: PageRequest, asked: questions.Runs) -> Answer:
     """Without fixtures, the season is not taken to be a round robin until that is asked for."""
-    is_asked = (
-        asked.bracket or asked.round_robin or asked.rules or request.analysis.rules or request.analysis.has_fixtures
-    )
+    has_season = request.analysis.has_fixtures and request.now.dashboard.has_singles
+    is_asked = asked.bracket or asked.round_robin or asked.rules or request.analysis.rules or has_season
     try:
         found, unused_goal = asked.answer(request.analysis) if is_asked else None, None
     except ArpadError as error:
