@@ -81,7 +81,7 @@ def mixed(serve, mixed_files):
 
 def test_a_group_has_its_own_list_and_its_own_competitors_pages(tennis, page):
     page.goto(str(tennis.base_url))
-    page.get_by_label("Group").select_option("Clay")
+    page.get_by_label("Group").select_option(label="Clay")
     # One match between equals moves each by half of K, which is 20.
     expect(page.locator("tbody td:nth-child(-n+3)")).to_have_text(["1", "Bo", "1510?", "2", "Cy", "1490?"])
     page.get_by_role("link", name="Bo", exact=True).click()
@@ -124,6 +124,8 @@ def test_a_race_leaves_the_pages_about_matches_working(mixed, mixed_files, write
     history = rows(source(mixed, "/competitor", name="Ann"), "Matches")
     assert [row[1:5] for row in history[::3]] == [["Fun", "", "", "3 of 3"], ["", "Bo", "1-0", "1 of 2"]]
     assert "Surprise" in source(mixed, "/competitor", name="Di")
+    table = mixed.get("/api/simulate").json()
+    assert {row["name"]: row["played"] for row in table} == {"Ann": 2, "Bo": 3, "Cy": 1}
     final = mixed.get("/api/simulate", params={"bracket": "Ann\nDi", "fixed": True}).json()
     chance = mixed.get("/api/predict?home=Ann&away=Di&neutral=true").json()["expected"]
     assert {row["name"]: row["champion"] for row in final}["Ann"] == approx(chance, abs=0.02)
