@@ -4,8 +4,8 @@ import gc
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from itertools import chain, repeat, zip_longest
 from types import NoneType
 from typing import Any
@@ -69,20 +69,24 @@ class _Table:
         """`wanted` holds the headers that options name, as `key` spells them."""
         self.records = records = _objects(items)
         self.fields = {field: _values(records, field) for field in _keys(records)}
-        self.columns: dict[str, tuple[list[Any], set[type]]] = {}
-        """Each column's values, and the types among them."""
+        self.columns: dict[str, Callable[[], pl.Series]] = {}
+        """What makes each column. Those of a wrapper are never made."""
         self._unread: list[str] = []
         for field, values in self.fields.items():
             self._add(field, values)
 
     def _add(self, header: str, values: list[Any]) -> None:
+        if type(values[0]) is str:
+            with suppress(TypeError):  # Most columns are all text, and need no look at each value's type.
+                self.columns[header] = pl.Series(values, dtype=pl.String).clone
+                return
         if dict not in (kinds := set(map(type, values))):
-            self.columns[header] = values, kinds
+            self.columns[header] = partial(_series, values, kinds)
             return
         objects = values if kinds == {dict} else [each if type(each) is dict else {"name": each} for each in values]
         fields = _keys(objects)
         if kinds - {dict, NoneType} or any("name" in each for each in values if each):  # It stands for its name.
-            self.columns[header] = (names := _values(objects, "name")), set(map(type, names))
+            self._add(header, _values(objects, "name"))
         usual = set(fields) - {"name", "id"}
         # Keys such as players' names are data, and a column for each would grow with the square of the file's size.
         if len(usual) > SPARSEST * 2 and len(usual) > SPARSEST * max(map(len, objects)):
@@ -100,7 +104,7 @@ class _Table:
         if len(self.records) < len(self.items) and (not self.records or is_header(list(self.columns))):
             for stray in (each for each in self.items if type(each) not in (dict, NoneType)):
                 raise file_error(name, f"{stray!r:.60} is listed as a record, but is not an object in braces.")
-        cells = pl.DataFrame({header: _series(*column) for header, column in self.columns.items()})
+        cells = pl.DataFrame({header: column() for header, column in self.columns.items()})
         note = (
             f"The keys within {some_of(self._unread)} vary by record. Rare ones are read only if an option names them."
         )
