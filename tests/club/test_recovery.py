@@ -122,9 +122,9 @@ def test_every_kind_of_edit_is_named_and_made_again_or_let_go(club, editing, run
         post(client, "delete", **place_of(client, "Bo 3-2 Cy"))
     club.sheet.write_text(older)
     assert run("rate", club.project).err.partition("MISSING")[2].splitlines()[1:4] == [
-        "  the renaming of Di to Dinah",
         f"  the correction of Ann 3-1 Bo, {DAY} to Ann 1-3 Bo, {DAY}",
         f"  the deletion of Bo 3-2 Cy, {DAY}",
+        "  the renaming of Di to Dinah",
     ]
     arpad.recover(club.project, let_go=let_go)
     club.holds(*(["Ann 3-1 Bo", "Cy 3-0 Di", "Bo 3-2 Cy"] if let_go else ["Ann 1-3 Bo", "Cy 3-0 Dinah"]))
@@ -200,3 +200,15 @@ def test_a_lost_rematch_is_not_taken_for_the_typed_row_that_it_repeats(club, edi
     club.sheet.write_text(older)
     arpad.recover(club.project)
     club.holds("Ann 3-1 Bob", "Ann 3-1 Bob", "Cy 3-0 Di")
+
+
+def test_a_typed_row_that_was_renamed_and_then_corrected_counts_once(club, editing):
+    club.sheet.write_text(older := club.sheet.read_text() + f"{DAY},Ann,Anne,3,1\n{DAY},Anne,Bo,3,1\n")
+    with editing(club.project) as client:
+        post(client, "delete", **place_of(client, "Ann 3-1 Anne"))
+        post(client, "add", sides=[["Ann"], ["Cy"]], score="3-0", sure=True)
+        post(client, "rename", name="Anne", to="Ann", sure=True)
+        post(client, "correct", sides=[["Ann"], ["Cy"]], score="0-3", **place_of(client, "Ann 3-1 Bo"))
+    club.sheet.write_text(older)
+    arpad.recover(club.project)
+    club.holds("Ann 0-3 Cy", "Ann 3-0 Cy")

@@ -64,11 +64,11 @@ class Club(Store):
             known = as_known(replace(entry, date=entry.date or dt.date.today()), keeper.book)
             watched = Watched(edit.id, known, "", sheet.file_name, new_id() if sheet.id_column else "")
             draft = drafts.entering(sheet, known, id=watched.id)
-            if lost := next((each for each in keeper.missing if each.key == draft.key), None):
+            watched.key, edit.is_addition = keeper.as_renamed(draft.key), True
+            if lost := next((each for each in keeper.missing if each.key == watched.key), None):
                 edit.doubts = [_PUTS_BACK]
                 watched, lost.edit, lost.id = lost, edit.id, watched.id and (lost.id or watched.id)
                 draft = drafts.entering(sheet, known, id=watched.id)
-            watched.key, edit.is_addition = draft.key, True
             required = {header: text for header, text in required_cells(sheet).items() if header in sheet.other_columns}
             keeper.written(watched, replace(known, cells=required | known.cells), draft.key, draft.written)
             return self._confirmed(sheet, known, draft, sure, edit)

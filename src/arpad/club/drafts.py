@@ -67,7 +67,10 @@ def entering(sheet: ResultsSheet, entry: Entry, line: int | None = None, id: str
         # A last line that had no ending is rewritten with one, but it is no part of the new result.
         lines = [n for start, stop, former in back for n in range(start + 1 + (moves and bool(former)), stop + 1)]
         own = draft.book.rows.filter(pl.col("line").is_in(lines), file=sheet.file)
-        if _is_as_meant(draft.book, sheet, own, entry) and _others(draft.book, sheet.file, lines).equals(others):
+        kept = _others(draft.book, sheet.file, lines)
+        # Correcting the only later date may leave nothing to show that the newest row comes first.
+        is_kept = kept.equals(others) or (was is not None and kept.reverse().equals(others))
+        if is_kept and _is_as_meant(draft.book, sheet, own, entry):
             row = own.row(0, named=True)
             written = draft.book.lines(sheet.file)[row["line"] - 1]
             return draft._replace(key=row["key"], score=_score_held(row, entry), line=row["line"], written=written)

@@ -1,14 +1,13 @@
 """Keeps the watch in step with arpad's own edits."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import polars as pl
 
 from arpad.club import keys
 from arpad.club.book import Book, Row
 from arpad.club.entry import Entry
-from arpad.club.keys import Facts
 from arpad.club.survey import Survey
 from arpad.club.watch import WATCHED, Renaming, Watch, Watched
 
@@ -42,7 +41,7 @@ class Keeper(Survey):
         """The watched result that an edit is about to change. A row that was typed by hand becomes one."""
         sheet = self.sheet(file)
         entry, lines = sheet.entry_at(line), sheet.lines_of(line)
-        row = Row._make(self.book.results.filter(pl.col("line").is_in(lines), file=file).row(0))
+        row = Row._make(self.results.filter(pl.col("line").is_in(lines), file=file).row(0))
         watched = next(
             (each for each, found in self.found.items() if found == row), Watched(edit, entry, row.key, sheet.file_name)
         )
@@ -52,7 +51,7 @@ class Keeper(Survey):
 
     def written(self, watched: Watched, entry: Entry, key: str, line: bytes) -> None:
         """Notes that an edit has entered or corrected a result."""
-        if watched.key != key:
+        if watched.key != (key := self.as_renamed(key)):
             watched.is_corrected = True
             watched.former_keys = list(dict.fromkeys([*watched.former_keys, watched.key]))
             for each in (each for each in self.watch.results if watched.key in (each.suspects or ())):
@@ -76,27 +75,39 @@ class Keeper(Survey):
 
     def renamed(self, renaming: Renaming) -> None:
         """Notes that an edit has renamed a player in every row."""
-        old, new = self.book.names.key(renaming.old), self.book.names.key(renaming.new)
-
-        def with_new_name(listed: Sequence[str]) -> list[str]:
-            return [keys.renamed(key, old, new) for key in listed]
-
-        for each in self.watch.results:
-            each.rename(renaming.old, renaming.new)
-            forms, each.written = (
-                [*each.former_keys, each.key],
-                b"" if old in Facts.of(each.key).names else each.written,
-            )
-            each.key, each.suspects = keys.renamed(each.key, old, new), each.suspects and with_new_name(each.suspects)
-            each.former_keys = [key for key in dict.fromkeys(forms + with_new_name(forms)) if key != each.key]
-        self.watch.twins |= Counter(self.others["key"])
-        self.others = self.others.with_columns(
-            key=pl.Series(with_new_name(self.others["key"].to_list()), dtype=pl.String)
-        )
+        self._rename(renaming.old, renaming.new)
         for earlier in (each for each in self.watch.renamings if each.new == renaming.old):
             earlier.new, earlier.is_merge = renaming.new, earlier.is_merge or renaming.is_merge
         kept = [each for each in self.watch.renamings if each.old not in (renaming.old, each.new)]
         self.watch.renamings = [*kept, renaming]
+
+    def forget(self, renaming: Renaming) -> None:
+        """Accepts that a lost renaming stays undone."""
+        in_place = {each: row.number for each, row in self.found.items() if not self.is_reverted(each)}
+        self.watch.renamings.remove(renaming)
+        if not renaming.is_merge:
+            self._rename(renaming.new, renaming.old)
+        self.results = Survey(self.watch, self.book).results
+        self.others = self.results[self.others["number"]]
+        for each, number in in_place.items():
+            self.found[each] = Row._make(self.results.row(number))
+            if each.key != self.found[each].key:
+                self.accept(each, self.found[each])
+
+    def _rename(self, old: str, new: str) -> None:
+        """The former keys keep the old name too, by which a row is still known if somebody else is given that name."""
+        old_key, new_key = self.book.names.key(old), self.book.names.key(new)
+
+        def with_new_name(listed: Iterable[str]) -> list[str]:
+            return [keys.renamed(key, old_key, new_key) for key in listed]
+
+        for each in self.watch.results:
+            each.rename(old, new)
+            forms, key = [*each.former_keys, each.key], keys.renamed(each.key, old_key, new_key)
+            each.written = each.written if key == each.key else b""
+            each.key, each.suspects = key, each.suspects and with_new_name(each.suspects)
+            each.former_keys = [form for form in dict.fromkeys(forms + with_new_name(forms)) if form != key]
+        self.others = self.others.with_columns(key=pl.Series(with_new_name(self.others["key"]), dtype=pl.String))
 
     def undone(self, after: Book) -> None:
         """Notes an undoing: whatever it has put out of place is now as it should be."""
@@ -113,13 +124,10 @@ class Keeper(Survey):
         dropped = {each for each in old if each.suspects is None}
         watch.results = [each for each in watch.results if each not in dropped]
         released = [self.found[each].number for each in dropped if each in self.found]
-        others = pl.concat([self.others, self.book.results[released]])
+        others = pl.concat([self.others, self.results[released]])
         wanted = {key for each in watch.results for key in (each.key, *each.former_keys)}
-        # Rows that cannot be seen now keep their count: those under an old name, and those that options leave out.
-        gone, unseen = {self.book.names.key(each.old) for each in watch.renamings}, {each.key for each in self.unknown}
-        kept = (key for key in wanted & watch.twins.keys() if key in unseen or gone & Facts.of(key).names)
-        counted = Counter(others["key"].filter(others["key"].is_in(wanted)))
-        watch.twins = {key: watch.twins[key] for key in kept} | counted
+        out_of_sight = {each.key: watch.twins[each.key] for each in self.unknown if each.key in watch.twins}
+        watch.twins = out_of_sight | Counter(others["key"].filter(others["key"].is_in(wanted)))
         watch.note_as_seen(others)
         # A name that an edit brings back belongs to somebody again, and is no sign of an older copy.
         watch.renamings = [

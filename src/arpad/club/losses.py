@@ -1,9 +1,8 @@
 """The edits that another program has since undone, by saving an older copy of the sheet."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from arpad.club import keys
 from arpad.club.book import Row
 from arpad.club.entry import Entry
 from arpad.club.survey import Survey
@@ -33,28 +32,12 @@ class Loss(NamedTuple):
 
 
 def losses(survey: Survey) -> list[Loss]:
-    """In the order in which they are to be put back."""
-    undone = [each for each in survey.watch.renamings if survey.book.has_name(each.old)]
-    explained = {watched for each in undone for watched in reverted_by(survey, each)}
-    found = [_lost_renaming(survey, each) for each in undone]
-    found += [_reverted(survey, each) for each in survey.found if survey.is_reverted(each) and each not in explained]
-    return found + [_missing(survey, each) for each in survey.missing]
-
-
-def reverted_by(survey: Survey, renaming: Renaming) -> Iterator[Watched]:
-    """The results that have the old name again, and are otherwise as they should be once all renamings are redone."""
-    key_of = survey.book.names.key
-    for watched, row in survey.found.items():
-        if (
-            survey.is_reverted(watched)
-            and not watched.is_deleted
-            and key_of(renaming.old) in keys.Facts.of(row.key).names
-        ):
-            key = row.key
-            for each in survey.watch.renamings:
-                key = keys.renamed(key, key_of(each.old), key_of(each.new))
-            if key == watched.key:
-                yield watched
+    """In the order in which they are put back. Two players may only be merged once a match between them is deleted."""
+    return [
+        *(_reverted(survey, each) for each in survey.found if survey.is_reverted(each)),
+        *(_lost_renaming(survey, each) for each in survey.lost_renamings),
+        *(_missing(survey, each) for each in survey.missing),
+    ]
 
 
 def _lost_renaming(survey: Survey, renaming: Renaming) -> Loss:

@@ -1,7 +1,7 @@
 """The two answers to what another program has undone: to put it back, or to accept the sheet as it is."""
 
 from arpad.club.keeper import Keeper
-from arpad.club.losses import Loss, losses, reverted_by
+from arpad.club.losses import Loss, losses
 from arpad.club.store import Store
 from arpad.club.survey import Survey
 from arpad.club.watch import Renaming
@@ -19,7 +19,7 @@ def recover(store: Store, put_back: bool, only: str | None = None) -> str:
         if only is not None and not lost:
             raise ChangedError(f"The edit {only[:40]!r} is not missing from the sheet, so nothing was done.")
         if not put_back:
-            return _let_go_of(store, only)
+            return _let_go_of(store, lost)
         said = _put_back(store, [loss for loss in lost if only or not loss.doubt])
         in_doubt = 0 if only else sum(bool(loss.doubt) for loss in _losses(store))
     return said + f" Left out {in_doubt:,} that the sheet may hold in another form. Answer for each." * bool(in_doubt)
@@ -43,14 +43,14 @@ def _put_back(store: Store, chosen: list[Loss]) -> str:
     return " ".join([f"Put back {_counted(done)}.", *refusals[:3]])
 
 
-def _let_go_of(store: Store, only: str | None) -> str:
+def _let_go_of(store: Store, chosen: list[Loss]) -> str:
     book, journal = store.at_rest()
-    keeper = Keeper(journal.watch, book)
-    chosen = [loss for loss in losses(keeper) if only in (None, loss.edit)]
-    for loss in chosen:
-        _let_go(keeper, loss)
-    keeper.finish(book)
-    journal.save(book)
+    for edit in (loss.edit for loss in chosen):
+        keeper = Keeper(journal.watch, book)  # Each answer may change what the next loss could be.
+        if loss := next((loss for loss in losses(keeper) if loss.edit == edit), None):
+            _let_go(keeper, loss)
+            keeper.finish(book)
+            journal.save(book)
     return f"Let go of {_counted(chosen)}."
 
 
@@ -58,12 +58,7 @@ def _let_go(keeper: Keeper, loss: Loss) -> None:
     """Stops expecting one edit. The row that stands in a result's place is watched instead."""
     watch, subject, row = keeper.watch, loss.subject, loss.row
     if isinstance(subject, Renaming):
-        for each in list(reverted_by(keeper, subject)):
-            keeper.accept(each, keeper.found[each])
-        watch.renamings.remove(subject)
-        for each in keeper.missing:  # They would otherwise come back under a name that the sheet no longer uses.
-            if not subject.is_merge:
-                each.rename(subject.new, subject.old)
+        keeper.forget(subject)
     elif row is not None and (subject in keeper.found or row not in keeper.found.values()):
         keeper.accept(subject, row)
         for each in watch.results:

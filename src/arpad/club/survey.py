@@ -22,19 +22,30 @@ class Survey:
         self.watch, self.book = watch, book
         self.found: dict[Watched, Row] = {}
         self._sheets: dict[int, ResultsSheet] = {}
+        self.lost_renamings = [each for each in watch.renamings if book.has_name(each.old)]
+        self.results = book.results
+        """The sheet's results, with the keys that they would have if no renaming had been lost."""
+        if self.lost_renamings:
+            self.results = book.results.with_columns(key=pl.Series([*map(self.as_renamed, book.results["key"])]))
         self._find()
         absent = [each for each in watch.results if each not in self.found]
         self.unknown = {each for each in absent if self._is_out_of_sight(each)}
         self.missing = [each for each in absent if not each.is_deleted and each not in self.unknown]
         claimed = [row.number for row in self.found.values()]
-        self.others = book.results.filter(~pl.col("number").is_in(claimed))
+        self.others = self.results.filter(~pl.col("number").is_in(claimed))
         """The rows that are not watched."""
+
+    def as_renamed(self, key: str) -> str:
+        """A key from the sheet, with the lost renamings made again."""
+        for each in self.lost_renamings:
+            key = keys.renamed(key, self.book.names.key(each.old), self.book.names.key(each.new))
+        return key
 
     def _find(self) -> None:
         watched = self.watch.results
         is_wanted = pl.col("id").is_in([each.id for each in watched if each.id])
         is_wanted |= pl.col("key").is_in([key for each in watched for key in (each.key, *each.former_keys)])
-        rows = list(map(Row._make, self.book.results.filter(is_wanted).rows()))
+        rows = list(map(Row._make, self.results.filter(is_wanted).rows()))
         by_id, by_key = defaultdict(list), defaultdict(list)
         for row in rows:
             by_id[row.id].append(row)
@@ -84,7 +95,7 @@ class Survey:
         forms = [Facts.of(key) for key in (watched.key, *watched.former_keys)]
         is_alike = keys.is_same_meeting if self._has_id(watched) else keys.may_be_corrected
         alike = [row for row, facts in self._new_rows if any(is_alike(form, facts) for form in forms)]
-        earlier = self.book.results.filter(pl.col("key").is_in(watched.suspects)).rows() if watched.suspects else []
+        earlier = self.results.filter(pl.col("key").is_in(watched.suspects)).rows() if watched.suspects else []
         found = sorted({*alike, *map(Row._make, earlier)}, key=lambda row: Facts.of(row.key).date != forms[0].date)
         # A row that was changed by hand may have been changed past recognition.
         return [row for row, _ in self._new_rows] if not found and self._was_in_the_copy(watched) else found
