@@ -119,7 +119,7 @@ def test_a_saved_model_cut_short_anywhere_is_refused(preset, tmp_path):
 
 
 def test_so_is_one_saved_by_the_first_release(write):
-    for released in sorted((Path(__file__).parent / "released").glob("**/*.toml")):
+    for released in sorted((Path(__file__).parent / "released").glob("*.toml")):
         lines = released.read_text().splitlines(keepends=True)
         with pytest.raises(arpad.ModelError, match="cut short"):
             arpad.model(write("".join(lines[:-1] if len(lines) < 7 else lines[:6]), "model.toml"))
