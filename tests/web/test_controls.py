@@ -328,3 +328,11 @@ def test_a_bankroll_that_is_refused_is_not_remembered(league, page):
     page.goto(f"{league.base_url}/fixtures")
     expect(page.get_by_label("Bankroll")).to_have_value("250")
     expect(page.locator("#answer")).to_contain_text("of 250.00")
+
+
+def test_the_ledger_page_names_every_bet_that_cannot_be_read(serve, write):
+    ledger = write("date,home,away,outcome,odds,stake\n" + "2027-01-09,,,home,2,4\n" * 25, "bets.csv")
+    with serve(arpad.SAMPLE, "--model", "classic", "--ledger", ledger) as client:
+        page = source(client, "/ledger")
+        assert ("25 bets are open, with 100.00" in page, page.count("its home side cannot be read")) == (True, 25)
+        assert "None" not in words(page)
