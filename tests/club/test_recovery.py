@@ -212,3 +212,13 @@ def test_a_typed_row_that_was_renamed_and_then_corrected_counts_once(club, editi
     club.sheet.write_text(older)
     arpad.recover(club.project)
     club.holds("Ann 0-3 Cy", "Ann 3-0 Cy")
+
+
+def test_to_let_one_result_go_settles_no_doubt_about_another(tmp_path, run):
+    club = Club(tmp_path / "club", has_ids=False)
+    sheet = club.add("Ann 3-1 Bo", "Ann 3-2 Bo")
+    club.sheet.write_text(sheet.replace(f"{DAY},Ann,Bo,3,1\n", "").replace("3,2", "2,3"))
+    deleted, _ = re.findall(r"--edit (\w+)", run("rate", club.project).err)
+    arpad.recover(club.project, let_go=True, edit=deleted)
+    arpad.recover(club.project)
+    club.holds("Ann 2-3 Bo")

@@ -16,6 +16,7 @@ from arpad.club.losses import losses
 from arpad.club.survey import Survey
 from arpad.club.text import Change
 from arpad.club.watch import Renaming, Watch
+from arpad.documents import NestingError, parse_json
 from arpad.reading.cells.written_days import journal_of
 from arpad.reading.project import project_of
 from arpad.reading.read import flat
@@ -65,8 +66,8 @@ class Journal:
     def __init__(self, sheet: Path, book: Book) -> None:
         self._sheet, self._path = sheet, journal_of(sheet)
         stored = _Stored(FORMAT)
-        with suppress(FileNotFoundError, msgspec.DecodeError):
-            stored = msgspec.json.decode(data := self._path.read_bytes(), type=_Stored)
+        with suppress(FileNotFoundError, msgspec.DecodeError, NestingError):
+            stored = parse_json(data := self._path.read_bytes(), _Stored)
             if stored.format == 1:
                 stored.watch, additions, made = watch_of(data, book)
                 del stored.edits[made:]

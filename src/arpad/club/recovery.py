@@ -1,5 +1,6 @@
 """The two answers to what another program has undone: to put it back, or to accept the sheet as it is."""
 
+from arpad.club.book import Row
 from arpad.club.keeper import Keeper
 from arpad.club.losses import Loss, losses
 from arpad.club.store import Store
@@ -55,16 +56,20 @@ def _let_go_of(store: Store, chosen: list[Loss]) -> str:
 
 
 def _let_go(keeper: Keeper, loss: Loss) -> None:
-    """Stops expecting one edit. The row that stands in a result's place is watched instead."""
+    """Stops expecting one edit. A row that clearly stands in a result's place is watched instead."""
     watch, subject, row = keeper.watch, loss.subject, loss.row
     if isinstance(subject, Renaming):
         keeper.forget(subject)
-    elif row is not None and (subject in keeper.found or row not in keeper.found.values()):
+    elif row is not None and (subject in keeper.found or _is_only_claim(keeper, subject, row)):
         keeper.accept(subject, row)
-        for each in watch.results:
-            each.suspects = each.suspects and [key for key in each.suspects if key != row.key]
     else:
         watch.results.remove(subject)
+
+
+def _is_only_claim(keeper: Keeper, missing: Watched, row: Row) -> bool:
+    """Whether a missing result can be no other row, and the row can be no other result."""
+    rivals = [each for each in keeper.missing if each is not missing and row.key in (each.suspects or ())]
+    return keeper.suspects(missing) == [row] and not rivals and row not in keeper.found.values()
 
 
 def _counted(lost: list[Loss]) -> str:

@@ -110,7 +110,10 @@ class Survey:
 
     @cached_property
     def _latest_entered(self) -> dict[str, int]:
-        return {each.file_name: each.entered for each in sorted(self.found, key=lambda each: each.entered)}
+        """For each file. Without an id, a result that says the same as another proves nothing."""
+        counts = Counter(key for each in self.watch.results for key in {each.key, *each.former_keys})
+        sure = [each for each, row in self.found.items() if self._has_id(each) or counts[row.key] == 1]
+        return {each.file_name: each.entered for each in sorted(sure, key=lambda each: each.entered)}
 
     def sheet(self, file: int) -> ResultsSheet:
         if file not in self._sheets:

@@ -121,7 +121,8 @@ def _mark_copies(entries: pl.DataFrame, summary: ReadingSummary) -> pl.DataFrame
         pl.col("file", "^date$").first(), told=told, event=pl.col("event").first()
     )
     same = ["told", "date" if "date" in each.columns else "event"]
-    if "event" not in same and all("event" in file.headers == summary.files[0].headers for file in summary.files):
+    headers = summary.files[0].headers
+    if "event" not in same and "event" in headers and all(file.headers == headers for file in summary.files):
         same.append("event")  # Files of one kind give a race one name.
     copies = each.filter(~pl.struct(*same, nth=pl.int_range(pl.len()).over("file", *same)).is_first_distinct())["race"]
     return entries.with_columns(left_out=pl.when(pl.col("race").is_in(copies.implode())).then(pl.lit("repeat")))

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
+from arpad.documents import parse_json
 from arpad.reading.formats.sheet import Sheet
 from arpad.reading.values import dates
 
@@ -33,8 +34,8 @@ def journal_of(sheet: Path) -> Path:
 
 def written_days(sheet: Sheet) -> set[dt.date]:
     """The days that a sheet had when arpad wrote to it. There are none if arpad never did."""
-    with suppress(OSError, ValueError, RecursionError):
-        journal = msgspec.json.decode(journal_of(Path(sheet.name)).read_bytes(), type=_Journal)
+    with suppress(OSError, ValueError):
+        journal = parse_json(journal_of(Path(sheet.name)).read_bytes(), _Journal)
         return {*journal.days, *(edit.entry.date for edit in journal.edits if edit.entry and edit.entry.date)}
     return set()
 
