@@ -57,7 +57,7 @@ def schedule(rows: pl.DataFrame, names: pl.Series | None = None) -> pl.DataFrame
 def paired(theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str], once_each: bool = True) -> Pairing:
     """Both are as `schedule` gives them. With `once_each`, no two of their rows are the same match."""
     latest = ours.filter(pl.col("result").is_not_null())["last_day"].max()
-    theirs, ours = theirs.with_row_index("theirs"), ours.with_row_index("ours")
+    theirs, ours = theirs.with_row_index("theirs"), ours.with_row_index("ours").filter(_HAS_TWO_SIDES)
     first, last = theirs.select(first=pl.min("day") - NEAR_DAYS, last=pl.max("last_day") + NEAR_DAYS).row(0)
     if first is not None and not theirs["day"].has_nulls():
         ours = ours.filter(((pl.col("last_day") >= first) & (pl.col("day") <= last)).fill_null(True))
@@ -91,6 +91,8 @@ def paired(theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str],
     return Pairing(pairs, unsure, dict(names.sort("who").rows()))
 
 
+_HAS_TWO_SIDES = pl.col("away") != ""
+"""An entrant in a race has no opponent, and is paired with nothing."""
 _AHEAD = pl.max_horizontal(pl.col("day") - pl.col("last_day_right"), 0) - pl.max_horizontal(
     pl.col("day_right") - pl.col("last_day"), 0
 )
@@ -104,6 +106,7 @@ def sole_look_alikes(
     theirs: pl.DataFrame, ours: pl.DataFrame, settled: dict[str, str], aliases: Mapping[str, str]
 ) -> dict[str, str]:
     """Where there is no schedule to go by: adds each name that is like just one of ours, and has no rival for it."""
+    ours = ours.filter(_HAS_TWO_SIDES)
     recent = ours.filter(pl.col("day") >= pl.max("day") - ACTIVE_DAYS)
     mine, others = ({*rows["home"], *rows["away"]} for rows in (recent, theirs))
     alike = look_alikes([*others - settled.keys()], [*{*ours["home"], *ours["away"]}], aliases)

@@ -10,6 +10,7 @@ import polars as pl
 from arpad.errors import DataError, option, some_of, suggest
 from arpad.matches.listing import MATCH, Listing, is_from
 from arpad.matches.odds.books import BOOKS, book_name
+from arpad.matches.races import refuse_races
 from arpad.matches.summary import FileSummary
 from arpad.matches.table import Matches
 from arpad.reading.columns.layouts import published
@@ -70,6 +71,7 @@ def _priced(source: Any, options: Options, read: Reader) -> Iterator[Priced]:
     if others:
         matches = read(others, options)
         rows = pl.concat([matches.played, matches.fixtures], how="diagonal_relaxed")
+        refuse_races(rows, option("prices"))
         quotes = matches.listing.of(rows)
         if quotes.is_empty():
             raise file_error(matches.account.files[0].name, "it holds no prices.", option="prices")
