@@ -133,7 +133,7 @@ def _as_matches(duels: pl.DataFrame, with_features: bool) -> pl.DataFrame:
     duels = duels.sort("race", "home")
     first, second = duels.gather_every(2), duels.gather_every(2, 1)
     own = [name for name in duels.columns if "home" in name]
-    features = {name: columns[0] for name, columns in features_in(duels.columns).items()}
+    features = {name: each for name in features_in(duels.columns) if (each := feature_column(name)) in duels.columns}
     paired = {
         feature_column(name, side): rows[column]
         for name, column in features.items()
