@@ -104,6 +104,7 @@ def calc(
     the draw. `about` holds any of the fields of `Circumstances`.
     """
     chosen, circumstances = catalogue.model(model).with_constant_k(k), Circumstances(**about)
+    chosen.refuse_if_unrated()
     if not all(abs(rating) <= RATING_LIMIT for rating in (a, b)):
         raise ArpadError(f"{a if abs(b) <= RATING_LIMIT else b} is not a rating.")
     if games is not None and not all(0 <= count <= RATING_LIMIT for count in games):

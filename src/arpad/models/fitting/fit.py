@@ -68,8 +68,7 @@ class Fit:
         hidden: Sequence[str] = (),
     ) -> pl.DataFrame:
         """The leaderboard. The filters hide rows and change no rating."""
-        if self.model.given:
-            raise ModelError(f"{self.model.label} has no ratings. It is for evaluate, bet and backtest.")
+        self.model.refuse_if_unrated()
         table = leaderboard(self.model, *self.brought_to(self.today), self.competitors, self.contexts)
         if active_since is not None:
             if self.day == UNDATED:
@@ -82,6 +81,8 @@ class Fit:
         """Of rows in the fit's own codes, by default its fixtures. One that is overdue is forecast as for today."""
         rows = self.fixtures if rows is None else rows
         assert rows is not None
+        if self.model.given and rows.height and self.model.given[0] not in rows.columns:
+            raise ModelError(f"{self.model.label} forecasts only matches that come with their {self.model.given[0]}.")
         due = self._with_lengths(rows).with_columns(
             pl.max_horizontal(pl.col(f"^{name}$").cast(pl.Int32), pl.lit(now, pl.Int32)).alias(name)
             for name, now in {"date": self.day, "season": self.season}.items()

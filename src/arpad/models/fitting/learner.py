@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 from arpad.engine.state import Array, Columns, Rule, State, blank_state
+from arpad.errors import ModelError
 from arpad.models.parameters import Parameters, Span
 
 THIN, ESTABLISHED = 10, 100
@@ -67,6 +68,11 @@ class Learner(Parameters, ABC):
     @abstractmethod
     def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
         """In log odds: the deviation of these competitors' ratings, and how far a surprise moves them."""
+
+    def refuse_if_unrated(self) -> None:
+        """Raises `ModelError` if the model takes its chances from the results' own columns, and so has no ratings."""
+        if self.given:
+            raise ModelError(f"{self.label} has no ratings. It is for evaluate, bet and backtest.")
 
     def spans(self, columns: Columns) -> dict[str, Span]:
         """The parameters that these matches can inform."""
