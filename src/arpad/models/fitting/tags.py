@@ -26,7 +26,9 @@ def start_at_tags(careers: Array, rows: pl.DataFrame, model: Learner) -> None:
     """Newcomers start at the official rating of their first match, and count as established."""
     if has_tags(rows, model):
         home, away = (read_only(column(rows, f"{side}_rating")) for side in SIDES)
-        columns, seen = columns_of(rows[seats(rows)].with_columns(result=pl.lit(np.nan))), np.zeros(len(careers), bool)
+        # An entrant in a race has no away side. Listed again in its place, they are passed over as seen.
+        sides = rows[seats(rows)].with_columns(pl.col("away").fill_null(pl.col("home")))
+        columns, seen = columns_of(sides), np.zeros(len(careers), bool)
         _take_first_tags.for_job(len(rows))(careers, columns, (home, away), model.established, seen)
 
 
