@@ -113,7 +113,8 @@ def _own_rows(matches: Matches, sheets: Sequence[Sheet]) -> pl.DataFrame:
         return rows.rename({"file": "_file", "line": "_line"}).drop("^market_.*$").sort("_file", "_line")
     frames, waiting = [], iter(sheets)
     for number, file in enumerate(matches.account.files):
-        sheet = next(each for each in waiting if each.name == file.name)
+        if (sheet := next((each for each in waiting if each.name == file.name), None)) is None:
+            break  # The other files hold prices. The fixtures that they brought are not rows of the results.
         cells = sheet.cells.select(sheet.headers).with_columns(_file=pl.lit(number, pl.UInt16), _line=sheet.lines)
         is_filled = [
             cells[name].replace("", None) if kind == pl.String else cells[name] for name, kind in cells.schema.items()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from math import isnan
 from typing import Any
 
 import polars as pl
@@ -15,8 +16,14 @@ WAITING = "(time since)"
 
 
 def up_to_date(rows: pl.DataFrame, rating: float, date: Any) -> pl.DataFrame:
-    """With a last row for whatever has moved the rating since their last match, so that the changes add up to it."""
-    if rows.is_empty() or abs(change := rating - rows["new_rating"][-1]) <= UNSEEN:
+    """Add a last row for whatever has moved a competitor's rating since their last match, so that it ends on `rating`.
+
+    An unrated player's `rating` is NaN, and they get no such row. For a first rating, the row has no change.
+    """
+    if rows.is_empty() or isnan(rating):
+        return rows
+    change = None if (before := rows["new_rating"][-1]) is None else rating - before
+    if change is not None and abs(change) <= UNSEEN:
         return rows
     last = pl.DataFrame({"date": date, "name": rows["name"][-1], "change": change, "new_rating": rating})
     return pl.concat([rows, last], how="diagonal_relaxed")

@@ -102,7 +102,7 @@ def places(chances: Array) -> Array:
 
 def by_entrant(table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     """A history or a forecast of these `rows`. A two-sided match gives a row for each side, which share any draw."""
-    table = table.with_columns(
+    table = table.fill_nan(None).with_columns(
         event=column_or(rows, "event", None, pl.String),
         field=column_or(rows, "field", None, pl.Int32),
         place=column_or(rows, "place", None, pl.Int32),
