@@ -203,7 +203,7 @@ def test_fixtures_states_the_minimum_edge_and_whose_fair_odds_it_shows(league):
     page = words(source(league, "/fixtures"))
     assert "A bet needs an edge above the minimum of 2%." in page
     assert "their fair odds are the model\u2019s own" in page
-    assert "Blend's fair odds" in page
+    assert "Fair (blend)" in page
 
 
 def test_fixtures_and_the_ledger_agree_on_what_is_open(serve, write):

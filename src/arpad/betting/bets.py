@@ -64,7 +64,7 @@ BETS_IN_BRIEF = [
 ]
 BEST_PRICES = [
     *(BET_ON, BOOK, ODDS),
-    Column("Blend's fair odds", "fair_odds", ".2f", optional=True),
+    Column("Fair (blend)", "fair_odds", ".2f", optional=True),
     *(EDGE, STAKE),
     Column("Why not", "objection"),
 ]

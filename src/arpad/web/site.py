@@ -115,7 +115,7 @@ def leaderboard(request: PageRequest, asked: questions.Leaders) -> Answer:
         ascending = not asked.ascending if state else field in ("name", "uncertainty")
         return field and {"state": state, "link": request.link(sort=field, ascending=int(ascending), page=None)}
 
-    rows, is_front = asked.answer(request.analysis), asked == questions.Leaders(model=asked.model)
+    rows, is_front = asked.answer(request.analysis), asked == questions.Leaders(model=asked.model, group=asked.group)
     leaders = request.analysis.history(*rows["name"].head(5)) if is_front and rows.height else None
     hint = request.analysis.ratings.fit.competitors.hint(asked.search) if asked.search and rows.is_empty() else ""
     return {"rows": rows, "page": asked.of(rows), "sorting": sorting, "leaders": leaders, "hint": hint}
