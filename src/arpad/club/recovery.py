@@ -5,7 +5,7 @@ from arpad.club.keeper import Keeper
 from arpad.club.losses import Loss, losses
 from arpad.club.store import Store
 from arpad.club.survey import Survey
-from arpad.club.watch import Renaming
+from arpad.club.watch import Renaming, Watched
 from arpad.disk import ChangedError
 from arpad.errors import DataError, counted
 
