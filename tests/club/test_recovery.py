@@ -120,6 +120,7 @@ def test_every_kind_of_edit_is_named_and_made_again_or_let_go(club, editing, run
         post(client, "rename", name="Di", to="Dinah")
         post(client, "correct", sides=[["Ann"], ["Bo"]], score="1-3", **place_of(client, "Ann 3-1 Bo"))
         post(client, "delete", **place_of(client, "Bo 3-2 Cy"))
+    club.add("Ed 3-0 Flo")
     club.sheet.write_text(older)
     assert run("rate", club.project).err.partition("MISSING")[2].splitlines()[1:4] == [
         f"  the correction of Ann 3-1 Bo, {DAY} to Ann 1-3 Bo, {DAY}",
@@ -127,7 +128,7 @@ def test_every_kind_of_edit_is_named_and_made_again_or_let_go(club, editing, run
         "  the renaming of Di to Dinah",
     ]
     arpad.recover(club.project, let_go=let_go)
-    club.holds(*(["Ann 3-1 Bo", "Cy 3-0 Di", "Bo 3-2 Cy"] if let_go else ["Ann 1-3 Bo", "Cy 3-0 Dinah"]))
+    club.holds(*(["Ann 3-1 Bo", "Cy 3-0 Di", "Bo 3-2 Cy"] if let_go else ["Ann 1-3 Bo", "Cy 3-0 Dinah", "Ed 3-0 Flo"]))
     assert "MISSING" not in run("rate", club.project).err
 
 
@@ -222,3 +223,69 @@ def test_to_let_one_result_go_settles_no_doubt_about_another(tmp_path, run):
     arpad.recover(club.project, let_go=True, edit=deleted)
     arpad.recover(club.project)
     club.holds("Ann 2-3 Bo")
+
+
+def test_a_renaming_is_made_again_before_the_old_name_s_new_owner_is_put_back(club, editing, run):
+    club.sheet.write_text(older := club.add("Ann 3-1 Bo") + f"{DAY},Ann,Cy,3,0\n")
+    with editing(club.project) as client:
+        post(client, "rename", name="Ann", to="Lee")
+        post(client, "rename", name="Bo", to="Ann")
+    club.add("Ann 3-2 Di")
+    club.sheet.write_text(older.replace("Bo", "BO"))
+    arpad.recover(club.project)
+    club.holds("Lee 3-1 Ann", "Lee 3-0 Cy", "Ann 3-2 Di")
+    assert "MISSING" not in run("rate", club.project).err
+
+
+def test_a_newcomer_with_a_merged_name_is_not_merged_unasked(club, editing, run):
+    club.add("Tom 3-1 Ann", "Thomas 3-1 Bo")
+    with editing(club.project) as client:
+        post(client, "rename", name="Tom", to="Thomas", sure=True)
+    club.sheet.write_text(club.sheet.read_text() + f"{DAY},Tom,Cy,3,2\n")
+    assert "may be somebody else" in run("recover", club.project).err
+    arpad.recover(club.project, let_go=True)
+    assert "MISSING" not in run("rate", club.project).err
+    club.holds("Thomas 3-1 Ann", "Thomas 3-1 Bo", "Tom 3-2 Cy")
+
+
+@pytest.mark.parametrize("score", ["3,1", "3,2"])
+def test_a_row_like_a_deleted_one_is_asked_about(tmp_path, editing, run, score):
+    club = Club(tmp_path / "club", has_ids=False)
+    older = club.add("Cy 3-0 Di", "Ann 3-1 Bo")
+    with editing(club.project) as client:
+        post(client, "delete", **place_of(client, "Ann 3-1 Bo"))
+    club.sheet.write_text(older.replace("3,1", score))
+    (edit,) = re.findall(r"the deletion of Ann 3-1 Bo.*line 3.*--edit (\w+)", run("recover", club.project).err)
+    assert len(arpad.read(club.project)) == 2
+    arpad.recover(club.project, edit=edit)
+    club.holds("Cy 3-0 Di")
+
+
+def test_a_note_outlasts_a_correction_that_is_made_again_and_a_walkover_is_no_loss(write, editing):
+    file = write("date,home,away,score,note\n2024-03-13,Ann,Bo,3-1,\n2024-03-13,Cy,Di,3-1,late\n")
+    arpad.add(file, "Bo", "Di", "3-0", date=DAY)
+    older = file.read_text()
+    with editing(file, model="classic") as client:
+        correction = {"sides": [["Cy"], ["Di"]], "score": "3-2", "cells": {"note": "late"}}
+        post(client, "correct", **correction, **place_of(client, "Cy 3-1 Di"))
+    file.write_text(typed := older.replace("late", "Di owes 5").replace("3-0,", "3-0,walkover"))
+    arpad.recover(file)
+    assert file.read_text() == typed.replace("Di,3-1", "Di,3-2")
+
+
+def test_undo_finds_its_result_after_a_sort_that_left_the_ids_behind(tmp_path, editing):
+    club = Club(tmp_path / "club", has_ids=True)
+    club.add("Cy 3-0 Di", "Ed 3-2 Flo")
+    with editing(club.project) as client:
+        edit = post(client, "add", sides=[["Ann"], ["Bo"]], score="3-1", date=DAY, sure=True)["edit"]
+        header, *rows = (line.rpartition(",") for line in club.sheet.read_text().splitlines())
+        moved = [f"{result},{id}" for (result, _, _), (_, _, id) in zip(sorted(rows), rows, strict=True)]
+        club.sheet.write_text("\n".join(["".join(header), *moved, ""]))
+        post(client, "undo", edit=edit)
+    club.holds("Cy 3-0 Di", "Ed 3-2 Flo")
+
+
+def test_a_damaged_journal_is_reported(club, run):
+    club.add("Ann 3-1 Bo")
+    (journal := club.sheet.with_name(".results.csv.edits")).write_bytes(journal.read_bytes()[:-9])
+    assert "is damaged" in run("recover", club.project).err

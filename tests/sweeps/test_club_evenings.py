@@ -206,8 +206,10 @@ class Evening:
         return Counter(Match(*row[:3], *map(int, row[3:])) for row in rows)
 
     def questions(self):
-        """What the entry page asks about: the words on each of its Put back buttons, and what the button sends."""
-        buttons = re.findall(r'aria-label="Put back (.*?)".*?data-body="(.*?)"', self.client.get("/enter").text)
+        """What the entry page asks about: what each button would put back, and what it sends."""
+        buttons = re.findall(
+            r'aria-label="(?:Put back|Add as well|\w+ again) (.*?)".*?data-body="(.*?)"', self.client.get("/enter").text
+        )
         return [(html.unescape(label), json.loads(html.unescape(body))) for label, body in buttons]
 
     def recover(self):
@@ -217,11 +219,14 @@ class Evening:
         assert not numbers - Counter(match.number for match in self.truth), "\n".join(self.story)
         while asked := self.questions():
             label, body = asked[0]
-            assert label.startswith("the renaming") or self.typed, "\n".join(
+            assert self.typed or (label.startswith("the deletion") and not self.has_ids), "\n".join(
                 [*self.story, f"needlessly asks about {label}"]
             )
             absent = map(str, Counter(self.truth) - Counter(map(self.as_now_named, self.in_sheet().elements())))
-            is_wanted = label.startswith(("the renaming", "the deletion")) or label.rpartition(" to ")[2] in absent
+            is_wanted = (
+                label.startswith(("the renaming", "the merging", "the deletion"))
+                or label.rpartition(" to ")[2] in absent
+            )
             self.post("recover", **body | {"put_back": is_wanted})
             self.post("recover", put_back=True)
             self.counts["asked"] += 1

@@ -124,10 +124,6 @@ class Book:
         """The conditions that rows must meet, as text."""
         return "\n".join(sorted(map(repr, map(tuple, self.options.conditions()))))
 
-    def has_name(self, name: str) -> bool:
-        """Whether somebody's name is spelt just so."""
-        return (found := self.names.find(name)) is not None and found[1] == name
-
     def lines(self, file: int) -> list[bytes]:
         return as_utf8(self.sources[file].name, self.sources[file].data).splitlines()
 

@@ -135,7 +135,7 @@ class Club(Store):
             done = journal.find(edit_id)
             if done is None or done.is_undone or not (done.undo or done.is_addition):
                 raise ChangedError("That edit can no longer be undone.")
-            edit.said, done.is_undone = f"Undone. {done.said}", True
+            edit.said, done.is_undone = f"Undone: \u201c{done.said}\u201d", True
             if keeper.book.version == done.after and done.undo:
                 draft = drafts.changed(keeper.book, done.undo)
                 if done.renaming and not done.renaming.is_merge:
@@ -148,7 +148,7 @@ class Club(Store):
                 if done.is_addition and watched.edit == done.id and not watched.is_deleted:
                     keeper.deleted(keeper.watching(row.file, row.line, edit.id))
                     return drafts.deleting(keeper.sheet(row.file), row.line)
-            raise ChangedError("The results have changed since, so that cannot be undone. Correct it instead.")
+            raise ChangedError("The results have changed since, so that cannot be undone.")
 
         return self.edit(id, edit_id, plan)
 

@@ -1,8 +1,10 @@
 """The latest edits, in a file beside the sheet. No rating depends on it: it serves retries, undoing and recovery."""
 
 import datetime as dt
+import logging
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -62,17 +64,31 @@ def journals_of(results: Any) -> list[Path]:
     return [found for each in named for path in paths_of(each) if (found := journal_of(path)).is_file()]
 
 
+def _decoded(path: Path, data: bytes, book: Book) -> _Stored:
+    try:
+        stored = parse_json(data, _Stored)
+        if stored.format == 1:
+            stored.watch, additions, made = watch_of(data, book)
+            del stored.edits[made:]
+            for edit in stored.edits:
+                edit.is_addition = edit.id in additions
+    except (msgspec.DecodeError, NestingError):
+        _warn_of_damage(path, len(data))
+        return _Stored(FORMAT)
+    return stored
+
+
+@cache
+def _warn_of_damage(path: Path, _size: int) -> None:
+    logging.getLogger("arpad").warning(f"{path} is damaged, so arpad cannot tell if its earlier edits are still there.")
+
+
 class Journal:
     def __init__(self, sheet: Path, book: Book) -> None:
         self._sheet, self._path = sheet, journal_of(sheet)
         stored = _Stored(FORMAT)
-        with suppress(FileNotFoundError, msgspec.DecodeError, NestingError):
-            stored = parse_json(data := self._path.read_bytes(), _Stored)
-            if stored.format == 1:
-                stored.watch, additions, made = watch_of(data, book)
-                del stored.edits[made:]
-                for edit in stored.edits:
-                    edit.is_addition = edit.id in additions
+        with suppress(FileNotFoundError):
+            stored = _decoded(self._path, self._path.read_bytes(), book)
         if stored.format > FORMAT:
             raise file_error(str(self._path), "a newer arpad wrote it. Upgrade arpad to go on entering results.")
         self.edits, self.watch, self._days = stored.edits, stored.watch, stored.days

@@ -2,14 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 
 import polars as pl
 
 from arpad.club import keys
 from arpad.club.book import Book, Row
 from arpad.club.entry import Entry
+from arpad.club.keys import Facts
 from arpad.club.survey import Survey
 from arpad.club.watch import WATCHED, Renaming, Watch, Watched
+
+WITNESSES = 20
+"""How many of a renamed player's results are looked for under the old name."""
 
 
 class Keeper(Survey):
@@ -18,11 +23,13 @@ class Keeper(Survey):
     def __init__(self, watch: Watch, book: Book) -> None:
         """Notes what is out of place, and accepts the corrections that were made by hand to rows with an id."""
         super().__init__(watch, book)
-        astray = [*self.missing, *filter(self.is_reverted, self.found)]
+        astray = [*self.missing, *self.perhaps_back, *filter(self.is_reverted, self.found)]
         suspects = {each: list(dict.fromkeys(row.key for row in self.suspects(each))) for each in astray}
         for each in watch.results:
             each.suspects = suspects.get(each)
         for each, row in self.found.items():
+            if each.id and row.id != each.id and book.ids is not None:
+                each.id = self._own_id(row)
             if row.key != each.key and not self.is_reverted(each):
                 self.accept(each, row)
 
@@ -52,6 +59,7 @@ class Keeper(Survey):
     def written(self, watched: Watched, entry: Entry, key: str, line: bytes) -> None:
         """Notes that an edit has entered or corrected a result."""
         if watched.key != (key := self.as_renamed(key)):
+            watched.former_cells = watched.entry.cells | watched.former_cells
             watched.is_corrected = True
             watched.former_keys = list(dict.fromkeys([*watched.former_keys, watched.key]))
             for each in (each for each in self.watch.results if watched.key in (each.suspects or ())):
@@ -75,18 +83,25 @@ class Keeper(Survey):
 
     def renamed(self, renaming: Renaming) -> None:
         """Notes that an edit has renamed a player in every row."""
+        if renaming.is_reused:  # It is being made again, and the watched results under the old name are another's.
+            return
+        old = self.book.names.key(renaming.old)
+        own = (key for key in self.results["key"] if old in key and old in Facts.of(key).names)
+        renaming.former_keys = renaming.former_keys or list(islice(own, WITNESSES))
         self._rename(renaming.old, renaming.new)
         for earlier in (each for each in self.watch.renamings if each.new == renaming.old):
             earlier.new, earlier.is_merge = renaming.new, earlier.is_merge or renaming.is_merge
-        kept = [each for each in self.watch.renamings if each.old not in (renaming.old, each.new)]
-        self.watch.renamings = [*kept, renaming]
+        kept = [each for each in self.watch.renamings if each.old != each.new and each is not renaming]
+        self.watch.renamings = [*kept, renaming][-WATCHED:]
 
     def forget(self, renaming: Renaming) -> None:
-        """Accepts that a lost renaming stays undone."""
+        """Accepts that a lost renaming stays undone, or that its old name is now somebody else's."""
         in_place = {each: row.number for each, row in self.found.items() if not self.is_reverted(each)}
-        self.watch.renamings.remove(renaming)
-        if not renaming.is_merge:
-            self._rename(renaming.new, renaming.old)
+        if self.lost_renamings[renaming]:
+            self.watch.renamings.remove(renaming)
+            if not renaming.is_merge:
+                self._rename(renaming.new, renaming.old)
+        renaming.is_reused = True
         self.results = Survey(self.watch, self.book).results
         self.others = self.results[self.others["number"]]
         for each, number in in_place.items():
@@ -95,7 +110,7 @@ class Keeper(Survey):
                 self.accept(each, self.found[each])
 
     def _rename(self, old: str, new: str) -> None:
-        """The former keys keep the old name too, by which a row is still known if somebody else is given that name."""
+        """The former keys keep the old name too, by which a row is still known after a merge is undone."""
         old_key, new_key = self.book.names.key(old), self.book.names.key(new)
 
         def with_new_name(listed: Iterable[str]) -> list[str]:
@@ -129,7 +144,8 @@ class Keeper(Survey):
         out_of_sight = {each.key: watch.twins[each.key] for each in self.unknown if each.key in watch.twins}
         watch.twins = out_of_sight | Counter(others["key"].filter(others["key"].is_in(wanted)))
         watch.note_as_seen(others)
-        # A name that an edit brings back belongs to somebody again, and is no sign of an older copy.
-        watch.renamings = [
-            each for each in watch.renamings if self.book.has_name(each.old) or not after.has_name(each.old)
-        ]
+        for each in list(watch.renamings):
+            if each.has_old_name(after) and not each.has_old_name(self.book):  # This edit has brought the name back.
+                each.is_reused = True
+                if any(key in after.counts for key in each.former_keys):
+                    watch.renamings.remove(each)

@@ -75,8 +75,8 @@ def renamed(key: str, old: str, new: str) -> str:
 
 
 def is_same_meeting(one: Facts, other: Facts) -> bool:
-    """Whether the same players met on the same day."""
-    return (one.date, one.names) == (other.date, other.names)
+    """Whether the same players met on the same day, allowing for a slip in a name."""
+    return one.date == other.date and all(any(_are_alike(name, each) for each in other.names) for name in one.names)
 
 
 def may_be_corrected(was: Facts, now: Facts) -> bool:

@@ -11,7 +11,7 @@ from arpad.club.book import Book, Row
 from arpad.club.entry import Entry
 from arpad.club.keys import Facts
 from arpad.club.sheet import ResultsSheet
-from arpad.club.watch import Watch, Watched
+from arpad.club.watch import Renaming, Watch, Watched
 from arpad.errors import DataError
 
 
@@ -22,11 +22,15 @@ class Survey:
         self.watch, self.book = watch, book
         self.found: dict[Watched, Row] = {}
         self._sheets: dict[int, ResultsSheet] = {}
-        self.lost_renamings = [each for each in watch.renamings if book.has_name(each.old)]
         self.results = book.results
         """The sheet's results, with the keys that they would have if no renaming had been lost."""
-        if self.lost_renamings:
-            self.results = book.results.with_columns(key=pl.Series([*map(self.as_renamed, book.results["key"])]))
+        self.lost_renamings: dict[Renaming, bool] = {}
+        """For each, whether rows of that very player have the old name, and not only of somebody who is so called."""
+        for renaming in (each for each in watch.renamings if each.has_old_name(book)):
+            is_proved = self.results["key"].is_in(renaming.former_keys).any()
+            if is_proved or not renaming.is_reused:
+                self.lost_renamings[renaming] = is_proved
+                self.results = book.results.with_columns(key=pl.Series([*map(self.as_renamed, book.results["key"])]))
         self._find()
         absent = [each for each in watch.results if each not in self.found]
         self.unknown = {each for each in absent if self._is_out_of_sight(each)}
@@ -34,6 +38,9 @@ class Survey:
         claimed = [row.number for row in self.found.values()]
         self.others = self.results.filter(~pl.col("number").is_in(claimed))
         """The rows that are not watched."""
+        gone = (each for each in absent if each.is_deleted and not self._has_id(each) and each not in self.unknown)
+        self.perhaps_back = [each for each in gone if self.suspects(each)]
+        """The deleted results that may be in the sheet again, in a corrected form."""
 
     def as_renamed(self, key: str) -> str:
         """A key from the sheet, with the lost renamings made again."""
@@ -46,15 +53,31 @@ class Survey:
         is_wanted = pl.col("id").is_in([each.id for each in watched if each.id])
         is_wanted |= pl.col("key").is_in([key for each in watched for key in (each.key, *each.former_keys)])
         rows = list(map(Row._make, self.results.filter(is_wanted).rows()))
-        by_id, by_key = defaultdict(list), defaultdict(list)
+        self._find_by_id(rows)
+        self._find_by_key(rows)
+
+    def _find_by_id(self, rows: list[Row]) -> None:
+        by_id = defaultdict(list)
         for row in rows:
             by_id[row.id].append(row)
-        for each in watched:
-            if each.id and by_id[each.id]:  # A row that was copied to start another gives two the same id.
-                self.found[each] = max(
-                    by_id[each.id], key=lambda row: (row.key == each.key, row.key in each.former_keys)
-                )
-        claimed, twins = set(self.found.values()), Counter(self.watch.twins)
+        listed = [each for each in self.watch.results if each.id and by_id[each.id]]
+        self.found |= {each: row for each in listed for row in by_id[each.id] if row.key == each.key}
+        # A sort that leaves out the id column gives each id to another row, so what a row says comes before its id.
+        taken = set(self.found.values())
+        free = {row.key: row for row in rows if row not in taken}
+        for each in listed:
+            if each not in self.found and not each.is_deleted and each.key in free:
+                self.found[each] = free.pop(each.key)
+        taken = set(self.found.values())
+        for each in (each for each in listed if each not in self.found):
+            if choices := [row for row in by_id[each.id] if row not in taken]:  # A copied row shares its id.
+                names = Facts.of(each.key).names
+                likeness = [(row.key in each.former_keys, len(names & Facts.of(row.key).names)) for row in choices]
+                self.found[each] = choices[likeness.index(max(likeness))]
+
+    def _find_by_key(self, rows: list[Row]) -> None:
+        watched, claimed, twins = self.watch.results, set(self.found.values()), Counter(self.watch.twins)
+        by_key = defaultdict(list)
         for row in (row for row in rows if row not in claimed):
             twins[row.key] -= 1
             if twins[row.key] < 0:
@@ -88,17 +111,28 @@ class Survey:
         return watched.is_corrected and not self._was_in_the_copy(watched)
 
     def suspects(self, watched: Watched) -> list[Row]:
-        """The rows that may be a lost result as somebody has changed it on purpose, the likeliest first."""
+        """The rows that may be a lost result as somebody has changed or typed it on purpose, the likeliest first."""
         if (row := self.found.get(watched)) is not None:
-            is_older_form = row.key in (watched.key, *watched.former_keys)
-            return [row] if watched.suspects or self._was_in_the_copy(watched) or not is_older_form else []
+            return [row] if watched.suspects or not self._is_from_older_copy(watched, row) else []
+        if watched.is_deleted and self._was_in_the_copy(watched):
+            return []
         forms = [Facts.of(key) for key in (watched.key, *watched.former_keys)]
-        is_alike = keys.is_same_meeting if self._has_id(watched) else keys.may_be_corrected
+        is_alike = keys.is_same_meeting if self._has_id(watched) or watched.is_deleted else keys.may_be_corrected
         alike = [row for row, facts in self._new_rows if any(is_alike(form, facts) for form in forms)]
         earlier = self.results.filter(pl.col("key").is_in(watched.suspects)).rows() if watched.suspects else []
-        found = sorted({*alike, *map(Row._make, earlier)}, key=lambda row: Facts.of(row.key).date != forms[0].date)
-        # A row that was changed by hand may have been changed past recognition.
-        return [row for row, _ in self._new_rows] if not found and self._was_in_the_copy(watched) else found
+        found = {*alike, *map(Row._make, earlier)}
+        if not found and self._was_in_the_copy(watched):  # It was changed by hand, perhaps past recognition.
+            return [row for row, _ in self._new_rows]
+        return sorted(found, key=lambda row: (Facts.of(row.key).date != forms[0].date, row))
+
+    def _is_from_older_copy(self, watched: Watched, row: Row) -> bool:
+        """Whether a reverted row can only have come with an older copy of the sheet."""
+        if row.key not in (watched.key, *watched.former_keys) or self._was_in_the_copy(watched):
+            return False
+        if not watched.is_deleted or self._has_id(watched) or watched.suspects is not None:
+            return True
+        # A deleted result may have been typed again, unless a later edit is lost as well.
+        return any(each.touched > watched.touched for each in self.missing)
 
     def _was_in_the_copy(self, watched: Watched) -> bool:
         """Whether its sheet has a later result. Then the copy that was saved had arpad's last change to this one."""

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from arpad.club.book import Book
 from arpad.club.entry import Entry
 
 WATCHED = 2000
@@ -26,6 +27,8 @@ class Watched(msgspec.Struct, omit_defaults=True, eq=False):
     is_deleted: bool = False
     former_keys: list[str] = []
     """What it was before arpad corrected it or renamed a player. An older copy of the sheet has one of these."""
+    former_cells: dict[str, str] = {}
+    """What its other cells held before arpad first corrected it."""
     written: bytes = b""
     """Its line in the file, by which it is still known if other options read that line differently."""
     where: str = ""
@@ -50,6 +53,15 @@ class Renaming(msgspec.Struct, omit_defaults=True, eq=False):
     new: str
     is_merge: bool = False
     """Whether somebody had the new name already."""
+    former_keys: list[str] = []
+    """The keys of the player's first results under the old name. A sheet that has one of them is an older copy."""
+    is_reused: bool = False
+    """Whether the old name has since been given to somebody else."""
+
+    def has_old_name(self, book: Book) -> bool:
+        """Whether the sheet has the old name. If only its case or spacing was changed, those count."""
+        found = book.names.find(self.old)
+        return found is not None and (found[1] == self.old or book.names.key(self.old) != book.names.key(self.new))
 
 
 class Watch(msgspec.Struct, omit_defaults=True):
