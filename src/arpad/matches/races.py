@@ -15,6 +15,8 @@ FACTS = ("field", "ahead", "tied", "showing")
 OUTCOMES = ("place", "tied", "showing")
 WIDEST_BOOK = 2.0
 """The implied chances of a large field add up to far more than those of a match."""
+SHORTEST_PRICE = 1.000001
+"""Where the margin on a long shot exceeds its chance, the price against it would otherwise be below 1."""
 TEAM = "team"
 """The feature that says which team, or car, an entrant has."""
 
@@ -63,7 +65,8 @@ def with_prices_against(entries: pl.DataFrame) -> pl.DataFrame:
             fair = implied ** power[number]
             total = np.bincount(number, fair)
             power -= np.log(total) * total / np.bincount(number, fair * np.log(implied))
-        against = np.where(((book > 0.9) & (book < WIDEST_BOOK))[number], 1 / (1 - 2 * fair + implied), np.nan)
+        against = np.maximum(1 / (1 - 2 * fair + implied), SHORTEST_PRICE)
+        against = np.where(((book > 0.9) & (book < WIDEST_BOOK))[number], against, np.nan)
         entries = entries.with_columns(pl.Series(f"{market}_away", against, nan_to_null=True))
     return entries
 
