@@ -127,3 +127,24 @@ def test_own_chances_say_nothing_of_other_matches(run, write, arguments, why):
     write("home,away,result,p_home\nAnn,Bo,1,0.6\n")
     done = run(*arguments, "--model", "own")
     assert (done.status, why in done.err) == (2, True)
+
+
+def test_an_order_free_model_refuses_to_be_scored_on_races(write):
+    files = [write(DUELS), write(RACES, "races.csv")]
+    with pytest.raises(arpad.DataError, match="there are races among these"):
+        arpad.evaluate(files, "bradley-terry", test_from="2026-01-04")
+
+
+def test_a_race_with_long_shots_in_a_wide_book_is_rated(write):
+    """In one race among equals, the Elo change of the winner is K times 1 less their chance."""
+    prices = enumerate([1.7, 3.5, 6, 10, 15, 25, 85, 95], 1)
+    race = write("event,name,place,odds\n" + "".join(f"Heat,Horse {place},{place},{odds}\n" for place, odds in prices))
+    assert arpad.rate(race)["Horse 1"] == approx(1500 + 20 * (1 - 1 / 8))
+
+
+def test_coming_races_are_no_part_of_a_simulated_season(run, write):
+    coming = write(
+        "date,event,name,place\n" + "".join(f"2026-02-01,Heat,{name},\n" for name in ("Ann", "Bo", "Di")), "coming.csv"
+    )
+    done = run("simulate", write(DUELS), "--fixtures", coming, "--model", "classic", "--runs", 10)
+    assert (done.status, "leaves out 3 rows" in done.err) == (0, True), done.err

@@ -150,7 +150,7 @@ def _check_one_league(known: pl.DataFrame, sides: int) -> None:
 def refuse_strangers(fit: Fit, fixtures: Matches) -> None:
     """Fixtures of other leagues can be skipped, but a season cannot do without one of its own."""
     codes = fit.competitors.codes(fixtures.names, fixtures.ids)
-    for pair in fixtures.fixtures.select(SIDES).rows():
+    for pair in fixtures.fixtures.select(SIDES).drop_nulls().rows():
         if len(unknown := [fixtures.names[side] for side in pair if codes[side] is None]) == 1:
             raise _no_side(unknown[0], "has no results", fit.competitors.hint(unknown[0]))
 

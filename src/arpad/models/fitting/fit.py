@@ -231,7 +231,7 @@ class Fit:
                 )
         fixed = {self.competitors.code(name): rating for name, rating in self.model.fixed_ratings.items()}
         if rows.height:
-            self.model.solve(self.state, columns_of(self.terms.coded(rows)), clusters, fixed)
+            self.model.solve(self.state, columns_of(self.classified(self.terms.coded(rows))), clusters, fixed)
 
     def copy_of_state(self) -> State:
         return resized(self.state, len(self.competitors), self.state.own.shape[1])
