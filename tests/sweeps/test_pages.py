@@ -48,8 +48,8 @@ READ = """() => {
     if (all(".pairing").length) tables.Sides = { Names: texts(all(".pairing span")) };
     return {
         tables,
-        text: document.querySelector("main").textContent,
-        errors: texts(all("main .error:not([hidden])")),
+        text: document.body.textContent,
+        errors: texts(all("main .error:not([hidden]), body > pre")),
         forms: all("main form").map((form) => new URLSearchParams(new FormData(form)).toString()),
         links: all("a[href]").map((link) => link.href),
     };
@@ -134,7 +134,7 @@ def typed_values(answers, rng):
     outsider = ratings.table(5)["name"][-1]
     return {
         "search": re.search(r"\w+", names[0])[0],
-        "min_matches": ratings.table()["matches"].median().__ceil__(),
+        "min_matches": int(ratings.table()["matches"].quantile(0.5, "higher")),
         "since": matches.played["date"][len(matches) // 2] if matches.has("date") else None,
         "home": outsider,
         "away": outsider,
@@ -318,5 +318,5 @@ def test_every_control_does_what_it_says(kind, browser, effort, seed, tmp_path, 
         for path in (each for each in menu if each != "/" and (each not in CALCULATORS or kind == MADE_UP[0])):
             sweep.visit(f"{client.base_url}{path}")
         sweep.visit(rng.choice([link for link in links if "/competitor" in link]))
-    assert sweep.faults == [], "\n".join(sweep.faults)
+        assert sweep.faults == [], "\n".join(sweep.faults)
     assert sweep.compared > len(menu)
