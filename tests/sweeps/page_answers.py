@@ -73,9 +73,8 @@ class Answers:
         ratings = self.ratings(model, group)
         row = ratings.table().filter(name=name)
         facts = {"Rating": row["rating"], "Matches": row["matches"]}
-        if ratings.model.is_order_free:
+        if ratings.model.is_order_free or (history := ratings.history(name))["new_rating"][-1] is None:
             return {"facts": facts}
-        history = ratings.history(name)
         since = ratings[name] - history["new_rating"][-1]
         changes = [since] * (abs(since) > 0.05) + history["change"].reverse().to_list()
         return {"facts": facts, "Matches": {"Change": paged(changes, page)}}
