@@ -283,8 +283,10 @@ class Sweep:
                 control.select_option(value=choice)
             elif kind in ("checkbox", "radio", "button"):
                 control.evaluate("it => it.click()")
-            else:
+            elif name in self.values:
                 control.fill(str(self.values[name]))
+            else:
+                self.fault(f"the sweep has no value to type in {name}")
             self.submit(form)
             self.open(address)
 

@@ -47,10 +47,10 @@ def test_the_calculators_need_no_file(serve, page):
         expect(page.locator("tbody tr").first).to_have_text("Aloss19000.909133-30.0001870.0constant")
         expect(page.locator(".chart .point")).to_have_count(1)
         page.get_by_role("link", name="Odds and Kelly").click()
-        for label, text in {"Odds 1": "evens", "Odds 2": "", "Odds 3": "", "Your chance 1": "55%"}.items():
-            page.get_by_label(label).fill(text)
-        for label in ("Your chance 2", "Your chance 3"):
+        for label in ("Your chance 2", "Your chance 3", "Odds 2", "Odds 3"):
             page.get_by_label(label).fill("")
+        for label, text in {"Odds 1": "evens", "Your chance 1": "55%"}.items():
+            page.get_by_label(label).fill(text)
         expect(page.get_by_role("region", name="Stakes").locator("td:last-child")).to_have_text(["10.00%"])
         assert client.get("/api/ratings").status_code == client.get("/quality").status_code == 404
 
