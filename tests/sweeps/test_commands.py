@@ -105,7 +105,7 @@ USES = [
     *uses(
         f"tune {RATED} {{format}}",
         "",
-        "--test-from {middle} --save tuned.toml && evaluate {results} --model tuned.toml",
+        "--test-from {middle} --save tuned.toml && predict {results} --model tuned.toml",
     ),
     *uses(f"tune {RATED} {{format}} --grid k=10:30:10", "", "--surface", model="classic"),
     *uses(f"features {RATED} {{format}}", "", "--prices quotes.csv"),
