@@ -77,7 +77,9 @@ class Predictor:
         is_provisional = bool(is_thin or getattr(forecast, "working_doubt", 0) > 0)
         better = getattr(forecast, "p_better", nan)
         numbers += [is_provisional, None if isnan(better) else better]
-        return Prediction(ours[0][1], theirs[0][1], *numbers)
+        made = object.__new__(Prediction)  # A frozen dataclass's own `__init__` is about twice as slow.
+        vars(made).update(zip(Prediction.__match_args__, (ours[0][1], theirs[0][1], *numbers), strict=True))
+        return made
 
 
 def _details(fit: Fit, details: dict[str, Any], home: int, away: int) -> tuple[dict[str, Any], tuple[Any, ...]]:
