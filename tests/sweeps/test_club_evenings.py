@@ -206,28 +206,36 @@ class Evening:
         return Counter(Match(*row[:3], *map(int, row[3:])) for row in rows)
 
     def questions(self):
-        """What the entry page asks about: what each button would put back, and what it sends."""
-        buttons = re.findall(
-            r'aria-label="(?:Put back|Add as well|\w+ again) (.*?)".*?data-body="(.*?)"', self.client.get("/enter").text
-        )
-        return [(html.unescape(label), json.loads(html.unescape(body))) for label, body in buttons]
+        """What the entry page asks about: each lost edit, any doubt about it, and what its buttons send."""
+        page = self.client.get("/enter").text.partition('id="lost"')[2].partition("</section>")[0]
+        items = re.findall(r'(?s)<li><span>(.*?)\n(.*?)</span>.*?data-body="(.*?)"', page)
+        return [
+            (html.unescape(what), html.unescape(doubt), json.loads(html.unescape(body))) for what, doubt, body in items
+        ]
+
+    def is_wanted(self, what, doubt):
+        """The organiser's answer, from the true results."""
+        held, truth = Counter(map(self.as_now_named, self.in_sheet().elements())), Counter(self.truth)
+        if what.lower().startswith("the deletion"):
+            surplus = [match for match in self.in_sheet() if (held - truth)[self.as_now_named(match)]]
+            return any(str(match) in doubt for match in surplus) or "now has" not in doubt
+        if what.lower().startswith(("the renaming", "the merging")):
+            return True
+        return what.rpartition(" to ")[2] in map(str, truth - held)
 
     def recover(self):
+        def numbers(matches):
+            return Counter(match.number for match in matches)
+
         self.counts["lost"] += len(self.questions())
+        allowed = numbers(self.truth) | numbers(self.in_sheet().elements())
         self.post("recover", put_back=True)
-        numbers = Counter(match.number for match in self.in_sheet().elements())
-        assert not numbers - Counter(match.number for match in self.truth), "\n".join(self.story)
+        assert not numbers(self.in_sheet().elements()) - allowed, "\n".join(self.story)
         while asked := self.questions():
-            label, body = asked[0]
-            assert self.typed or (label.startswith("the deletion") and not self.has_ids), "\n".join(
-                [*self.story, f"needlessly asks about {label}"]
-            )
-            absent = map(str, Counter(self.truth) - Counter(map(self.as_now_named, self.in_sheet().elements())))
-            is_wanted = (
-                label.startswith(("the renaming", "the merging", "the deletion"))
-                or label.rpartition(" to ")[2] in absent
-            )
-            self.post("recover", **body | {"put_back": is_wanted})
+            what, doubt, body = asked[0]
+            self.story.append(f"asked about {what}: {doubt}")
+            assert self.typed or not self.has_ids or "somebody else" in doubt, "\n".join(self.story)
+            self.post("recover", **body | {"put_back": self.is_wanted(what, doubt)})
             self.post("recover", put_back=True)
             self.counts["asked"] += 1
         assert self.in_sheet() == Counter(self.truth), "\n".join(self.story)

@@ -15,4 +15,4 @@ def verdict(bets: int, profit: float, low: float | None, high: float | None) -> 
         return f"With only {counted(bets, 'bet')}, the result could easily be luck."
     kind = "profit" if profit > 0 else "loss"
     could = "could well be luck" if low <= 0 <= high else "is unlikely to be luck alone"
-    return f"This {kind} {could}: the return on turnover is from {low:+.1%} to {high:+.1%}, with 95% confidence."
+    return f"This {kind} {could}: the return on turnover is from {low:+z.1%} to {high:+z.1%}, with 95% confidence."

@@ -32,7 +32,7 @@ WARM_UP = 0.3
 
 def _interval(row: Row) -> str | None:
     low, high = row.get("difference_low"), row.get("difference_high")
-    return None if low is None else f"{low:+.4f} to {high:+.4f}"
+    return None if low is None else f"{low:+z.4f} to {high:+z.4f}"
 
 
 SCORES = [
