@@ -132,3 +132,8 @@ def test_the_new_ratings_are_those_of_the_leaderboard(client):
     listed = {row["name"]: row["rating"] for row in client.get("/api/ratings").json()["rows"]}
     assert {row["name"]: row["new_rating"] for row in changes} == {name: listed[name] for name in ("Cy", "Ann")}
     assert [row["change"] for row in changes] == [10, -10]  # Both stood at 1510, and K is 20.
+
+
+def test_a_player_who_is_still_unrated_has_no_new_rating(write):
+    file = write("date,white,black,result\n2024-04-01,Ann,Bo,1-0\n")
+    assert arpad.add(file, "Ann", "Bo", "draw", date=DAY, model="fide")["new_rating"].to_list() == [None, None]

@@ -127,6 +127,6 @@ def changes(ratings: Ratings, survey: Survey, edit: str) -> pl.DataFrame:
     if ratings.model.is_order_free:  # No one result has a change of its own.
         return pl.DataFrame([(name, None, None, ratings[name]) for name in names], schema, orient="row")
     numbers = np.flatnonzero(races.numbers(survey.book.rows) == found[0][1].number) + 1
-    moves = ratings.history(names).filter(pl.col("number").is_in(numbers))["name", "change"].rows()
-    rows = [(name, ratings[name] - change, change, ratings[name]) for name, change in moves]
-    return pl.DataFrame(rows, schema, orient="row")
+    moves = ratings.history(names).filter(pl.col("number").is_in(numbers))["name", "change"]
+    now = pl.Series([ratings[name] for name in moves["name"]], dtype=pl.Float64)
+    return moves.with_columns(rating=now - pl.col("change"), new_rating=now).select(*schema).fill_nan(None)

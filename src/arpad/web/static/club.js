@@ -45,7 +45,7 @@ function tell({ said, edit, changes }, path) {
   const rows = changes.map(({ name, change, new_rating }) => make("tr", {},
     cell(name),
     cell(change === null ? "" : `${change < 0 ? "\u2212" : "+"}${Math.abs(change).toFixed(1)}`, `number ${change < 0 ? "loss" : "gain"}`),
-    cell(new_rating.toFixed(0), "number")));
+    cell(new_rating?.toFixed(0) ?? "unrated", "number")));
   const undo = make("button", { className: "plain", hidden: !edit || path === "undo" }, "Undo");
   Object.assign(undo.dataset, { post: "undo", body: JSON.stringify({ edit }) });
   announce(make("section", {}, make("header", {}, said, undo), make("table", { hidden: !rows.length }, ...rows)));
