@@ -87,7 +87,7 @@ def test_update_knows_the_ids_that_were_recorded_and_a_retry_is_named(date, capl
     ratings = arpad.Ratings()
     for id in (1, 1, 2):
         ratings.record("A", "B", result=1, id=id, **date)
-    assert caplog.messages == ["1 result was not added, because the ratings hold it already under the id '1'."]
+    assert caplog.text.count("1 result was not added, because the ratings hold it already under the id '1'.") == 1
     ratings = arpad.load(ratings.to_dict())
     assert [ratings.update(games(text, date)) for text in ("2AB", "3AB")] == [0, 1]
 
@@ -123,3 +123,63 @@ def test_a_rematch_in_a_second_file_is_no_copy(write):
     assert [len(arpad.read(first, other)) for other in (second, renumbered, write(FIRST_NIGHT))] == [4, 2, 2]
     heats = [race(name, {"date": "2026-03-02"}) for name in ("Heat 1", "Heat 2", "Heat 2")]
     assert played(arpad.rate(heats))["A"] == 2
+
+
+def on(day, text):
+    return games(text, {"date": f"2026-03-0{day}"})
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "total"),
+    [
+        (on(2, "1AB 2CD"), on(3, "1AD 2AC") + on(2, "3CD 4AB"), 4),
+        (on(2, "1AB 2CD"), on(2, "1AD 2AC 3CD 4AB"), 4),
+        (on(2, "1AB"), on(3, "1AB") + on(2, "2AB"), 2),
+        (on(2, "1CD 2AB") + on(1, "3AC"), on(3, "1AD 2BC 3CA") + on(2, "4CD 5AB"), 6),
+    ],
+    ids=["whole history", "one day", "only the date differs", "last two days"],
+)
+def test_the_ids_of_a_renumbered_file_prove_nothing(first, second, total):
+    ratings = arpad.load(arpad.rate(first).to_dict())
+    assert [ratings.update(second) for _ in range(2)] == [total - len(first), 0]
+    assert len(arpad.read(first, second)) == total
+
+
+def test_an_id_from_long_ago_shows_that_a_file_is_renumbered():
+    old = games(" ".join(f"{id}{'ABC'[id % 3]}{'DEFG'[id % 4]}" for id in range(1, 61)), {"date": "2025-01-01"})
+    ratings = arpad.load(arpad.rate(old + on(2, "61AB"), repeats="keep").to_dict())
+    assert ratings.update(on(3, "1BE") + on(2, "99AB")) == 1
+
+
+def test_the_names_of_renumbered_races_prove_nothing():
+    first = race(1, {"date": "2026-03-02"})
+    second = race(1, {"date": "2026-03-03"}) + race(2, {"date": "2026-03-02"})
+    ratings = arpad.rate(first)
+    assert [ratings.update(second) for _ in range(2)] == [1, 0]
+    assert played(arpad.rate([first, second]))["A"] == 2
+
+
+def test_a_result_that_only_its_id_shows_to_be_new_is_named(caplog):
+    first, second = on(1, "1AB") + on(2, "2CD"), on(2, "7CD") + on(3, "8AC")
+    assert arpad.rate(first).update(second) == 2
+    assert "looks just the same: 1 result (table, row 1)" in caplog.text
+    heats = [race(name, {"date": "2026-03-02"}) for name in ("Heat 1", "Heat 2")]
+    for files in ([first, second], heats):
+        assert any("so both count: table, row 1." in note for note in arpad.read(files).account.notes)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "added", "named"),
+    [(6, 10, 4, "2 results (table, row 1 to 2)"), (2, 5, 3, "3 results (table, row 1 to 3)"), (3, 10, 2, None)],
+    ids=["short overlap", "earlier part", "long overlap"],
+)
+def test_undated_rows_that_are_added_again_are_named(caplog, start, end, added, named):
+    rows = [{"winner": winner, "loser": "Zed"} for winner in "ABCDEFGHIJ"]
+    assert arpad.rate(rows[:8]).update(rows[start:end]) == added
+    doubts = [each.partition("looks just the same: ")[2] for each in caplog.messages if "Added as new" in each]
+    assert doubts == ([f"{named}."] if named else [])
+
+
+def test_a_whole_history_with_a_rematch_raises_no_doubt(date, caplog):
+    assert arpad.rate(games("AB CD", date)).update(games("AB CD AB", date)) == 1
+    assert "Added as new" not in caplog.text

@@ -1,7 +1,7 @@
 """Which results some ratings hold, in bounded memory: enough to count a retry once, and to tell new from changed."""
 
 import logging
-from collections import OrderedDict, defaultdict
+from collections import Counter, OrderedDict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import Annotated
@@ -20,6 +20,8 @@ KEPT = 2_000
 """How many of the latest results are remembered one by one."""
 KEPT_IDS = 10_000
 SAVED_DAYS, SAVED_AT_LEAST, OPENING = 31, 50, 20
+SHORTEST_OVERLAP = 5
+"""Undated results repeat the latest ones only if this many in a row do, or all that are given."""
 _MASK = 2**52 - 1  # Whatever reads the JSON can hold these exactly.
 
 Hash = Annotated[int, msgspec.Meta(ge=0, le=_MASK)]
@@ -55,7 +57,7 @@ class Journal(msgspec.Struct, forbid_unknown_fields=True):
 
     def add(self, rows: pl.DataFrame, unseen: int = 0, ids: Sequence[str | None] | None = None) -> None:
         """Notes some results, with their `ids` if those are not in the rows. `unseen` results came before these."""
-        prints = _prints(rows)
+        prints = prints_of(rows)
         if unseen:
             self.checksum, self.latest, self.latest_ids = None, [], []
         if self.checksum is not None:
@@ -80,48 +82,47 @@ class Journal(msgspec.Struct, forbid_unknown_fields=True):
             self.count, self.checksum, self.opening, self.latest[kept], dict(self.ids), self.latest_ids[kept]
         )
 
-    def are_new(self, rows: pl.DataFrame, ids: pl.Series) -> Array:
+    def has_dates_like(self, rows: pl.DataFrame) -> bool:
+        """Whether both the held results and these rows have dates."""
+        return "date" in rows.columns and bool(self.latest) and self.latest[-1][0] != UNDATED
+
+    def forgotten_until(self) -> int:
+        """Gives the last day whose results may not all be among the `latest`."""
+        return self.latest[0][0] if self.count > len(self.latest) else UNDATED
+
+    def are_new(self, prints: Array, has_new_id: Array, is_dated: bool) -> Array:
         """Which results are not held. They are in rating order: the whole history, its end, or what has come since.
 
         A result that looks like a held one is that one, unless the held one has an id and this has a new one.
         """
-        prints, places = _prints(rows), np.arange(rows.height)
+        places = np.arange(len(prints))
         is_whole = len(prints) >= self.count and _checksum(prints[: self.count]) == self.checksum
-        if is_whole and (not 0 < self.count <= len(self.latest) or self.latest[0][0] < self.latest[-1][0]):
-            return places >= self.count  # Rematches cannot repeat a long history, or one of several days.
-        if "date" in rows.columns and self.latest[-1][0] != UNDATED:
-            return self._new_by_date(prints, ids)
-        have_new_ids = (~ids.is_in({*self.ids, *self.latest_ids} - {None})).fill_null(False).to_numpy()
-        if have_new_ids.all() and all(self.latest_ids):
-            return have_new_ids
+        is_short = 0 < self.count <= len(self.latest) and self.latest[0][0] == self.latest[-1][0]
+        if is_whole and not is_short:  # Rematches cannot repeat a long history, or one of several days.
+            return places >= self.count
+        if is_dated:
+            return self._new_by_date(prints, has_new_id)
+        if has_new_id.all() and all(self.latest_ids):
+            return has_new_id
         repeated = self.count if is_whole else self._overlap(prints[:, 2].tolist())
         new = places >= repeated
-        for row, id in zip(range(repeated)[::-1], reversed(self.latest_ids), strict=False):
-            new[row] = have_new_ids[row] and id is not None
+        for row, held_id in zip(reversed(range(repeated)), reversed(self.latest_ids), strict=False):
+            new[row] = has_new_id[row] and held_id is not None
         return new
 
-    def _new_by_date(self, prints: Array, ids: pl.Series) -> Array:
-        today, days = self.latest[-1][0], prints[:, 0]
-        complete_after = self.latest[0][0] if self.count > len(self.latest) else UNDATED
+    def _new_by_date(self, prints: Array, has_new_id: Array) -> Array:
+        today, complete_after, days = self.latest[-1][0], self.forgotten_until(), prints[:, 0]
         new, compared = days > today, np.flatnonzero((days > complete_after) & (days <= today))
-        held: dict[Print, list[str | None]] = defaultdict(list)
-        for each, id in zip(self.latest, self.latest_ids, strict=True):
-            held[each].append(id)
-        given = {row: (tuple(prints[row].tolist()), ids[row]) for row in compared.tolist()}
-        known = {(each[0], id) for each, id in zip(self.latest, self.latest_ids, strict=True) if id}
-        have_new_ids = {
-            row for row, (each, id) in given.items() if id and id not in self.ids and (each[0], id) not in known
-        }
-        for row in sorted(given, key=lambda row: (given[row][0][0], given[row][1]) not in known):  # Known ids go first.
-            each, id = given[row]
-            if same := [other for other in held[each] if other is None or row not in have_new_ids]:
-                held[each].remove(id if id in same else same[0])
-            new[row] = not same
-        # For each meeting that is held but not given, whether it had an id.
-        missed = {each[:2]: all(left) for each, left in held.items() if left}
+        given = {row: tuple(prints[row].tolist()) for row in compared.tolist()}
+        met_without_id = {each[:2] for each, id in zip(self.latest, self.latest_ids, strict=True) if id is None}
+        new_by_id = {row for row, each in given.items() if has_new_id[row] and each[:2] not in met_without_id}
+        unmatched = Counter(self.latest)
+        for row, each in given.items():
+            new[row] = row in new_by_id or not unmatched[each]
+            unmatched[each] -= not new[row]
+        met_but_not_given = {each[:2] for each in +unmatched}
         for row in compared[new[compared]].tolist():
-            meeting = given[row][0][:2]
-            may_correct = meeting in missed and not (missed[meeting] and row in have_new_ids)
+            may_correct = row not in new_by_id and given[row][:2] in met_but_not_given
             if days[row] < today or (may_correct and not new.all()):
                 raise ChangedError(row)
             if may_correct:
@@ -145,7 +146,7 @@ class Journal(msgspec.Struct, forbid_unknown_fields=True):
         if self.checksum is None and given[max(self.count - len(held), 0) : self.count] == held:
             return self.count
         for size in range(min(len(held), len(given)), 0, -1):
-            if held[-size] == given[0] and held[-size:] == given[:size] and size >= min(len(given), 5):
+            if held[-size] == given[0] and held[-size:] == given[:size] and size >= min(len(given), SHORTEST_OVERLAP):
                 return size
         size = min(len(given), len(opening))
         if size > 2 and SequenceMatcher(None, given[:size], opening[:size]).ratio() > 0.66:
@@ -163,10 +164,11 @@ def _say(message: str) -> None:
     logging.getLogger("arpad").warning(message)
 
 
-def _prints(rows: pl.DataFrame) -> Array:
+def prints_of(rows: pl.DataFrame, sides: Sequence[str] = SIDES) -> Array:
+    """Gives the `Print` of each row, with its sides taken in this order."""
     columns = columns_of(rows)
     who = np.zeros(rows.height, np.uint64)
-    for side in SIDES:
+    for side in sides:
         codes = getattr(columns, side)
         hashes = np.where(codes.astype(np.int64) == NOBODY, 0, _mixed(codes.astype(np.uint64) + 1))
         who = _mixed(who + (hashes if hashes.ndim == 1 else hashes.sum(axis=1)))

@@ -12,8 +12,9 @@ from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit
 from arpad.models.fitting.tags import start_at_tags
 from arpad.ratings.fixtures import in_codes, in_seasons
+from arpad.ratings.live.comparison import compare
 from arpad.ratings.live.journal import ChangedError, Journal, ids_of
-from arpad.ratings.live.recording import FEW_ACCOUNTS, check_next_day, described, logger
+from arpad.ratings.live.recording import FEW_ACCOUNTS, check_next_day, logger
 
 NAMED = 20
 """A message names at most this many runs of rows."""
@@ -29,8 +30,7 @@ def new_results(fit: Fit, journal: Journal, matches: Matches) -> Array:
     codes = fit.competitors.codes(matches.names, matches.ids).fill_null(len(fit.competitors))
     coded, names_races = in_codes(matches.played, codes), any("event" in file.headers for file in matches.account.files)
     try:
-        is_new = journal.are_new(coded, ids_of(coded, names_races))
-        is_new = _minding_ids(journal, matches, coded, is_new) if "id" in coded.columns else is_new
+        is_new, reuses_id, looks_held = compare(journal, coded, ids_of(coded, names_races))
     except ChangedError as changed:
         what, facts = "These results differ from those that were rated: an earlier one has changed, or is missing", {}
         if (row := changed.args[0]) is not None:
@@ -44,32 +44,18 @@ def new_results(fit: Fit, journal: Journal, matches: Matches) -> Array:
         raise DataError(f"{fit.model.label} rates all the games at once, so give all the results, from the first.")
     if has(rows := matches.played.filter(is_new), "date"):
         check_next_day(fit, day_of(rows["date"][0]))
+    if "id" in coded.columns:  # The names of races are expected to come again.
+        _name_added(matches, reuses_id, "another result had the same id")
+    _name_added(matches, looks_held, "the ratings hold a result that looks just the same")
     _name_the_rest(matches, is_new)
     return is_new
 
 
-def _minding_ids(journal: Journal, matches: Matches, coded: pl.DataFrame, is_new: Array) -> Array:
-    """Looks again at the results that seem new although their ids are known. Each is a repeat, a correction or neither.
-
-    Some files number their rows from 1 each time. That shows in an id with other sides, or with a later date.
-    """
-    known = coded.with_row_index("row").filter(pl.col("id").is_in(list(journal.ids)), pl.col("id").is_unique(), is_new)
-    if known.is_empty():
-        return is_new
-    told = [(result.split(), journal.ids[id][0].split()) for id, result in described(known)]
-    is_dated = has(known, "date") and journal.latest[-1][0] != UNDATED
-    is_later = is_dated and day_of(known["date"][-1]) > journal.latest[-1][0]
-    if is_later or any({*new[:2]} != {*old[:2]} for new, old in told):
-        places = _places(matches, matches.played[known["row"]])
-        logger.warning(
-            f"Added as new, although another result had the same id: {counted(known.height, 'result')} ({places})."
-        )
-        return is_new
-    for row, (new, old) in zip(known["row"], told, strict=True):
-        if new != old:
-            raise ChangedError(row)
-        is_new[row] = False
-    return is_new
+def _name_added(matches: Matches, is_doubtful: Array, doubt: str) -> None:
+    """Counts and names some results that are added in spite of a doubt."""
+    if (rows := matches.played.filter(is_doubtful)).height:
+        count = counted(int((are_first(matches.played) & is_doubtful).sum()), "result")
+        logger.warning(f"Added as new, although {doubt}: {count} ({_places(matches, rows)}).")
 
 
 def _name_the_rest(matches: Matches, is_new: Array) -> None:

@@ -8,11 +8,11 @@ from arpad.matches.calendar import Calendar
 from arpad.matches.fields import SIDES, TEAM_LIMIT
 from arpad.matches.quotes import with_latest_prices
 from arpad.matches.table import Matches, seats
+from arpad.reading.assembly.copies import mark_copies
 from arpad.reading.assembly.event_dates import with_last_days
 from arpad.reading.assembly.features import with_typed_features
 from arpad.reading.assembly.identity import Roster, with_contexts
 from arpad.reading.assembly.left_out import (
-    mark_copies,
     mark_far_ahead,
     mark_stale_fixtures,
     set_aside,
@@ -54,7 +54,7 @@ class Assembler:
         if "race" in frame.columns:
             frame, entries, summary = as_races(frame, summary, names(), options.skip_bad_rows)
         if frame.height:
-            frame = mark_copies(frame, summary)
+            frame, summary = mark_copies(frame, summary)
             if self._total is None:  # Files that overlap are not read in batches.
                 refuse_overlap(frame, summary, names)
             frame, summary = with_last_days(*set_aside(frame, summary))

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from itertools import combinations
 
 import polars as pl
 
@@ -10,15 +9,12 @@ from arpad.engine.state import UNDATED
 from arpad.errors import counted
 from arpad.matches.calendar import is_far_ahead
 from arpad.matches.summary import ReadingSummary
-from arpad.matches.table import seats
 from arpad.reading.advice import RemediableError, Remedy, off
 from arpad.reading.cells.marks import marked, problem
-from arpad.reading.cells.venues import home_side_first
 from arpad.reading.columns.headers import SEAT
 
 STALE_DAYS = 180
 """Without seasons, an unplayed row this long before the last result is taken never to have been played."""
-SHORTEST_COPY = 5
 
 _PLAYED = pl.col("result").is_not_null()
 
@@ -67,56 +63,6 @@ def mark_far_ahead(rows: pl.DataFrame) -> pl.DataFrame:
         return rows
     why = "is over a year past both today and the other results"
     return marked(rows, day >= days[first], problem=problem("date", rows["date"].cast(pl.Date).cast(pl.String), why))
-
-
-def mark_copies(rows: pl.DataFrame, summary: ReadingSummary) -> pl.DataFrame:
-    """The same dated match in a second file, or a fixture that another file has since given a result."""
-    when = [name for name in ("date", "sequence") if name in rows.columns]
-    if rows["file"][0] == rows["file"][-1]:
-        return rows
-    ids = ["id"] if _ids_tell_apart(rows, summary) else []
-    if not when:
-        return _mark_undated_copies(rows, ids)
-    shared = rows.select(when[0], "file").unique().drop_nulls()[when[0]]
-    places = rows[when[0]].is_in(shared.filter(shared.is_duplicated()).implode()).arg_true()
-    meeting = [pl.col(when[0]), *map(pl.col, seats(rows))]
-    outcome = [pl.col(name) for name in ("result", "home_score", "away_score") if name in rows.columns]
-    some = rows[places].with_columns(kept=pl.col("left_out").is_null() if "left_out" in rows.columns else True)
-    if "neutral" in some.columns:  # There, either side may be listed first.
-        some = home_side_first(some, (some["neutral"] & (some["home"] > some["away"])).fill_null(False))
-    # Two such matches within one file are both real, so the nth in one file is a copy of the nth in another.
-    some = some.with_columns(nth=pl.int_range(pl.len()).over("file", "kept", *meeting, *outcome, *ids))
-    copy = ~pl.struct("nth", "kept", *meeting, *outcome, *ids).is_first_distinct()
-    overtaken = ~_PLAYED & _PLAYED.any().over(meeting) & ~_PLAYED.any().over("file", *meeting)
-    copies = places.filter(some.select(copy | overtaken).to_series())
-    return marked(rows, pl.int_range(pl.len()).is_in(copies.implode()), left_out=pl.lit("repeat"))
-
-
-def _ids_tell_apart(rows: pl.DataFrame, summary: ReadingSummary) -> bool:
-    """Whether the files share one series of ids: they have the same headers, and no id stands for two meetings."""
-    if "id" not in rows.columns or any(file.headers != summary.files[0].headers for file in summary.files):
-        return False
-    shared = rows.filter(pl.col("id").is_duplicated())
-    return (
-        not rows["id"].has_nulls() and shared["id"].n_unique() == shared.select("id", "^date$", *seats(rows)).n_unique()
-    )
-
-
-def _mark_undated_copies(rows: pl.DataFrame, ids: list[str]) -> pl.DataFrame:
-    """A file that starts as an earlier one does, for all the length of the shorter, is a copy or a later version."""
-    told = pl.struct(*seats(rows), *ids, "^(result|home_score|away_score)$")
-    played = rows.with_row_index().filter(_PLAYED).select("index", "file", told=told).partition_by("file")
-    copies = [
-        later["index"][:size]
-        for earlier, later in combinations(played, 2)
-        if (size := min(earlier.height, later.height)) >= (2 if earlier.height == later.height else SHORTEST_COPY)
-        and earlier["told"][:size].equals(later["told"][:size])
-    ]
-    return (
-        marked(rows, pl.int_range(pl.len()).is_in(pl.concat(copies).implode()), left_out=pl.lit("repeat"))
-        if copies
-        else rows
-    )
 
 
 def mark_stale_fixtures(rows: pl.DataFrame) -> pl.DataFrame:

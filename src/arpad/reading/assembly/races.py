@@ -9,6 +9,7 @@ from arpad.matches.fields import TEAM_LIMIT, feature_column, features_in
 from arpad.matches.summary import ReadingSummary
 from arpad.matches.table import seat_name, seats
 from arpad.reading.advice import RemediableError, Remedy
+from arpad.reading.assembly.copies import mark_copied_races
 from arpad.reading.assembly.left_out import set_aside
 
 _TEAM = feature_column(races.TEAM)
@@ -23,7 +24,7 @@ def as_races(
     entries, summary = set_aside(rows.filter(is_entry) if matches.height else rows, summary)
     entries = _with_teams(_numbered(entries, names))
     entries, summary = _without_unsound(entries, summary, names, skip_bad)
-    entries, summary = set_aside(_mark_copies(entries, summary), summary)
+    entries, summary = set_aside(*mark_copied_races(entries, summary))
     entries = entries.with_columns(
         **races.in_order(*(entries[name].to_numpy() for name in ("race", "mark", "finished"))),
         order=pl.col("race") if not matches.height else pl.col("order").min().over("race"),
@@ -110,22 +111,6 @@ def _without_unsound(
         cause = f"{summary.place(file, line)}: {why}."
         raise RemediableError(cause, remedies, otherwise, file=summary.files[file].name, line=line)
     return set_aside(entries.with_columns(left_out=pl.when(unsound).then(pl.lit("bad"))), summary)
-
-
-def _mark_copies(entries: pl.DataFrame, summary: ReadingSummary) -> pl.DataFrame:
-    """A race that another file has too, on the same day and with the same entrants in the same order."""
-    if entries["file"].n_unique() < 2:
-        return entries
-    told = pl.struct("home", pl.col("mark").rank("min")).sort()
-    each = entries.group_by("race", maintain_order=True).agg(
-        pl.col("file", "^date$").first(), told=told, event=pl.col("event").first()
-    )
-    same = ["told", "date" if "date" in each.columns else "event"]
-    headers = summary.files[0].headers
-    if "event" not in same and "event" in headers and all(file.headers == headers for file in summary.files):
-        same.append("event")  # Files of one kind give a race one name.
-    copies = each.filter(~pl.struct(*same, nth=pl.int_range(pl.len()).over("file", *same)).is_first_distinct())["race"]
-    return entries.with_columns(left_out=pl.when(pl.col("race").is_in(copies.implode())).then(pl.lit("repeat")))
 
 
 def _as_matches(duels: pl.DataFrame, with_features: bool) -> pl.DataFrame:

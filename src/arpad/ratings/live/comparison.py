@@ -1,0 +1,80 @@
+"""Compares some results with those that the ratings hold, by their ids as far as those prove anything."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from arpad.engine.state import Array
+from arpad.matches.table import SIDES
+from arpad.ratings.live.journal import ChangedError, Journal, prints_of
+from arpad.ratings.live.recording import described
+
+
+class Comparison(NamedTuple):
+    """Each field has an entry for every row that was compared."""
+
+    is_new: Array
+    reuses_id: Array
+    """The row is new, although a held result has its id."""
+    looks_held: Array
+    """The row is new, although it looks just like a held result that no other row stands for."""
+
+
+def compare(journal: Journal, rows: pl.DataFrame, ids: pl.Series) -> Comparison:
+    """Raises `ChangedError` if an earlier result has changed. The rows are in rating order and in the fit's codes.
+
+    Some files number their rows afresh each time. Once one id is seen to be used again, none proves anything.
+    """
+    prints, is_dated = prints_of(rows), journal.has_dates_like(rows)
+    has_known_id = ids.is_in({*journal.ids, *journal.latest_ids} - {None}).fill_null(False).to_numpy()
+    known = rows.with_columns(id=ids).with_row_index("row").filter(has_known_id)
+    is_one_series = known.is_empty() or not (
+        _reuses_a_recent_id(journal, known, is_dated) or _reuses_an_older_id(journal, known, is_dated)
+    )
+    has_new_id = ids.is_not_null().to_numpy() & ~has_known_id & is_one_series
+    is_new = journal.are_new(prints, has_new_id, is_dated)
+    if is_one_series:
+        is_new[_repeats(journal, known.filter(pl.col("id").is_unique(), is_new[has_known_id]))] = False
+    reuses_id = is_new & has_known_id & (not is_one_series)
+    return Comparison(is_new, reuses_id, _look_held(journal, prints, is_new, is_dated))
+
+
+def _reuses_a_recent_id(journal: Journal, known: pl.DataFrame, is_dated: bool) -> bool:
+    """Whether one of the latest results has the id of one of these rows, but other sides or another date."""
+    meetings = defaultdict(set)
+    for order in (SIDES, SIDES[::-1]):  # A correction may turn the winner into the loser.
+        for id, (day, who, _) in zip(known["id"], prints_of(known, order).tolist(), strict=True):
+            meetings[id].add((day if is_dated else None, who))
+    return any(
+        id in meetings and (day if is_dated else None, who) not in meetings[id]
+        for (day, who, _), id in zip(journal.latest, journal.latest_ids, strict=True)
+    )
+
+
+def _reuses_an_older_id(journal: Journal, known: pl.DataFrame, is_dated: bool) -> bool:
+    """Whether an id from before the latest results now has a later date or other sides. Only its sides were kept."""
+    older = known.filter(~pl.col("id").is_in({*journal.latest_ids} - {None}), pl.col("id").is_unique())
+    if older.is_empty():
+        return False
+    if is_dated and (prints_of(older)[:, 0] > journal.forgotten_until()).any():
+        return True
+    return any({*result.split()[:2]} != {*journal.ids[id][0].split()[:2]} for id, result in described(older))
+
+
+def _repeats(journal: Journal, known: pl.DataFrame) -> list[int]:
+    """Gives the rows that repeat what their ids were remembered for. One with another outcome is a changed result."""
+    remembered = known.filter(pl.col("id").is_in(list(journal.ids)))
+    for row, (id, result) in zip(remembered["row"], described(remembered), strict=True):
+        if result != journal.ids[id][0]:
+            raise ChangedError(row)
+    return remembered["row"].to_list()
+
+
+def _look_held(journal: Journal, prints: Array, is_new: Array, is_dated: bool) -> Array:
+    """Marks the new rows that are the same as a held result, unless the other rows account for all such results."""
+    held = Counter(day * is_dated + what for day, _, what in journal.latest)
+    looks = prints[:, 0] * is_dated + prints[:, 2]
+    unaccounted = held - Counter(looks[~is_new & np.isin(looks, list(held))].tolist())
+    return is_new & np.isin(looks, list(unaccounted))
