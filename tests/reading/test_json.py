@@ -33,7 +33,7 @@ def test_keys_that_are_names_do_not_become_columns(saved):
     matches = arpad.read(saved(GAMES))
     assert matches.table()["home", "away", "result"].rows() == [(g["home"], g["away"], g["result"]) for g in GAMES]
     assert list(matches.account.files[0].unused) == ["serves.court"]
-    assert any("keys within serves" in note for note in matches.account.notes)
+    assert any("keys are rare" in note and "serves.Player 0" in note for note in matches.account.notes)
 
 
 def test_an_option_reaches_any_inner_field(saved):
@@ -69,3 +69,50 @@ def test_an_item_that_is_no_record_is_named(write, form):
 def test_columns_of_unequal_length_are_not_taken_for_teams(write):
     with pytest.raises(arpad.DataError, match="winner, loser differ in length"):
         arpad.read(write(json.dumps({"winner": ["Ann", "Bo"], "loser": ["Cy"]}), "games.json"))
+
+
+@pytest.mark.parametrize(
+    "keyed",
+    [
+        lambda game: {game["home"]: 3, game["away"]: 1},
+        lambda game: {"aces": dict.fromkeys(NAMES if game is GAMES[0] else [game["home"]], 0)},
+    ],
+    ids=["keys of the record", "one record lists everybody"],
+)
+def test_names_are_not_read_wherever_they_are_keys(saved, keyed):
+    matches = arpad.read(saved([game | keyed(game) for game in GAMES]))
+    assert (len(matches), list(matches.account.files[0].unused)) == (40, ["serves.court"])
+
+
+def test_rare_keys_that_mean_something_are_read(saved):
+    games = [game | {"score": {"home": game["result"], "away": 1 - game["result"]}} for game in GAMES]
+    games[1] |= {"neutral": True, "home_2": "Zed", "odds": {"home": 1.5, "away": 2.5}}
+    games[2] |= {"overtime": True, "score": {"home": 0, "away": 1, "penalties": 0}}
+    games[3] |= {"status": "walkover"}
+    matches = arpad.read(saved(games))
+    table = matches.table()
+    assert (len(table), table["neutral", "home_2", "odds_home"].row(1)) == (39, (True, "Zed", 1.5))
+    assert matches.account.files[0].headers["overtime"] == "overtime"
+    assert "score.penalties" in matches.account.files[0].unused
+
+
+@pytest.mark.parametrize("outcome", [{"hg": 2, "ag": 1}, {"score": {"home": 2, "away": 1}}, {"ended": "2-1"}], ids=str)
+def test_scores_are_read_among_many_fixtures(saved, outcome):
+    games = [{"home": game["home"], "away": game["away"]} for game in GAMES]
+    matches = arpad.read(saved([game | outcome for game in games[:12]] + games[12:]))
+    assert (matches.table()["home_score", "away_score"].rows(), matches.fixtures.height) == ([(2, 1)] * 12, 28)
+
+
+def test_a_rare_entrant_is_kept(write):
+    by_name = [{"game": n, "Ann": 9, "Bo": 5, "Cy": 2} | ({"Di": 1} if n == 3 else {}) for n in range(6)]
+    by_seat = [
+        {
+            f"{word}{seat}": each
+            for seat in range(1, len(game))
+            for word, each in zip(("player", "score"), [*game.items()][seat], strict=True)
+        }
+        for game in by_name
+    ]
+    for games in (by_name, by_seat):
+        ratings = arpad.rate(write(json.dumps(games), "games.json"), winning="high")
+        assert dict(ratings.table()["name", "matches"].rows()) == {"Ann": 6, "Bo": 6, "Cy": 6, "Di": 1}

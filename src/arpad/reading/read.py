@@ -12,6 +12,7 @@ from arpad.reading.advice import RemediableError, Remedy, that_work
 from arpad.reading.assembly.assembler import Assembler
 from arpad.reading.cells.rows import read_rows
 from arpad.reading.columns.mapping import is_header, is_headerless, map_sheets
+from arpad.reading.columns.rare_keys import needs_of
 from arpad.reading.formats.detection import open_sheets
 from arpad.reading.formats.sheet import Sheet
 from arpad.reading.options import Options
@@ -69,8 +70,8 @@ def _priced(matches: Matches, options: Options) -> Matches:
 
 
 def _sheets(sources: list[Any], options: Options) -> list[Sheet]:
-    test, headerless, named = partial(is_header, options=options), is_headerless(options), options.headers_named()
-    return [sheet for source in sources for sheet in open_sheets(source, test, headerless, named)]
+    test, headerless, needs = partial(is_header, options=options), is_headerless(options), needs_of(options)
+    return [sheet for source in sources for sheet in open_sheets(source, test, headerless, needs)]
 
 
 def _read(sheets: list[Sheet], options: Options) -> Matches:

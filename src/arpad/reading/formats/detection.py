@@ -4,7 +4,7 @@ import math
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
@@ -18,7 +18,16 @@ from arpad.reading.formats.delimited import LARGE, read_delimited
 from arpad.reading.formats.frames import POLARS_FAILURES, as_frame
 from arpad.reading.formats.pgn import TAG, read_pgn
 from arpad.reading.formats.records import read_json
-from arpad.reading.formats.sheet import HEADER_SEARCH_ROWS, HeaderTest, Sheet, are_values, distinct, likeliest_header
+from arpad.reading.formats.sheet import (
+    DEFAULT_NEEDS,
+    HEADER_SEARCH_ROWS,
+    HeaderTest,
+    Needs,
+    Sheet,
+    are_values,
+    distinct,
+    likeliest_header,
+)
 from arpad.reading.sources.locations import is_larger, open_sources
 from arpad.reading.sources.source import DAMAGED, Source, file_error, named_errors
 from arpad.reading.values.coding import load_kernel
@@ -31,13 +40,13 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def open_sheets(
-    given: object, is_header: HeaderTest, headerless: bool = False, tags: Sequence[str] = ()
+    given: object, is_header: HeaderTest, headerless: bool = False, needs: Needs = DEFAULT_NEEDS
 ) -> Iterator[Sheet]:
-    """The sheets behind a location, or a frame as one sheet. `tags` are wanted of PGN or JSON as columns."""
+    """The sheets behind a location, or a frame as one sheet."""
     if not isinstance(given, str | os.PathLike | Source):
         return iter([Sheet.of("table", as_frame(given))])
     sources = [given] if isinstance(given, Source) else open_sources(given)
-    sheets = (sheet for source in sources for sheet in sheets_of(source, is_header, headerless, tags))
+    sheets = (sheet for source in sources for sheet in sheets_of(source, is_header, headerless, needs))
     if isinstance(given, Source) or not is_larger(given, LARGE):
         return sheets
     with ThreadPoolExecutor(1) as pool:  # Files are read and parsed without the GIL, so the kernel can load meanwhile.
@@ -46,7 +55,9 @@ def open_sheets(
         return iter(parsed.result())
 
 
-def sheets_of(source: Source, is_header: HeaderTest, headerless: bool = False, tags: Sequence[str] = ()) -> list[Sheet]:
+def sheets_of(
+    source: Source, is_header: HeaderTest, headerless: bool = False, needs: Needs = DEFAULT_NEEDS
+) -> list[Sheet]:
     with named_errors(source.name, *POLARS_FAILURES):
         if source.data.startswith(b"PAR1"):
             with named_errors(source.name, *POLARS_FAILURES, why=DAMAGED):
@@ -54,7 +65,7 @@ def sheets_of(source: Source, is_header: HeaderTest, headerless: bool = False, t
         elif source.data.startswith(_WORKBOOK):
             sheets = _workbook(source, is_header, headerless)
         else:
-            sheets = _text(source.name, as_utf8(source.name, source.data), is_header, headerless, tags)
+            sheets = _text(source.name, as_utf8(source.name, source.data), is_header, headerless, needs)
     if not sheets:
         raise file_error(source.name, "the file is empty.")
     return [replace(sheet, beside=source.beside, optional=source.optional or len(sheets) > 1) for sheet in sheets]
@@ -94,17 +105,17 @@ def _line_as_utf8(line: bytes) -> bytes:
     return line if line.decode(errors="ignore").encode() == line else line.decode("cp1252").encode()
 
 
-def _text(name: str, data: bytes, is_header: HeaderTest, headerless: bool, tags: Sequence[str]) -> list[Sheet]:
+def _text(name: str, data: bytes, is_header: HeaderTest, headerless: bool, needs: Needs) -> list[Sheet]:
     if re.fullmatch(rb"\s*", data):
         return []
     if data.find(b"\n") in (-1, len(data) - 1):  # Lines end in a carriage return alone.
         data = data.replace(b"\r", b"\n")
     if name.lower().endswith(".pgn") or re.match(rb"(\s*([%;].*\n|\{[^}]*\}))*\s*" + TAG.encode(), data[:_TOP]):
-        return [read_pgn(name, data, tags)]
+        return [read_pgn(name, data, needs.named)]
     if re.search(trf.SIGNATURE, top := data[:_TOP]):
         return [trf.read_trf(name, data)]
     if re.match(rb'\s*(\[\s*[{\[\]]|\{\s*")', data):
-        return read_json(name, data, is_header, tags)
+        return read_json(name, data, is_header, needs)
     if re.match(rb"(?i)\s*<(!doctype|html)", data):
         raise file_error(name, "this is a web page, not a table. Use the link to the file itself.")
     if re.search(markdown.RULER.encode(), top) and (tables := markdown.read_markdown(name, data)):

@@ -3,12 +3,12 @@
 import gc
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from itertools import chain, repeat, zip_longest
 from types import NoneType
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -16,13 +16,11 @@ import polars as pl
 
 from arpad.documents import NestingError, parse_json
 from arpad.errors import some_of
-from arpad.reading.formats.sheet import HeaderTest, Sheet, key
+from arpad.reading.formats.sheet import HeaderTest, Needs, Sheet, key
 from arpad.reading.sources.source import file_error
 
-SPARSEST = 4
-"""All the keys of an inner object become columns unless they are over this many times as many as any record has."""
-
 Record = dict[str, Any]
+_NOTHING: Record = {}
 _ENCODER = msgspec.json.Encoder()
 
 
@@ -39,8 +37,8 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def read_json(name: str, data: bytes, is_header: HeaderTest, named: Sequence[str]) -> list[Sheet]:
-    """Lists of records with the same fields are one sheet, wherever they are. `named` are the headers in options."""
+def read_json(name: str, data: bytes, is_header: HeaderTest, needs: Needs) -> list[Sheet]:
+    """Lists of records with the same fields are one sheet, wherever they are."""
     try:
         by_line = b"\n" in data and bool(re.match(rb"\s*\{.*\}\s*\n\s*\{", data))
         document = parse_json(data, by_line=by_line)
@@ -49,77 +47,106 @@ def read_json(name: str, data: bytes, is_header: HeaderTest, named: Sequence[str
     except ValueError:
         why = "look for a missing comma, quote or bracket, or an end that was cut off"
         raise file_error(name, f"not valid JSON, or not a list of matches: {why}.") from None
-    wanted = " ".join(map(key, named))
     alike: dict[frozenset[str], list[_Table]] = {}
-    for table in _tables(_Table(document if isinstance(document, list) else [document], wanted), cache(is_header)):
+    for table in _tables(_Table(document if isinstance(document, list) else [document], needs), cache(is_header)):
         fields = next((each for each in alike if 2 * len(each & table.fields.keys()) > len(each)), None)
         alike.setdefault(fields or frozenset(table.fields), []).append(table)
     tables = [
-        _Table([item for part in parts for item in part.items], wanted) if parts[1:] else parts[0]
+        _Table([item for part in parts for item in part.items], needs) if parts[1:] else parts[0]
         for parts in alike.values()
     ]
     return [each.sheet(name + f", list {at}" * (len(tables) > 1), is_header) for at, each in enumerate(tables, 1)]
 
 
-class _Table:
-    """Records as columns. The fields of an inner object become columns such as `score.home`."""
+class _Field(NamedTuple):
+    """One key of the records, or of an object within them."""
 
-    def __init__(self, items: list[Any], wanted: str) -> None:
-        self.items, self.wanted = items, wanted
-        """`wanted` holds the headers that options name, as `key` spells them."""
-        self.records = records = _objects(items)
-        self.fields = {field: _values(records, field) for field in _keys(records)}
+    key: str
+    objects: list[Record]
+    place: tuple[int, ...]
+    """Sorts the columns in the order of the file."""
+
+
+class _Table:
+    """Records as columns. The fields of an inner object become columns such as `score.home`.
+
+    A key is rare if most of its objects lack it. Such keys may be data, as players' names are, and a column for each
+    would grow with the square of the file's size. So they are read only if the `needs` choose them.
+    """
+
+    def __init__(self, items: list[Any], needs: Needs) -> None:
+        self.items, self.needs, self.records = items, needs, _objects(items)
+        self.fields: dict[str, list[Any]] = {}
+        """The values of each of the records' own keys that is read."""
         self.columns: dict[str, Callable[[], pl.Series]] = {}
         """What makes each column. Those of a wrapper are never made."""
-        self._unread: list[str] = []
-        for field, values in self.fields.items():
-            self._add(field, values)
+        self._found: dict[str, _Field] = {}
+        self._rare: dict[str, None] = {}
+        """The headers that are found but not read."""
+        self._open("", self.records, ())
+        while self._rare and (chosen := needs.choose(self._keys(self.columns), self._keys(self._rare))):
+            for header in chosen:
+                del self._rare[header]
+                self._add(header)
 
-    def _add(self, header: str, values: list[Any]) -> None:
+    def _keys(self, headers: Iterable[str]) -> dict[str, str]:
+        return {header: self._found[header].key for header in headers}
+
+    def _open(self, prefix: str, objects: list[Record], place: tuple[int, ...]) -> None:
+        """Adds the usual keys of some objects, and sets the rare ones aside."""
+        counts = _key_counts(objects)
+        if place and "name" in counts:  # An inner object stands for its name.
+            self._add_values(prefix[:-1], _values(objects, "name"), (*place, -1))
+        filled = len(objects) - objects.count(_NOTHING) if place else len(objects)
+        for at, (name, count) in enumerate(counts.items()):
+            self._found[header := prefix + name] = _Field(name, objects, (*place, at))
+            if place and name in ("name", "id") and key(header) not in map(key, self.needs.named):
+                continue
+            if 2 * count < filled:
+                self._rare[header] = None
+            else:
+                self._add(header)
+
+    def _add(self, header: str) -> None:
+        field = self._found[header]
+        values = _values(field.objects, field.key)
+        if field.objects is self.records:
+            self.fields[header] = values
+        self._add_values(header, values, field.place)
+
+    def _add_values(self, header: str, values: list[Any], place: tuple[int, ...]) -> None:
         if type(values[0]) is str:
             with suppress(TypeError):  # Most columns are all text, and need no look at each value's type.
                 self.columns[header] = pl.Series(values, dtype=pl.String).clone
                 return
         if dict not in (kinds := set(map(type, values))):
             self.columns[header] = partial(_series, values, kinds)
-            return
-        objects = values if kinds == {dict} else [each if type(each) is dict else {"name": each} for each in values]
-        fields = _keys(objects)
-        if kinds - {dict, NoneType} or any("name" in each for each in values if each):  # It stands for its name.
-            self._add(header, _values(objects, "name"))
-        usual = set(fields) - {"name", "id"}
-        # Keys such as players' names are data, and a column for each would grow with the square of the file's size.
-        if len(usual) > SPARSEST * 2 and len(usual) > SPARSEST * max(map(len, objects)):
-            counts = Counter(chain.from_iterable(objects))
-            usual = {field for field in usual if 2 * counts[field] >= len(objects) or self._is_wanted(field)}
-            self._unread.append(header)
-        for field in fields:
-            if field in usual or self._is_wanted(header + field):
-                self._add(f"{header}.{field}", _values(objects, field))
-
-    def _is_wanted(self, part: str) -> bool:
-        return bool(self.wanted) and key(part) in self.wanted
+        else:
+            self._open(f"{header}.", values if kinds == {dict} else list(map(_as_object, values)), place)
 
     def sheet(self, name: str, is_header: HeaderTest) -> Sheet:
         if len(self.records) < len(self.items) and (not self.records or is_header(list(self.columns))):
             for stray in (each for each in self.items if type(each) not in (dict, NoneType)):
                 raise file_error(name, f"{stray!r:.60} is listed as a record, but is not an object in braces.")
-        cells = pl.DataFrame({header: column() for header, column in self.columns.items()})
-        note = (
-            f"The keys within {some_of(self._unread)} vary by record. Rare ones are read only if an option names them."
-        )
-        return Sheet.of(name, cells, notes=(note,) * bool(self._unread))
+        in_order = sorted(self.columns, key=lambda header: self._found[header].place)
+        cells = pl.DataFrame({header: self.columns[header]() for header in in_order})
+        note = f"These keys are rare, and are read only if an option names them: {some_of(list(self._rare))}."
+        return Sheet.of(name, cells, notes=(note,) * bool(self._rare))
+
+
+def _as_object(value: Any) -> Record:
+    return value if type(value) is dict else _NOTHING if value is None else {"name": value}
 
 
 def _objects(values: Iterable[Any]) -> list[Record]:
     return [each for each in values if type(each) is dict]
 
 
-def _keys(records: list[Record]) -> list[str]:
-    """Lists every key once, in the order in which they first appear."""
-    if records and len(set().union(*records)) == len(records[0]):  # This is quicker, and usual.
-        return list(records[0])
-    return list(dict.fromkeys(chain.from_iterable(records)))
+def _key_counts(records: list[Record]) -> dict[str, int]:
+    """Says how many records have each key, in the order in which the keys first appear."""
+    if records and len(set().union(*records)) == min(map(len, records)):  # This is quicker, and usual.
+        return dict.fromkeys(records[0], len(records))
+    return Counter(chain.from_iterable(records))
 
 
 def _values(records: list[Record], field: str) -> list[Any]:
@@ -133,14 +160,14 @@ def _tables(table: _Table, is_header: Callable[[tuple[str, ...]], bool]) -> list
     if lists and all(type(each) is list and not _objects(each) for each in lists):
         if len(set(map(len, lists))) > 1 and is_header(tuple(table.fields)):
             raise ValueError(f"the lists under {some_of(list(table.fields))} differ in length")
-        return [_Table([dict(zip(table.fields, row, strict=True)) for row in zip_longest(*lists)], table.wanted)]
+        return [_Table([dict(zip(table.fields, row, strict=True)) for row in zip_longest(*lists)], table.needs)]
     if is_header(tuple(table.columns)):
         return [table]
     found = []
     for values in table.fields.values():
         items = list(chain.from_iterable(each for each in values if type(each) is list)) or values * is_wrapper
         if any(type(each) is dict for each in items):
-            found += _tables(_Table(items, table.wanted), is_header)
+            found += _tables(_Table(items, table.needs), is_header)
     return found if found and (is_wrapper or any(is_header(tuple(each.columns)) for each in found)) else [table]
 
 

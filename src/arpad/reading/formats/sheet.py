@@ -1,10 +1,10 @@
 """A table as a file holds it, before any column has a meaning."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import polars as pl
 
@@ -15,6 +15,18 @@ _RUNS, _RUN_ROWS = 4, 500
 OVERFLOW = "beyond the last header"
 
 HeaderTest = Callable[[Sequence[str]], bool]
+
+
+class Needs(NamedTuple):
+    """Which columns are wanted of PGN and JSON, whose rows need not all have the same."""
+
+    named: Sequence[str] = ()
+    """The headers that options name."""
+    choose: Callable[[Mapping[str, str], Mapping[str, str]], list[str]] = lambda _, rare: list(rare)
+    """Given the headers that are read and the rare ones, each with its own key, says which of the rare to read too."""
+
+
+DEFAULT_NEEDS = Needs()
 
 
 @lru_cache(maxsize=4096)
