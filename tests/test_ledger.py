@@ -248,3 +248,18 @@ def test_a_decimal_comma_does_not_turn_the_odds_into_the_stake(write):
     ledger = write(f"date,home,away,outcome,odds,stake\n{OWLS},home,2,5,10\n", "bets.csv")
     with pytest.raises(arpad.DataError, match="line 2: it has more cells"):
         arpad.settle(ledger, write(RESULTS))
+
+
+def test_settle_says_how_to_see_the_bets_that_it_does_not_name(run, write):
+    bets = "Ann,Bo,home,2,ten,\n" * 20 + "Ann,Bo,home,2,10,cashed out\n" * 2
+    command = (
+        "settle",
+        write("home,away,outcome,odds,stake,status\n" + bets, "bets.csv"),
+        write("winner,loser\nAnn,Bo\n"),
+    )
+    done = run(*command)
+    assert "There are 2 more. To see every bet with its reason, use settle with --format csv" in " ".join(
+        (done.out + done.err).split()
+    )
+    reasons = [row["reason"] for row in run(*command, "--format", "csv").rows]
+    assert reasons == ["its stake cannot be read"] * 20 + ["it needs its profit written in"] * 2

@@ -1,5 +1,7 @@
 """No output replaces a ledger."""
 
+import gzip
+
 import polars as pl
 import pytest
 
@@ -13,6 +15,10 @@ SAVED = {
     "required columns only": BETS.encode(),
     "columns that outputs have too": BETS.replace("stake", "stake,status,bankroll,reason").encode(),
     "other headers": BETS.replace("home,away,outcome,odds", '"Home Team",AWAY_TEAM,Pick,Price').encode(),
+    "units": BETS.replace("odds,stake", '"Odds (decimal)",Stake (EUR)').encode("utf-16"),
+    "two stakes": BETS.replace("stake", "Stake (EUR),Stake (USD)").encode(),
+    "a line break in a header": BETS.replace("home,", '"Home\nTeam",', 1).encode(),
+    "gzip": gzip.compress(BETS.encode(), mtime=0),
     "titles": ("My bets\n\n" + BETS).encode(),
     "semicolons and a byte-order mark": BETS.removeprefix("date,").replace(",", ";").encode("utf-8-sig"),
     "UTF-16 with tabs": BETS.replace(",", "\t").encode("utf-16"),
@@ -88,3 +94,22 @@ def test_a_bet_that_is_saved_while_settle_works_is_kept(write, monkeypatch):
     with pytest.raises(arpad.ArpadError, match="saved by another program"):
         arpad.settle(ledger, write(GAMES))
     assert ledger.read_text() == later
+
+
+@pytest.mark.parametrize(
+    ("headers", "filled"),
+    [
+        ("Odds (decimal),Stake (EUR),Profit (EUR)", {"Profit (EUR)": 15}),
+        ('Price [dec],"Stake\n(€)",Profit (running)', {"Profit (running)": None, "profit": 15}),
+        ("odds,Stake GBP,Odds (closing)", {"Odds (closing)": None, "profit": 15}),
+    ],
+)
+def test_a_ledger_whose_headers_have_units_is_settled(write, headers, filled):
+    ledger = write(BETS.replace("odds,stake", headers).replace(",10", ",10,"), "bets.csv")
+    assert arpad.settle(ledger, write(GAMES)).table()["status", "profit"].rows() == [("won", 15)]
+    assert pl.read_csv(ledger).select(*filled).row(0, named=True) == filled
+
+
+def test_settle_does_not_choose_between_two_stakes(write):
+    with pytest.raises(arpad.ArpadError, match="more than one column could be the stake"):
+        arpad.settle(write(SAVED["two stakes"], "bets.csv"), write(GAMES))

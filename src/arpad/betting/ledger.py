@@ -16,7 +16,7 @@ import polars as pl
 from arpad import disk
 from arpad.betting.settlement import DRAW_NO_BET, NORMAL_TIME, OVERTIME
 from arpad.errors import ArpadError
-from arpad.ledger_header import SEARCHED_ROWS, is_ledger_header
+from arpad.ledger_header import first_lines, is_ledger_header, without_units
 from arpad.matches.joining.pairing import paired, schedule
 from arpad.matches.listing import mirrored
 from arpad.matches.names.spelling import guarded
@@ -64,15 +64,19 @@ class Ledger:
         is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         encoding = "utf-16" if is_utf_16 else "utf-8" if data == text.encode() else "utf-8-sig"
         for separator in ",;\t|":
-            for line in text.splitlines()[:SEARCHED_ROWS]:
-                if is_ledger_header(header := next(csv.reader([line], delimiter=separator), [])):
-                    rows, line_end = _rows(name, text, separator), "\r\n" if "\r\n" in text else "\n"
-                    return cls(name, data, rows, rows.index(header), separator, line_end, encoding)
+            if any(is_ledger_header(next(csv.reader([line], delimiter=separator), [])) for line in first_lines(text)):
+                rows, line_end = _rows(name, text, separator), "\r\n" if "\r\n" in text else "\n"
+                for header in (at for at, row in enumerate(rows) if is_ledger_header(row)):
+                    return cls(name, data, rows, header, separator, line_end, encoding)
         raise file_error(name, "this is no ledger, which needs the columns home, away, outcome, odds and stake.")
 
     def bets(self, date_order: str | None = None, odds_format: str | None = None) -> pl.DataFrame:
         """Each with the `number` of its row. A row that cannot be read has a `fault`."""
-        headers = distinct(self.rows[self.header])
+        plain = without_units(self.rows[self.header])
+        for written, name in zip(self.rows[self.header], plain, strict=True):
+            if name != written and plain.count(name) > 1:
+                raise file_error(self.name, f"more than one column could be the {name}. Call the right one {name}.")
+        headers = distinct(plain)
         for at, row in enumerate(self.rows[self.header :], self.header + 1):
             if self.separator == "," and any(cell.strip().isdigit() for cell in row[len(headers) :]):
                 why = 'it has more cells than there are headers. Put a number such as "2,5" in quotes, or add a header.'
@@ -208,4 +212,4 @@ def _price(written: str | None, notation: str | None) -> float | None:
 @lru_cache(64)
 def _places(header: tuple[str, ...], role: str) -> list[int]:
     spellings = [key(each) for each in tables.HEADERS.get(role, (role,))]
-    return [at for each in spellings for at, name in enumerate(header) if key(name) == each]
+    return [at for each in spellings for at, name in enumerate(without_units(header)) if key(name) == each]

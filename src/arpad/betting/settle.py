@@ -59,8 +59,8 @@ class Settlement(Tabular):
     _bets: pl.DataFrame
 
     def table(self) -> pl.DataFrame:
-        """Every bet in the ledger, with the `reason` for each that is still open."""
-        return self._bets.select(*COLUMNS, "clv_fair", "reason")
+        """Every bet in the ledger, with the `reason` for each that is still open or is not counted."""
+        return self._bets.select(*COLUMNS, "clv_fair", reason=pl.coalesce("reason", _why_uncounted()))
 
     @cached_property
     def done(self) -> pl.DataFrame:
@@ -97,21 +97,26 @@ class Settlement(Tabular):
 
     def stuck(self) -> list[str]:
         """Each bet that is not counted, for another reason than that its match is still to come."""
-        is_uncounted = (pl.col("stake") < 0).fill_null(True) | pl.col("profit").is_null() & (pl.col("stake") > 0)
-        unknown = pl.when(~pl.col("status").is_in([OPEN, VOID]), is_uncounted)
-        lacking = pl.when(pl.col("stake").is_null()).then(pl.lit("stake")).otherwise(pl.lit("profit"))
         why = pl.coalesce(
             pl.when(pl.col("reason") != WAITING).then("stays open: " + pl.col("reason")),
-            unknown.then(pl.format("is '{}', but is not counted: its {} cannot be read", "status", "fault")),
-            unknown.then(pl.format("is '{}', and needs its {} written in", "status", lacking)),
+            pl.format("is '{}', but is not counted: {}", "status", _why_uncounted()),
         )
         return named(self.name, self._bets, why)
 
     def view(self) -> View:
         stuck = self.stuck()
-        more = [f"There are {len(stuck) - NAMED:,} more."] * (len(stuck) > NAMED)
+        advice = "To see every bet with its reason, use settle with --format csv, or table() in Python."
+        more = [f"There are {len(stuck) - NAMED:,} more. {advice}"] * (len(stuck) > NAMED)
         caption = f"Settled {counted(self.newly_settled, 'bet')}. {self.standing()}"
         return View(caption, self.profits, PROFITS, "\n".join([self.verdict(), *stuck[:NAMED], *more]))
+
+
+def _why_uncounted() -> pl.Expr:
+    """Says what a settled bet lacks, if that keeps it out of the totals."""
+    is_uncounted = (pl.col("stake") < 0).fill_null(True) | pl.col("profit").is_null() & (pl.col("stake") > 0)
+    lacking = pl.when(pl.col("stake").is_null()).then(pl.lit("stake")).otherwise(pl.lit("profit"))
+    why = pl.coalesce(pl.format("its {} cannot be read", "fault"), pl.format("it needs its {} written in", lacking))
+    return pl.when(~pl.col("status").is_in([OPEN, VOID]), is_uncounted).then(why)
 
 
 def _totals(bets: pl.DataFrame) -> dict[str, Any]:
