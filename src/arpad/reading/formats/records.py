@@ -20,7 +20,6 @@ from arpad.reading.formats.sheet import HeaderTest, Needs, Sheet, key
 from arpad.reading.sources.source import file_error
 
 Record = dict[str, Any]
-_NOTHING: Record = {}
 _ENCODER = msgspec.json.Encoder()
 
 
@@ -97,7 +96,7 @@ class _Table:
         counts = _key_counts(objects)
         if place and "name" in counts:  # An inner object stands for its name.
             self._add_values(prefix[:-1], _values(objects, "name"), (*place, -1))
-        filled = len(objects) - objects.count(_NOTHING) if place else len(objects)
+        filled = len(objects) if len(objects) in counts.values() else sum(map(bool, objects))
         for at, (name, count) in enumerate(counts.items()):
             self._found[header := prefix + name] = _Field(name, objects, (*place, at))
             if place and name in ("name", "id") and key(header) not in map(key, self.needs.named):
@@ -135,7 +134,7 @@ class _Table:
 
 
 def _as_object(value: Any) -> Record:
-    return value if type(value) is dict else _NOTHING if value is None else {"name": value}
+    return value if type(value) is dict else {} if value is None else {"name": value}
 
 
 def _objects(values: Iterable[Any]) -> list[Record]:
