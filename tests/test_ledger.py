@@ -258,8 +258,9 @@ def test_settle_says_how_to_see_the_bets_that_it_does_not_name(run, write):
         write("winner,loser\nAnn,Bo\n"),
     )
     done = run(*command)
-    assert "There are 2 more. To see every bet with its reason, use settle with --format csv" in " ".join(
-        (done.out + done.err).split()
+    assert (
+        "There are 2 more. The table of bets gives each one's reason, and the command prints it with --format csv"
+        in " ".join((done.out + done.err).split())
     )
     reasons = [row["reason"] for row in run(*command, "--format", "csv").rows]
     assert reasons == ["its stake cannot be read"] * 20 + ["it needs its profit written in"] * 2

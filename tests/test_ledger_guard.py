@@ -15,7 +15,7 @@ SAVED = {
     "required columns only": BETS.encode(),
     "columns that outputs have too": BETS.replace("stake", "stake,status,bankroll,reason").encode(),
     "other headers": BETS.replace("home,away,outcome,odds", '"Home Team",AWAY_TEAM,Pick,Price').encode(),
-    "units": BETS.replace("odds,stake", '"Odds (decimal)",Stake (EUR)').encode("utf-16"),
+    "units": BETS.replace("odds,stake", '"Odds (decimal, net)",Stake (EUR)').encode("utf-16"),
     "two stakes": BETS.replace("stake", "Stake (EUR),Stake (USD)").encode(),
     "a line break in a header": BETS.replace("home,", '"Home\nTeam",', 1).encode(),
     "gzip": gzip.compress(BETS.encode(), mtime=0),

@@ -19,7 +19,7 @@ SEARCHED_ROWS = 100
 _SEARCHED_BYTES = 1_000_000
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GZIP = b"\x1f\x8b"
-_WITH_UNIT = re.compile(r"\W*((?i:stake|odds|price|profit))(?:\s*[(\[](.*)[)\]]|[\s_]+(?:in\s+)?([A-Z]{3}))\W*", re.S)
+_WITH_UNIT = re.compile(r"\W*((?i:stake|odds|price|profit))(?:\s*[(\[]([^)\]]*+)|[\s_]+(?:in\s+)?([A-Z]{3}))\W*")
 
 
 def is_ledger_header(cells: Iterable[str]) -> bool:

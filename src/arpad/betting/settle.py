@@ -16,7 +16,7 @@ from arpad.betting.kelly import after_commission
 from arpad.betting.ledger import COLUMNS, OPEN, Ledger, editing, named, placed_on
 from arpad.betting.policy import Policy
 from arpad.betting.settlement import NORMAL_TIME, OVERTIME, STATUSES, VOID, Draws, Endings
-from arpad.errors import counted
+from arpad.errors import counted, option
 from arpad.matches.joining.pairing import schedule
 from arpad.matches.table import Matches
 from arpad.ratings.views import DATE
@@ -105,7 +105,7 @@ class Settlement(Tabular):
 
     def view(self) -> View:
         stuck = self.stuck()
-        advice = "To see every bet with its reason, use settle with --format csv, or table() in Python."
+        advice = f"The table of bets gives each one's reason, and the command prints it with {option('format', 'csv')}."
         more = [f"There are {len(stuck) - NAMED:,} more. {advice}"] * (len(stuck) > NAMED)
         caption = f"Settled {counted(self.newly_settled, 'bet')}. {self.standing()}"
         return View(caption, self.profits, PROFITS, "\n".join([self.verdict(), *stuck[:NAMED], *more]))
