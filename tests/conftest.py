@@ -15,6 +15,8 @@ from arpad.club import store
 from arpad.engine.compiler import small_jobs_interpreted
 
 REAL_DATA = Path(os.environ.get("ARPAD_DATA", Path(__file__).parents[2] / "shared" / "data"))
+SLOW = ("conformance", "docs", "kernels", "one_way_in", "process", "robustness", "rules", "service", "simulation")
+"""The files that spend most of their time compiling or starting processes."""
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
@@ -36,6 +38,13 @@ def effort(request):
 @pytest.fixture(scope="session")
 def seed(request):
     return request.config.getoption("seed")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name not in ("web", "sweeps") and item.path.stem.removeprefix("test_") not in SLOW:
+            item.add_marker("quick")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -137,3 +137,13 @@ def test_the_new_ratings_are_those_of_the_leaderboard(client):
 def test_a_player_who_is_still_unrated_has_no_new_rating(write):
     file = write("date,white,black,result\n2024-04-01,Ann,Bo,1-0\n")
     assert arpad.add(file, "Ann", "Bo", "draw", date=DAY, model="fide")["new_rating"].to_list() == [None, None]
+
+
+def test_times_in_place_of_places_are_named(client):
+    reply = client.post("/api/add", json=RACE | {"places": ["1:02.3", "1:05", "59.8"], "sure": True})
+    assert reply.json()["detail"] == "This race goes by places, with 1 for the winner, and '1:02.3' is not a place."
+
+
+def test_a_forecast_for_a_pair_says_how_to_write_one(project):
+    with pytest.raises(arpad.UnknownNameError, match=r"Did you mean 'Ann \+ Bo'"):
+        arpad.rate(project).predict("Ann & Bo", "Cy + Di")

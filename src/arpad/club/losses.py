@@ -9,7 +9,7 @@ from arpad.club.book import Book, Row
 from arpad.club.entry import Entry
 from arpad.club.survey import Survey
 from arpad.club.watch import Renaming, Watched
-from arpad.errors import counted
+from arpad.errors import counted, option
 from arpad.matches.table import SIDES
 
 NAMED = 10
@@ -97,7 +97,7 @@ def _left_out(book: Book, entry: Entry) -> list[tuple[int, str]]:
 
 def warning(lost: Sequence[Loss]) -> str:
     """For a terminal. A loss that needs an answer of its own is followed by the option that picks it out."""
-    named = [f"\n  {loss}" + f" [--edit {loss.edit}]" * bool(loss.doubt) for loss in lost[:NAMED]]
+    named = [f"\n  {loss}" + f" [{option('edit', loss.edit)}]" * bool(loss.doubt) for loss in lost[:NAMED]]
     named += [f"\n  and {len(lost) - NAMED:,} more"] * (len(lost) > NAMED)
     return (
         f"MISSING: another program has saved the sheet without {counted(len(lost), 'edit')} made with arpad."

@@ -9,7 +9,7 @@ import polars as pl
 from arpad.club.dates import time_like, written_like
 from arpad.club.entry import Entry, turned
 from arpad.club.sheet import JOINER, SEAT, ResultsSheet
-from arpad.errors import suggest
+from arpad.errors import DataError, suggest
 from arpad.matches.names.spelling import fold, guarded
 from arpad.matches.table import SIDES, seat_name
 from arpad.reading.columns.headers import find_sides
@@ -94,6 +94,8 @@ def _entrants(sheet: ResultsSheet, entry: Entry) -> list[Values]:
         raise file_error(sheet.name, f"it goes by {sheet.roles[sheet.mark]}, so give a score, such as 30-25.")
     elif not marks:
         marks = [str(1 + (entry.outcome.result == loss)) for loss in (0, 1)]
+    for mark in (each for each in marks if sheet.mark == "place" and re.search(r"\d[:.,]\d", each)):
+        raise DataError(f"This race goes by places, with 1 for the winner, and {mark!r} is not a place.", value=mark)
     if sheet.mark == "won":
         marks = ["0" if each.isdigit() and each != "1" else each for each in marks]
     return [

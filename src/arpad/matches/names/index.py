@@ -97,6 +97,8 @@ class NameIndex:
         names, key = self.names.drop_nulls(), fold(name)[:NAME_LIMIT]
         if strict or not key:
             return suggest(key, names.to_list(), NEAR_MISS)
+        if len(pair := re.split(r"\s*[&/]\s*|\s+and\s+", name)) > 1 and all(map(self.find, pair)):
+            return f" Did you mean {' + '.join(pair)!r}?"
         near = names.filter(searched(key, names, search_keys(names)))
         if near.is_empty() and (whole := suggest(key, names.to_list())):
             return whole
