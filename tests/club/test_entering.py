@@ -3,18 +3,9 @@
 import pytest
 
 import arpad
-from arpad.club import store
-from arpad.engine.compiler import small_jobs_interpreted
 
 DAY = "2024-04-05"
 RACE = {"sides": [["Ann"], ["Bo"], ["Cy"]], "places": ["1", "2", "3"], "date": DAY}
-
-
-@pytest.fixture(autouse=True)
-def _no_waiting(monkeypatch):
-    monkeypatch.setattr(store, "QUIET", 0)
-    with small_jobs_interpreted():
-        yield
 
 
 @pytest.fixture

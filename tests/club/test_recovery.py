@@ -6,17 +6,8 @@ from collections import Counter
 import pytest
 
 import arpad
-from arpad.club import store
-from arpad.engine.compiler import small_jobs_interpreted
 
 DAY = "2024-04-05"
-
-
-@pytest.fixture(autouse=True)
-def _no_waiting(monkeypatch):
-    monkeypatch.setattr(store, "QUIET", 0)
-    with small_jobs_interpreted():
-        yield
 
 
 class Club:

@@ -3,22 +3,13 @@
 import pytest
 
 import arpad
-from arpad.club import store
 from arpad.club.club import Club
 from arpad.club.doubts import UnconfirmedError
 from arpad.club.entry import Entry
 from arpad.club.recovery import recover
-from arpad.engine.compiler import small_jobs_interpreted
 
 OLD = "date,home,away,home_score,away_score,league\n2024-03-13,Ann,Bo,3,1,A\n2024-03-14,Bo,Cy,0,2,B\n"
 NEW = "2024-04-05,Cy,Ann,1,3,A\n"
-
-
-@pytest.fixture(autouse=True)
-def _no_waiting(monkeypatch):
-    monkeypatch.setattr(store, "QUIET", 0)
-    with small_jobs_interpreted():
-        yield
 
 
 @pytest.fixture

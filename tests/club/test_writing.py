@@ -11,7 +11,6 @@ import pytest
 
 import arpad
 from arpad import disk
-from arpad.club import store
 from arpad.club.club import Club
 from arpad.club.doubts import UnconfirmedError
 from arpad.club.entry import Entry
@@ -19,11 +18,6 @@ from arpad.club.recovery import recover
 
 DAY = dt.date(2024, 4, 5)
 PLAIN = "date,home,away,home_score,away_score\n2024-03-13,Ann,Bo,3,1\n2024-03-14,Bo,Cy,0,2\n"
-
-
-@pytest.fixture(autouse=True)
-def _no_waiting(monkeypatch):
-    monkeypatch.setattr(store, "QUIET", 0)
 
 
 def entry(first="Cy", second="Ann", score="1-3", **more):
