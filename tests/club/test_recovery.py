@@ -280,3 +280,13 @@ def test_a_damaged_journal_is_reported(club, run):
     club.add("Ann 3-1 Bo")
     (journal := club.sheet.with_name(".results.csv.edits")).write_bytes(journal.read_bytes()[:-9])
     assert "is damaged" in run("recover", club.project).err
+
+
+def test_an_id_shows_that_a_renaming_was_lost_although_the_row_was_mended(tmp_path, editing):
+    club = Club(tmp_path / "club", has_ids=True)
+    older = club.add("Ann 3-1 Bo")
+    with editing(club.project) as client:
+        post(client, "rename", name="Bo", to="Robert")
+    club.sheet.write_text(older.replace("3,1", "3,2"))
+    arpad.recover(club.project)
+    club.holds("Ann 3-2 Robert")

@@ -207,7 +207,7 @@ class Evening:
 
     def questions(self):
         """What the entry page asks about: each lost edit, any doubt about it, and what its buttons send."""
-        page = self.client.get("/enter").text.partition('id="lost"')[2].partition("</section>")[0]
+        page = self.client.get("/enter").text.partition('class="narrow alarm"')[2].partition("</section>")[0]
         items = re.findall(r'(?s)<li><span>(.*?)\n(.*?)</span>.*?data-body="(.*?)"', page)
         return [
             (html.unescape(what), html.unescape(doubt), json.loads(html.unescape(body))) for what, doubt, body in items

@@ -27,7 +27,7 @@ class Survey:
         self.lost_renamings: dict[Renaming, bool] = {}
         """For each, whether rows of that very player have the old name, and not only of somebody who is so called."""
         for renaming in (each for each in watch.renamings if each.has_old_name(book)):
-            is_proved = self.results["key"].is_in(renaming.former_keys).any()
+            is_proved = self._has_old_rows(renaming)
             if is_proved or not renaming.is_reused:
                 self.lost_renamings[renaming] = is_proved
                 self.results = book.results.with_columns(key=pl.Series([*map(self.as_renamed, book.results["key"])]))
@@ -41,6 +41,15 @@ class Survey:
         gone = (each for each in absent if each.is_deleted and not self._has_id(each) and each not in self.unknown)
         self.perhaps_back = [each for each in gone if self.suspects(each)]
         """The deleted results that may be in the sheet again, in a corrected form."""
+
+    def _has_old_rows(self, renaming: Renaming) -> bool:
+        """Whether a row of the renamed player, known by its former key or by its id, has the old name."""
+        old, new = self.book.names.key(renaming.old), self.book.names.key(renaming.new)
+        own = [each for each in self.watch.results if each.id and renaming.new in each.entry.names]
+        ids = [each.id for each in own if renaming.old not in each.entry.names]
+        by_id = (Facts.of(key).names for key in self.results.filter(pl.col("id").is_in(ids))["key"])
+        is_by_key = self.results["key"].is_in(renaming.former_keys).any()
+        return is_by_key or any(old in names and new not in names for names in by_id)
 
     def as_renamed(self, key: str) -> str:
         """A key from the sheet, with the lost renamings made again."""
