@@ -136,7 +136,7 @@ def writing(path: PathLike, expected: bytes | None = None, like: Path | None = N
     """Gives a draft that takes the place of any old file once it is complete, if that file still holds `expected`.
 
     The new file keeps the old one's permissions. A file that only accompanies another, `like`, has that one's instead.
-    Without `expected` the file is an output, which may not replace a ledger.
+    With neither, the file is an output, which may not replace a ledger.
     """
     given = Path(path).expanduser()
     if _is_stream(given):
@@ -154,7 +154,9 @@ def writing(path: PathLike, expected: bytes | None = None, like: Path | None = N
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if expected is None:
+        if like is not None:
+            draft.replace(target)
+        elif expected is None:
             _refuse_ledger(given)
             _replace_output(draft, target)
         elif not _replaced_unchanged(draft, target, expected):

@@ -78,6 +78,6 @@ def _first_rows(path: Path) -> Iterator[Iterable[str]]:
                 sheet = book.load_sheet(name, header_row=None, n_rows=SEARCHED_ROWS, dtypes="string")
                 yield from sheet.to_polars().fill_null("").rows()
     else:  # The headers are ASCII, so the other bytes of any encoding can be dropped.
-        yield from (
-            re.split(r"[,;\t|]", line) for line in first_lines(top.replace(b"\0", b"").decode("ascii", "ignore"))
-        )
+        text = top.replace(b"\0", b"").decode("ascii", "ignore")
+        if "stake" in text.lower():  # This spares a look at each cell of a long line, such as that of a saved state.
+            yield from (re.split(r"[,;\t|]", line) for line in first_lines(text))
