@@ -18,7 +18,6 @@ from arpad.club.losses import losses
 from arpad.club.survey import Survey
 from arpad.club.text import Change
 from arpad.club.watch import Renaming, Watch
-from arpad.documents import NestingError, parse_json
 from arpad.reading.cells.written_days import journal_of
 from arpad.reading.project import project_of
 from arpad.reading.read import flat
@@ -66,13 +65,13 @@ def journals_of(results: Any) -> list[Path]:
 
 def _decoded(path: Path, data: bytes, book: Book) -> _Stored:
     try:
-        stored = parse_json(data, _Stored)
+        stored = msgspec.json.decode(data, type=_Stored)
         if stored.format == 1:
             stored.watch, additions, made = watch_of(data, book)
             del stored.edits[made:]
             for edit in stored.edits:
                 edit.is_addition = edit.id in additions
-    except (msgspec.DecodeError, NestingError):
+    except (msgspec.DecodeError, RecursionError):
         _warn_of_damage(path, len(data))
         return _Stored(FORMAT)
     return stored

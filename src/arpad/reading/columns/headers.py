@@ -1,6 +1,7 @@
 """What people call each of arpad's columns."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -139,12 +140,13 @@ ROLES = (
     *PER_MATCH,
     *(f"market_spread{side}" for side in ("", "_home", "_away")),
 )
+_TOKEN, _CAMEL_HUMP = re.compile(r"[^\W\d_]+|\d+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 @lru_cache(maxsize=4096)
 def tokens(header: str) -> list[str]:
     """The words and numbers in a header, however they are set apart."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold())
+    return _TOKEN.findall(_CAMEL_HUMP.sub(" ", header).casefold())
 
 
 def says(header: str, pattern: str) -> bool:
@@ -287,12 +289,18 @@ def _seat(sides: Sequence[str], seat: int) -> Iterator[str]:
                 yield from (f"{side}{seat}", f"{side}{seat}name")
 
 
+_REPEAT_MARK = re.compile(r"( \[\d+\]|\.1)$")
+
+
 def _pair_repeated_scores(headers: Sequence[str], roles: dict[str, str]) -> None:
     """`Visitor, PTS, Home, PTS`: the scores come in the order of the sides."""
     if "home_score" in roles:
         return
+    by_word = defaultdict(list)
+    for header in headers:
+        by_word[key(_REPEAT_MARK.sub("", header))].append(header)
     for word in (*PER_SIDE["score"], "points"):
-        pair = [header for header in headers if key(re.sub(r"( \[\d+\]|\.1)$", "", header)) == word]
+        pair = by_word[word]
         if len(pair) == 2:
             in_order = sorted(("home", "away"), key=lambda side: headers.index(roles[side]))
             roles |= {f"{side}_score": header for side, header in zip(in_order, pair, strict=True)}

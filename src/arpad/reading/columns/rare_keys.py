@@ -32,10 +32,13 @@ def _worth_reading(usual: Mapping[str, str], rare: Mapping[str, str], options: O
         words_within[header.removesuffix(field)] |= {word for word in headers.tokens(field) if not word.isdigit()}
 
     def is_worth_reading(header: str, field: str) -> bool:
-        words, outer = set(headers.tokens(field)), header.removesuffix(field)
-        is_known = header in used or key(field) in _WORDS or key(field) in _RACE_HEADERS or (is_published and not outer)
-        is_named = any(name.startswith(key(header)) or name in key(field) for name in named)
-        return is_known or is_named or bool(words & _WORDS or words & words_within[outer])
+        words, outer = headers.tokens(field), header.removesuffix(field)
+        whole = "".join(words)
+        if header in used or whole in _WORDS or whole in _RACE_HEADERS or (is_published and not outer):
+            return True
+        if named and any(name.startswith(key(header)) or name in whole for name in named):
+            return True
+        return not (_WORDS.isdisjoint(words) and words_within[outer].isdisjoint(words))
 
     return [header for header, field in rare.items() if is_worth_reading(header, field)]
 
@@ -45,7 +48,7 @@ def _with_roles(usual: Sequence[str], rare: Sequence[str], options: Options) -> 
     if any(str(header).isdigit() for header in options.columns.values()):  # A position counts every column.
         return None
     every = [*usual, *rare]
-    spelt = {key(header): header for header in every}
+    spelt = {key(header): header for header in every} if options.columns else {}
     chosen = {role: spelt.get(key(str(header)), str(header)) for role, header in options.columns.items() if header}
     roles, sides = headers.find_sides(usual, chosen)
     if {roles.get("home"), roles.get("away")} <= set(every):

@@ -13,6 +13,7 @@ from arpad.reading.sources.source import Source
 HEADER_SEARCH_ROWS = 100
 _RUNS, _RUN_ROWS = 4, 500
 OVERFLOW = "beyond the last header"
+_PUNCTUATION = re.compile(r"[\W_]+")
 
 HeaderTest = Callable[[Sequence[str]], bool]
 
@@ -32,7 +33,7 @@ DEFAULT_NEEDS = Needs()
 @lru_cache(maxsize=4096)
 def key(header: str) -> str:
     """A header without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", header.casefold())
+    return _PUNCTUATION.sub("", header.casefold())
 
 
 def _literal(header: str) -> str:
