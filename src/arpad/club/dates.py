@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from arpad.reading.values.dates import SPREADSHEET_DAYS_TO_1970
@@ -37,9 +38,11 @@ def written_like(day: dt.date, examples: Sequence[tuple[str, dt.date]], order: s
     free += ["weekday", "count"]
     is_short = any(len(token) == 1 for tokens, _ in split for token in tokens[1::2])  # No leading zeros.
     for place in range(1, len(parts), 2):
-        seen = [(tokens[place], date) for tokens, date in split if len(tokens) == len(parts)]
+        seen = Counter((tokens[place], date) for tokens, date in split if len(tokens) == len(parts))
         fits = {
-            (kind, form): sum(form(date) == token for token, date in seen) for kind in free for form in _PARTS[kind]
+            (kind, form): sum(count for (token, date), count in seen.items() if form(date) == token)
+            for kind in free
+            for form in _PARTS[kind]
         }
         kind, form = max(
             fits, key=lambda each: (fits[each], is_short and each[1](dt.date.min) == "1"), default=("", str)
