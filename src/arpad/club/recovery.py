@@ -51,7 +51,8 @@ def _let_go_of(store: Store, chosen: list[Loss]) -> str:
         if loss := next((loss for loss in losses(keeper) if loss.edit == edit), None):
             _let_go(keeper, loss)
             keeper.finish(book)
-            journal.save(book)
+    if chosen:
+        journal.save(book)
     return f"Let go of {_counted(chosen)}."
 
 
