@@ -74,6 +74,12 @@ class Reading:
     ] = None
     exact_names: Annotated[bool, _reading("--exact-names", "Case and spacing tell names apart, as with ids.")] = False
     season_start: Annotated[str | None, _reading("--season-start", "The day each season starts.", "MM-DD")] = None
+    sport: Annotated[
+        str | None, _reading("--sport", "Whose rules settle the bets: a sport's name or a TOML file.", "NAME|FILE")
+    ] = None
+    timezone: Annotated[
+        str | None, _reading("--timezone", "That of dates and times which give none, as in Europe/London.", "ZONE")
+    ] = None
     date_order: DateOrder = None
     venue: Annotated[
         Literal["home", "neutral"] | None, _reading("--venue", "Whether the first side is at home, or nobody is.")

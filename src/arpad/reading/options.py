@@ -49,6 +49,10 @@ class Options:
     """Whether to `merge` rows that look like one match listed for each side or player, or to `keep` them."""
     winning: str | None = None
     """Whether the `high` or the `low` score wins a race."""
+    sport: Any = None
+    """The name of a sport, or a TOML file that describes one."""
+    timezone: str | None = None
+    """The time zone of the dates and times that give none, such as `America/New_York`."""
     date_order: str | None = None
     year: int | None = None
     """That of the first row, where the dates have none."""

@@ -41,7 +41,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     **_STAKING_KINDS,
 }
 _WORDS = {str: "text in quotes", list: "a list", dict: "a table", bool: "true or false", int: "a number"}
-PATHS = ("results", "aliases", "initial", "fixtures", "model", "prices", "ledger", "rules")
+PATHS = ("results", "aliases", "initial", "fixtures", "model", "prices", "ledger", "rules", "sport")
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -117,7 +117,7 @@ def option_of(key: str) -> str:
 def is_path(name: str, value: Any) -> bool:
     """A preset's name has no suffix."""
     is_place = name in PATHS and isinstance(value, str | os.PathLike) and value != "-" and not is_url(str(value))
-    return is_place and (name not in ("model", "rules") or bool(Path(value).suffix))
+    return is_place and (name not in ("model", "rules", "sport") or bool(Path(value).suffix))
 
 
 def _beside(project: disk.PathLike, name: str, value: Any) -> Any:
