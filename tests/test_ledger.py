@@ -112,7 +112,7 @@ def test_what_the_user_added_survives_as_a_spreadsheet_saves_it(write):
     )
     ledger = write(text.encode("cp1252"), "bets.csv")
     arpad.settle(ledger, write(RESULTS.replace("close_", "was_")))
-    lines = ledger.read_bytes().decode("utf-8-sig").split("\r\n")
+    lines = ledger.read_bytes().decode("cp1252").split("\r\n")
     assert lines[1] == "Note;Date;Home;Away;Market;Outcome;Odds;Stake;;status;profit"
     assert lines[3] == "=1+1;02.03.2024;Owls;Foxes;1X2;1;2,25;10,50 \u20ac;extra;won;13,125"
     assert all(new.startswith(old) for new, old in zip(lines, text.split("\r\n"), strict=True))
@@ -121,6 +121,54 @@ def test_what_the_user_added_survives_as_a_spreadsheet_saves_it(write):
 @pytest.fixture(scope="module")
 def sample():
     return arpad.rate(arpad.SAMPLE, "adaptive")
+
+
+SAVED = {
+    "UTF-8": ("", "utf-8", "utf-8"),
+    "a byte-order mark": ("\ufeff", "utf-8", "utf-8"),
+    "UTF-16": ("\ufeff", "utf-16-le", "utf-16-le"),
+    "UTF-16, big end first": ("\ufeff", "utf-16-be", "utf-16-be"),
+    "cp1252": ("", "cp1252", "cp1252"),
+    "UTF-8 and then cp1252": ("", "utf-8", "cp1252"),
+    "a byte-order mark, UTF-8 and then cp1252": ("\ufeff", "utf-8", "cp1252"),
+}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_settling_changes_no_byte_but_those_of_the_cells_that_it_fills(write, saved, end):
+    mark, first, second = SAVED[saved]
+    top = f'{mark}"date",home,away,outcome,odds,stake,status,profit,note\n2024-03-02,Zoë,René,1,2.50,10,{{}},5" rain\n'
+    rest = '2024-03-09,"Zoë", René,home,2,5\n\n2024-03-02,Zoë,René,away,3,4,{},"wet,\nand ""cold"""\nTotal €'
+
+    def file(won, lost):
+        return top.format(won).replace("\n", end).encode(first) + rest.format(lost).replace("\n", end).encode(second)
+
+    ledger = write(file(",", "open,"), "bets.csv")
+    arpad.settle(ledger, write("date,home,away,score\n2024-03-02,Zoë,René,2-1\n"))
+    assert ledger.read_bytes() == file("won,15", "lost,-4")
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1252", "Zoë"), ("utf-16", "Łukasz"), ("utf-8-sig", "Łukasz")])
+def test_a_bet_is_recorded_in_the_ledgers_own_encoding(write, encoding, name):
+    text = HEADER.replace("\n", ",probability,edge,terms\r\n") + '2024-03-02,"René",Bo,Shop,result,,home,2,10,won,10'
+    ledger = write(text.encode(encoding), "bets.csv")
+    record_a_bet_on(name, ledger, write)
+    header, old, new, _ = ledger.read_bytes().decode(encoding).split("\r\n")
+    assert (old, new.split(",")[1], new.count(",")) == (text.split("\r\n")[1], name, header.count(","))
+
+
+def test_a_name_that_the_ledgers_encoding_cannot_hold_is_refused(write):
+    ledger = write(saved := (HEADER + "2024-03-02,René,Bo,Shop,result,,home,2,10,won,10,\n").encode("cp1252"), "b.csv")
+    with pytest.raises(arpad.DataError, match=r"b\.csv: its encoding has no 'Ł'\. Save it as CSV in UTF-8"):
+        record_a_bet_on("Łukasz", ledger, write)
+    assert ledger.read_bytes() == saved
+
+
+def record_a_bet_on(name, ledger, write):
+    coming = write(f"home,away,odds_home,odds_away,sharp_home,sharp_away\n{name},Bo,2.2,1.7,2,2\n", "coming.csv")
+    games = write(f"home,away,result\n{name},Bo,1\n")
+    arpad.bet(games, coming, bankroll=100, model="classic", min_matches=0, record=ledger)
 
 
 def test_recording_adds_each_bet_once_and_open_bets_count(sample, tmp_path):

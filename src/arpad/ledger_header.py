@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from arpad.decoding import decode
+
 REQUIRED = {
     "home": ("home", "home_team"),
     "away": ("away", "away_team"),
@@ -77,7 +79,7 @@ def _first_rows(path: Path) -> Iterator[Iterable[str]]:
             for name in book.sheet_names:
                 sheet = book.load_sheet(name, header_row=None, n_rows=SEARCHED_ROWS, dtypes="string")
                 yield from sheet.to_polars().fill_null("").rows()
-    else:  # The headers are ASCII, so the other bytes of any encoding can be dropped.
-        text = top.replace(b"\0", b"").decode("ascii", "ignore")
+    else:
+        text = decode(top)[0].replace("\0", "")  # UTF-16 that lacks its mark cannot be read, but is still kept safe.
         if "stake" in text.lower():  # This spares a look at each cell of a long line, such as that of a saved state.
             yield from (re.split(r"[,;\t|]", line) for line in first_lines(text))

@@ -130,6 +130,19 @@ def test_nan_in_a_table_marks_a_fixture():
     assert (matches.table().rows(), matches.fixtures.height) == ([("1", "2", 1)], 1)
 
 
+@pytest.mark.parametrize(
+    "content", [TEXT.encode("utf-16")[:-1], TEXT.encode("utf-16-le"), "佐々木".encode("shift-jis")]
+)
+def test_text_in_no_known_encoding_is_refused(write, content):
+    with pytest.raises(arpad.DataError, match="Save it as CSV in UTF-8"):
+        arpad.read(write(content))
+
+
+def test_cp1252_that_looks_like_utf_8_later_in_its_line(write):
+    matches = arpad.read(write("home,away,result\n“CAFÉ”,Zoë,1\n".encode("cp1252")), exact_names=True)
+    assert matches.names.to_list() == ["“CAFÉ”", "Zoë"]
+
+
 def test_a_team_in_one_cell():
     table = arpad.read([{"home": ["Ann", "Bo"], "away": ["Cy"], "result": 1}]).table()
     assert table.to_dicts() == [{"home": "Ann", "home_2": "Bo", "away": "Cy", "result": 1}]

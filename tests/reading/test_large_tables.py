@@ -61,7 +61,6 @@ def test_whole_numbers_are_told_apart_by_every_bit(kind, numbers):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_large_file_is_decoded_by_its_last_line_too(monkeypatch, rows, encoding):
     monkeypatch.setattr(detection, "LARGE", 100)
-    monkeypatch.setattr(detection, "_PIECE", 7)
     games = [(f"Ann {number}", "Bo", 1.0) for number in range(30)] + [("Zoë", "Émile", 0.0)]
     text = "home,away,result\n" + "\n".join(",".join(map(str, game)) for game in games)
     assert rows(text.encode(encoding)) == games

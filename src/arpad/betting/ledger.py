@@ -1,12 +1,9 @@
 """The ledger: a CSV file of bets, which its owner may edit. Only the cells that arpad fills in are ever changed."""
 
-import codecs
 import csv
-import io
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -23,14 +20,17 @@ from arpad.matches.names.spelling import guarded
 from arpad.matches.odds.notation import decimal_odds
 from arpad.matches.table import SIDES
 from arpad.reading import values
+from arpad.reading.formats.delimited import SEPARATORS
 from arpad.reading.formats.detection import as_utf8
+from arpad.reading.formats.editor import Editor
 from arpad.reading.formats.sheet import Sheet, distinct, key
 from arpad.reading.quotes import tables
-from arpad.reading.sources.source import file_error, named_errors
+from arpad.reading.sources.source import Source, file_error, named_errors
 
 COLUMNS = ("date", "home", "away", "book", "market", "line", "outcome", "odds", "stake", "status", "profit", "clv")
 EXTRAS = ("clv_fair", "terms", "commission", "probability", "edge")
 OPEN = "open"
+_NO_LEDGER = "this is no ledger, which needs the columns home, away, outcome, odds and stake."
 _OWN = {name: (name,) for name in ("stake", "status", "profit", "clv", "meeting", *EXTRAS)}
 _PAIR = pl.concat_list("home", "away").list.sort().list.join("\0").alias("pair")
 _UNSETTLED = (OPEN, "pending", "placed", "unsettled")
@@ -38,37 +38,30 @@ _TERMS = {"1x2": NORMAL_TIME, "h2h3way": NORMAL_TIME, "moneyline": OVERTIME, "ml
 _TERMS |= {"drawnobet": DRAW_NO_BET, "dnb": DRAW_NO_BET}
 
 
-@dataclass
 class Ledger:
-    name: str
-    saved: bytes
-    """The file as it was read."""
-    rows: list[list[str]] = field(default_factory=lambda: [[*COLUMNS, *EXTRAS]])
-    header: int = 0
-    """Its place among the rows."""
-    separator: str = ","
-    line_end: str = "\n"
-    encoding: str = "utf-8"
-    is_changed: bool = False
+    """The `rows` of a file that was read as `saved`, the place of the `header` among them, and any changes to come."""
+
+    def __init__(self, name: str, saved: bytes) -> None:
+        self.name, self.saved = name, saved
+        data = saved if saved.strip() else ",".join([*COLUMNS, *EXTRAS]).encode() + b"\n"
+        self.separator = _separator(name, as_utf8(name, data).decode())
+        self._editor = Editor(Source(name, data), self.separator)
+        by_line = self._editor.rows()
+        self._lines, self.rows = list(by_line), list(by_line.values())
+        self.header = next((at for at, row in enumerate(self.rows) if is_ledger_header(row)), -1)
+        if self.header < 0:
+            raise file_error(name, _NO_LEDGER)
+        self.filled: dict[int, dict[int, str]] = {}
+        """The cells that have changed, by the places of their row and their column."""
 
     @classmethod
     def read(cls, path: disk.PathLike, may_be_new: bool = False) -> "Ledger":
+        """Opens a ledger. A file that is empty, or is missing and `may_be_new`, gives one with just a header."""
         name, file = str(path), Path(path).expanduser()
         if may_be_new and file.suffix.lower() in (".xlsx", ".xls", ".json", ".parquet"):
             raise file_error(name, "a ledger is a CSV file, so end its name in .csv.")
         with named_errors(name):
-            data = b"" if may_be_new and not file.exists() else disk.read(file)
-        if not data.strip():
-            return cls(name, data)
-        text = as_utf8(name, data).decode()
-        is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        encoding = "utf-16" if is_utf_16 else "utf-8" if data == text.encode() else "utf-8-sig"
-        for separator in ",;\t|":
-            if any(is_ledger_header(next(csv.reader([line], delimiter=separator), [])) for line in first_lines(text)):
-                rows, line_end = _rows(name, text, separator), "\r\n" if "\r\n" in text else "\n"
-                for header in (at for at, row in enumerate(rows) if is_ledger_header(row)):
-                    return cls(name, data, rows, header, separator, line_end, encoding)
-        raise file_error(name, "this is no ledger, which needs the columns home, away, outcome, odds and stake.")
+            return cls(name, b"" if may_be_new and not file.exists() else disk.read(file))
 
     def bets(self, date_order: str | None = None, odds_format: str | None = None) -> pl.DataFrame:
         """Each with the `number` of its row. A row that cannot be read has a `fault`."""
@@ -117,23 +110,24 @@ class Ledger:
         return rows.with_columns(fault=pl.coalesce(stake, pl.col("fault").replace(sides), *found))
 
     def fill(self, number: int, cells: Mapping[str, Any]) -> None:
-        """A column that the file lacks is added on the right."""
-        header, row = self.rows[self.header], self.rows[number - 1]
+        """Sets cells, by role, in the row with this `number`. A column that the file lacks is added on the right."""
         for role, value in cells.items():
-            places = _places(tuple(header), role)
-            if not places and value is None:
-                continue
-            if not places:
-                header += [""] * (max(map(len, self.rows)) - len(header)) + [role]
-            row += [""] * (len(header) - len(row))
-            place, text = places[0] if places else len(header) - 1, self._written(value)
-            self.is_changed |= row[place] != text
-            row[place] = text
+            if value is not None and not _places(tuple(self.rows[self.header]), role):
+                self._set(self.header, max(map(len, self.rows)), role)
+            for place in _places(tuple(self.rows[self.header]), role)[:1]:
+                self._set(number - 1, place, self._written(value))
 
     def add(self, bets: pl.DataFrame) -> None:
+        """Adds a row at the end for each bet. The columns of `bets` are named by role."""
         for bet in bets.with_columns(guarded(pl.col(pl.String))).iter_rows(named=True):
             self.rows.append([])
             self.fill(len(self.rows), bet)
+
+    def _set(self, at: int, place: int, text: str) -> None:
+        row = self.rows[at]
+        row += [""] * (place + 1 - len(row))
+        if row[place] != text:
+            row[place] = self.filled.setdefault(at, {})[place] = text
 
     def _written(self, value: Any) -> str:
         if not isinstance(value, float):
@@ -146,10 +140,11 @@ class Ledger:
         return self.separator != "," and any(re.fullmatch(r"\d+,\d+", cell) for row in some for cell in row)
 
     def encoded(self) -> bytes:
-        text, width = io.StringIO(), len(self.rows[self.header])
-        padded = (row + [""] * (width - len(row)) * (len(row) > 1) for row in self.rows)
-        csv.writer(text, delimiter=self.separator, lineterminator=self.line_end).writerows(padded)
-        return text.getvalue().encode(self.encoding)
+        """Returns the file with its changes, in its own encoding. Raises `DataError` if that cannot hold a name."""
+        editor, lines, blanks = self._editor, self._lines, [""] * len(self.rows[self.header])
+        changes = [editor.filling(lines[at], cells) for at, cells in self.filled.items() if at < len(lines)]
+        added = [editor.row(cells, blanks, is_new=True) for at, cells in self.filled.items() if at >= len(lines)]
+        return editor.changed([*changes, editor.inserting(len(editor.lines), added)] if added else changes)[0]
 
 
 @contextmanager
@@ -157,7 +152,7 @@ def editing(path: disk.PathLike, may_be_new: bool = False) -> Iterator[Ledger]:
     """Opens a ledger for one process at a time, and saves any changes unless another program has saved it meanwhile."""
     with disk.rewriting(file := Path(path).expanduser().resolve()):
         yield (ledger := Ledger.read(path, may_be_new))
-        if ledger.is_changed or not file.exists():
+        if ledger.filled or not file.exists():
             disk.swap(file, ledger.saved, ledger.encoded())
 
 
@@ -193,12 +188,11 @@ def meetings(ours: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(meeting=pl.int_range(1, pl.len() + 1).over("pair")).sort("ours")
 
 
-def _rows(name: str, text: str, separator: str) -> list[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
-    try:
-        return list(reader)
-    except csv.Error:
-        raise file_error(name, "a quotation mark is not closed, here or above.", reader.line_num) from None
+def _separator(name: str, text: str) -> str:
+    for separator in SEPARATORS:
+        if any(is_ledger_header(next(csv.reader([line], delimiter=separator), [])) for line in first_lines(text)):
+            return separator
+    raise file_error(name, _NO_LEDGER)
 
 
 def _price(written: str | None, notation: str | None) -> float | None:

@@ -11,10 +11,10 @@ from arpad.club.book import Book
 from arpad.club.entry import WORDS, Entry
 from arpad.club.sheet import ResultsSheet
 from arpad.club.style import rows_for, safe
-from arpad.club.text import Change
 from arpad.errors import DataError, counted
 from arpad.matches import races
 from arpad.matches.table import seats
+from arpad.reading.formats.editor import Change
 
 MOST_TRIED = 12
 

@@ -16,9 +16,9 @@ from arpad.club.entry import Entry
 from arpad.club.first_format import watch_of
 from arpad.club.losses import losses
 from arpad.club.survey import Survey
-from arpad.club.text import Change
 from arpad.club.watch import Renaming, Watch
 from arpad.reading.cells.written_days import journal_of
+from arpad.reading.formats.editor import Change
 from arpad.reading.project import project_of
 from arpad.reading.read import flat
 from arpad.reading.sources.locations import paths_of

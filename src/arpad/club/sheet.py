@@ -12,13 +12,13 @@ import polars as pl
 
 from arpad.club.book import ID_HEADER, Book, is_blank
 from arpad.club.entry import WORDS, Entry, outcome_of, turned
-from arpad.club.text import Change, Text, unquoted
 from arpad.errors import DataError
 from arpad.matches.names.spelling import NAME_LIMIT, tidy, unguarded
 from arpad.matches.table import SIDES, seats
 from arpad.reading.columns import headers
 from arpad.reading.columns.mapped import OUTCOMES, VERDICTS
 from arpad.reading.columns.races import MARKS, SPELLINGS, is_race_header
+from arpad.reading.formats.editor import Change, Editor, unquoted
 from arpad.reading.sources.source import file_error
 from arpad.tables import TEAMMATES, harmless
 
@@ -33,7 +33,7 @@ class ResultsSheet:
         if not self._sheet.separator or not Path(self.name).is_file() or self.name.lower().endswith(".gz"):
             why = "only CSV can be written back, since a workbook, PGN, JSON or an archive would lose something"
             raise file_error(self.name, f"{why}. Save the results as CSV, and use that.")
-        self.text, self.headers = Text(book.sources[file], self._sheet.separator), self._sheet.headers
+        self.text, self.headers = Editor(book.sources[file], self._sheet.separator), self._sheet.headers
         self.rows, self.find = book.rows.filter(file=file), self._sheet.find
         read = (
             [each for each in book.matches.account.files if each.name == self.name] if book.matches is not None else []
@@ -180,7 +180,7 @@ class ResultsSheet:
             for row in column.is_in(list(cells)).arg_true():
                 changed.setdefault(self._sheet.lines[row], {})[self.headers.index(header)] = cells[column[row]]
         for line, values in changed.items():
-            yield self.text.replacing(line, [self.text.row(values, self.text.cells(line), is_new=False)])
+            yield self.text.filling(line, values)
 
 
 def sheet_for(book: Book, is_race: bool) -> ResultsSheet | None:

@@ -1,6 +1,5 @@
 """Tells a source's format from its first bytes, and has the right library turn it into sheets."""
 
-import math
 import os
 import re
 from codecs import BOM_UTF8
@@ -11,8 +10,8 @@ from contextvars import copy_context
 from dataclasses import replace
 
 import polars as pl
-from charset_normalizer import CharsetMatch, from_bytes
 
+from arpad.decoding import decode
 from arpad.reading.formats import markdown, trf
 from arpad.reading.formats.delimited import LARGE, read_delimited
 from arpad.reading.formats.frames import POLARS_FAILURES, as_frame
@@ -32,10 +31,8 @@ from arpad.reading.sources.locations import is_larger, open_sources
 from arpad.reading.sources.source import DAMAGED, Source, file_error, named_errors
 from arpad.reading.values.coding import load_kernel
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _TOP = 20_000
 """A format that has no fixed start shows within so many bytes."""
-_PIECE = 200_000
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -72,37 +69,18 @@ def sheets_of(
 
 
 def as_utf8(name: str, data: bytes) -> bytes:
-    if len(data) > LARGE and all(map(_is_plain, map(_decoded, _pieces(data)))):  # Spares a copy of it all as text.
-        return data
-    match = _decoded(data)
-    if (match is None or match.encoding == "cp1252") and b"\0" not in data[:_TOP]:
-        with suppress(UnicodeDecodeError):  # A file that was put together from others may be UTF-8 in parts.
-            return re.sub(rb"[\x80-\xff][^\n\r]*", lambda line: _line_as_utf8(line[0]), data.removeprefix(BOM_UTF8))
-    if match is None or str(match).count("\0", 0, 40) > 1:
-        raise file_error(name, "not a format that arpad reads. Save it as CSV in UTF-8.")
-    return data if _is_plain(match) else str(match).encode()
+    """Returns a text file in UTF-8, with no byte-order mark. Raises `DataError` if it is not text."""
+    with suppress(UnicodeEncodeError):
+        if (utf8 := data.removeprefix(BOM_UTF8) if _is_utf8(data) else decode(data)[0].encode()).count(0, 0, 40) < 2:
+            return utf8
+    raise file_error(name, "not a format that arpad reads. Save it as CSV in UTF-8.")
 
 
-def _decoded(data: bytes) -> CharsetMatch | None:
-    # Judging how natural the text looks garbles short files of names, so it is given nothing to judge.
-    return from_bytes(data, 1, 1, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-
-
-def _is_plain(match: CharsetMatch | None) -> bool:
-    return match is not None and match.encoding == "utf_8" and not match.bom and "\0" not in str(match)[:40]
-
-
-def _pieces(data: bytes) -> Iterator[bytes]:
-    """Of whole lines."""
-    start = 0
-    while start < len(data):
-        end = data.find(b"\n", start + _PIECE) + 1 or len(data)
-        yield data[start:end]
-        start = end
-
-
-def _line_as_utf8(line: bytes) -> bytes:
-    return line if line.decode(errors="ignore").encode() == line else line.decode("cp1252").encode()
+def _is_utf8(data: bytes) -> bool:
+    """Polars checks this without a copy, which spares decoding a large file only to encode it again."""
+    with suppress(pl.exceptions.ComputeError):
+        return pl.Series([data]).cast(pl.String).dtype == pl.String
+    return False
 
 
 def _text(name: str, data: bytes, is_header: HeaderTest, headerless: bool, needs: Needs) -> list[Sheet]:
