@@ -23,7 +23,7 @@ def doubtful_rows(matches: Matches, model: Any) -> pl.DataFrame:
     """`file`, `line`, `kind` and `detail` of each doubtful row."""
     rows = pl.concat([matches.played, matches.fixtures], how="diagonal_relaxed")
     found = [similar_names(matches, rows), _run_together(matches, rows), _wrong_years(rows)]
-    if "competition" in rows.columns and model is not None and model.uses("competition"):
+    if "competition" in rows.columns and model is not None:
         firsts = rows.select("file", "line", pl.col("competition").cast(pl.String)).unique("competition", keep="first")
         unknown = firsts.filter(pl.col("competition").is_in(model.unknown(firsts["competition"].to_list())))
         found.append(unknown.select("file", "line", kind=pl.lit("unknown competition"), detail="competition"))

@@ -66,7 +66,7 @@ class Football(Elo):
         return weights[min(stage or 0, len(weights) - 1)], category
 
     def unknown(self, competitions: Sequence[str | None]) -> list[str]:
-        return sorted(each for each in competitions if each and self.class_of(each) is None)
+        return sorted(each for each in competitions if each and self.weights and self.class_of(each) is None)
 
     def remarks(self, found: Mapping[str, Sequence[Any]]) -> list[str]:
         remarks, competitions = [], found["competition"]
