@@ -25,8 +25,9 @@ def rows():
 
 
 def keyed_json(path, games):
-    """Each record gains an object that nothing uses, whose keys are its players' names."""
-    plain = results(games, 5_000).select("date", "home", "away", "result").cast({"date": str}).to_dicts()
+    """Each record gains an object that nothing uses, whose keys are its players' names. No name comes twice."""
+    rows = results(games, 5_000).select("date", "result").cast({"date": str}).to_dicts()
+    plain = [row | {"home": f"Player {2 * at}", "away": f"Player {2 * at + 1}"} for at, row in enumerate(rows)]
     keyed = [each | {"serves": {each["home"]: {"aces": 3}, each["away"]: {"aces": 1}}} for each in plain]
     for kind, encoded in {"JSON": json.dumps, "JSON Lines": lambda rows: "\n".join(map(json.dumps, rows))}.items():
         times = []
@@ -35,7 +36,7 @@ def keyed_json(path, games):
             seconds, matches = best(lambda: arpad.read(path))
             assert len(matches) == games
             times.append(seconds)
-        work = f"`read`, {games:,} {kind} records with unused keyed objects"
+        work = f"`read`, {games:,} {kind} records with unused objects keyed by {2 * games:,} names"
         yield Row(work, times[0], "the same without them", times[1], 1 / 3)
 
 

@@ -116,3 +116,61 @@ def test_a_rare_entrant_is_kept(write):
     for games in (by_name, by_seat):
         ratings = arpad.rate(write(json.dumps(games), "games.json"), winning="high")
         assert dict(ratings.table()["name", "matches"].rows()) == {"Ann": 6, "Bo": 6, "Cy": 6, "Di": 1}
+
+
+MANY = [{"home": f"Player {number}", "away": f"Rival {number}"} for number in range(300)]
+
+
+def keyed(games, **more):
+    return [game | more | {"serves": {game["home"]: {"aces": 3}, game["away"]: {"aces": 1}}} for game in games]
+
+
+def test_names_do_not_become_columns_in_a_file_of_fixtures(write):
+    matches = arpad.read(write(json.dumps(keyed(MANY)), "games.json"))
+    assert (matches.fixtures.height, list(matches.account.files[0].unused)) == (300, [])
+
+
+def test_names_do_not_become_columns_in_a_file_of_prices(write):
+    days = [game | {"date": "2024-03-02"} for game in MANY]
+    prices = write(json.dumps(keyed(days, odds_home=1.5, odds_away=2.5)), "prices.json")
+    matches = arpad.read([game | {"result": 1} for game in days], prices=prices)
+    assert matches.quotes()["odds"].sum() == 300 * 4
+
+
+def test_keys_that_mean_something_are_found_among_hundreds_of_names(write):
+    games = [game | {"result": 1, game["home"]: 3, game["away"]: 1} for game in MANY]
+    games[1] |= {"Neutral": True, "home_2": "Zed"}
+    matches = arpad.read(write(json.dumps(games), "games.json"))
+    assert (matches.table()["neutral", "home_2"].row(1), list(matches.account.files[0].unused)) == ((True, "Zed"), [])
+
+
+def scored(home, away, completed, scores):
+    listed = scores and [{"name": name, "score": score} for name, score in scores.items()]
+    event = {"id": home + away, "sport_title": "Ours", "commence_time": "2024-03-02T15:00:00Z", "completed": completed}
+    return event | {"home_team": home, "away_team": away, "scores": listed, "last_update": None}
+
+
+SCORES = [
+    scored("Otters", "Herons", True, {"Herons": "1", "Otters": "4"}),
+    scored("Voles", "Stoats", True, {"Voles": "2", "Stoats": "3"}),
+    scored("Kites", "Newts", False, {"Newts": "0", "Kites": "1"}),
+    scored("Owls", "Hares", False, None),
+]
+
+
+@pytest.mark.parametrize("as_file", [True, False])
+def test_a_feeds_scores_go_by_name_and_count_once_the_game_is_completed(write, as_file):
+    matches = arpad.read(write(json.dumps(SCORES), "scores.json") if as_file else SCORES)
+    assert matches.table()["home", "home_score", "away_score"].rows() == [("Otters", 4, 1), ("Voles", 2, 3)]
+    assert matches.named(matches.fixtures)["home"].to_list() == ["Kites", "Owls"]
+
+
+def test_a_feed_of_scores_may_have_only_games_to_come(write):
+    matches = arpad.read(write(json.dumps(SCORES[3:]), "scores.json"))
+    assert (len(matches), matches.fixtures.height) == (0, 1)
+
+
+def test_a_score_under_another_name_is_given_to_neither_side(write):
+    games = [SCORES[0], scored("Voles", "Stoats", True, {"Voles": "2", "Ermines": "3"})]
+    with pytest.raises(arpad.DataError, match=r"row 2: its scores .* both Voles and Stoats"):
+        arpad.read(write(json.dumps(games), "scores.json"))

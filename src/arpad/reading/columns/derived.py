@@ -6,7 +6,7 @@ import polars as pl
 
 from arpad.errors import some_of
 from arpad.reading import values
-from arpad.reading.columns.feeds import with_feed_prices, with_rows_paired
+from arpad.reading.columns.feeds import with_feed_prices, with_feed_scores, with_rows_paired
 from arpad.reading.columns.pgn_tags import with_tags_read
 from arpad.reading.formats.detection import sheets_of
 from arpad.reading.formats.sheet import Sheet, key
@@ -128,6 +128,7 @@ DERIVE: dict[str, Callable[[Sheet, Options], Sheet]] = {
     "pgn": lambda sheet, _: with_tags_read(sheet),
     "two_rows": with_rows_paired,
     "odds_feed": with_feed_prices,
+    "scores_feed": with_feed_scores,
     "kaggle": _kaggle,
     "football_data": _football_data,
     "shootouts": _shootouts,

@@ -10,6 +10,8 @@ from arpad.reading.formats.sheet import Sheet, key
 from arpad.reading.options import Options
 from arpad.reading.sources.source import file_error
 
+LISTS = ("bookmakers", "scores")
+"""The keys under which a feed lists objects that are read here."""
 _TURNED = {"v": "home", "h": "away", "n": "neutral"}
 """Where a game's second side played, by the mark on its first row."""
 
@@ -32,6 +34,25 @@ def with_rows_paired(sheet: Sheet, _: Options) -> Sheet:
         away, home = (values.numbers(values.words(rows.cells[close]).replace("pk", "0")) for rows in (first, second))
         columns["close_spread"] = (-home).zip_with(home < away, away)
     return first.adding(**columns)
+
+
+def with_feed_scores(sheet: Sheet, _: Options) -> Sheet:
+    """Gives each side of a completed game the score that is listed under its name. Any other game is a fixture."""
+    home, away, completed, listed = (
+        sheet.cells[str(sheet.find(header))] for header in ("home_team", "away_team", "completed", "scores")
+    )
+    finals = []
+    for line, *sides, is_over, scores in zip(
+        sheet.lines, home, away, values.words(completed), listed.to_list(), strict=True
+    ):
+        try:
+            by_name = {each["name"]: each["score"] for each in values.objects(scores)} if is_over == "true" else {}
+            finals.append([by_name[side] if by_name else None for side in sides])
+        except (TypeError, KeyError, ValueError):
+            why = "its scores do not give a name and a score for both {} and {}.".format(*sides)
+            raise file_error(f"{sheet.name}, {sheet.counted_in} {line}", why) from None
+    scores = pl.DataFrame(finals, dict.fromkeys(("home_score", "away_score"), pl.String), orient="row", strict=False)
+    return sheet.adding(**scores.to_dict())
 
 
 def with_feed_prices(sheet: Sheet, options: Options) -> Sheet:

@@ -16,7 +16,7 @@ import polars as pl
 
 from arpad.documents import NestingError, parse_json
 from arpad.errors import some_of
-from arpad.reading.formats.sheet import HeaderTest, Needs, Sheet, key
+from arpad.reading.formats.sheet import HeaderTest, Keys, Needs, Sheet, key
 from arpad.reading.sources.source import file_error
 
 Record = dict[str, Any]
@@ -57,13 +57,15 @@ def read_json(name: str, data: bytes, is_header: HeaderTest, needs: Needs) -> li
     return [each.sheet(name + f", list {at}" * (len(tables) > 1), is_header) for at, each in enumerate(tables, 1)]
 
 
-class _Field(NamedTuple):
-    """One key of the records, or of an object within them."""
+class _Objects(NamedTuple):
+    """The records, or the objects that they hold under one key."""
 
-    key: str
-    objects: list[Record]
+    each: list[Record]
     place: tuple[int, ...]
     """Sorts the columns in the order of the file."""
+    read: list[str]
+    rare: dict[str, int]
+    """The keys that are not read, each with its place among the keys."""
 
 
 class _Table:
@@ -79,17 +81,17 @@ class _Table:
         """The values of each of the records' own keys that is read."""
         self.columns: dict[str, Callable[[], pl.Series]] = {}
         """What makes each column. Those of a wrapper are never made."""
-        self._found: dict[str, _Field] = {}
-        self._rare: dict[str, None] = {}
-        """The headers that are found but not read."""
+        self._places: dict[str, tuple[int, ...]] = {}
+        self._opened: dict[str, _Objects] = {}
         self._open("", self.records, ())
-        while self._rare and (chosen := needs.choose(self._keys(self.columns), self._keys(self._rare))):
-            for header in chosen:
-                del self._rare[header]
-                self._add(header)
+        while self._rare and (chosen := needs.choose({at: each.read for at, each in self._opened.items()}, self._rare)):
+            for prefix, names in chosen.items():
+                for name in names:
+                    self._add(prefix, name, self._opened[prefix].rare.pop(name))
 
-    def _keys(self, headers: Iterable[str]) -> dict[str, str]:
-        return {header: self._found[header].key for header in headers}
+    @property
+    def _rare(self) -> Keys:
+        return {prefix: list(objects.rare) for prefix, objects in self._opened.items() if objects.rare}
 
     def _open(self, prefix: str, objects: list[Record], place: tuple[int, ...]) -> None:
         """Adds the usual keys of some objects, and sets the rare ones aside."""
@@ -97,29 +99,30 @@ class _Table:
         if place and "name" in counts:  # An inner object stands for its name.
             self._add_values(prefix[:-1], _values(objects, "name"), (*place, -1))
         filled = len(objects) if len(objects) in counts.values() else sum(map(bool, objects))
-        for at, (name, count) in enumerate(counts.items()):
-            self._found[header := prefix + name] = _Field(name, objects, (*place, at))
-            if place and name in ("name", "id") and key(header) not in map(key, self.needs.named):
-                continue
-            if 2 * count < filled:
-                self._rare[header] = None
-            else:
-                self._add(header)
+        for name in ("name", "id") if place else ():
+            if key(prefix + name) not in map(key, self.needs.named):
+                counts.pop(name, None)
+        rare = dict(zip(counts, range(len(counts)), strict=True))
+        self._opened[prefix] = _Objects(objects, place, [], rare)
+        for name in [name for name, count in counts.items() if 2 * count >= filled]:
+            self._add(prefix, name, rare.pop(name))
 
-    def _add(self, header: str) -> None:
-        field = self._found[header]
-        values = _values(field.objects, field.key)
-        if field.objects is self.records:
-            self.fields[header] = values
-        self._add_values(header, values, field.place)
+    def _add(self, prefix: str, name: str, at: int) -> None:
+        objects = self._opened[prefix]
+        objects.read.append(name)
+        values = _values(objects.each, name)
+        if not prefix:
+            self.fields[name] = values
+        self._add_values(prefix + name, values, (*objects.place, at))
 
     def _add_values(self, header: str, values: list[Any], place: tuple[int, ...]) -> None:
+        self._places[header] = place
         if type(values[0]) is str:
             with suppress(TypeError):  # Most columns are all text, and need no look at each value's type.
                 self.columns[header] = pl.Series(values, dtype=pl.String).clone
                 return
         if dict not in (kinds := set(map(type, values))):
-            self.columns[header] = partial(_series, values, kinds)
+            self.columns[header] = partial(_series, values, kinds, header in self.needs.whole)
         else:
             self._open(f"{header}.", values if kinds == {dict} else list(map(_as_object, values)), place)
 
@@ -127,10 +130,11 @@ class _Table:
         if len(self.records) < len(self.items) and (not self.records or is_header(list(self.columns))):
             for stray in (each for each in self.items if type(each) not in (dict, NoneType)):
                 raise file_error(name, f"{stray!r:.60} is listed as a record, but is not an object in braces.")
-        in_order = sorted(self.columns, key=lambda header: self._found[header].place)
+        in_order = sorted(self.columns, key=lambda header: self._places[header])
         cells = pl.DataFrame({header: self.columns[header]() for header in in_order})
-        note = f"These keys are rare, and are read only if an option names them: {some_of(list(self._rare))}."
-        return Sheet.of(name, cells, notes=(note,) * bool(self._rare))
+        rare = [prefix + each for prefix, keys in self._rare.items() for each in keys]
+        note = f"These keys are rare, and are read only if an option names them: {some_of(rare)}."
+        return Sheet.of(name, cells, notes=(note,) * bool(rare))
 
 
 def _as_object(value: Any) -> Record:
@@ -170,20 +174,21 @@ def _tables(table: _Table, is_header: Callable[[tuple[str, ...]], bool]) -> list
     return found if found and (is_wrapper or any(is_header(tuple(each.columns)) for each in found)) else [table]
 
 
-def _series(values: list[Any], kinds: set[type]) -> pl.Series:
+def _series(values: list[Any], kinds: set[type], are_whole: bool) -> pl.Series:
     if list not in kinds:
-        return _flat(values, kinds)
+        return _flat(values, kinds, are_whole)
     lists = (
         values if kinds == {list} else [each if type(each) is list else [each] * (each is not None) for each in values]
     )
     rows, items = pl.DataFrame({"row": np.arange(len(lists))}), list(chain.from_iterable(lists))
-    listed = rows[np.repeat(rows["row"], list(map(len, lists)))].with_columns(item=_flat(items, set(map(type, items))))
+    listed = rows[np.repeat(rows["row"], list(map(len, lists)))]
+    listed = listed.with_columns(item=_flat(items, set(map(type, items)), are_whole))
     return rows.join(listed.group_by("row").agg("item"), "row", "left", maintain_order="left")["item"]
 
 
-def _flat(values: list[Any], kinds: set[type]) -> pl.Series:
-    """Within a cell, an object stands for its name. Any other object or list stays unread, as JSON text."""
-    if kinds == {dict} and "name" not in set().union(*values):  # The same, but quicker.
+def _flat(values: list[Any], kinds: set[type], are_whole: bool) -> pl.Series:
+    """Within a cell, an object stands for its name, unless they `are_whole`. Any other object or list is JSON text."""
+    if kinds == {dict} and (are_whole or "name" not in set().union(*values)):
         return pl.read_lines(_ENCODER.encode_lines(values)).to_series()
     if kinds & {dict, list}:
         named = [each.get("name", each) if type(each) is dict else each for each in values]

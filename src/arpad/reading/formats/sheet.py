@@ -16,6 +16,8 @@ OVERFLOW = "beyond the last header"
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 HeaderTest = Callable[[Sequence[str]], bool]
+Keys = Mapping[str, Sequence[str]]
+"""JSON's keys, by what comes before them in their headers: `score.` for `score.home`, and nothing in a record."""
 
 
 class Needs(NamedTuple):
@@ -23,8 +25,10 @@ class Needs(NamedTuple):
 
     named: Sequence[str] = ()
     """The headers that options name."""
-    choose: Callable[[Mapping[str, str], Mapping[str, str]], list[str]] = lambda _, rare: list(rare)
-    """Given the headers that are read and the rare ones, each with its own key, says which of the rare to read too."""
+    choose: Callable[[Keys, Keys], Keys] = lambda _, rare: rare
+    """Given the keys that are read and the rare ones, says which of the rare to read too."""
+    whole: Sequence[str] = ()
+    """The headers of lists whose objects are kept whole, although they have names."""
 
 
 DEFAULT_NEEDS = Needs()

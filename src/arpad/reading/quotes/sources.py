@@ -16,6 +16,7 @@ from arpad.matches.table import Matches
 from arpad.reading.columns.layouts import published
 from arpad.reading.columns.mapped import MappedSheet
 from arpad.reading.columns.mapping import is_header
+from arpad.reading.columns.rare_keys import needs_of
 from arpad.reading.formats.detection import open_sheets
 from arpad.reading.formats.sheet import Sheet
 from arpad.reading.lists import read_aliases
@@ -60,7 +61,9 @@ def _priced(source: Any, options: Options, read: Reader) -> Iterator[Priced]:
         yield source
         return
     others = []
-    for sheet in open_sheets(source, lambda cells: is_table_of_quotes(cells) or is_header(cells, options)):
+    for sheet in open_sheets(
+        source, lambda cells: is_table_of_quotes(cells) or is_header(cells, options), needs=needs_of(options)
+    ):
         layout = published(sheet.headers, sheet.format)
         if layout.has_books if layout else is_table_of_quotes(sheet.headers):
             rows, quotes = (feed_quotes if layout else table_quotes)(sheet, options)
