@@ -126,6 +126,26 @@ def test_only_our_own_pages_write_and_from_elsewhere_only_with_the_secret(editin
         assert client.post("/api/add", json=RESULT).json()["changes"][0]["change"] == 10
 
 
+def test_doubles_without_partners_are_asked_about(editing, browser, tmp_path):
+    arpad.add(project := arpad.init(tmp_path / "club"), "Ann", "Bo", "3-1")
+    with editing(project) as client, browser.new_context() as context:
+        (page := context.new_page()).goto(f"{client.base_url}/enter")
+        page.get_by_label("Doubles").check()
+        for label, text in {"Side 1": "Ann", "Side 2": "Bo", "Side 1, score": "2", "Side 2, score": "3"}.items():
+            page.get_by_label(label, exact=True).fill(text)
+        page.get_by_role("button", name="Save").click()
+        expect(page.locator("#entry [role=alert]")).to_contain_text("Neither side has a partner")
+        assert rows(project) == ["Ann,Bo,3,1"]
+        page.get_by_role("button", name="Yes, save").click(delay=500)
+        expect(page.get_by_role("status")).to_contain_text("Saved")
+        assert rows(project) == ["Ann,Bo,3,1", "Ann,Bo,2,3"]
+
+        for name in ("Cy", "Di"):
+            arpad.add(project, name, "Ann", "1-0")
+        typed_as_pairs = {"sides": [["Ann & Bo"], ["Cy & Di"]], "score": "3-1", "doubles": True}
+        assert client.post("/api/add", json=typed_as_pairs).status_code == 200
+
+
 def test_a_phone_cannot_claim_to_be_this_machine():
     def may_write(address):
         scope = {"type": "http", "path": "/", "headers": [(b"host", b"localhost")], "server": ("", 80)}

@@ -56,7 +56,11 @@ class Club(Store):
             raise DataError(f"With {option('as_of')}, a new result would not count.", option="as_of")
         sheet_for(book, is_race=False)
 
-    def add(self, entry: Entry, sure: bool = False, id: str | None = None) -> Edit:
+    def add(self, entry: Entry, sure: bool = False, id: str | None = None, is_doubles: bool = False) -> Edit:
+        """Enters a result. Unless it is `sure`, a likely slip raises `UnconfirmedError`.
+
+        One that `is_doubles` was meant to have partners, so it is a likely slip if it has none.
+        """
         entry = entry.checked()
 
         def plan(keeper: Keeper, _: Journal, edit: Edit) -> Draft:
@@ -71,7 +75,7 @@ class Club(Store):
                 draft = drafts.entering(sheet, known, id=watched.id)
             required = {header: text for header, text in required_cells(sheet).items() if header in sheet.other_columns}
             keeper.written(watched, replace(known, cells=required | known.cells), draft.key, draft.written)
-            return self._confirmed(sheet, known, draft, sure, edit)
+            return self._confirmed(sheet, known, draft, edit, sure, is_doubles)
 
         with self.locked():
             if entry.places and self.project and sheet_for(book := self.book(), is_race=True) is None:
@@ -81,8 +85,16 @@ class Club(Store):
             return self.edit(id, entry, plan)
 
     def correct(
-        self, file: int, line: int, version: str, entry: Entry, sure: bool = False, id: str | None = None
+        self,
+        file: int,
+        line: int,
+        version: str,
+        entry: Entry,
+        sure: bool = False,
+        id: str | None = None,
+        is_doubles: bool = False,
     ) -> Edit:
+        """Puts a result in the place of a listed one, with the same doubts as `add`."""
         entry = entry.checked()
 
         def plan(keeper: Keeper, _: Journal, edit: Edit) -> Draft:
@@ -93,7 +105,7 @@ class Club(Store):
             known = as_known(replace(entry, date=entry.date or watched.entry.date), keeper.book)
             draft = drafts.entering(sheet, known, now)
             keeper.written(watched, replace(known, cells=watched.entry.cells | known.cells), draft.key, draft.written)
-            return self._confirmed(sheet, known, draft, sure, edit)
+            return self._confirmed(sheet, known, draft, edit, sure, is_doubles)
 
         return self.edit(id, (file, line, version, entry), plan)
 
@@ -170,12 +182,15 @@ class Club(Store):
             change_list(self.project, "hide", change)
         return f"{shown} is {'off' if is_hidden else 'back on'} the leaderboard."
 
-    def _confirmed(self, sheet: ResultsSheet, entry: Entry, draft: Draft, sure: bool, edit: Edit) -> Draft:
+    def _confirmed(
+        self, sheet: ResultsSheet, entry: Entry, draft: Draft, edit: Edit, sure: bool, is_doubles: bool
+    ) -> Draft:
         """Gives the draft of a new or corrected result, unless it could not be rated or is to be asked about."""
         book, verb = sheet.book, "Saved" if edit.is_addition else "Corrected to"
         if (why := self._why_unrated(draft.book)) and not self._why_unrated(book):
             raise DataError(f"Nothing was written, since the results could then not be rated. {why}")
-        edit.doubts += [*doubts.about_entry(entry, sheet), *doubts.about_draft(entry, book, draft, edit.is_addition)]
+        edit.doubts += doubts.about_entry(entry, sheet, is_doubles)
+        edit.doubts += doubts.about_draft(entry, book, draft, edit.is_addition)
         self._confirm(book, entry, sure, *edit.doubts)
         edit.entry, edit.line, edit.said = entry, draft.line, f"{verb}: {replace(entry, score=draft.score)}."
         return draft

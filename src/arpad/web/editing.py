@@ -37,9 +37,8 @@ class Result(Request):
     places: Annotated[list[Short], Field(max_length=MOST_SIDES, description="In a race, each side's.")] = []
     date: dt.date | None = None
     cells: Annotated[dict[Name, Name], Field(max_length=100, description="For other columns, by header.")] = {}
-    sure: Annotated[bool, Field(description="Confirms what the server doubted, such as a newcomer or a repeat.")] = (
-        False
-    )
+    doubles: Annotated[bool, Field(description="Meant as doubles, so a lack of partners is doubted.")] = False
+    sure: Annotated[bool, Field(description="Confirms what was doubted, such as a newcomer or a repeat.")] = False
 
     @property
     def entry(self) -> Entry:
@@ -115,12 +114,13 @@ def routes(watcher: Watcher, club: Club) -> APIRouter:
     @api.post("/add", response_model=Done)
     def add(asked: Result) -> Response:
         """Write one more result."""
-        return done(lambda: club.add(asked.entry, asked.sure, asked.id))
+        return done(lambda: club.add(asked.entry, asked.sure, asked.id, asked.doubles))
 
     @api.post("/correct", response_model=Done)
     def correct(asked: Correction) -> Response:
         """Write a result in the place of another."""
-        return done(lambda: club.correct(asked.file, asked.line, asked.version, asked.entry, asked.sure, asked.id))
+        listed = asked.file, asked.line, asked.version
+        return done(lambda: club.correct(*listed, asked.entry, asked.sure, asked.id, asked.doubles))
 
     @api.post("/delete", response_model=Done)
     def delete(asked: Row) -> Response:

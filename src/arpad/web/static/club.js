@@ -173,7 +173,7 @@ function entering(form) {
 
   sending(form, () => {
     const teams = every(".side").map(named), numbers = figures();
-    const body = { sides: teams, date: form.elements.date.value || null, cells: Object.fromEntries(cells().map((input) => [input.dataset.header, input.value])) };
+    const body = { sides: teams, doubles: kind() === "doubles", date: form.elements.date.value || null, cells: Object.fromEntries(cells().map((input) => [input.dataset.header, input.value])) };
     if (kind() === "race") Object.assign(body, { sides: teams.filter((names) => names.length), places: numbers.filter((_, place) => teams[place].length) });
     else if (scoring !== "points") body.score = form.elements[scoring === "sets" ? "score" : "winner"].value;
     else body.score = numbers.some(Boolean) ? numbers.join("-").replaceAll(",", ".") : correcting.score;
