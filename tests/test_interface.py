@@ -10,22 +10,9 @@ import pytest
 import typer
 
 import arpad
-from arpad.betting.kelly import advise
-from arpad.calculator import Circumstances
 from arpad.cli import app
-from arpad.reading.options import Options
 
 COMMANDS = typer.main.get_command(app).commands
-READING = set(inspect.signature(Options).parameters)
-PASSED_ON = {
-    "bet": [arpad.Policy],
-    "backtest": [arpad.Policy],
-    "simulate": [arpad.LeagueRules],
-    "serve": [arpad.Policy],
-    "kelly": [advise],
-    "calc": [Circumstances],
-    "fide": [arpad.fide_player],
-}
 RENAMED = {"scheduler": "client", "files": "results", "what": "results", "file": "awards"}
 RENAMED_IN = {"settle": {"bets": "ledger"}, "report": {"output": "path"}, "fide": {"games": "earlier_games"}}
 OF_THE_RESULT = {
@@ -35,6 +22,7 @@ OF_THE_RESULT = {
     "bet": {"passed"},
     "simulate": {"certain"},
     "check": {"save_aliases"},
+    "calc": {"odds_format"},
     "backtest": {"written"},
     "fide": {"name", "by_game"},
     "points": {"name"},
@@ -45,18 +33,17 @@ OF_THE_RESULT = {
 @pytest.mark.parametrize("name", sorted(COMMANDS))
 def test_a_command_has_a_function_with_its_options_and_defaults(name):
     own = inspect.signature(getattr(arpad, name)).parameters
-    keywords = {key: each for to in PASSED_ON.get(name, ()) for key, each in inspect.signature(to).parameters.items()}
-    keywords |= own
+    keywords = {**inspect.signature(arpad.fide_player).parameters, **own} if name == "fide" else own
     renamed = RENAMED | RENAMED_IN.get(name, {})
     options = {renamed.get(each.name, each.name): each for each in COMMANDS[name].params}
     arguments = [key for key, each in options.items() if each.param_type_name == "argument"]
     assert arguments == list(own)[: len(arguments)]
     for key in options.keys() - {"format", "output", "settings", *arguments, *OF_THE_RESULT.get(name, ())}:
         given = options[key]
-        if key in READING - keywords.keys():
-            assert (given.default or None, any(each.kind == each.VAR_KEYWORD for each in own.values())) == (None, True)
-        elif key in ("model", "models") and keywords[key].default is None:
+        if key in ("model", "models") and keywords[key].default is None:
             assert given.default in (None, "auto", "classic")  # What None stands for is compared below.
+        elif given.default is False:
+            assert not keywords[key].default
         else:
             assert str(keywords[key].default) == str(inspect.Parameter.empty if given.required else given.default), key
 

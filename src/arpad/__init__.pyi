@@ -23,6 +23,7 @@ from .errors import DataError as DataError
 from .errors import ModelError as ModelError
 from .errors import StateError as StateError
 from .errors import UnknownNameError as UnknownNameError
+from .errors import UnknownOptionError as UnknownOptionError
 from .evaluation.evaluate import Evaluation as Evaluation
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.features import features as features

@@ -1,9 +1,8 @@
 """One match between two given ratings. It needs neither Numba nor Polars, so it answers at once."""
 
-import dataclasses
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +11,7 @@ from arpad.betting.kelly import advise, under_round
 from arpad.engine.replay import bring
 from arpad.engine.state import UNDATED, Match
 from arpad.errors import ArpadError, ModelError, option
-from arpad.matches.calendar import DateLike, day_of
+from arpad.matches.calendar import day_of
 from arpad.matches.odds.notation import NOTATIONS, decimal_odds, format_odds
 from arpad.matches.odds.vig import devig
 from arpad.matches.stages import KNOCKOUT, stage_of
@@ -21,6 +20,9 @@ from arpad.models.catalogue import ModelLike
 from arpad.models.elo.model import Elo
 from arpad.models.formulas import RATING_LIMIT
 from arpad.models.model import Model
+from arpad.options.declaration import About, with_defaults
+from arpad.options.keywords import Chosen
+from arpad.options.shared import Day
 from arpad.tables import Column, Row
 
 CHANGES = [
@@ -59,22 +61,39 @@ def _other(row: Row) -> Any:
     return row["change"] - row["k"] * row["margin_factor"] * row["surprise"] if row["result"] else 0.0
 
 
-def expected_score(
-    rating: ArrayLike,
-    opponent: ArrayLike,
-    *,
-    home_advantage: ArrayLike = 0,
-    scale: float = 400,
-    curve: str = "logistic",
-) -> Any:
+class Curve(TypedDict, total=False):
+    """How a gap in rating becomes an expected score."""
+
+    home_advantage: Annotated[ArrayLike, About("Points that are added to the first side's rating.", default=0)]
+    scale: Annotated[float, About("The gap at which the logistic curve gives odds of ten to one.", default=400)]
+    curve: Annotated[str, About("The shape of the curve, as for the model Elo.", default="logistic")]
+
+
+class Game(TypedDict, total=False):
+    """What else can be said of the calculator's match."""
+
+    k: Annotated[float | None, About("A constant K, in place of the model's.")]
+    games: Annotated[Sequence[int] | None, About("Each side's earlier games.", "NA NB")]
+    margin: Annotated[float | None, About("The winner's lead in score.")]
+    score: Annotated[Sequence[float] | None, About("A's score and B's, which settle the result and the margin.", "A-B")]
+    competition: Annotated[str | None, About("For football: its name or class.", "NAME")]
+    stage: Annotated[str | None, About("For football: group, knockout, ...", "NAME")]
+    shootout: Annotated[Literal["win", "loss"] | None, About("For football: how A did in the shoot-out.")]
+    date: Annotated[Day, About("For FIDE: the day of the game.", "DATE")]
+    home: Annotated[bool, About("A is at home.")]
+    odds: Annotated[Sequence[float | str] | None, About("Prices of A; of A and B; or of A, a draw and B.", "O...")]
+
+
+def expected_score(rating: ArrayLike, opponent: ArrayLike, **curve: Unpack[Curve]) -> Any:
     """The mean score, from 0 to 1, of `rating` against `opponent`. Takes floats or arrays."""
-    checked = Elo(scale=scale, curve=curve).rule()
-    gap = _numbers(rating) - _numbers(opponent) + _numbers(home_advantage)
+    terms = with_defaults(curve, Curve)
+    checked = Elo(scale=terms["scale"], curve=terms["curve"]).rule()
+    gap = _numbers(rating) - _numbers(opponent) + _numbers(terms["home_advantage"])
     return formulas.expected_score(gap, checked.scale, checked.curve)
 
 
 def update(
-    rating: ArrayLike, opponent: ArrayLike, result: ArrayLike, k: ArrayLike = 20, **curve: Any
+    rating: ArrayLike, opponent: ArrayLike, result: ArrayLike, k: ArrayLike = 20, **curve: Unpack[Curve]
 ) -> tuple[Any, Any]:
     """Both new ratings after `result`: 1, 0.5 or 0 for the first side. Takes what `expected_score` takes."""
     score, step = _numbers(result), _numbers(k)
@@ -89,28 +108,24 @@ def update(
 def calc(
     a: float,
     b: float,
-    result: str | None = None,
+    result: Annotated[Literal["win", "draw", "loss"] | None, About("A's result; by default, all three.")] = None,
     *,
-    model: ModelLike = "classic",
-    k: float | None = None,
-    games: Sequence[int] | None = None,
-    odds: Sequence[float | str] | None = None,
-    **about: Any,
+    model: Annotated[ModelLike, About("A preset or a TOML file.", default="classic")] = "classic",
+    **about: Unpack[Game],
 ) -> list[dict[str, Any]]:
     """A row for each side after A's `result` (win, draw or loss), or after each of the three.
 
-    `k` replaces the model's schedule with a constant, and `games` counts each side's earlier games. `odds` are the
-    prices of A; of A and B; or of A, a draw and B. They add the model's own edge and Kelly fraction, and a last row for
-    the draw. `about` holds any of the fields of `Circumstances`.
+    `odds` add the model's own edge and Kelly fraction, and a last row for the draw.
     """
-    chosen, circumstances = catalogue.model(model).with_constant_k(k), Circumstances(**about)
+    circumstances = Circumstances(**about)
+    chosen, games = catalogue.model(model).with_constant_k(circumstances.k), circumstances.games
     chosen.refuse_if_unrated()
     if not all(abs(rating) <= RATING_LIMIT for rating in (a, b)):
         raise ArpadError(f"{a if abs(b) <= RATING_LIMIT else b} is not a rating.")
     if games is not None and not all(0 <= count <= RATING_LIMIT for count in games):
         raise ArpadError.invalid("games", games, "each side's number of earlier games, from 0")
     for name, (fact, lack, preset) in _NEEDS.items():
-        if (value := (about | {"games": games}).get(name)) is not None and value is not False and not chosen.uses(fact):
+        if (value := about.get(name)) is not None and value is not False and not chosen.uses(fact):
             why = f"{chosen.label} {lack}. Try {option('model', preset)}"
             raise ModelError(f"{option(name)} would have no effect: {why}.", option=name)
     experience, rule, rows = games or (chosen.established,) * 2, chosen.rule(), []
@@ -142,22 +157,11 @@ def calc(
                     "surprise": float(surprises[side]) + 0.0,
                 }
             )
-    return rows if odds is None else _with_stakes(rows, forecast, odds)
+    return rows if circumstances.odds is None else _with_stakes(rows, forecast, circumstances.odds)
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Circumstances:
-    home: bool = False
-    """A is at home."""
-    margin: float | None = None
-    """The winner's lead in score."""
-    score: Sequence[float] | None = None
-    """A's and B's, which settle the result and the margin."""
-    competition: str | None = None
-    stage: str | None = None
-    shootout: str | None = None
-    """A's `win` or `loss`, after a draw."""
-    date: DateLike | None = None
+class Circumstances(Chosen, of=Game):
+    """The options of one calculation."""
 
     def matches(self, model: Model, result: str | None) -> list[Match]:
         """One for each result that is possible."""

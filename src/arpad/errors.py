@@ -43,6 +43,10 @@ class UnknownNameError(ArpadError):
     """A competitor or context that the ratings do not hold."""
 
 
+class UnknownOptionError(DataError, TypeError):
+    """A keyword that a function does not take. It is a `TypeError` too, as Python's own refusal would be."""
+
+
 def as_keyword(name: str, value: object) -> str:
     if name == "parameters" and isinstance(value, dict):
         return f"arpad.model(..., {', '.join(map(as_keyword, value, value.values()))})"

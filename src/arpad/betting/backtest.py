@@ -3,7 +3,7 @@
 import datetime as dt
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -19,10 +19,11 @@ from arpad.errors import DataError
 from arpad.evaluation import leaks, periods
 from arpad.matches.races import numbers
 from arpad.matches.table import Matches, columns_of
-from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
-from arpad.ratings.inputs import inputs
-from arpad.reading.project import STAKING, takes_project
+from arpad.options.declaration import About, among
+from arpad.options.shared import Betting, Initial, Reading, TestFrom
+from arpad.ratings.inputs import ForecastModel, inputs
+from arpad.reading.project import takes_project
 from arpad.tables import Column, Tabular, View, upright
 
 _LEDGER = ("date", "home", "away", "outcome", "odds", "stake", "profit", "bankroll")
@@ -154,24 +155,24 @@ class Backtest(Tabular):
         return luck.verdict(bets, self.summary["profit"], low, high)
 
 
-@takes_project(*STAKING)
+@takes_project
 def backtest(
     results: Any,
-    model: ModelLike | None = None,
+    model: ForecastModel = None,
     *,
-    test_from: periods.TestFrom = None,
-    bankroll: float = 1000.0,
+    test_from: TestFrom = None,
+    bankroll: Annotated[float, About("The money at the start.")] = 1000.0,
     policy: Policy | None = None,
-    initial: Any = None,
-    **options: Any,
+    initial: Initial = None,
+    **options: Unpack[Betting],
 ) -> Backtest:
     """Bet through the results, from `test_from` or the first price. A stake uses nothing from its own date or later.
 
-    The model is by default `auto`. `options` are the fields of `Policy`, and what `read` takes.
+    The model is by default `auto`. Staking options change the `policy`.
     """
     check_bankroll(bankroll)
     policy = (policy or Policy()).taking(options)
-    matches, chosen, initial = inputs(results, model, initial, options, "auto")
+    matches, chosen, initial = inputs(results, model, initial, among(options, Reading), "auto")
     quotes = matches.listing.of(matches.played)
     policy.check_books(quotes["book"].unique().to_list())
     boards, closing = boards_of(quotes, matches.listing.books, policy.devig)

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -29,11 +29,13 @@ from arpad.matches.races import refuse_races, without_races
 from arpad.matches.table import SIDES, Matches, columns_of, seats
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
-from arpad.ratings.inputs import inputs
+from arpad.options.declaration import About, among
+from arpad.options.shared import Betting, Fixtures, Initial, Reading
+from arpad.ratings.inputs import ForecastModel, inputs
 from arpad.ratings.rate import rated
 from arpad.ratings.ratings import Ratings
 from arpad.reading.fixtures import read_fixtures
-from arpad.reading.project import STAKING, takes_project
+from arpad.reading.project import takes_project
 from arpad.reading.sources.source import file_error
 from arpad.tables import TEAMMATES
 
@@ -43,31 +45,31 @@ HORIZON_DAYS = 31
 """Fixtures this long after the first one with a price are left until more is known."""
 
 
-@takes_project(*STAKING)
+@takes_project
 def bet(
     results: Any,
-    fixtures: Any = None,
+    fixtures: Fixtures = None,
     *,
-    bankroll: float,
-    model: ModelLike | None = None,
+    bankroll: Annotated[float, About("The money set aside for betting, open bets included.")],
+    model: ForecastModel = None,
     policy: Policy | None = None,
-    initial: Any = None,
-    ledger: disk.PathLike | None = None,
-    record: disk.PathLike | None = None,
-    **options: Any,
+    initial: Initial = None,
+    ledger: Annotated[disk.PathLike | None, About("Allow for this ledger's open bets.", "FILE")] = None,
+    record: Annotated[disk.PathLike | None, About("A ledger to allow for, and to add the new bets to.", "FILE")] = None,
+    **options: Unpack[Betting],
 ) -> Bets:
     """Stakes on `fixtures`, or on the results' own fixtures, wherever the blend of model and market sees value.
 
     The bets in a `ledger` that are open, and that the results do not yet decide, count against the bankroll and the
-    caps. `record` is a ledger that the new bets are also added to. The model is by default `auto`. `options` are the
-    fields of `Policy`, and what `read` takes.
+    caps. `record` is a ledger that the new bets are also added to. The model is by default `auto`. Staking options
+    change the `policy`.
     """
     check_bankroll(bankroll)
     if ledger is not None and record is not None and Path(ledger).resolve() != Path(record).resolve():
         raise ArpadError(f"Choose one of {option('ledger')} and {option('record')}.", option="ledger")
-    policy = (policy or Policy()).taking(options)
-    ratings, past = _with_record(results, model, initial, options, policy)
-    fixtures = read_fixtures(fixtures, options, ratings.matches)
+    policy, reading = (policy or Policy()).taking(options), among(options, Reading)
+    ratings, past = _with_record(results, model, initial, reading, policy)
+    fixtures = read_fixtures(fixtures, reading, ratings.matches)
     matches, rows = ratings.so_far(), ratings.coded(fixtures)
     if ledger is not None or record is not None:
         refuse_races(rows, "The ledger")

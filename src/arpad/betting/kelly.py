@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, TypedDict, Unpack
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from arpad.betting import growth
 from arpad.engine.state import Array
 from arpad.errors import ArpadError, option
 from arpad.matches.odds.notation import as_chance, decimal_odds
+from arpad.options.declaration import About, with_defaults
+from arpad.options.shared import OddsFormat
 from arpad.tables import Column, View
 
 STAKES = [
@@ -90,17 +92,19 @@ class Advice:
         return View(self.warning, rows, [Column("Outcome", "outcome", "d"), *STAKES], outlook)
 
 
-def advise(
-    probability: Any,
-    odds: Any,
-    *,
-    odds_format: str | None = None,
-    simultaneous: bool = False,
-    commission: float = 0.0,
-    push: float = 0.0,
-    fraction: float = 1.0,
-    cap: float = 1.0,
-) -> Advice:
+class Terms(TypedDict, total=False):
+    """The terms of the bets that `kelly` stakes."""
+
+    odds_format: OddsFormat
+    simultaneous: Annotated[bool, About("Each is a separate match, and all are played at once.")]
+    fraction: Annotated[float, About("The share of full Kelly.", default=1.0)]
+    cap: Annotated[float, About("The most on one match, as a share of the bankroll.", default=1.0)]
+    commission: Annotated[float, About("The share of winnings that the book keeps.", default=0.0)]
+    push: Annotated[float, About("The chance that the stake is returned.", default=0.0)]
+
+
+def advise(probability: Any, odds: Any, **given: Unpack[Terms]) -> Advice:
+    odds_format, simultaneous, fraction, cap, commission, push = with_defaults(given, Terms).values()
     chances, prices = (np.atleast_1d(np.asarray(each, dtype=object)) for each in (probability, odds))
     chances = np.array([as_chance(each) if isinstance(each, str) else each for each in chances], dtype=float)
     prices = np.array([decimal_odds(price, odds_format) for price in prices])
@@ -139,12 +143,12 @@ def under_round(odds: Sequence[float]) -> str:
     )
 
 
-def kelly(probability: Any, odds: Any, **terms: Any) -> Any:
-    """The share of the bankroll to stake on one bet, or on each outcome of one match.
-
-    With `simultaneous=True`, each is a separate match and all are played at once. The other terms are `commission`
-    on winnings, the chance of a `push`, the `fraction` of full Kelly, a `cap` per match and the `odds_format`.
-    """
+def kelly(
+    probability: Annotated[Any, About("Your chance of each outcome: 0.55 or 55%.", "P...")],
+    odds: Annotated[Any, About("The price of each: 2.1, 11/10 or +110.", "O...")],
+    **terms: Unpack[Terms],
+) -> Any:
+    """The share of the bankroll to stake on one bet, on each outcome of one match, or on `simultaneous` matches."""
     advice = advise(probability, odds, **terms)
     stakes = np.array([row["fraction"] for row in advice.rows])
     if advice.warning and stakes.all() and not advice.risk_of_halving:

@@ -1,9 +1,8 @@
 """How boldly to bet."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import polars as pl
@@ -12,32 +11,19 @@ from arpad.engine.state import Array
 from arpad.errors import ArpadError, option, suggest
 from arpad.matches.markets import OUTCOMES, checked_market
 from arpad.matches.odds.books import BOOKS, EXCHANGES, book_key
+from arpad.options.keywords import Chosen
+from arpad.options.shared import Staking
 
 EXCHANGE_COMMISSION = 0.05
 EVERY_OTHER = "*"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Policy:
-    fraction: float = 0.25
-    """Of full Kelly."""
-    match_cap: float = 0.05
-    day_cap: float = 0.25
-    min_edge: float = 0.02
-    commission: float | Mapping[str, float] | None = None
-    """The share of winnings that every book keeps, or each by name. By default none, except at an exchange."""
-    weight: float | None = None
-    """The model's weight against the market. By default, what earlier matches support."""
-    trust_model: bool = False
-    """A weight of 1."""
-    min_matches: int = 10
-    draw_no_bet: bool = False
-    """Whether a two-way price returns the stake on a draw, in a sport where draws are common."""
-    devig: str = "shin"
-    market: str | Sequence[str] | None = None
-    """By default, all that have prices."""
-    round_to: float | None = None
-    """Stakes are rounded down to a multiple of this."""
+class Policy(Chosen, of=Staking):
+    """The staking options as one value, which `bet` and `backtest` take as `policy`."""
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **options: Unpack[Staking]) -> None: ...
 
     def __post_init__(self) -> None:
         for name in ("fraction", "match_cap", "day_cap", "min_edge", "weight"):
@@ -56,10 +42,6 @@ class Policy:
     @property
     def fixed_weight(self) -> float | None:
         return 1.0 if self.trust_model else self.weight
-
-    def taking(self, options: dict[str, Any]) -> "Policy":
-        """With the changes that it finds among `options`, and removes from them."""
-        return replace(self, **{name: options.pop(name) for name in options.keys() & vars(self)})
 
     @property
     def markets(self) -> list[str]:

@@ -1,9 +1,8 @@
 """`arpad.settle`: fills in a ledger from the results, and says how its bets have done."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -19,6 +18,7 @@ from arpad.betting.settlement import NORMAL_TIME, OVERTIME, STATUSES, VOID, Draw
 from arpad.errors import counted, option
 from arpad.matches.joining.pairing import schedule
 from arpad.matches.table import Matches
+from arpad.options.shared import Commission, Devig, Reading
 from arpad.ratings.views import DATE
 from arpad.reading.read import read
 from arpad.tables import Column, Tabular, View
@@ -133,10 +133,10 @@ def settle(
     ledger: disk.PathLike,
     results: Any,
     *,
-    commission: float | Mapping[str, float] | None = None,
-    devig: str = "shin",
+    commission: Commission = None,
+    devig: Devig = "shin",
     write: bool = True,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> Settlement:
     """Fill in the status, profit and closing-line value of each open bet whose match has been played.
 

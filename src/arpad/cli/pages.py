@@ -57,6 +57,7 @@ def report(
     terms = project_of(results.files).filling({"title": title, "initial": initial, "hide": hide}, set(STAKING))
     grouping: dict[str, Any] = {} if by is None else {"by": by}
     policy = arpad.Policy().taking(terms)
+    terms = {name: value for name, value in terms.items() if name not in STAKING}
     terms |= {"policy": policy, **grouping}
     terms |= {"top": top, "min_matches": min_matches, "active_since": active_since, "since": since, "rules": rules}
     matches = results.read_files(results.files, **grouping)

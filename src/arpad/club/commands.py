@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -20,11 +20,12 @@ from arpad.club.naming import as_known
 from arpad.club.survey import Survey
 from arpad.errors import DataError, option
 from arpad.matches import races
-from arpad.matches.calendar import DateLike, as_date
+from arpad.matches.calendar import as_date
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
+from arpad.options.declaration import About
+from arpad.options.shared import Day, Initial, Reading
 from arpad.ratings.details import Side
-from arpad.ratings.inputs import refuse_strays
 from arpad.ratings.rate import rate
 from arpad.ratings.ratings import Ratings
 from arpad.reading.sources.source import named_errors
@@ -45,7 +46,9 @@ hide = []  # Those who have left. Their results still count.
 CHANGES = [Column("Name", "name"), Column("Change", "change", "+.1f"), Column("New rating", "new_rating", ".0f")]
 
 
-def init(folder: disk.PathLike, title: str | None = None) -> Path:
+def init(
+    folder: disk.PathLike, title: Annotated[str | None, About("The club's name; by default, the folder's.")] = None
+) -> Path:
     """Start a club in a folder, with an empty sheet of results. Gives its project file. Nothing is overwritten."""
     place = Path(folder).expanduser()
     settings = SETTINGS.format(title=tomlkit.string(title or place.resolve().name).as_string(), sheet=SHEET)
@@ -65,13 +68,13 @@ def add(
     away: Side,
     score: str,
     *,
-    date: DateLike | None = None,
-    cells: Mapping[str, str] | None = None,
-    new: bool = False,
-    id: str | None = None,
-    model: ModelLike | None = None,
-    initial: Any = None,
-    **reading: Any,
+    date: Annotated[Day, About("By default, today.", "DATE")] = None,
+    cells: Annotated[Mapping[str, str] | None, About("Fill another column.", "HEADER=VALUE")] = None,
+    new: Annotated[bool, About("A name that is close to a known one is somebody else's.")] = False,
+    id: Annotated[str | None, About("A second run with this id writes nothing.")] = None,
+    model: Annotated[ModelLike | None, About("The model of the changes that are shown.")] = None,
+    initial: Initial = None,
+    **reading: Unpack[Reading],
 ) -> pl.DataFrame:
     """Write one more result in a CSV file, or in that of a project, as its other rows are written. Gives the changes.
 
@@ -80,7 +83,7 @@ def add(
     A newcomer whose name is one slip from a known one needs `new`. A second call with one `id` writes nothing.
     """
     club = Club(results, reading, model, initial)
-    refuse_strays(reading, chosen := catalogue.model(club.setting("model") or "classic"))
+    chosen = catalogue.model(club.setting("model") or "classic")
     sides = [[side] if isinstance(side, str) else list(side) for side in (home, away)]
     club.check()
     with club.locked():
@@ -102,7 +105,13 @@ def add(
     return changes(rate(survey.book.matches, chosen, initial=club.setting("initial")), survey, edit.id)
 
 
-def recover(results: Any, *, let_go: bool = False, edit: str | None = None, **reading: Any) -> None:
+def recover(
+    results: Any,
+    *,
+    let_go: Annotated[bool, About("Accept the sheet as it is, and put nothing back.")] = False,
+    edit: Annotated[str | None, About("Answer for one missing edit alone.", "ID")] = None,
+    **reading: Unpack[Reading],
+) -> None:
     """Make again the entries, corrections, deletions and renamings that another program has saved the sheet without.
 
     A result that the sheet may hold in a corrected form is left out and named, with the id of its edit. Pass that as

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -18,10 +18,12 @@ from arpad.matches.fields import SIDES, TEAM_LIMIT
 from arpad.matches.names.index import NameIndex
 from arpad.matches.table import Matches, seat_name, seats
 from arpad.models import catalogue
-from arpad.models.catalogue import ModelLike
 from arpad.models.fitting.classes import refuse_teams
 from arpad.models.fitting.fit import Fit
 from arpad.models.formulas import lead_by_numbers
+from arpad.options.declaration import About
+from arpad.options.shared import Initial, Reading
+from arpad.ratings.inputs import ForecastModel
 from arpad.ratings.prediction import rating_of
 from arpad.ratings.rate import rated
 from arpad.ratings.ratings import Ratings
@@ -47,16 +49,16 @@ Sides = tuple[Sequence[int], Sequence[int]]
 logger = logging.getLogger("arpad")
 
 
-@takes_project()
+@takes_project
 def teams(
     results: Any,
-    model: ModelLike | None = None,
+    model: ForecastModel = None,
     *,
-    players: Sequence[str],
-    size: int | None = None,
-    top: int = 10,
-    initial: Any = None,
-    **reading: Any,
+    players: Annotated[Sequence[str], About("Those who are here, newcomers too.", "NAME...")],
+    size: Annotated[int | None, About("A round of matches, with so many on each side.")] = None,
+    top: Annotated[int, About("How many splits to show.")] = 10,
+    initial: Initial = None,
+    **reading: Unpack[Reading],
 ) -> pl.DataFrame:
     """The `top` splits of the `players` into two sides on neutral ground, fairest first, by default under `auto`.
 
@@ -65,7 +67,7 @@ def teams(
     try:
         ratings = rated(results, model, initial, reading, "auto")
     except DataError:
-        if not is_empty(results, reading):
+        if not is_empty(results, dict(reading)):
             raise
         chosen = catalogue.model(model or "auto")  # Some can say nothing before they have seen a result.
         ratings = Ratings("classic" if chosen.auto or chosen.is_order_free else chosen, initial)

@@ -24,6 +24,8 @@ from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.fitting.classes import refuse_teams, remarks
 from arpad.official.crosstable import crosstable
+from arpad.options.declaration import among
+from arpad.options.shared import Reading
 from arpad.ratings.details import members
 from arpad.ratings.explanation import up_to_date
 from arpad.ratings.groups import GroupRatings
@@ -175,11 +177,10 @@ class Analysis:
 class Dashboard:
     """One reading of the results. Unless a model is given, it ranks as `rate` does and forecasts as `predict` does."""
 
-    def __init__(self, results: Any, model: ModelLike | None, initial: Any, fixtures: Any, **reading: Any) -> None:
+    def __init__(self, results: Any, model: ModelLike | None, initial: Any, fixtures: Any, **options: Any) -> None:
         """Besides the reading options it takes `hide`, `title`, `ledger`, `rules`, a `policy` and its fields."""
-        hide, self.title = reading.pop("hide", None), reading.pop("title", None)
-        self.ledger, policy = reading.pop("ledger", None), reading.pop("policy", Policy()).taking(reading)
-        rules = reading.pop("rules", None)
+        hide, self.title, self.ledger, rules = map(options.get, ("hide", "title", "ledger", "rules"))
+        policy, reading = (options.get("policy") or Policy()).taking(options), among(options, Reading)
         ratings = rated(results, model, initial, reading, "auto")
         coming = read_fixtures(fixtures, reading, ratings.matches)
         analysed = partial(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from html import escape
 from itertools import cycle
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,11 +12,13 @@ import polars as pl
 
 from arpad.betting.backtest import Backtest
 from arpad.betting.settle import Settlement
-from arpad.calculator import calc
+from arpad.calculator import Game, calc
 from arpad.errors import ArpadError
 from arpad.evaluation.evaluate import Evaluation
 from arpad.evaluation.tune import Tuning
 from arpad.models.catalogue import ModelLike
+from arpad.options.keywords import checked
+from arpad.options.shared import Filters
 from arpad.ratings.ratings import Ratings
 from arpad.simulation.result import Simulation
 
@@ -50,6 +52,7 @@ _TEMPLATE = {
 }
 
 
+@checked
 def ratings_over_time(
     ratings: Ratings | pl.DataFrame, names: str | Sequence[str] | None = None, bands: bool = True
 ) -> go.Figure:
@@ -80,7 +83,8 @@ def ratings_over_time(
     return figure
 
 
-def intervals(ratings: Ratings, **filters: Any) -> go.Figure:
+@checked
+def intervals(ratings: Ratings, **filters: Unpack[Filters]) -> go.Figure:
     """The leaders of the largest pool under an order-free model, with 95% intervals. `filters` are the table's."""
     if "rating_low" not in (table := ratings.table(**filters).head(MOST_ROWS)).columns:
         raise ArpadError(f"{ratings.model.label} gives no intervals; bradley-terry does.")
@@ -92,7 +96,8 @@ def intervals(ratings: Ratings, **filters: Any) -> go.Figure:
     return _figure({"title": "Rating"}, y_axis, height=_height(names)).add_trace(points)
 
 
-def probability_curve(a: float, b: float, model: ModelLike = "classic", **about: Any) -> go.Figure:
+@checked
+def probability_curve(a: float, b: float, model: ModelLike = "classic", **about: Unpack[Game]) -> go.Figure:
     """A's expected score at each lead, with this match marked. `about` is what `calc` takes."""
     reach = max(800.0, 1.2 * abs(a - b))
     leads = [*np.linspace(-reach, reach, 81), a - b]
@@ -103,6 +108,7 @@ def probability_curve(a: float, b: float, model: ModelLike = "classic", **about:
     return figure.add_scatter(x=leads[-1:], y=scores[-1:], mode="markers", marker_size=12, name="This match")
 
 
+@checked
 def calibration(evaluation: Evaluation) -> go.Figure:
     """How often each chance came about. Sound forecasts lie on the diagonal; larger points rest on more of them."""
     figure = _figure({"title": "Forecast", **_SHARES}, {"title": "Happened", **_SHARES})
@@ -116,6 +122,7 @@ def calibration(evaluation: Evaluation) -> go.Figure:
     return figure
 
 
+@checked
 def tuning_surface(tuning: Tuning, x: str | None = None, y: str | None = None) -> go.Figure:
     """Log loss over one or two of a grid's parameters, by default its first, with any others at their best."""
     table = tuning.table()
@@ -138,6 +145,7 @@ def tuning_surface(tuning: Tuning, x: str | None = None, y: str | None = None) -
     return figure.add_scatter(x=[best[across]], y=[best[up]], mode="markers", name="Best", marker=marker)
 
 
+@checked
 def bankroll(backtest: Backtest) -> go.Figure:
     """The bankroll, over its fall from the latest peak, beside what trusting the model alone would have done."""
     kind = "log" if backtest.path()["bankroll"].to_numpy().max() > 100 * backtest.bankroll else "linear"
@@ -152,6 +160,7 @@ def bankroll(backtest: Backtest) -> go.Figure:
     return figure
 
 
+@checked
 def profit(settlement: Settlement) -> go.Figure:
     """A ledger's running profit, beside what the closing prices say that its bets were worth."""
     bets = settlement.done
@@ -168,6 +177,7 @@ def profit(settlement: Settlement) -> go.Figure:
     return figure
 
 
+@checked
 def chances(simulation: Simulation) -> go.Figure:
     """The leaders' chances of each final place, or of reaching each round."""
     table = simulation.chances().head(MOST_ROWS)

@@ -3,33 +3,36 @@
 import base64
 import hashlib
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 from arpad import disk
+from arpad.betting.policy import Policy
 from arpad.display.analysis import Dashboard, short_name
 from arpad.display.rendering import asset, or_why_not, templates
 from arpad.engine.workers import together
-from arpad.matches.calendar import DateLike
 from arpad.matches.names.spelling import SPELT_OUT
-from arpad.models.catalogue import ModelLike
-from arpad.reading.project import READING, STAKING, project_of
+from arpad.options.declaration import options_of, with_defaults
+from arpad.options.shared import Betting, Filters, Fixtures, Hide, Initial, Rules, Title
+from arpad.ratings.inputs import BothModels
+from arpad.reading.project import project_of
+
+
+class Reporting(Betting, Filters):
+    """`min_matches` is in both groups. Here it filters the leaderboard."""
 
 
 def report(
     results: Any,
     path: disk.PathLike = "report.html",
-    model: ModelLike | None = None,
+    model: BothModels = None,
     *,
-    title: str | None = None,
-    fixtures: Any = None,
-    initial: Any = None,
-    hide: Any = None,
-    rules: disk.PathLike | None = None,
-    top: int | None = None,
-    min_matches: int = 0,
-    active_since: DateLike | None = None,
-    since: DateLike | None = None,
-    **reading: Any,
+    title: Title = None,
+    fixtures: Fixtures = None,
+    initial: Initial = None,
+    hide: Hide = None,
+    rules: Rules = None,
+    policy: Policy | None = None,
+    **options: Unpack[Reporting],
 ) -> None:
     """Write the leaderboard, rating histories, fixtures, forecast quality and, where there are prices, a backtest.
 
@@ -38,10 +41,11 @@ def report(
     competition is simulated too.
     """
     given = {"model": model, "initial": initial, "fixtures": fixtures, "hide": hide, "title": title, "rules": rules}
-    project = project_of(results)  # Only its own `min_matches` bears on the stakes too.
-    dashboard = Dashboard(project.results, **project.filling(given | reading, {*given, *READING, *STAKING}))
-    filters: dict[str, Any] = {"top": top, "min_matches": min_matches or project.options.get("min_matches", 0)}
-    filters |= {"active_since": active_since, "since": since}
+    project, filters = project_of(results), with_defaults(options, Filters)
+    filters["min_matches"] = filters["min_matches"] or project.options.get("min_matches", 0)
+    # Only the project's own `min_matches` bears on the stakes too.
+    terms = {name: value for name, value in options.items() if name not in filters} | given
+    dashboard = Dashboard(project.results, policy=policy, **project.filling(terms, options_of(report).keys()))
     forecasting, scripts = dashboard.forecasting, [asset("plotly.js"), asset("pages.js")]
     others = [or_why_not(partial(dashboard.under, "classic")), forecasting]
     others += [or_why_not(partial(dashboard.under, "bradley-terry"))] if dashboard.matches.looks_order_free else []

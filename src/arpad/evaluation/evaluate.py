@@ -1,10 +1,10 @@
 """`arpad.evaluate`: models and baselines, scored on the same later matches."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -23,6 +23,8 @@ from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.fitting.terms import Terms
 from arpad.models.model import Model
+from arpad.options.declaration import About
+from arpad.options.shared import Devig, Initial, Line, Reading, TestFrom, Texts
 from arpad.ratings.inputs import inputs
 from arpad.reading.project import takes_project
 from arpad.tables import Column, Row, Tabular, View
@@ -176,18 +178,21 @@ class Evaluation(Tabular):
         return pl.DataFrame(rows).fill_nan(None) if rows else self.table().clear()
 
 
-@takes_project()
+Models = ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike]
+
+
+@takes_project
 def evaluate(
     results: Any,
-    models: ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike] | None = None,
+    models: Annotated[Models | None, About("Each model to score, or own; by default, auto.")] = None,
     *,
-    test_from: periods.TestFrom = None,
-    market: str | Sequence[str] | None = None,
-    line: float | None = None,
-    common: bool = False,
-    devig: str = "shin",
-    initial: Any = None,
-    **reading: Any,
+    test_from: TestFrom = None,
+    market: Annotated[Texts, About("Each market to score: result, score, total, handicap, both-score.", "NAME")] = None,
+    line: Line = None,
+    common: Annotated[bool, About("Score only the matches that every baseline covers.")] = False,
+    devig: Devig = "shin",
+    initial: Initial = None,
+    **reading: Unpack[Reading],
 ) -> Evaluation:
     """Score models, by default `auto`, on the matches from `test_from` (a date or a season) or after a warm-up.
 

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
@@ -11,10 +11,9 @@ from arpad.evaluation.markets import scorelines_of
 from arpad.evaluation.walk import walk_forecasts
 from arpad.matches.races import refuse_races
 from arpad.matches.table import SIDES, Matches, has, seats
-from arpad.models import catalogue
-from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
-from arpad.ratings.inputs import inputs, refuse_strays
+from arpad.options.shared import Initial, Reading
+from arpad.ratings.inputs import ForecastModel, inputs
 from arpad.ratings.ratings import Ratings
 from arpad.reading.cells.venues import home_side_first
 from arpad.reading.columns.headers import find_sides
@@ -32,7 +31,12 @@ ALWAYS_FIRST, FEWEST = 0.9, 20
 
 
 def features(
-    results: Any, model: ModelLike | None = None, *, initial: Any = None, as_written: bool = False, **reading: Any
+    results: Any,
+    model: ForecastModel = None,
+    *,
+    initial: Initial = None,
+    as_written: bool = False,
+    **reading: Unpack[Reading],
 ) -> pl.DataFrame:
     """Each row of the results, in their order and with their columns, and the ratings and chances from before it.
 
@@ -42,7 +46,6 @@ def features(
     """
     sheets: list[Sheet] = []
     if not isinstance(results, Matches | Ratings):
-        refuse_strays(reading, catalogue.model(model or "auto"))
         (results, sheets), reading = read_with_sheets(results, **reading), {}
     matches, chosen, initial = inputs(results, model, initial, reading, "auto")
     refuse_races(matches.played, "A table of features")

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, cast
+from typing import Annotated, Any, Unpack, cast
 
 import numpy as np
 import polars as pl
@@ -25,6 +25,8 @@ from arpad.models.fitting.fit import before_any_match, tuned_fit
 from arpad.models.fitting.search import fitted, starting_state, tuned
 from arpad.models.fitting.trial import Trial
 from arpad.models.model import Model
+from arpad.options.declaration import About
+from arpad.options.shared import Initial, Reading, TestFrom
 from arpad.ratings.inputs import inputs
 from arpad.reading.project import takes_project
 from arpad.tables import Column, Tabular, View, upright
@@ -97,16 +99,19 @@ class Tuning(Tabular):
         return scores.log_losses(chances, results_of(self.matches.played[start:]))[self.matches.scored[start:]]
 
 
-@takes_project()
+@takes_project
 def tune(
     results: Any,
-    model: ModelLike | None = None,
-    grid: Mapping[str, Axis] | None = None,
+    model: Annotated[ModelLike | None, About("By default auto, or classic for Elo's grid.")] = None,
+    grid: Annotated[
+        Mapping[str, Axis] | None,
+        About("Values to try, ends included; or NAME=A,B,C, which may be words.", "NAME=FROM:TO:STEP"),
+    ] = None,
     *,
-    test_from: periods.TestFrom = None,
-    initial: Any = None,
+    test_from: TestFrom = None,
+    initial: Initial = None,
     client: Any = None,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> Tuning:
     """Minimise log loss over a `grid`, or without one over every parameter that the matches can inform.
 

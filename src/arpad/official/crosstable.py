@@ -1,7 +1,7 @@
 """`arpad.crosstable`: a tournament's standings, results and tie-breaks, by FIDE's tie-break regulations (C.07)."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Unpack
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,8 @@ from arpad.errors import DataError, counted, option
 from arpad.matches.races import are_first
 from arpad.matches.table import HAS_NO_TEAMS, SIDES, Matches, column_or, singles
 from arpad.models.fide.tables import performance
+from arpad.options.declaration import About
+from arpad.options.shared import Reading
 from arpad.ratings.inputs import inputs
 from arpad.ratings.views import NAME
 from arpad.tables import Column, Tabular, View
@@ -48,7 +50,12 @@ class Crosstable(Tabular):
         return View("", self._table, columns, note)
 
 
-def crosstable(results: Any, *, against: Literal["opponent", "round"] | None = None, **reading: Any) -> Crosstable:
+def crosstable(
+    results: Any,
+    *,
+    against: Annotated[Literal["opponent", "round"] | None, About("By default, opponent in a round robin.")] = None,
+    **reading: Unpack[Reading],
+) -> Crosstable:
     """Standings by points, with the results `against` each opponent or in each round.
 
     By default that is by opponent in a round robin, and by round where not everyone met. Forfeits and byes score.

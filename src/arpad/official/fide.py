@@ -4,13 +4,13 @@ import dataclasses
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Literal, Unpack
 
 import numpy as np
 import polars as pl
 
 from arpad.errors import DataError, counted, option
-from arpad.matches.calendar import DateLike, as_date
+from arpad.matches.calendar import as_date
 from arpad.matches.names.index import NameIndex
 from arpad.matches.table import SIDES, Matches
 from arpad.matches.time_controls import speed_named
@@ -19,6 +19,8 @@ from arpad.models.fide.model import Fide, list_of
 from arpad.models.fide.tables import performance
 from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import before_any_match
+from arpad.options.declaration import About
+from arpad.options.shared import Day, Reading
 from arpad.ratings.inputs import inputs
 from arpad.ratings.rate import rate
 from arpad.ratings.ratings import Ratings
@@ -69,9 +71,14 @@ class FideChange(Tabular):
         return FideChange(self.players.filter(name=name), self.games.filter(name=name), self.remarks)
 
 
-@takes_project()
+K = Annotated[float | None, About("K, in place of the regulations'.")]
+RatingList = Annotated[Literal["standard", "rapid", "blitz"] | None, About("The rating list.")]
+Players = Annotated[Any, About("Starting ratings: name, rating, and any of games, birth_year, peak and k.", "FILE")]
+
+
+@takes_project
 def fide(
-    results: Any, *, initial: Any = None, rating_list: str | None = None, k: float | None = None, **reading: Any
+    results: Any, *, initial: Players = None, rating_list: RatingList = None, k: K = None, **reading: Unpack[Reading]
 ) -> FideChange:
     """FIDE's changes for the games in a PGN or results file. Ratings come from its tags or from `initial`."""
     model = Fide(name="fide", rating_list=rating_list, k=k)
@@ -103,12 +110,12 @@ def fide_player(
     rating: float | None,
     games: Sequence[tuple[float | None, float | str]],
     *,
-    k: float | None = None,
-    earlier_games: int | None = None,
-    birth_year: int | None = None,
-    peak: float | None = None,
-    date: DateLike | None = None,
-    rating_list: str | None = None,
+    k: K = None,
+    earlier_games: Annotated[int | None, About("Your number of earlier rated games.", least=0)] = None,
+    birth_year: Annotated[int | None, About("Your year of birth.")] = None,
+    peak: Annotated[float | None, About("Your highest rating so far.")] = None,
+    date: Annotated[Day, About("When you played; by default, today.", "DATE")] = None,
+    rating_list: RatingList = None,
 ) -> FideChange:
     """One player's period. Each game is the opponent's rating and the player's score; None is unrated."""
     if not games:

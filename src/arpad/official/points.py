@@ -4,13 +4,15 @@ import datetime as dt
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import polars as pl
 
 from arpad.errors import DataError, UnknownNameError, option, suggest
-from arpad.matches.calendar import DateLike, as_date
+from arpad.matches.calendar import as_date
 from arpad.matches.names.spelling import fold
+from arpad.options.declaration import About
+from arpad.options.shared import DateOrder, Day
 from arpad.ratings.views import DATE
 from arpad.reading.lists import read_awards
 from arpad.tables import Column, Tabular, View
@@ -87,12 +89,12 @@ class PointsRanking(Tabular):
 
 def points(
     awards: Any,
-    date: DateLike | None = None,
+    date: Annotated[Day, About("The day of the ranking.", "DATE")] = None,
     *,
-    best: int | None = None,
-    weeks: int = 52,
-    mandatory: Sequence[str] | None = None,
-    date_order: str | None = None,
+    best: Annotated[int | None, About("How many results count: 18, or 19 in 2024-25.")] = None,
+    weeks: Annotated[int, About("How long points last.")] = 52,
+    mandatory: Annotated[Sequence[str] | None, About("An event that always counts.", "EVENT")] = None,
+    date_order: DateOrder = None,
 ) -> PointsRanking:
     """The ranking on a date, by default the Monday after the last event, from rows of `date, name, event, points`.
 

@@ -6,28 +6,80 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import nan
 from numbers import Real
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 import polars as pl
 
 from arpad.engine.state import Match
-from arpad.errors import ArpadError, DataError, option, suggest
+from arpad.errors import ArpadError, DataError, UnknownOptionError, option, suggest
 from arpad.matches.calendar import date_of
-from arpad.matches.fields import FIELDS, SHOTS, SIDES, TEAM_LIMIT, checked, feature_column, features_in
+from arpad.matches.fields import FIELDS, SIDES, TEAM_LIMIT, checked, feature_column, features_in
 from arpad.matches.odds.notation import decimal_odds
 from arpad.matches.quotes import OUTCOMES, with_latest_prices
 from arpad.matches.stages import KNOCKOUT, stage_of
 from arpad.models import field
 from arpad.models.fitting.classes import refuse_teams
 from arpad.models.fitting.fit import Fit
+from arpad.options.declaration import About, options_in
+from arpad.options.shared import Day
 from arpad.reading import values
 from arpad.reading.values import outcomes
 from arpad.tables import TEAMMATES
 
 Side = str | Sequence[str]
-DETAILS = {"odds", "features", *(name for name, each in FIELDS.items() if not each.is_outcome)}
-DETAILS |= {f"{side}_{kind}" for side in SIDES for kind in SHOTS}
+Number = float | str | None
+"""Text is read as the cell of a file would be."""
+
+
+class Occasion(TypedDict, total=False):
+    """When and where a match or a race is played."""
+
+    date: Annotated[Day, About("The day of the match.", "DATE")]
+    season: Annotated[object, About("The season of the match.")]
+    context: Annotated[str | None, About("A surface, map or time control.", "NAME")]
+
+
+class Coming(Occasion, total=False):
+    """What the command and the forms can say of a coming match."""
+
+    neutral: Annotated[bool | None, About("Nobody is at home.")]
+    best_of: Annotated[int | None, About("The length of the match, in sets or games.")]
+    spread: Annotated[float | None, About("The home handicap to cover: -6.5 if home is favoured.")]
+
+
+class RaceDetails(Occasion, total=False):
+    """What can be said of a race."""
+
+    weight: Annotated[Number, About("How much the result counts, beside the usual 1.")]
+
+
+class Details(Coming, RaceDetails, total=False):
+    """What can be said of a match, besides its sides and its outcome. `FIELDS` has the limits of each."""
+
+    competition: Annotated[str | None, About("The name of the competition, which football's rulebooks weigh.")]
+    stage: Annotated[str | None, About("The stage of the competition, such as group or final.")]
+    division: Annotated[str | None, About("The division or league that the match belongs to.")]
+    odds: Annotated[Any, About("The last prices before the match: home, any draw, and away.")]
+    total_line: Annotated[Number, About("The market's last line on the total score.")]
+    features: Annotated[Mapping[str, Any] | None, About("What else is known beforehand, as in {'rest': (7, 3)}.")]
+    home_adjust: Annotated[Number, About("Rating points that are added to the home side for this match.")]
+    away_adjust: Annotated[Number, About("Rating points that are added to the away side for this match.")]
+    home_shots: Annotated[Number, About("The home side's shots.")]
+    away_shots: Annotated[Number, About("The away side's shots.")]
+    home_shots_on_target: Annotated[Number, About("The home side's shots on target.")]
+    away_shots_on_target: Annotated[Number, About("The away side's shots on target.")]
+    home_xg: Annotated[Number, About("The home side's expected goals.")]
+    away_xg: Annotated[Number, About("The away side's expected goals.")]
+
+
+class Played(Details, total=False):
+    """What can be said of a match that is over."""
+
+    shootout_winner: Annotated[Side | None, About("The side that won the shoot-out after a draw.")]
+
+
+DETAILS = frozenset(options_in(Details))
 _USUAL = {name: default for name, default in Match._field_defaults.items() if not name.endswith("_score")}
 
 
@@ -83,12 +135,12 @@ def _is_missing(given: Any) -> bool:
     return given is None or (given != given if isinstance(given, float) else str(given) in ("nan", "<NA>"))
 
 
-def details_of(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that say something, checked."""
+def details_of(given: Mapping[str, Any], others: Sequence[str] = ()) -> dict[str, Any]:
+    """Those that say something, checked. `others` are the caller's own keywords, which a misspelt one may be."""
     said: dict[str, Any] = {}
     for name, each in given.items():
         if name not in DETAILS:
-            raise DataError(f"A match has no {name!r}.{suggest(name, DETAILS)}", option=name)
+            raise UnknownOptionError(f"A match has no {name!r}.{suggest(name, [*DETAILS, *others])}", option=name)
         if name == "features":
             said |= _features(each or {})
         elif each is not None and (value := _market_odds(each) if name == "odds" else value_of(name, each)) is not None:

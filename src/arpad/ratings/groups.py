@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
 from arpad.errors import DataError, UnknownNameError, option, suggest
 from arpad.matches.names.spelling import fold, tidy_and_fold
 from arpad.matches.table import Matches
+from arpad.options.keywords import checked
+from arpad.options.shared import Filters
 from arpad.ratings import views
 from arpad.ratings.ratings import Ratings
 from arpad.tables import Column, Tabular, View
@@ -42,14 +44,16 @@ class GroupRatings(Mapping[str, Ratings], Tabular):
     def __len__(self) -> int:
         return len(self._groups)
 
-    def table(self, *filters: Any, **named: Any) -> pl.DataFrame:
+    @checked
+    def table(self, *filters: Any, **named: Unpack[Filters]) -> pl.DataFrame:
         """The leaderboards, one below the other. The first column is named `by`, unless that name is taken."""
         tables = {label: ratings.table(*filters, **named) for label, ratings in self._groups.items()}
         name = "group" if any(self.by in table.columns for table in tables.values()) else self.by
         labelled = (table.insert_column(0, pl.lit(label).alias(name)) for label, table in tables.items())
         return pl.concat(labelled, how="diagonal_relaxed")
 
-    def view(self, *filters: Any, **named: Any) -> View:
+    @checked
+    def view(self, *filters: Any, **named: Unpack[Filters]) -> View:
         table, first = self.table(*filters, **named), next(iter(self._groups.values())).model
         return View(
             f"Ratings by {self.by}, under {first.label}. {views.filtered(*filters, **named)}".strip(),

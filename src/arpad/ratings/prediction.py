@@ -1,6 +1,6 @@
 """One forecast at a time, without the cost of a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import isnan, nan
 from typing import Any
@@ -47,7 +47,7 @@ class Predictor:
     def __reduce__(self) -> tuple[Any, ...]:
         return Predictor, (self._model,)
 
-    def predict(self, fit: Fit, home: Side, away: Side, details: dict[str, Any]) -> Prediction:
+    def predict(self, fit: Fit, home: Side, away: Side, details: Mapping[str, Any]) -> Prediction:
         ours, theirs = sides_of(fit, home, away)
         state = copies_of(fit.state, [code for code, _ in ours + theirs])
         now, seats = (fit.day, fit.season, fit.has_home_side), tuple(range(len(state.careers)))
@@ -82,7 +82,7 @@ class Predictor:
         return made
 
 
-def _details(fit: Fit, details: dict[str, Any], home: int, away: int) -> tuple[dict[str, Any], tuple[Any, ...]]:
+def _details(fit: Fit, details: Mapping[str, Any], home: int, away: int) -> tuple[dict[str, Any], tuple[Any, ...]]:
     said, row = coming(fit, details)
     if row["context"] == len(fit.contexts):
         row["context"] = NO_CONTEXT

@@ -8,15 +8,16 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import Array
-from arpad.errors import DataError, option
+from arpad.errors import DataError, UnknownOptionError, option, suggest
 from arpad.matches import races
 from arpad.matches.fields import TEAM_LIMIT, feature_column
 from arpad.matches.table import SIDES, column_or, seat_name, seats
 from arpad.models.fitting.fit import Fit
-from arpad.ratings.details import Side, members
+from arpad.options.declaration import options_in
+from arpad.ratings.details import RaceDetails, Side, members
 
 _TEAM_COLUMN = feature_column(races.TEAM)
-DETAILS = {"date", "season", "weight", "context"}
+DETAILS = frozenset(options_in(RaceDetails))
 _STEP, _EARLIEST, _LATEST = 0.25, 1e-7, 30.0
 """Of the logarithmic grid on which chances are integrated, in units of the times to finish."""
 
@@ -141,4 +142,5 @@ def by_entrant(table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
 
 def refuse_details(**given: Any) -> None:
     for name in (name for name, value in given.items() if value not in (None, False)):
-        raise DataError(f"{option(name)} does not apply to a race.", option=name)
+        hint = suggest(name, [*DETAILS, "places", "features", "id"])
+        raise UnknownOptionError(f"{option(name)} does not apply to a race.{hint}", option=name)

@@ -4,21 +4,22 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, overload
+from typing import Annotated, Any, Unpack, overload
 
 import polars as pl
 
 from arpad import disk
 from arpad.errors import ArpadError, DataError, ModelError, counted, option
 from arpad.matches import checks
-from arpad.matches.calendar import DateLike
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
+from arpad.options.declaration import About, among, with_defaults
+from arpad.options.shared import By, File, Fixtures, Hide, Initial, Line, Market, Reading, Since, Texts, Ungrouped
 from arpad.ratings.batched import in_batches
-from arpad.ratings.details import Side
+from arpad.ratings.details import Coming, Occasion, Side
 from arpad.ratings.groups import GroupRatings
-from arpad.ratings.inputs import inputs, refuse_strays
+from arpad.ratings.inputs import ForecastModel, RankingModel, inputs
 from arpad.ratings.races import refuse_details
 from arpad.ratings.ratings import Ratings, load
 from arpad.reading.fixtures import read_fixtures
@@ -28,25 +29,30 @@ from arpad.reading.read import flat
 from arpad.reading.saving import save_project
 
 
+class Rating(Ungrouped, total=False):
+    """What `rate` takes, other than `by`. They are a group so that its overloads need not repeat them."""
+
+    initial: Initial
+    state: Annotated[File | None, About("Load it if it exists, add what is new, and save it.", "FILE")]
+    anchor: Annotated[Mapping[str, float] | None, About("Fix a rating, under bradley-terry.", "NAME=RATING")]
+    keep_history: bool
+    hide: Hide
+    since: Since
+
+
+class Predicting(Coming, Reading):
+    """The groups of options that `predict` takes."""
+
+
 @overload
-def rate(results: Any, model: ModelLike | None = None, *, by: None = None, **options: Any) -> Ratings: ...
+def rate(results: Any, model: RankingModel = None, *, by: None = None, **options: Unpack[Rating]) -> Ratings: ...
 @overload
-def rate(results: Any, model: ModelLike | None = None, *, by: str, **options: Any) -> GroupRatings: ...
-@takes_project()
+def rate(results: Any, model: RankingModel = None, *, by: str, **options: Unpack[Rating]) -> GroupRatings: ...
+@takes_project
 def rate(
-    results: Any,
-    model: ModelLike | None = None,
-    *,
-    initial: Any = None,
-    state: disk.PathLike | None = None,
-    anchor: Mapping[str, float] | None = None,
-    keep_history: bool = False,
-    hide: str | Sequence[str] | None = None,
-    by: str | None = None,
-    since: DateLike | None = None,
-    **reading: Any,
+    results: Any, model: RankingModel = None, *, by: By = None, **options: Unpack[Rating]
 ) -> Ratings | GroupRatings:
-    """Replay results under a model, by default `classic`. `results` and `reading` are what `read` takes.
+    """Replay results under a model, by default `classic`. `results` and the reading options are what `read` takes.
 
     `initial` gives starting ratings: a mapping from name to rating, or a file or table of `name`, `rating` and
     optionally `matches`. A `state` file is loaded if it exists, given what is new, and saved. An `anchor` fixes ratings
@@ -54,19 +60,20 @@ def rate(
     column. `since` adds the moves from a day. Large Parquet files are rated in batches, and then have no history or
     fixtures.
     """
-    if anchor:
+    initial, hide, since = options.get("initial"), options.get("hide"), options.get("since")
+    reading, keep_history = among(options, Reading), options.get("keep_history", False)
+    if anchor := options.get("anchor"):
         if "anchors" not in (free := catalogue.model(model or "classic")).described():
             raise ModelError(
                 f"{option('anchor')} would have no effect on {free.label}. Use {option('model', 'bradley-terry')}."
             )
         model = replace(free.changed(anchors=dict(anchor)), name=free.name)
-    if state is not None:
+    if (state := options.get("state")) is not None:
         if other := "by" if by is not None else since and "since":
             raise ArpadError(f"A state holds one list, so choose {option('state')} or {option(other)}.", option=other)
         return _continued(Path(state).expanduser(), results, model, initial, keep_history, reading).hiding(hide)
     if by is None and since is None and not isinstance(results, Ratings | Matches):
         results, chosen = flat([results]), catalogue.model(model or "classic")
-        refuse_strays(reading, chosen)
         if fit := in_batches(results, chosen, initial, Options(**reading)):
             return Ratings.of(fit, chosen, None).hiding(hide)
     ratings = rated(results, model, initial, reading if by is None else reading | {"by": by}, "classic", keep_history)
@@ -79,7 +86,7 @@ def rated(
     results: Any,
     model: ModelLike | None,
     initial: Any,
-    reading: dict[str, Any],
+    reading: Mapping[str, Any],
     default: str,
     keep_history: bool = False,
 ) -> Ratings:
@@ -101,53 +108,47 @@ def _continued(
             asked, saved = catalogue.model(model or ratings.model), ratings.model
             if saved not in (asked, asked.changed(**asked.format_1)) and not (asked.auto and asked.name == saved.name):
                 raise ModelError(f"{state} holds ratings under {saved.label}, so it cannot go on under {asked.label}.")
-            refuse_strays(reading, saved)
             added = counted(ratings.update(results, **reading), "new result")
             logging.getLogger("arpad").info(f"Added {added} to {state}.")
         ratings.save(state)
     return ratings
 
 
-@takes_project()
+@takes_project
 def history(
     results: Any,
-    model: ModelLike | None = None,
+    model: RankingModel = None,
     *,
-    name: str | Sequence[str] | None = None,
-    total: float | None = None,
-    smooth: bool = False,
-    initial: Any = None,
-    **reading: Any,
+    name: Annotated[Texts, About("Explain each change of this competitor's rating.")] = None,
+    total: Annotated[float | None, About("Add the chance of a total score over this.", "LINE")] = None,
+    smooth: Annotated[bool, About("How strong each was then, in the light of later games too.")] = False,
+    initial: Initial = None,
+    **reading: Unpack[Reading],
 ) -> pl.DataFrame:
     """Each match with its forecast and changes, by default under `classic`; or those of a `name`, from its own side."""
     return rated(results, model, initial, reading, "classic").history(name, total, smooth=smooth)
 
 
-@takes_project()
+@takes_project
 def predict(
     results: Any,
-    model: ModelLike | None = None,
+    model: ForecastModel = None,
     *,
-    match: tuple[Side, Side] | None = None,
-    entrants: Sequence[Side] | None = None,
-    fixtures: Any = None,
-    all_pairs: bool = False,
-    kaggle: bool = False,
-    season: object = None,
-    neutral: bool = False,
-    date: DateLike | None = None,
-    context: str | None = None,
-    best_of: int | None = None,
-    spread: float | None = None,
-    market: str | None = None,
-    line: float | None = None,
-    initial: Any = None,
-    **reading: Any,
+    match: Annotated[tuple[Side, Side] | None, About("Forecast one match.", "HOME AWAY")] = None,
+    entrants: Annotated[Sequence[Side] | None, About("Forecast a race among these.", "NAME...")] = None,
+    fixtures: Fixtures = None,
+    all_pairs: Annotated[bool, About("Forecast every pairing in the latest season.")] = False,
+    kaggle: Annotated[bool, About("Give all the pairs in March Mania's ID,Pred form.")] = False,
+    market: Market = None,
+    line: Line = None,
+    initial: Initial = None,
+    **options: Unpack[Predicting],
 ) -> pl.DataFrame:
     """The chances, by default under `auto`, in a `match`, a race of `entrants`, `all_pairs`, or any `fixtures`."""
     ways = [option(name) for name in ("match", "fixtures", "all_pairs")]
-    details: dict[str, Any] = {"date": date, "context": context, "best_of": best_of, "spread": spread}
+    details, reading = with_defaults(options, Coming), among(options, Reading)
     details |= {"market": market, "line": line}
+    season, neutral = details.pop("season"), details.pop("neutral")
     if (match is not None) + (entrants is not None) + (fixtures is not None) + all_pairs > 1:
         raise ArpadError(f"Choose one of {ways[0]}, {option('entrants')}, {ways[1]} and {ways[2]}.")
     if kaggle and (not all_pairs or set(details.values()) != {None}):
@@ -155,8 +156,8 @@ def predict(
     ratings = rated(results, model, initial, reading, "auto")
     details |= {"season": season, "neutral": neutral or None}
     if entrants is not None:
-        refuse_details(best_of=best_of, spread=spread, market=market, line=line)
-        return ratings.predict_race(entrants, date=date, season=season, context=context)
+        refuse_details(**{name: details[name] for name in ("best_of", "spread", "market", "line")})
+        return ratings.predict_race(entrants, **among(details, Occasion))
     if kaggle:
         return ratings.kaggle_submission(season)
     if all_pairs:
@@ -168,9 +169,13 @@ def predict(
     return rows
 
 
-@takes_project()
+@takes_project
 def check(
-    results: Any, model: ModelLike | None = None, *, save: disk.PathLike | None = None, **reading: Any
+    results: Any,
+    model: Annotated[ModelLike | None, About("Also list what this rulebook does not know.")] = None,
+    *,
+    save: Annotated[File | None, About("Write a project file that reads the results this way.", "FILE")] = None,
+    **reading: Unpack[Reading],
 ) -> pl.DataFrame:
     """Each row that was left out, and each that was used but is doubtful or unknown to a rulebook.
 

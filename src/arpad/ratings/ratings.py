@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self, cast
+from typing import Any, Self, Unpack, cast
 
 import msgspec
 import numpy as np
@@ -22,8 +22,10 @@ from arpad.models.fitting.fit import Fit, before_any_match
 from arpad.models.fitting.tags import start_at_tags
 from arpad.models.model import Model
 from arpad.models.scorelines.tally import Tally
+from arpad.options.keywords import checked, documented
+from arpad.options.shared import ActiveSince, Filters, Fixtures, Line, Market, MinMatches, Reading, Since, Top
 from arpad.ratings import caveats, forecasts, races, views
-from arpad.ratings.details import Side, sides_of, value_of, with_details
+from arpad.ratings.details import Details, RaceDetails, Side, sides_of, value_of, with_details
 from arpad.ratings.fixtures import check_own_contexts, every_pair, fixtures_between, recoded
 from arpad.ratings.hindsight import refuse_past, refuse_played
 from arpad.ratings.history import Replay
@@ -50,6 +52,7 @@ class Ratings(RaceRecorder, Tabular):
     states a home advantage. Without `keep_history`, the history is let go once 2,000 results have been added.
     """
 
+    @checked
     def __init__(
         self, model: ModelLike = "classic", initial: Any = None, *, venue: str | None = None, keep_history: bool = False
     ) -> None:
@@ -119,7 +122,8 @@ class Ratings(RaceRecorder, Tabular):
         """The names, best first."""
         return iter(self.table()["name"])
 
-    def view(self, *filters: Any, **named: Any) -> View:
+    @checked
+    def view(self, *filters: Any, **named: Unpack[Filters]) -> View:
         """It takes what `table` takes, and says so in the caption."""
         table, caption = self.table(*filters, **named), f"{self.caption()} {views.filtered(*filters, **named)}".strip()
         return View(caption, table, views.leaderboard(table), views.leaderboard_key(table, self.model.thin_below))
@@ -165,7 +169,8 @@ class Ratings(RaceRecorder, Tabular):
             raise DataError("These ratings do not hold their results, as those from arpad.rate do. Give the results.")
         return matches
 
-    def update(self, results: Any, **reading: Any) -> int:
+    @checked
+    def update(self, results: Any, **reading: Unpack[Reading]) -> int:
         """Add whichever of these results are new, and return how many were. If an earlier one has changed, add none."""
         if isinstance(results, Ratings):
             results = results.results()
@@ -180,12 +185,9 @@ class Ratings(RaceRecorder, Tabular):
                 self.fit.fixtures = fixtures
         return int(are_first(played).sum())
 
+    @checked
     def table(
-        self,
-        top: int | None = None,
-        min_matches: int = 0,
-        active_since: DateLike | None = None,
-        since: DateLike | None = None,
+        self, top: Top = None, min_matches: MinMatches = 0, active_since: ActiveSince = None, since: Since = None
     ) -> pl.DataFrame:
         """The leaderboard. The filters hide rows and change no rating. `since` adds each one's moves from that day."""
         with self.lock:
@@ -212,6 +214,7 @@ class Ratings(RaceRecorder, Tabular):
         with self.lock:
             return self.fit.effects()
 
+    @checked
     def history(
         self, name: str | Sequence[str] | None = None, total: float | None = None, *, smooth: bool = False
     ) -> pl.DataFrame:
@@ -246,7 +249,8 @@ class Ratings(RaceRecorder, Tabular):
             )
         return Replay(fit, start, self._first_tally, rows)
 
-    def predict(self, home: Side, away: Side, **details: Any) -> Prediction:
+    @documented
+    def predict(self, home: Side, away: Side, **details: Unpack[Details]) -> Prediction:
         """The chances in one match. It takes the sides and the details that `record` takes.
 
         A later `date` or `season` applies the reversion that is due by then. With the home side's `spread`, it also
@@ -256,8 +260,13 @@ class Ratings(RaceRecorder, Tabular):
             self._refuse_played([(home, away)], details)
             return self._predictor.predict(self.fit, home, away, details)
 
+    @documented
     def predict_race(
-        self, entrants: Sequence[Side], *, features: Mapping[str, Sequence[Any]] | None = None, **details: Any
+        self,
+        entrants: Sequence[Side],
+        *,
+        features: Mapping[str, Sequence[Any]] | None = None,
+        **details: Unpack[RaceDetails],
     ) -> pl.DataFrame:
         """Each entrant's chances to win and of the top three, and expected place. It takes what `record_race` takes."""
         with self.lock:
@@ -274,8 +283,9 @@ class Ratings(RaceRecorder, Tabular):
                 rows = races.entries(self.fit, codes, np.full(len(codes), np.nan), features or {})
             return races.forecast(self.fit, with_details(self.fit, rows, **details))
 
+    @checked
     def forecast(
-        self, fixtures: Any = None, *, market: str | None = None, line: float | None = None, **details: Any
+        self, fixtures: Fixtures = None, *, market: Market = None, line: Line = None, **details: Unpack[Details]
     ) -> pl.DataFrame:
         """The chances in many matches: those of a file or table, of (home, away) pairs, or the results' own fixtures.
 
@@ -290,8 +300,9 @@ class Ratings(RaceRecorder, Tabular):
                 self._refuse_played(given, details)
             return forecasts.forecast(self.fit, rows, market, line)
 
+    @checked
     def forecast_all_pairs(
-        self, *, market: str | None = None, line: float | None = None, **details: Any
+        self, *, market: Market = None, line: Line = None, **details: Unpack[Details]
     ) -> pl.DataFrame:
         """Every pairing of those who played in the latest season, both ways round unless the ground is neutral."""
         with self.lock:
@@ -302,7 +313,8 @@ class Ratings(RaceRecorder, Tabular):
         with self.lock:
             return forecasts.kaggle_submission(self.fit, season)
 
-    def coded(self, fixtures: Any = None, **details: Any) -> pl.DataFrame:
+    @documented
+    def coded(self, fixtures: Fixtures = None, **details: Unpack[Details]) -> pl.DataFrame:
         """Fixtures as the engine takes them."""
         self.added()
         if isinstance(fixtures, list | tuple) and fixtures and isinstance(fixtures[0], tuple | list):

@@ -15,7 +15,7 @@ def read_fixtures(fixtures: Any, reading: Mapping[str, Any], results: Matches | 
     are_pairs = isinstance(fixtures, list | tuple) and all(isinstance(each, list | tuple) for each in fixtures)
     if fixtures is None or are_pairs or isinstance(fixtures, Matches):
         return fixtures
-    columns = {role: header for role, header in (reading.get("columns") or {}).items() if role not in _OUTCOMES}
+    columns: Any = {role: header for role, header in (reading.get("columns") or {}).items() if role not in _OUTCOMES}
     options: dict[str, Any] = {**reading, "as_of": None, "where": None, "by": None, "cluster": None, "columns": {}}
     if results is not None and results.listing.joined and reading.get("prices") is not None:
         options["prices"] = results.listing.joined

@@ -1,22 +1,15 @@
 """What a user can tell the reader."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from arpad.errors import DataError
-from arpad.matches.calendar import DateLike, month_and_day
-from arpad.matches.odds.notation import NOTATIONS
-
-_CHOICES = {
-    "date_order": ("dmy", "mdy", "ymd"),
-    "venue": ("home", "neutral"),
-    "odds_format": NOTATIONS,
-    "repeats": ("merge", "keep"),
-    "pairs": ("split", "keep"),
-    "winning": ("high", "low"),
-}
+from arpad.matches.calendar import month_and_day
+from arpad.options.declaration import options_in
+from arpad.options.keywords import Chosen
+from arpad.options.shared import Reading
 
 
 class Condition(NamedTuple):
@@ -25,57 +18,16 @@ class Condition(NamedTuple):
     is_wanted: bool
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    columns: Mapping[str, str | int | None] = field(default_factory=dict)
-    """For any of arpad's columns, its header or its position from 1. An empty header switches it off."""
-    where: str | Sequence[str] | Mapping[str, Any] | None = None
-    """Which rows to keep: `HEADER=VALUE` or `HEADER!=VALUE`."""
-    score_where: str | Sequence[str] | Mapping[str, Any] | None = None
-    """Which rows `evaluate` and `tune` score, in the same form. All are rated."""
-    by: str | None = None
-    """A header whose values are kept, as the column `group`."""
-    cluster: str | None = None
-    """A header whose rows with one value, such as a voter, do not count as independent."""
-    aliases: Any = None
-    """Other names of competitors: a mapping from old to new, or a file with those two columns."""
-    exact_names: bool = False
-    """Compare names as ids are, so that their case and spacing count."""
-    pairs: str | None = None
-    """Whether to `split` a side such as `Ann & Bo` into its members, or to `keep` it."""
-    result_words: str | None = None
-    """How the file writes the first side's win, its loss and any draw, as in `V,D,N`."""
-    repeats: str | None = None
-    """Whether to `merge` rows that look like one match listed for each side or player, or to `keep` them."""
-    winning: str | None = None
-    """Whether the `high` or the `low` score wins a race."""
-    sport: Any = None
-    """The name of a sport, or a TOML file that describes one."""
-    timezone: str | None = None
-    """The time zone of the dates and times that give none, such as `America/New_York`."""
-    date_order: str | None = None
-    year: int | None = None
-    """That of the first row, where the dates have none."""
-    bottom_up: bool = False
-    season_start: str | None = None
-    venue: str | None = None
-    """`home` if the first side plays at home, `neutral` if nobody does."""
-    odds_format: str | None = None
-    book: str | Sequence[str] | None = None
-    """Whose prices are on offer, where several bookmakers are listed. Of several, the best price is taken."""
-    prices: Any = None
-    """Other sources, whose prices are joined onto the results and fixtures."""
-    features: Sequence[str] = ()
-    """Headers of what is known before each match. `rest` takes the pair `home_rest` and `away_rest`."""
-    skip_bad_rows: bool = False
-    as_of: DateLike | None = None
+class Options(Chosen, of=Reading):
+    """The reading options of one call, checked."""
 
     def __post_init__(self) -> None:
         named = [self.features] if isinstance(self.features, str) else self.features or ()
         object.__setattr__(self, "features", tuple(dict.fromkeys(map(str, named))))
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) not in (None, *choices):
-                raise DataError.invalid(name, getattr(self, name), " or ".join(choices))
+        object.__setattr__(self, "columns", self.columns or {})
+        for name, each in options_in(Reading).items():
+            if each.choices and getattr(self, name) not in (None, *each.choices):
+                raise DataError.invalid(name, getattr(self, name), " or ".join(each.choices))
         if self.season_start is not None:
             month_and_day(self.season_start)
         if self.year is not None and self.year not in range(1000, 3000):

@@ -1,44 +1,52 @@
 """Project files: a TOML file that names the results and their options, and may be given in their place."""
 
+import datetime as dt
 import inspect
 import os
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Literal, ParamSpec, TypeVar
 
 from arpad import disk
 from arpad.documents import parse_toml
 from arpad.errors import DataError, suggest
+from arpad.options.declaration import options_in, options_of
+from arpad.options.shared import File, Hide, Reading, Rules, Staking, Texts, Title
 from arpad.reading.options import Options
 from arpad.reading.sources.locations import is_url
 from arpad.reading.sources.source import file_error, named_errors
 
-READING = tuple(field.name for field in fields(Options))
-_SHARES = ("fraction", "match_cap", "day_cap", "min_edge", "weight")
-_STAKING_KINDS = {
-    **dict.fromkeys(_SHARES, (int, float)),
-    "trust_model": (bool,),
-    "draw_no_bet": (bool,),
-    "min_matches": (int,),
-    "devig": (str,),
-    "commission": (int, float, dict),
-    "market": (str, list),
-    "round_to": (int, float),
+READING, STAKING = tuple(options_in(Reading)), tuple(options_in(Staking))
+
+
+class Keys(Staking, Reading, total=False):
+    """What a project file may hold."""
+
+    results: Texts
+    model: File
+    title: Title
+    initial: File
+    fixtures: File
+    hide: Hide
+    ledger: File
+    rules: Rules
+
+
+_IN_TOML: dict[object, list[type]] = {
+    str: [str],
+    Literal: [str],
+    Sequence: [list],
+    Mapping: [dict],
+    bool: [bool],
+    int: [int],
+    float: [int, float],
+    dt.date: [dt.date],
 }
-STAKING = tuple(_STAKING_KINDS)
-_KINDS: dict[str, tuple[type, ...]] = {
-    **{field.name: (bool,) if field.default is False else (str, list) for field in fields(Options)},
-    **dict.fromkeys(("model", "title", "initial", "fixtures", "by", "ledger", "rules", "season_start"), (str,)),
-    "results": (str, list),
-    "hide": (str, list),
-    "columns": (dict,),
-    "year": (int,),
-    "as_of": (object,),
-    "aliases": (str, dict),
-    "where": (str, list, dict),
-    **_STAKING_KINDS,
+_KINDS = {
+    name: tuple(kind for declared, kinds in _IN_TOML.items() if each.takes(declared) for kind in kinds)
+    for name, each in options_in(Keys).items()
 }
 _WORDS = {str: "text in quotes", list: "a list", dict: "a table", bool: "true or false", int: "a number"}
 PATHS = ("results", "aliases", "initial", "fixtures", "model", "prices", "ledger", "rules", "sport")
@@ -97,7 +105,8 @@ def document(path: disk.PathLike, read: Callable[[Path], bytes]) -> dict[str, An
             hint = suggest(name, _KINDS) or f" The keys are {', '.join(sorted(_KINDS))}."
             raise file_error(str(path), f"a project file has no key {spelt!r}.{hint}", option=name, value=value)
         parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-        is_text = name in ("where", "columns", "commission") or all(isinstance(part, str) for part in parts)
+        is_free = name in ("where", "score_where", "columns", "commission")
+        is_text = is_free or all(isinstance(part, str) for part in parts)
         if not (isinstance(value, _KINDS[name]) and is_text):
             must_be = " or ".join(_WORDS[kind] for kind in _KINDS[name] if kind in _WORDS)
             raise file_error(str(path), f"{spelt} is {value!r:.80}; it must be {must_be}.", option=name, value=value)
@@ -126,20 +135,15 @@ def _beside(project: disk.PathLike, name: str, value: Any) -> Any:
     return str(Path(project).expanduser().parent / Path(value).expanduser()) if is_path(name, value) else value
 
 
-def takes_project(*keywords: str) -> Callable[[Callable[Arguments, Answer]], Callable[Arguments, Answer]]:
-    """A function's `results` may then be a project, which fills in its parameters, the reading options and these."""
+def takes_project(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+    """A function's `results` may then be a project, which fills in each of its options that is not given."""
 
-    def decorated(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
-        signature = inspect.signature(function)
+    @wraps(function)
+    def called(*arguments: Any, **given: Any) -> Answer:
+        results = arguments[0] if arguments else given.get("results")
+        if (project := project_of(results)).results is results:
+            return function(*arguments, **given)
+        given |= inspect.signature(function).bind_partial(*arguments).arguments | {"results": project.results}
+        return function(**project.filling(given, options_of(function).keys()))  # type: ignore[call-arg]
 
-        @wraps(function)
-        def called(*arguments: Any, **given: Any) -> Answer:
-            results = arguments[0] if arguments else given.get("results")
-            if (project := project_of(results)).results is results:
-                return function(*arguments, **given)
-            given |= signature.bind_partial(*arguments).arguments | {"results": project.results}
-            return function(**project.filling(given, {*signature.parameters, *READING, *keywords}))  # type: ignore[call-arg]
-
-        return called
-
-    return decorated
+    return called

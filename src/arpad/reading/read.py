@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 from arpad.errors import DataError, option
 from arpad.matches.table import Matches
+from arpad.options.shared import Reading
 from arpad.reading.advice import RemediableError, Remedy, that_work
 from arpad.reading.assembly.assembler import Assembler
 from arpad.reading.cells.rows import read_rows
@@ -24,10 +25,10 @@ TRIAL_ROWS = 20_000
 """Options are tried on so many rows of each sheet before they are suggested."""
 
 
-def read(*sources: Any, **options: Any) -> Matches:
+def read(*sources: Any, **options: Unpack[Reading]) -> Matches:
     """Read results from paths, globs, folders, URLs or a project file, or from Polars, pandas or Arrow tables.
 
-    The options are those of `Options`, which docs/files.md explains.
+    docs/files.md explains the options at length.
     """
     project = project_of(given := flat(sources))
     chosen = Options(**project.filling(options, set(READING)))
@@ -41,7 +42,7 @@ def read(*sources: Any, **options: Any) -> Matches:
     return matches if chosen.as_of is None else matches.before(chosen.as_of)
 
 
-def read_with_sheets(*sources: Any, **options: Any) -> tuple[Matches, list[Sheet]]:
+def read_with_sheets(*sources: Any, **options: Unpack[Reading]) -> tuple[Matches, list[Sheet]]:
     """Also gives the tables as the files hold them."""
     project = project_of(flat(sources))
     chosen = Options(**project.filling(options, set(READING)))

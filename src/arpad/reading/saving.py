@@ -14,9 +14,11 @@ from tomlkit.items import Table
 from arpad import disk
 from arpad.errors import DataError, option
 from arpad.matches.table import Matches, seats
+from arpad.options.declaration import among
+from arpad.options.shared import Reading
 from arpad.reading.columns.headers import SEAT
 from arpad.reading.columns.mapped import OUTCOMES, VERDICTS
-from arpad.reading.project import READING, document, is_path, is_project, option_of
+from arpad.reading.project import document, is_path, is_project, option_of
 from arpad.reading.read import read
 
 
@@ -72,10 +74,7 @@ def _found_columns(sources: Sequence[Any], options: Mapping[str, Any], matches: 
         for venue in ({}, {"venue": "neutral"}):
             named = {"columns": columns | dict(options.get("columns") or {}), **venue}
             with suppress(DataError):
-                other = read(
-                    *sources,
-                    **{name: options[name] for name in options.keys() & READING} | {**named, "skip_bad_rows": True},
-                )
+                other = read(*sources, **among({**options, **named, "skip_bad_rows": True}, Reading))
                 if other.played.height and _is_same(other, matches):
                     yield named
 

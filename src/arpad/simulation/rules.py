@@ -2,10 +2,9 @@
 
 import datetime as dt
 import re
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, Unpack
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,6 +12,8 @@ from msgspec import Meta, Struct
 from arpad import disk
 from arpad.documents import parse_toml
 from arpad.errors import ArpadError, DataError, option, suggest, without_secrets
+from arpad.options.declaration import About
+from arpad.options.keywords import Chosen
 
 PRESETS = Path(__file__).with_name("presets")
 DEEPEST = 10
@@ -25,16 +26,22 @@ Sides = str | list[str]
 """References: names of sides, or places in earlier stages."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class LeagueRules:
+class League(TypedDict, total=False):
+    """The options of a table."""
+
+    round_robin: Annotated[bool, About("Add what a double round robin lacks.")]
+    win: Annotated[float | None, About("Points for a win: 3, or 1 in chess or without draws.")]
+    draw: Annotated[float | None, About("Points for a draw: 1, or half of a lone point.")]
+    top: Annotated[int | None, About("Show the chance of a place in the top so many.")]
+    bottom: Annotated[int | None, About("Show the chance of a place in the bottom so many.")]
+
+
+class LeagueRules(Chosen, of=League):
     """Changes to the rules of a table."""
 
-    win: float | None = None
-    draw: float | None = None
-    top: int | None = None
-    bottom: int | None = None
-    round_robin: bool = False
-    """Adds whatever a double round robin still lacks."""
+    if TYPE_CHECKING:
+
+        def __init__(self, **options: Unpack[League]) -> None: ...
 
 
 class Stage(Struct, frozen=True):

@@ -1,20 +1,18 @@
 """`arpad.simulate`."""
 
-import dataclasses
 import math
-from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import polars as pl
 from msgspec.structs import replace
 
-from arpad import disk
 from arpad.errors import ArpadError, counted, option
 from arpad.matches.calendar import DateLike, as_date, date_of
 from arpad.matches.quotes import column
 from arpad.matches.table import Matches
-from arpad.models.catalogue import ModelLike
-from arpad.ratings.inputs import inputs
+from arpad.options.declaration import About, among
+from arpad.options.shared import Day, File, Fixtures, Initial, Reading, Texts
+from arpad.ratings.inputs import ForecastModel, inputs
 from arpad.ratings.rate import rated
 from arpad.ratings.ratings import Ratings
 from arpad.reading.fixtures import read_fixtures
@@ -24,7 +22,7 @@ from arpad.simulation.competition import Competition
 from arpad.simulation.playing.plan import KNOWN
 from arpad.simulation.playing.runs import RUNS, MisfitError, Runner
 from arpad.simulation.result import Simulation, checked_goal
-from arpad.simulation.rules import LeagueRules, Rules, read_rules
+from arpad.simulation.rules import League, LeagueRules, Rules, read_rules
 from arpad.simulation.schedule import Schedule, current_season, opening_year
 from arpad.simulation.seeding import Tree, read_seeding
 from arpad.simulation.sides import refuse_strangers
@@ -32,54 +30,58 @@ from arpad.simulation.sides import refuse_strangers
 RARE_DRAWS, ENOUGH_RESULTS = 0.02, 200
 
 
-@takes_project()
+class Simulating(League, Reading):
+    """The groups of options that `simulate` takes."""
+
+
+@takes_project
 def simulate(
     results: Any,
-    model: ModelLike | None = None,
+    model: ForecastModel = None,
     *,
-    fixtures: Any = None,
-    rules: disk.PathLike | LeagueRules | None = None,
-    assume: str | Sequence[str] | None = None,
-    matters: str | None = None,
-    goal: str | None = None,
-    bracket: Any = None,
-    season: object = None,
-    start: DateLike | None = None,
-    best_of: int = 1,
-    upper_at_home: bool = False,
-    context: str | None = None,
-    runs: int = RUNS,
-    seed: int = 0,
-    fixed: bool = False,
+    fixtures: Fixtures = None,
+    rules: Annotated[File | LeagueRules | None, About("A file, or a preset such as world-cup.", "NAME|FILE")] = None,
+    assume: Annotated[Texts, About("A coming result: 'A beats B', 'A draws B' or 'A 2-1 B'.", "RESULT")] = None,
+    matters: Annotated[str | None, About("List the matches that matter most to a side.", "NAME")] = None,
+    goal: Annotated[str | None, About("The chance that those matches matter to.", "STAGE")] = None,
+    bracket: Annotated[Any, About("Names in order, or Kaggle's seeds.", "FILE")] = None,
+    season: Annotated[object, About("The competition's season.")] = None,
+    start: Annotated[Day, About("The competition's first day.", "DATE")] = None,
+    best_of: Annotated[int, About("The length of each series, or match of sets.")] = 1,
+    upper_at_home: Annotated[bool, About("The side listed higher is at home.")] = False,
+    context: Annotated[str | None, About("The surface, map or time control of the ties.", "NAME")] = None,
+    runs: Annotated[int, About("How many times to play it out.")] = RUNS,
+    seed: Annotated[int, About("One seed always gives one answer.")] = 0,
+    fixed: Annotated[bool, About("Hold the ratings fixed, which is overconfident.")] = False,
     client: Any = None,
     most_games: float = math.inf,
-    initial: Any = None,
-    **options: Any,
+    initial: Initial = None,
+    **options: Unpack[Simulating],
 ) -> Simulation:
     """Each side's chance of each place and stage, under the `rules` of a preset or a file: by default, a league's.
 
     The model is by default `auto`, and saved ratings will do for a bracket. A `bracket` is a file or a list of names
     in order, with None for a bye. Its games from `start` on are respected. `assume` fixes coming results, as in
     "Ann beats Bo". With `matters`, a side, the table is of the coming matches that bear on its `goal`. Unless the
-    ratings are `fixed`, each run has its own. Work beyond about `most_games` games in all is refused. `options` are
-    the fields of `LeagueRules`, and what `read` takes.
+    ratings are `fixed`, each run has its own. Work beyond about `most_games` games in all is refused. A Dask
+    `client` spreads the runs over a cluster.
     """
     runner = Runner(runs, seed, client, most_games)
     changes, rules = (rules, None) if isinstance(rules, LeagueRules) else (LeagueRules(), rules)
-    changes = dataclasses.replace(changes, **{name: options.pop(name) for name in options.keys() & vars(changes)})
+    changes, reading = changes.taking(options), among(options, Reading)
     source = rules or ("league" if bracket is None else "bracket")
     found = read_rules(source)
     _refuse_idle(found, bracket, fixtures, changes, upper_at_home=upper_at_home, best_of=best_of != 1)
     tree, kaggle_season = (None, None) if bracket is None else read_seeding(bracket, season)
     if kaggle_season and not isinstance(results, Ratings):
-        whole, model, initial = inputs(results, model, initial, options, "auto")
-        results, options = up_to_tournament(whole, kaggle_season), {}
-    ratings = rated(results, model, initial, options, "auto")
+        whole, model, initial = inputs(results, model, initial, reading, "auto")
+        results, reading = up_to_tournament(whole, kaggle_season), {}
+    ratings = rated(results, model, initial, reading, "auto")
     fit, details = ratings.fit, dict[str, object](context=context)
     matches = ratings.results() if bracket is None or start else ratings.so_far()
     matches = matches and matches.without_races("Simulation")
     if bracket is None and matches is not None:
-        listed = ratings.coded(coming := read_fixtures(fixtures, options, matches))
+        listed = ratings.coded(coming := read_fixtures(fixtures, reading, matches))
         if isinstance(coming, Matches):
             refuse_strangers(fit, coming)
         current = current_season(fit, matches, listed, season, len(found.stage) > 1)

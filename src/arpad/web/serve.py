@@ -5,39 +5,48 @@ import os
 import secrets
 import socket
 import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 from arpad.betting.ledger import Ledger
+from arpad.betting.policy import Policy
 from arpad.club.book import is_empty
 from arpad.club.club import Club
 from arpad.club.journal import journals_of
 from arpad.display.analysis import Dashboard
 from arpad.errors import ArpadError, DataError, option, wording
-from arpad.models.catalogue import ModelLike
 from arpad.models.catalogue import model as load_model
+from arpad.options.declaration import About, among, options_of
+from arpad.options.shared import Betting, File, Fixtures, Hide, Initial, Reading, Rules, Texts, Title
+from arpad.ratings.inputs import BothModels
 from arpad.reading.fixtures import read_fixtures
-from arpad.reading.project import PATHS, READING, STAKING, project_of
+from arpad.reading.project import PATHS, READING, project_of
 from arpad.reading.read import flat
 from arpad.web.watcher import Awaited, Watcher
 
 
+class Serving(Betting, total=False):
+    """What the web app takes besides: its heading, and the staking options as one value."""
+
+    title: Title
+    policy: Policy | None
+
+
 def serve(
     results: Any = None,
-    model: ModelLike | None = None,
+    model: BothModels = None,
     *,
-    port: int = 8000,
-    host: str = "127.0.0.1",
-    allow_host: Sequence[str] | str | None = None,
-    fixtures: Any = None,
-    initial: Any = None,
+    port: Annotated[int, About("0 takes any free port.", least=0, most=65535)] = 8000,
+    host: Annotated[str, About("0.0.0.0 lets the whole network in.", "ADDRESS")] = "127.0.0.1",
+    allow_host: Annotated[Texts, About("Another host name to answer to.", "NAME")] = None,
+    fixtures: Fixtures = None,
+    initial: Initial = None,
     parameters: dict[str, Any] | None = None,
-    hide: Any = None,
-    ledger: Any = None,
-    rules: Any = None,
-    edit: bool = False,
-    **reading: Any,
+    hide: Hide = None,
+    ledger: Annotated[File | None, About("Your bets, to show and to allow for.", "FILE")] = None,
+    rules: Rules = None,
+    edit: Annotated[bool, About("Enter and correct results in the browser.")] = False,
+    **reading: Unpack[Serving],
 ) -> None:
     """Run the web app until it is interrupted. It follows the files that it is given, or has just the calculators.
 
@@ -54,15 +63,15 @@ def serve(
     ):
         raise ArpadError("Those options would have no effect without a file of results.")
     given = {"model": model, "initial": initial, "fixtures": fixtures, "hide": hide, "ledger": ledger, "rules": rules}
-    given |= {name: value for name, value in reading.items() if value is not None}
+    given.update((name, value) for name, value in reading.items() if value is not None)
 
-    store = Club(results, {name: given[name] for name in given.keys() & READING}, model, initial)
+    store = Club(results, among(given, Reading), model, initial)
     club = store if edit else None
 
     def in_full() -> tuple[Any, dict[str, Any]]:
         """A project file is followed too, so it is read each time."""
         project = project_of(results)
-        return project.results, project.filling(given, {*given, "title", *READING, *STAKING})
+        return project.results, project.filling(given, options_of(serve).keys())
 
     def files() -> list[str]:
         sources, options = in_full()

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -10,12 +10,14 @@ import polars as pl
 from arpad.engine.state import NO_CONTEXT, NOBODY, Array
 from arpad.errors import DataError
 from arpad.matches.calendar import date_of
+from arpad.options.keywords import documented
 from arpad.ratings import races
-from arpad.ratings.details import Side
+from arpad.ratings.details import RaceDetails, Side
 from arpad.ratings.live.recording import RETRIED, Recorder, check_name, logger
 
 
 class RaceRecorder(Recorder):
+    @documented
     def record_race(
         self,
         order: Sequence[Side],
@@ -23,24 +25,24 @@ class RaceRecorder(Recorder):
         *,
         features: Mapping[str, Sequence[Any]] | None = None,
         id: object = None,
-        **details: Any,
+        **details: Unpack[RaceDetails],
     ) -> dict[str, float]:
         """Add a race, with its entrants from first to last. Returns each competitor's change.
 
         For ties, give each entrant's place; None is one who did not finish. `features` has a value for each entrant, as
-        in `{"team": [...], "grid": [...]}`. The `details` are `date`, `season`, `weight` and `context`.
+        in `{"team": [...], "grid": [...]}`.
         """
         with self.lock:
             sides = races.sides_in(self.fit, order)
             marks = races.marks_of(places, len(sides))
-            races.refuse_details(**{name: details[name] for name in details.keys() - races.DETAILS})
+            races.refuse_details(**{name: value for name, value in details.items() if name not in races.DETAILS})
             if len(sides) == 2:
                 result = float(marks[0] < marks[1]) + 0.5 * (marks[0] == marks[1])
                 return self.record(*sides, result=result, id=id, neutral=True, **details)
             return self._record_entries(sides, marks, features or {}, id, details)
 
     def _record_entries(
-        self, sides: list[Sequence[Any]], marks: Array, features: Mapping[str, Any], id: object, details: dict[str, Any]
+        self, sides: list[Sequence[Any]], marks: Array, features: Mapping[str, Any], id: object, details: RaceDetails
     ) -> dict[str, float]:
         fit, said, order = self.fit, self._checked(details, (), ()), np.argsort(marks, kind="stable")
         for name in (name for side in sides for name in side):

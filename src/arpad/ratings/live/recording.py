@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from math import nan
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,18 @@ from arpad.matches.calendar import date_of, is_far_ahead
 from arpad.matches.names.spelling import NAME_LIMIT, fold
 from arpad.matches.table import SIDES, Matches, seat_name, seats
 from arpad.models.fitting.fit import Fit
-from arpad.ratings.details import Side, check_sides, details_of, feature_row, fields_of, members, row_of, value_of
+from arpad.options.keywords import documented
+from arpad.ratings.details import (
+    Played,
+    Side,
+    check_sides,
+    details_of,
+    feature_row,
+    fields_of,
+    members,
+    row_of,
+    value_of,
+)
 from arpad.ratings.fixtures import still_to_play
 from arpad.ratings.live.journal import KEPT, KEPT_IDS, Journal
 from arpad.ratings.usual import Usual
@@ -27,6 +38,7 @@ from arpad.ratings.usual import Usual
 logger = logging.getLogger("arpad")
 
 _RESULTS: dict[object, float] = {1: 1.0, 0.5: 0.5, 0: 0.0}
+_KEYWORDS = ("home_score", "away_score", "result", "id", "shootout_winner")
 RETRIED = "1 result was not added, because the ratings hold it already under the id {!r}."
 FEW_ACCOUNTS = 2_000
 """Among more exact names than this, a near one is to be expected, and is not looked for."""
@@ -52,6 +64,7 @@ class Recorder:
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_compiled": {}, "_state": None}
 
+    @documented
     def record(
         self,
         home: Side,
@@ -61,26 +74,27 @@ class Recorder:
         *,
         result: Any = None,
         id: object = None,
-        **details: Any,
+        **details: Unpack[Played],
     ) -> dict[str, float]:
         """Add one result, by its scores or by `result` for the home side. Returns each competitor's change.
 
         A side is a name, or teammates as a list or as "Ann + Bo". Newcomers are created. Bad input changes nothing,
-        and nor does a second call with one `id`. Values are read as the cells of a file are. The `details` are `date`,
-        `season`, `neutral`, `weight`, `context`, `best_of`, `competition`, `stage` and `shootout_winner`, and the last
-        `odds` (home, any draw, away), home `spread` and `total_line` before the match. The adaptive model also takes
-        `division`, `home_shots`, `home_xg` and the like, and `features`, such as `{"rest": (7, 3)}`.
+        and nor does a second call with one `id`. Values are read as the cells of a file are.
         """
         outcome, first, second = _RESULTS.get(result) if type(result) is int else None, nan, nan
         if outcome is None or home_score is not None or away_score is not None:
-            outcome, first, second = _outcome(result, home_score, away_score)
+            try:
+                outcome, first, second = _outcome(result, home_score, away_score)
+            except DataError:
+                self._checked(details, home, away)  # The outcome may be there, under a misspelt name.
+                raise
         with self.lock:
             fit = self.fit
             if id is not None and (earlier := self._retried(str(id), home, away, (outcome, first, second))) is not None:
                 return earlier
             if first == first and (abs(first) > self._usual.score or abs(second) > self._usual.score):
                 self._usual.check_score(fit, max(abs(first), abs(second)))
-            said = self._checked(details, home, away) if details else details
+            said: Any = self._checked(details, home, away) if details else details
             met = fit.competitors.met
             if type(home) is str and type(away) is str and home in met and away in met and met[home] != met[away]:
                 one, other, teams = met[home], met[away], None
@@ -170,8 +184,8 @@ class Recorder:
         logger.warning(RETRIED.format(id))
         return dict(earlier[1])
 
-    def _checked(self, details: dict[str, Any], home: Side, away: Side) -> dict[str, Any]:
-        winner, said = details.pop("shootout_winner", None), details_of(details)
+    def _checked(self, details: Any, home: Side, away: Side) -> dict[str, Any]:
+        winner, said = details.pop("shootout_winner", None), details_of(details, _KEYWORDS)
         if winner is not None and value_of("context", winner):
             named, *sides = (
                 set(map(self.fit.competitors.key, members(self.fit, each))) for each in (winner, home, away)
