@@ -13,6 +13,7 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.errors import DataError, UnknownNameError, counted, option, suggest
+from arpad.matches.names.index import SHORTEST_NEAR
 from arpad.matches.names.spelling import fold
 from arpad.matches.table import SIDES, Matches, seat_name
 from arpad.models.fitting.fit import Fit
@@ -168,12 +169,13 @@ def _refuse_misspelt(fit: Fit, known: pl.DataFrame) -> None:
             others = names.gather([other for other in established if frozenset((side, other)) not in met])
             digits = re.findall(r"\d+", names[side])
             alike = [each for each in others if re.findall(r"\d+", each) == digits]
-            hint = suggest(names[side], alike, 0.8 if side in few else 0.9)
+            hint = suggest(names[side], alike, 0.8 if side in few else 0.9) * (len(names[side]) >= SHORTEST_NEAR)
             if hint or (is_new and side in few):
                 why = f"has {counted(games[side], 'match', 'matches')} this season, where most have {usual:.0f}"
                 raise _no_side(names[side], why if side in few else "has no results", hint)
 
 
 def _no_side(name: str, why: str, hint: str) -> UnknownNameError:
-    advice = f"Correct it or list it in {option('aliases')}; if it is a side, give it a rating in {option('initial')}."
+    advice = "Correct it in the file or, if it is a real side, give it a starting rating."
+    advice += f" A correction can also go in {option('aliases')}, and the rating goes in {option('initial')}."
     return UnknownNameError(f"{name!r} {why}, so it may be misspelt.{hint} {advice}", value=name)

@@ -182,6 +182,8 @@ def simulation(request: PageRequest, asked: questions.Runs) -> Answer:
     try:
         found, unused_goal = asked.answer(request.analysis) if is_asked else None, None
     except ArpadError as error:
+        if asked.model_fields_set <= {"model"}:  # The menu's link asks for nothing, so it is not refused.
+            return {"found": None, "goals": {}, "why_not": str(error)}
         if error.option != "goal":  # The form still holds its goal after the side is cleared or the rules are changed.
             raise
         found, unused_goal = asked.model_copy(update={"goal": None}).answer(request.analysis), asked.goal
