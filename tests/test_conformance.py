@@ -13,6 +13,7 @@ from pytest import approx
 
 import arpad
 from arpad.engine.compiler import small_jobs_interpreted
+from arpad.models.fitting.abilities import OrderFree
 
 CHANCES = ["p_home", "p_draw", "p_away"]
 EVERYTHING = arpad.Elo(
@@ -22,7 +23,7 @@ RESTLESS = arpad.Adaptive(growth=100, rust=60, drift_by_level=0.5, company=0.02,
 FIXED_PRESETS = [
     name
     for name in arpad.presets()
-    if name != "auto" and arpad.model(name).uses("teams") and not arpad.model(name).is_order_free
+    if name != "auto" and arpad.model(name).uses.teams and not isinstance(arpad.model(name), OrderFree)
 ]
 pytestmark = pytest.mark.parametrize("model", [*FIXED_PRESETS, EVERYTHING, RESTLESS], ids=lambda model: str(model)[:18])
 few = settings(max_examples=8)
@@ -93,7 +94,7 @@ def test_a_forecast_is_the_one_that_the_match_then_gets_and_changes_nothing(mode
     ratings = arpad.rate(frame(earlier), model)
     before = ratings.table()
     terms = {name: last[name] for name in ("neutral", "date", "season")}
-    context = last["context"] if ratings.model.uses("context") else None
+    context = last["context"] if ratings.model.uses.context else None
     forecast = ratings.predict(side(last, "home"), side(last, "away"), context=context, **terms)
     assert_frame_equal(ratings.table(), before)
     record(ratings, last)

@@ -10,6 +10,7 @@ from leagues import frame, league, side
 from polars.testing import assert_frame_equal
 
 import arpad
+from arpad.models.fitting.abilities import OrderFree
 
 DETAILS = (
     "result",
@@ -41,11 +42,11 @@ def detailed(seed, teams):
     return rows
 
 
-@pytest.mark.parametrize("preset", [name for name in arpad.presets() if not arpad.model(name).is_order_free])
+@pytest.mark.parametrize("preset", [name for name in arpad.presets() if not isinstance(arpad.model(name), OrderFree)])
 @settings(max_examples=4, phases=[Phase.generate])
 @given(seed=st.integers(0, 10**6), teams=st.booleans(), cut=st.integers(5, 35))
 def test_every_way_in_gives_the_same(preset, seed, teams, cut, tmp_path):
-    rows = detailed(seed, teams and arpad.model(preset).uses("teams"))
+    rows = detailed(seed, teams and arpad.model(preset).uses.teams)
     frame(rows).write_csv(tmp_path / "games.csv")
     by_file = arpad.rate(tmp_path / "games.csv", preset)
     model = by_file.model  # Under `auto`, as it was tuned.

@@ -12,6 +12,7 @@ from leagues import by_name, frame, league, record
 from pytest import approx
 
 import arpad
+from arpad.models.fitting.abilities import OrderFree
 
 HEADER = "date,home,away,home_score,away_score\n"
 GAMES = [
@@ -230,7 +231,7 @@ def test_the_rows_of_a_pandas_table_can_be_recorded_gaps_and_all():
     assert by_name(ratings) == approx(by_name(arpad.rate(table, "adaptive")))
 
 
-@pytest.mark.parametrize("model", [name for name in arpad.presets() if not arpad.model(name).is_order_free])
+@pytest.mark.parametrize("model", [name for name in arpad.presets() if not isinstance(arpad.model(name), OrderFree)])
 def test_predict_takes_what_record_takes(model):
     ratings, details = arpad.Ratings(model), {"context": "Clay", "best_of": 5, "competition": "Friendly", "weight": 2}
     ratings.record("A", "B", 2, 1, **details)

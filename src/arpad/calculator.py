@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Literal, TypedDict, Unpack
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from arpad.betting.kelly import advise, under_round
 from arpad.engine.replay import bring
-from arpad.engine.state import UNDATED, Match
+from arpad.engine.state import UNDATED, Forecast, Match
 from arpad.errors import ArpadError, ModelError, option
 from arpad.matches.calendar import day_of
 from arpad.matches.odds.notation import NOTATIONS, decimal_odds, format_odds
@@ -18,6 +19,8 @@ from arpad.matches.stages import KNOCKOUT, stage_of
 from arpad.models import catalogue, formulas
 from arpad.models.catalogue import ModelLike
 from arpad.models.elo.model import Elo
+from arpad.models.fitting.abilities import Classifier, Periodic, with_ratings
+from arpad.models.fitting.learner import Learner
 from arpad.models.formulas import RATING_LIMIT
 from arpad.models.model import Model
 from arpad.options.declaration import About, with_defaults
@@ -40,6 +43,7 @@ CHANGES = [
     Column("Why this K", "why_k", optional=True),
 ]
 RESULTS = {"win": 1.0, "draw": 0.5, "loss": 0.0}
+_CONSTANT_K: dict[str, Any] = {"k_provisional": None, "k_top": None, "k_decay": 0.0, "weights": {"other": 1.0}}
 _NEEDS = {
     "home": ("neutral", "has no home advantage", "nfl"),
     "margin": ("scores", "ignores the margin", "nfl"),
@@ -105,6 +109,12 @@ def update(
     return _numbers(rating) + change, _numbers(opponent) - change
 
 
+def with_constant_k(model: Model, k: float | None) -> Model:
+    """The model with this K in every match, in place of any schedule or weights. If `k` is None, the model as it is."""
+    switched_off = {name: value for name, value in _CONSTANT_K.items() if name in model.described()}
+    return model if k is None else replace(model.changed(k=k), **switched_off)
+
+
 def calc(
     a: float,
     b: float,
@@ -118,14 +128,13 @@ def calc(
     `odds` add the model's own edge and Kelly fraction, and a last row for the draw.
     """
     circumstances = Circumstances(**about)
-    chosen, games = catalogue.model(model).with_constant_k(circumstances.k), circumstances.games
-    chosen.refuse_if_unrated()
+    chosen, games = with_ratings(with_constant_k(catalogue.model(model), circumstances.k)), circumstances.games
     if not all(abs(rating) <= RATING_LIMIT for rating in (a, b)):
         raise ArpadError(f"{a if abs(b) <= RATING_LIMIT else b} is not a rating.")
     if games is not None and not all(0 <= count <= RATING_LIMIT for count in games):
         raise ArpadError.invalid("games", games, "each side's number of earlier games, from 0")
     for name, (fact, lack, preset) in _NEEDS.items():
-        if (value := about.get(name)) is not None and value is not False and not chosen.uses(fact):
+        if (value := about.get(name)) is not None and value is not False and not getattr(chosen.uses, fact):
             why = f"{chosen.label} {lack}. Try {option('model', preset)}"
             raise ModelError(f"{option(name)} would have no effect: {why}.", option=name)
     experience, rule, rows = games or (chosen.established,) * 2, chosen.rule(), []
@@ -135,9 +144,9 @@ def calc(
         bring(rule, state, match, (0, 1))
         forecast = rule.forecast(state, match)
         factors = rule.update(state, match, forecast)
-        if (listed := chosen.listing_day(match.day)) != match.day:
+        if isinstance(chosen, Periodic) and (listed := chosen.listing_day(match.day)) != match.day:
             bring(rule, state, match._replace(day=listed), (0, 1))
-        expectations = forecast.expected, getattr(forecast, "away_expected", 1.0 - forecast.expected)
+        expectations = forecast.expected, getattr(forecast.extras, "away_expected", 1.0 - forecast.expected)
         surprises = factors.surprise, getattr(factors, "away_surprise", -factors.surprise)
         for side, (rating, expected) in enumerate(zip((a, b), map(float, expectations), strict=True)):
             career = state.careers[side]
@@ -151,7 +160,7 @@ def calc(
                     "new_rating": float(rule.rating(state, side)),
                     "result": list(RESULTS)[int(2 * match.result) if side else 2 - int(2 * match.result)],
                     "balance_of_power": expected / (1.0 - expected) if expected < 1 else math.inf,
-                    "home_advantage": float(forecast.home_advantage) if side == 0 else 0.0,
+                    "home_advantage": float(forecast.extras.home_advantage) if side == 0 else 0.0,
                     "margin_factor": float(getattr(factors, "margin_factor", 1.0)),
                     "why_k": chosen.why_k(rating, experience[side]),
                     "surprise": float(surprises[side]) + 0.0,
@@ -163,14 +172,14 @@ def calc(
 class Circumstances(Chosen, of=Game):
     """The options of one calculation."""
 
-    def matches(self, model: Model, result: str | None) -> list[Match]:
+    def matches(self, model: Learner, result: str | None) -> list[Match]:
         """One for each result that is possible."""
-        if model.unknown([self.competition]):
+        if isinstance(model, Classifier) and model.unknown([self.competition]):
             raise ArpadError.invalid("competition", self.competition, "a known one, or a class such as 'friendly'")
         stage = stage_of(self.stage) if self.stage else KNOCKOUT if self.shootout else None
         if self.stage and stage is None:
             raise ArpadError.invalid("stage", self.stage, "group, knockout, quarter-final, semi-final or final")
-        weight, category = model.classify(competition=self.competition, stage=stage)
+        weight, category = _classified(model, competition=self.competition, stage=stage)
         match = Match((0,), (1,), math.nan, neutral=not self.home, weight=weight, category=category)
         match = match._replace(
             day=day_of(self.date) if self.date else UNDATED, shootout=RESULTS.get(self.shootout or "", math.nan)
@@ -199,7 +208,12 @@ class Circumstances(Chosen, of=Game):
         return float(first), float(second)
 
 
-def _with_stakes(rows: list[dict[str, Any]], forecast: Any, odds: Sequence[float | str]) -> list[dict[str, Any]]:
+def _classified(model: Learner, **about: Any) -> tuple[float, int]:
+    """A match's weight and category."""
+    return model.classify(**about) if isinstance(model, Classifier) else (1.0, 0)
+
+
+def _with_stakes(rows: list[dict[str, Any]], forecast: Forecast, odds: Sequence[float | str]) -> list[dict[str, Any]]:
     """Without a price for the draw, the match is taken to have none, and a side's chance is its expected score."""
     chances = {"A": forecast.expected, "B": 1.0 - forecast.expected}
     if len(odds) == 3:
@@ -238,13 +252,14 @@ def _numbers(given: ArrayLike) -> Any:
 
 def assumed(model: Model, margin: object, competition: object, games: object = None) -> list[str]:
     """What a calculation had to do without."""
-    remarks = {
-        "scores": (margin, "No margin of victory is given, so it is left out."),
-        "competition": (competition, f"No competition is given, so the weight is {model.classify()[0]:g}."),
-        "games": (games, f"No counts of games are given, so both are taken as established, with {model.established}."),
-    }
-    said = [remark for term, (given, remark) in remarks.items() if given is None and model.uses(term)]
-    if margin is not None and model.uses("muted_scores"):
+    uses, said = model.uses, []
+    if margin is None and uses.scores:
+        said.append("No margin of victory is given, so it is left out.")
+    if competition is None and uses.competition:
+        said.append(f"No competition is given, so the weight is {_classified(model)[0]:g}.")
+    if games is None and uses.games:
+        said.append(f"No counts of games are given, so both are taken as established, with {model.established}.")
+    if margin is not None and uses.muted_scores:
         said.append(
             "Change = K x surprise + other. The surprise comes of the margin as well as the result: the stronger side "
             "is expected to lead, so a level score counts against it. With no earlier scores to measure a lead by, "

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 import arpad
+from arpad.models.fitting.abilities import OrderFree
 
 PAGE = 25
 
@@ -73,7 +74,7 @@ class Answers:
         ratings = self.ratings(model, group)
         row = ratings.table().filter(name=name)
         facts = {"Rating": row["rating"], "Matches": row["matches"]}
-        if ratings.model.is_order_free or (history := ratings.history(name))["new_rating"][-1] is None:
+        if isinstance(ratings.model, OrderFree) or (history := ratings.history(name))["new_rating"][-1] is None:
             return {"facts": facts}
         since = ratings[name] - history["new_rating"][-1]
         changes = [since] * (abs(since) > 0.05) + history["change"].reverse().to_list()

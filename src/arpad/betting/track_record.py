@@ -17,7 +17,7 @@ from arpad.engine.replay import replay_by_day
 from arpad.engine.state import Array, Columns, State, copies_of
 from arpad.engine.workers import together
 from arpad.evaluation.leaks import is_too_good
-from arpad.evaluation.walk import fits, start_of
+from arpad.evaluation.walk import start_of, walk_forward
 from arpad.matches.listing import last_played
 from arpad.matches.table import Matches, columns_of, read_only
 from arpad.models.fitting.classes import classified
@@ -56,9 +56,10 @@ def track_record(
     boards = boards.with_columns(pl.col("row") - first).filter(pl.col("row") >= 0)
     closing = sharpest(closing.filter(~pl.col("is_assumed")), BET).select(pl.col("row") - first, *BET[1:], *CHANCES)
     previous = last_played(rows, played if boards["time"].count() else pl.DataFrame())
-    walk = (_forecasts(fixed, matches, run, day_starts, initial) for fixed, run in fits(model, matches, first, initial))
     scorelines, offers = together(
-        lambda: Scorelines.in_turn(pl.concat(walk), played, np.arange(first, len(played)), known),
+        lambda: Scorelines.in_turn(
+            walk_forward(model, matches, first, initial, by_day=True), played, np.arange(first, len(played)), known
+        ),
         lambda: Offers.among(boards, Draws.before(played, known), previous, policy),
         len(rows),
     )

@@ -36,9 +36,9 @@ def calc(
 ) -> None:
     """What one match does to two ratings."""
     from arpad.betting.kelly import STAKES, under_round
-    from arpad.calculator import CHANGES, assumed
+    from arpad.calculator import CHANGES, assumed, with_constant_k
 
-    chosen = chosen_model(model, settings).with_constant_k(k)
+    chosen = with_constant_k(chosen_model(model, settings), k)
     prices = [arpad.decimal_odds(price, odds_format) for price in odds] if odds else None
     about: dict[str, Any] = {"home": home, "margin": margin, "score": _score(score), "date": date}
     about |= {"competition": competition, "stage": stage, "shootout": shootout}

@@ -23,6 +23,7 @@ from arpad.matches import races
 from arpad.matches.calendar import as_date
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
+from arpad.models.fitting.abilities import OrderFree
 from arpad.options.declaration import About
 from arpad.options.shared import Day, Initial, Reading
 from arpad.ratings.details import Side
@@ -133,7 +134,7 @@ def changes(ratings: Ratings, survey: Survey, edit: str) -> pl.DataFrame:
     found = [(each, row) for each, row in survey.found.items() if each.edit == edit and not each.is_deleted]
     if not (names := [name for each, _ in found[:1] for name in each.entry.names if name in ratings]):
         return pl.DataFrame(schema=schema)
-    if ratings.model.is_order_free:  # No one result has a change of its own.
+    if isinstance(ratings.model, OrderFree):  # No one result has a change of its own.
         return pl.DataFrame([(name, None, None, ratings[name]) for name in names], schema, orient="row")
     numbers = np.flatnonzero(races.numbers(survey.book.rows) == found[0][1].number) + 1
     moves = ratings.history(names).filter(pl.col("number").is_in(numbers))["name", "change"]

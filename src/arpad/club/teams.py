@@ -18,6 +18,7 @@ from arpad.matches.fields import SIDES, TEAM_LIMIT
 from arpad.matches.names.index import NameIndex
 from arpad.matches.table import Matches, seat_name, seats
 from arpad.models import catalogue
+from arpad.models.fitting.abilities import OrderFree
 from arpad.models.fitting.classes import refuse_teams
 from arpad.models.fitting.fit import Fit
 from arpad.models.formulas import lead_by_numbers
@@ -70,7 +71,7 @@ def teams(
         if not is_empty(results, dict(reading)):
             raise
         chosen = catalogue.model(model or "auto")  # Some can say nothing before they have seen a result.
-        ratings = Ratings("classic" if chosen.auto or chosen.is_order_free else chosen, initial)
+        ratings = Ratings("classic" if chosen.auto or isinstance(chosen, OrderFree) else chosen, initial)
     if top < 1:
         raise DataError.invalid("top", top, "1 or more")
     table, notes = picked(ratings, [players] if isinstance(players, str) else players, size, top)
@@ -90,7 +91,7 @@ def picked(ratings: Ratings, players: Sequence[str], size: int | None, top: int)
     if (size or len(players) - 1) > 1:
         refuse_teams(ratings.model)
     fit, codes, notes = _with_newcomers(ratings, players)
-    if spare := len(codes) % (2 * size if size else 1 if ratings.model.uses("numbers") else 2):
+    if spare := len(codes) % (2 * size if size else 1 if ratings.model.uses.numbers else 2):
         notes.append(
             f"Sitting out, as the last listed: {some_of([*fit.competitors.names.gather(codes[-spare:])], 60)}."
         )

@@ -22,6 +22,7 @@ from arpad.matches.races import without_races
 from arpad.matches.table import seats, singles
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
+from arpad.models.fitting.abilities import OrderFree
 from arpad.models.fitting.classes import refuse_teams, remarks
 from arpad.official.crosstable import crosstable
 from arpad.options.declaration import among
@@ -56,6 +57,7 @@ class Analysis:
         rules: Any = None,
     ) -> None:
         self.ratings, self.matches, self.model = ratings, ratings.results(), ratings.given_model
+        self.is_order_free = isinstance(self.model, OrderFree)
         self._fixtures, self._policy, self.by, self.ledger, self.rules = fixtures, policy, by, ledger, rules
         groups = GroupRatings(ratings, by).items() if by else ()
         self.groups = {label: Analysis(each, None, policy) for label, each in groups}
@@ -113,7 +115,7 @@ class Analysis:
         rows = self.history(name)
         if self.is_browsed and len(self.matches) <= LOGGED_MATCHES and self._logging.acquire(blocking=False):
             threading.Thread(target=self._replay.keep, daemon=True).start()
-        return rows if self.model.is_order_free else up_to_date(rows, self.ratings[name], self.matches.last_date)
+        return rows if self.is_order_free else up_to_date(rows, self.ratings[name], self.matches.last_date)
 
     def simulation(self, rules: str | None = None, **terms: Any) -> Simulation:
         own = {} if "bracket" in terms else {"fixtures": self._fixtures, "rules": rules or self.rules}
@@ -157,7 +159,7 @@ class Analysis:
     @cached_property
     def _replay(self) -> Replay:
         """An order-free model has no ratings along the way, so any other serves to list the results."""
-        return (rated(self.matches, None, None, {}, "classic") if self.model.is_order_free else self.ratings).replay()
+        return (rated(self.matches, None, None, {}, "classic") if self.is_order_free else self.ratings).replay()
 
     def _can_simulate(self, **terms: Any) -> bool:
         """Find out by a single run whether these results can be simulated on these terms."""
@@ -171,7 +173,7 @@ class Analysis:
     def _history(self, *names: str) -> pl.DataFrame:
         with _busy_cores:
             rows = self._replay.of(list(dict.fromkeys(map(self.ratings.fit.competitors.code, names))))
-        return rows.select(_RESULTS) if self.model.is_order_free else rows
+        return rows.select(_RESULTS) if self.is_order_free else rows
 
 
 class Dashboard:

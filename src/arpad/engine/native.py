@@ -155,6 +155,33 @@ def _sides_at(columns: Any, row: Any) -> Any:
     return state.singles_at if columns[0].ndim == 1 else state.teams_at
 
 
+@overload(state.is_plain, strict=False, jit_options=INLINE)
+def _is_plain(rule: Any, _: Any) -> Any:
+    return getattr(rule.instance_class, "is_plain", lambda rule, _: False)
+
+
+@overload(state.items_at, strict=False, jit_options=INLINE)
+def _items_at(arrays: Any, row: Any) -> Any:
+    return lambda arrays, row: _load_items(arrays, row)
+
+
+@intrinsic
+def _load_items(_: Any, arrays: Any, row: Any) -> Any:
+    """The arrays differ in type, so no compiled loop can go over them. The caller has checked the row."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def load(kind: Any, value: Any) -> Any:
+            array = context.make_array(kind)(context, builder, value)
+            return load_item(context, builder, kind, cgutils.get_item_pointer(context, builder, kind, array, index))
+
+        from numba.np.arrayobj import load_item
+
+        index, values = arguments[1:], cgutils.unpack_tuple(builder, arguments[0])
+        return context.make_tuple(builder, signature.return_type, list(map(load, arrays, values)))
+
+    return types.Tuple([each.dtype for each in arrays])(arrays, types.intp), generate
+
+
 @type_callable(state.inside)
 def _inside_type(_: Any) -> Any:
     return lambda index, length: types.uintp(types.intp, types.intp)

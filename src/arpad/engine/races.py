@@ -8,17 +8,7 @@ import numpy as np
 from arpad.engine.arithmetic import Real, exp, maximum
 from arpad.engine.compiler import Kernel
 from arpad.engine.inlining import inlined
-from arpad.engine.replay import (
-    Log,
-    bring,
-    keep_changes,
-    keep_forecast,
-    keep_moves,
-    keep_ratings,
-    next_match,
-    replay,
-    write,
-)
+from arpad.engine.replay import Log, bring, keep_moves, keep_ratings, next_match, play_logged, replay, write
 from arpad.engine.state import Array, Columns, Match, Rule, State, aligned_zeros, inside, match_at, seats_in
 
 FIELD, AHEAD, TIED, SHOWING = range(4)
@@ -47,7 +37,7 @@ class RaceRule(Rule, Protocol):
 
 
 def replay_all(rule: Any, state: State, columns: Columns) -> None:
-    """Matches without races among them have a leaner loop."""
+    """Learns all the rows, and logs nothing. Where there is no race among them, it takes the leaner loop for duels."""
     if columns.race.size:
         rows, flat, seated = np.empty(0, np.int64), np.empty((0, 0)), np.empty((2, seats_in(columns), 0))
         nothing = Log(rows, flat, flat, seated, seated, seated, rows)
@@ -79,14 +69,7 @@ def replay_races(rule: RaceRule, state: State, columns: Columns, work: Work, log
                 for at in range(kept, place):
                     keep_moves(state, match_at(columns, log.rows[at]).home, 0, log, at)
         else:
-            match = next_match(rule, state, columns, row)
-            forecast = rule.forecast(state, match)
-            if place > kept:
-                keep_forecast(rule, state, match, forecast, log, kept)
-            if learn:
-                factors = rule.update(state, match, forecast)
-                if place > kept:
-                    keep_changes(state, match, factors, log, kept)
+            play_logged(rule, state, next_match(rule, state, columns, row), log, kept, place > kept, learn)
         row += max(size, 1)
 
 

@@ -10,11 +10,14 @@ from arpad.engine.state import (
     UNDATED,
     Array,
     Columns,
+    Forecast,
     Match,
     Rule,
     State,
     inside,
+    is_plain,
     match_at,
+    numbers_of,
     prefetch,
     settle,
     sides_at,
@@ -76,7 +79,7 @@ def _check_room(rule: Rule, state: State, match: Match, side: Sequence[int]) -> 
 
 @Kernel
 def replay(rule: Rule, state: State, columns: Columns) -> None:
-    if rule.is_plain(state):  # The same code twice: in this copy, the compiler drops the terms that are off.
+    if is_plain(rule, state):  # The same code twice: in this copy, the compiler drops the terms that are off.
         _replay(rule, state, columns)
     else:
         _replay(rule, state, columns)
@@ -103,7 +106,8 @@ def replay_short(rule: Rule, state: State, fields: Any) -> tuple[float, float]:
 
 @Kernel
 def forecast_one(rule: Rule, state: State, match: Match) -> tuple[Any, float, float, int, int]:
-    """Also gives each side's mean rating, the fewest matches behind any, and the day the longest absent last played.
+    """Returns the forecast's numbers, each side's mean rating, the fewest matches that any competitor has played, and
+    the earliest day on which any of them last played.
 
     Time passes in `state`, which is a copy of just these competitors.
     """
@@ -116,7 +120,7 @@ def forecast_one(rule: Rule, state: State, match: Match) -> tuple[Any, float, fl
     for career in state.careers:
         fewest = min(fewest, int(career["played"] + career["experience"]))
     home, away = _mean_rating(rule, state, match.home), _mean_rating(rule, state, match.away)
-    return rule.forecast(state, match), home, away, fewest, earliest
+    return numbers_of(rule.forecast(state, match)), home, away, fewest, earliest
 
 
 @inlined
@@ -132,22 +136,33 @@ def replay_logged(rule: Rule, state: State, columns: Columns, log: Log, learn: b
     """Goes as far as the log's last row. Without `learn`, the matches are fixtures."""
     row = place = 0
     while place < len(log.rows):
-        match, is_kept = next_match(rule, state, columns, row), row == log.rows[place]
-        forecast = rule.forecast(state, match)
-        if is_kept:
-            keep_forecast(rule, state, match, forecast, log, place)
-        if learn:
-            factors = rule.update(state, match, forecast)
-            if is_kept:
-                keep_changes(state, match, factors, log, place)
+        is_kept = row == log.rows[place]
+        play_logged(rule, state, next_match(rule, state, columns, row), log, place, is_kept, learn)
         row, place = row + 1, place + is_kept
+
+
+@inlined
+def play_logged(rule: Rule, state: State, match: Match, log: Log, place: int, is_kept: bool, learn: bool) -> None:
+    """Forecasts a match and may `learn` it. If it `is_kept`, both go in this `place` of the log."""
+    forecast = rule.forecast(state, match)
+    if is_kept:
+        _keep_forecast(rule, state, match, forecast, log, place)
+    if learn:
+        factors = rule.update(state, match, forecast)
+        if is_kept:
+            for side, competitors in enumerate((match.home, match.away)):
+                keep_moves(state, competitors, side, log, place)
+            write(factors, log.factors, place)
 
 
 @Kernel
 def replay_by_day(
     rule: Rule, state: State, columns: Columns, as_learned: Columns, known: Annotated[Array, "_"], log: Log
 ) -> None:
-    """Forecasts each of the log's rows from the first `known` results. `as_learned` dates each when it is learned."""
+    """Forecasts each of the log's rows from only as many of the first results as `known` gives for that row.
+
+    `as_learned` is `columns` with each result dated on the day on which it is learned.
+    """
     learned = 0
     for place, row in enumerate(log.rows):
         while learned < known[row]:
@@ -161,7 +176,7 @@ def replay_by_day(
             rule.update(state, match, rule.forecast(state, match))
             learned += 1
         match = next_match(rule, state, columns, row)
-        keep_forecast(rule, state, match, rule.forecast(state, match), log, place)
+        _keep_forecast(rule, state, match, rule.forecast(state, match), log, place)
 
 
 @replay_by_day.indices
@@ -193,10 +208,10 @@ def _mean_rating(rule: Rule, state: State, side: Sequence[int]) -> float:
 
 
 @inlined
-def keep_forecast(rule: Rule, state: State, match: Match, forecast: Any, log: Log, place: int) -> None:
+def _keep_forecast(rule: Rule, state: State, match: Match, forecast: Forecast, log: Log, place: int) -> None:
     for side, competitors in enumerate((match.home, match.away)):
         keep_ratings(rule, state, competitors, side, log, place)
-    write(forecast, log.forecasts, place)
+    write(numbers_of(forecast), log.forecasts, place)
 
 
 @inlined
@@ -205,13 +220,6 @@ def keep_ratings(rule: Rule, state: State, competitors: Sequence[int], side: int
         career = state.careers[competitor]
         log.ratings[side, seat, place] = rule.rating(state, competitor)
         log.experience[place] = min(log.experience[place], career["played"] + career["experience"])
-
-
-@inlined
-def keep_changes(state: State, match: Match, factors: Any, log: Log, place: int) -> None:
-    for side, competitors in enumerate((match.home, match.away)):
-        keep_moves(state, competitors, side, log, place)
-    write(factors, log.factors, place)
 
 
 @inlined
@@ -231,7 +239,7 @@ def write(values: Any, table: Array, row: int) -> None:
 
 @Kernel
 def keep_records(state: State, columns: Columns) -> None:
-    """For ratings that do not come of a replay."""
+    """Enters the results in the competitors' careers, and moves no rating. It serves ratings that are solved for."""
     for row in range(len(columns.result)):
         enter_result(state, match_at(columns, row))
 

@@ -10,7 +10,7 @@ from arpad.engine.inlining import inlined
 from arpad.engine.lanes import as_lanes, doubled, widened
 from arpad.engine.races import CHANCE, FIELD, Race, RaceRule, Work, open_race, race_indices
 from arpad.engine.replay import next_match
-from arpad.engine.state import SMALLEST_CHANCE, Array, ByMatch, Columns, Rule, State
+from arpad.engine.state import SMALLEST_CHANCE, Array, ByMatch, Columns, Forecast, Rule, State
 
 MATCHES_PER_LOG = 16
 """Chances are multiplied, and one logarithm taken of the product. So many of the smallest still fit in a double."""
@@ -104,6 +104,6 @@ score_races.indices(lambda *arguments: [*_indices(*arguments), *race_indices(*ar
 
 
 @inlined
-def _chance_of(result: float, forecast: Any) -> Real:
+def _chance_of(result: float, forecast: Forecast) -> Real:
     chance = forecast.p_home if result == 1.0 else forecast.p_draw if result == 0.5 else forecast.p_away
     return maximum(chance, SMALLEST_CHANCE)

@@ -3,6 +3,7 @@
 import ctypes
 import math
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Annotated, Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -82,7 +83,10 @@ class Match(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """Many matches, one array per field of `Match`. With teams, a side is a row of members padded with `NOBODY`."""
+    """Many matches, with one array for each field of `Match`, in the same order.
+
+    With teams, a side is a row of members padded with `NOBODY`.
+    """
 
     home: Annotated[Array, "matches seats"]
     away: Annotated[Array, "matches seats"]
@@ -125,11 +129,37 @@ class State(NamedTuple):
     """The model's numbers for the whole field."""
 
 
+class Forecast(NamedTuple):
+    """What any rule expects of one match, from the home side's point of view."""
+
+    expected: Real
+    """The mean of the result, in which a win is 1 and a draw is a half."""
+    p_home: Real
+    p_draw: Real
+    p_away: Real
+    expected_margin: Real
+    margin_deviation: Real
+    unlinked: float
+    """1 if no result connects the two sides, which makes the forecast provisional; otherwise 0."""
+    extras: Any
+    """A named tuple of the numbers that only this rule gives. Each becomes a column of histories and forecasts."""
+    working: Any
+    """Whatever the rule's `update` needs of the work that went into the forecast. Nothing else reads it."""
+
+
+COMMON = Forecast._fields.index("extras")
+"""How many of a forecast's fields are numbers that every rule gives."""
+
+
+class Factors(NamedTuple):
+    """What explains a match's rating changes. A rule that has more to show has a tuple of its own."""
+
+    surprise: Real
+    """The home side's result minus its expected score, or all the match's evidence on that scale."""
+
+
 class Rule(Protocol):
     """A model as a kernel sees it: an `inlined` named tuple of its parameters, with these methods."""
-
-    def is_plain(self, state: State) -> bool:
-        """Whether the optional terms are all off. The compiler keeps a leaner copy of the replay for that case."""
 
     def room(self, state: State, match: Match) -> tuple[float, float]:
         """How many of each competitor's `own` numbers, and how many `shared` ones, the rule may use in this match."""
@@ -139,11 +169,16 @@ class Rule(Protocol):
 
     def rating(self, state: State, competitor: int) -> Real: ...
 
-    def forecast(self, state: State, match: Match) -> Any:
-        """A named tuple with `expected`, `p_home`, `p_draw` and `p_away`. It reads no outcome and changes nothing."""
+    def forecast(self, state: State, match: Match) -> Forecast:
+        """It reads no outcome and changes nothing."""
 
-    def update(self, state: State, match: Match, forecast: Any) -> Any:
-        """Learn the result and `settle` each competitor. Returns a named tuple of the factors behind the changes."""
+    def update(self, state: State, match: Match, forecast: Forecast) -> Any:
+        """Learn the result and `settle` each competitor. Returns the `Factors` behind the changes."""
+
+
+def is_plain(rule: Any, state: State) -> bool:
+    """Whether a rule says, by a method of this name, that its optional terms are all off."""
+    return hasattr(rule, "is_plain") and rule.is_plain(state)
 
 
 def seats_in(columns: Columns) -> int:
@@ -154,6 +189,11 @@ def seats_in(columns: Columns) -> int:
 def sides_at(columns: Columns, row: int) -> tuple[Sequence[int], Sequence[int]]:
     """Who is on each side. Compiled, a single competitor becomes a tuple, whose loops unroll."""
     return singles_at(columns, row) if columns.home.ndim == 1 else teams_at(columns, row)
+
+
+def items_at(arrays: Any, row: int) -> Any:
+    """A tuple of each array's item in one row."""
+    return tuple(map(itemgetter(row), arrays))
 
 
 def inside(index: int, length: int) -> int:
@@ -196,33 +236,13 @@ def _team_size(side: Array, row: int) -> int:
 @inlined
 def match_at(columns: Columns, row: int) -> Match:
     inside(row, len(columns.result))
-    home, away = sides_at(columns, row)
-    return Match(
-        home,
-        away,
-        columns.result[row],
-        columns.home_score[row],
-        columns.away_score[row],
-        columns.neutral[row],
-        columns.weight[row],
-        columns.day[row],
-        columns.season[row],
-        columns.context[row],
-        columns.best_of[row],
-        columns.market_odds[row],
-        columns.market_margin[row],
-        columns.shootout[row],
-        columns.category[row],
-        columns.adjust[row],
-        columns.market_total[row],
-        columns.home_shots[row],
-        columns.away_shots[row],
-        columns.home_shots_on_target[row],
-        columns.away_shots_on_target[row],
-        columns.home_xg[row],
-        columns.away_xg[row],
-        columns.features[row],
-    )
+    return Match(*sides_at(columns, row), *items_at(columns[2:-2], row), columns.features[row])  # type: ignore[call-arg]
+
+
+@inlined
+def numbers_of(forecast: Forecast) -> tuple[float, ...]:
+    """A forecast's common numbers, followed by its extras."""
+    return forecast[:COMMON] + forecast.extras[:]
 
 
 @inlined

@@ -14,13 +14,14 @@ from arpad.errors import DataError, ModelError, option
 from arpad.evaluation import leaks, periods, races, scores
 from arpad.evaluation.baselines import baselines
 from arpad.evaluation.markets import Market, scorelines_of
-from arpad.evaluation.walk import CHANCES, walk_forecasts
+from arpad.evaluation.walk import walk_forward
 from arpad.matches.markets import WITH_LINE, checked_market
 from arpad.matches.quotes import column
 from arpad.matches.races import TEAM, are_first, refuse_races
 from arpad.matches.table import Matches, columns_of
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
+from arpad.models.fitting.classes import CHANCES
 from arpad.models.fitting.terms import Terms
 from arpad.models.model import Model
 from arpad.options.declaration import About
@@ -205,7 +206,7 @@ def evaluate(
     matches, usual, initial = inputs(results, None, initial, reading, "auto")
     if not (chosen := _by_name(usual if models is None else models)):
         raise ModelError("No model was given.")
-    if Terms.of(matches.played).features.keys() - {TEAM} and not any(each.uses("features") for each in chosen.values()):
+    if Terms.of(matches.played).features.keys() - {TEAM} and not any(each.uses.features for each in chosen.values()):
         logging.getLogger("arpad").warning("The features play no part here; auto uses them.")
     start = periods.first_scored(matches, test_from, WARM_UP, chosen.values())
     if start == len(matches):
@@ -215,7 +216,7 @@ def evaluate(
     markets = [Market(checked_market(name), line, matches, start) for name in asked if name != "result"]
     outcomes = {each.name: each.results for each in markets}  # Refused before the long part.
     others = races.baselines(matches.played[start:], devig) if matches.has_races else baselines(matches, start, devig)
-    forecasts = {name: walk_forecasts(model, matches, start, initial) for name, model in chosen.items()}
+    forecasts = {name: walk_forward(model, matches, start, initial) for name, model in chosen.items()}
     chances = {name: each.select(CHANCES).to_numpy() for name, each in forecasts.items()}
     chances |= {name: each for name, each in others.items() if name not in chances}
     columns = columns_of(matches.played[start:])

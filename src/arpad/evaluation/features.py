@@ -8,7 +8,7 @@ import polars as pl
 
 from arpad.errors import DataError
 from arpad.evaluation.markets import scorelines_of
-from arpad.evaluation.walk import walk_forecasts
+from arpad.evaluation.walk import walk_forward
 from arpad.matches.races import refuse_races
 from arpad.matches.table import SIDES, Matches, has, seats
 from arpad.models.model import Model
@@ -67,7 +67,7 @@ def features(
 
 
 def _walked(model: Model, matches: Matches, initial: Any) -> pl.DataFrame:
-    forecasts = walk_forecasts(model, matches, 0, initial)
+    forecasts = walk_forward(model, matches, 0, initial)
     return _with_scores(forecasts, scorelines_of(forecasts, matches, 0).means() if matches.has("home_score") else None)
 
 

@@ -10,10 +10,10 @@ from arpad.engine.state import Array
 from arpad.errors import DataError, option
 from arpad.evaluation.baselines import running_share
 from arpad.evaluation.regression import logistic, logit
-from arpad.evaluation.walk import CHANCES
 from arpad.matches.markets import WITH_LINE, shares
 from arpad.matches.quotes import TOTAL_PRICES, column, two_way_log_odds
 from arpad.matches.table import Matches
+from arpad.models.fitting.classes import CHANCES
 from arpad.models.scorelines.distribution import Scorelines
 from arpad.ratings.markets import needs_scores
 

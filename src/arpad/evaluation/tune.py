@@ -20,7 +20,8 @@ from arpad.evaluation.walk import walk_forward
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
-from arpad.models.fitting.classes import engine_columns
+from arpad.models.fitting.abilities import Tunable
+from arpad.models.fitting.classes import CHANCES, engine_columns
 from arpad.models.fitting.fit import before_any_match, tuned_fit
 from arpad.models.fitting.search import fitted, starting_state, tuned
 from arpad.models.fitting.trial import Trial
@@ -95,7 +96,7 @@ class Tuning(Tabular):
 
     def _losses(self, model: Model, start: int) -> Array:
         as_it_is = dataclasses.replace(model, fitted_through=None, fitted_matches=0)
-        chances = walk_forward(as_it_is, self.matches, start, self._initial)
+        chances = walk_forward(as_it_is, self.matches, start, self._initial).select(CHANCES).to_numpy()
         return scores.log_losses(chances, results_of(self.matches.played[start:]))[self.matches.scored[start:]]
 
 
@@ -123,8 +124,9 @@ def tune(
     points = Grid.of(grid, given) if grid else None
     if client is not None and points is None:
         raise ModelError("A cluster would have no effect: only a grid is spread over it.")
-    if given.given:
-        raise ModelError(f"{given.label} has nothing to tune.")
+    if not isinstance(given, Tunable):
+        advice = f"Compare its settings with 'arpad evaluate', or try {option('model', 'auto')}."
+        raise ModelError(f"{given.label} has nothing to tune. {advice}")
     if len(matches) < 2:
         raise DataError("Tuning needs at least two played matches.")
     start = periods.first_scored(matches, test_from, SHARE_FOR_CHOOSING, [given])
@@ -135,10 +137,10 @@ def tune(
         raise DataError(f"No match before {test_from} is left to tune on.")
     can_check = start < len(matches)
     earlier, nothing = (dataclasses.replace(matches, played=matches.played[:count]) for count in (start, 0))
+    checked: Model | None
     if points is None:
         careers = before_any_match(given, matches, initial).state.careers
-        if not (spans := given.spans(engine_columns(matches, given))):
-            raise ModelError(f"{given.label} has nothing to tune. Compare settings with 'arpad evaluate'.")
+        spans = given.search(engine_columns(matches, given)).spans
         checked = tuned(given, earlier, careers) if can_check else None
         best, surface, on_edge = cast(Model, tuned_fit(given, matches, initial).model), None, []
         names = [name for name in spans if name not in given.pinned]
@@ -155,7 +157,7 @@ def tune(
 
 
 def _tried(
-    grid: Grid, model: Model, matches: Matches, start: int, initial: Any, client: Any
+    grid: Grid, model: Tunable, matches: Matches, start: int, initial: Any, client: Any
 ) -> tuple[Array, pl.DataFrame]:
     """Each point's summed log loss before and from `start`, and its values."""
     losses, values, numbers = [], [], grid.points(np.arange(len(grid)))

@@ -1,6 +1,6 @@
 """One number that dwarfs all the others of its kind is a slip. Where it would move everybody, the run stops."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
@@ -8,6 +8,7 @@ import polars as pl
 from arpad.errors import DataError
 from arpad.matches.fields import SHOTS, SIDES
 from arpad.matches.table import Matches
+from arpad.matches.uses import Uses
 
 FEWEST_ROWS, SAMPLE = 10, 2000
 WEIGHT_TIMES, SCORE_LIMIT = 8, (3, 10)
@@ -15,7 +16,7 @@ EARLY = 25
 """Until so many have been seen, a model knows no usual size by which to mute one."""
 
 
-def refuse_outliers(matches: Matches, uses: Callable[[str], bool]) -> None:
+def refuse_outliers(matches: Matches, uses: Uses) -> None:
     """`uses` is the model's."""
     rows = matches.played
     for kind, times, more, is_early in _limits(uses):
@@ -39,15 +40,15 @@ def refuse_outliers(matches: Matches, uses: Callable[[str], bool]) -> None:
                 )
 
 
-def _limits(uses: Callable[[str], bool]) -> Iterator[tuple[str, float, float, bool]]:
+def _limits(uses: Uses) -> Iterator[tuple[str, float, float, bool]]:
     """Each kind of number, how many times the others plus what it may be, and whether only early ones matter."""
     yield "weight", WEIGHT_TIMES, 0, False
     yield "score", 1.5, 10, True
-    if uses("scores") and not uses("muted_scores"):
+    if uses.scores and not uses.muted_scores:
         yield "score", *SCORE_LIMIT, False
-    if uses("rating_tags"):
+    if uses.rating_tags:
         yield "rating", 2, 500, False
-    if uses("shots"):
+    if uses.shots:
         yield from ((kind, 2, 5, True) for kind in SHOTS)
 
 

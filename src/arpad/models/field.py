@@ -5,6 +5,7 @@ from math import copysign, isnan, nan, pi
 from arpad.engine.arithmetic import Real, anywhere, first_lane, in_lanes, maximum, minimum, sqrt, where
 from arpad.engine.inlining import inlined
 from arpad.engine.state import Array, Match
+from arpad.models import formulas
 
 WIDTH = 7
 SEEN, DRAWS, CLOSENESS, SCORED, GAP_SQUARED, GAP_BY_MARGIN, MARGIN_SQUARED = range(WIDTH)
@@ -17,7 +18,7 @@ SETTLED, MOST_DEVIATIONS = 10.0, 4.0
 
 @inlined
 def length_of(match: Match) -> float:
-    """Against a best of three. Margins and their variances grow in step with it."""
+    """A match's length as a multiple of a best of three. Margins and their variances grow in step with it."""
     return 1.0 if isnan(match.best_of) else match.best_of * (1.0 / 3.0)
 
 
@@ -31,6 +32,14 @@ def usual(shared: Array, prior_rate: Real) -> tuple[Real, Real]:
     """The rate of draws and the mean closeness, as `formulas.draw_chance` takes them."""
     share = 1.0 / (shared[SEEN] + PRIOR_MATCHES)
     return draws_so_far(shared, prior_rate) * share, (shared[CLOSENESS] + PRIOR_MATCHES * 0.25) * share
+
+
+@inlined
+def chances(shared: Array, prior_rate: Real, expected: Real) -> tuple[Real, Real, Real]:
+    """Splits an expected score into the chances of a home win, a draw and an away win, by the field's draws so far."""
+    p_draw = formulas.draw_chance(expected, *usual(shared, prior_rate))
+    p_home, p_away = formulas.win_chances(expected, p_draw)
+    return p_home, p_draw, p_away
 
 
 @inlined

@@ -77,8 +77,6 @@ def parameter(default: object, *description: Any, **more: Any) -> Any:
 class Parameters:
     kind: ClassVar[str]
     """What a model file calls this class."""
-    format_1: ClassVar[Mapping[str, float]] = {}
-    """What a file of the first format means by leaving out a parameter, where that is not its default."""
 
     name: str = field(default="", compare=False)
     fitted_through: dt.date | None = None
@@ -107,10 +105,12 @@ class Parameters:
 
     @classmethod
     def described(cls) -> dict[str, Parameter]:
+        """Each parameter's meaning and limits, by name."""
         return {each.name: each.metadata["parameter"] for each in dataclasses.fields(cls) if each.metadata}
 
     @classmethod
     def check_names(cls, values: Mapping[str, object]) -> None:
+        """Raises `ModelError` for any name that is no parameter of this kind of model."""
         known = cls.described()
         for name in values.keys() - known.keys():
             hint = suggest(name, known) or " 'arpad models NAME' lists those it has."
@@ -119,12 +119,12 @@ class Parameters:
             raise ModelError(f"The {cls.kind} model has no parameter {name!r}.{hint}")
 
     def parameters(self) -> dict[str, Any]:
-        """The parameters that have an effect."""
-        values = {name: getattr(self, name) for name in self.described() if not self.why_ignored(name)}
+        """The value of each parameter that has an effect, by name."""
+        values = {name: getattr(self, name) for name in self.described() if not self._why_ignored(name)}
         return {name: _plain(value) for name, value in values.items() if value not in (None, ())}
 
     def changed(self, **values: Any) -> Self:
-        """A copy with other values, named so that the difference shows."""
+        """A copy with other values for some parameters. Its name shows the changes, as in `nfl (k=30)`."""
         shown = _listed(values)
         for dotted in [name for name in values if "." in name]:  # One line of a table.
             table, _, key = dotted.partition(".")
@@ -135,7 +135,7 @@ class Parameters:
         self.check_names(values)
         copy = dataclasses.replace(self, **values, pinned=self.pinned | values.keys())
         for name in values:
-            if reason := copy.why_ignored(name):
+            if reason := copy._why_ignored(name):
                 raise ModelError(f"{name} would have no effect: {reason}.")
         return dataclasses.replace(copy, name=f"{self.name} ({shown})") if self.name and values else copy
 
@@ -148,7 +148,7 @@ class Parameters:
         unusual = {name: value for name, value in self.parameters().items() if value != getattr(type(self), name)}
         return f"{type(self).__name__}({_listed(unusual)})"
 
-    def why_ignored(self, name: str) -> str:
+    def _why_ignored(self, name: str) -> str:
         """Why a parameter has no effect beside the others; empty if it has one."""
         return ""
 

@@ -12,6 +12,7 @@ from arpad.matches.calendar import date_of
 from arpad.matches.names.index import NameIndex
 from arpad.matches.names.spelling import tidy_and_fold
 from arpad.matches.outliers import refuse_outliers
+from arpad.models.fitting.abilities import OrderFree
 from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit, before_any_match
 from arpad.models.fitting.tags import start_at_tags
@@ -29,7 +30,9 @@ logger = logging.getLogger("arpad")
 
 def in_batches(sources: Sequence[Any], model: Model, initial: Any, options: Options) -> Fit | None:
     """None if the sources have to be read whole."""
-    batches = None if model.auto or model.is_order_free or options.exact_names else Batches.of(sources, options)
+    batches = (
+        None if model.auto or isinstance(model, OrderFree) or options.exact_names else Batches.of(sources, options)
+    )
     try:
         return _replayed(batches, model, None if initial is None else read_initial(initial)) if batches else None
     except NeedsWholeError as why:
@@ -78,5 +81,5 @@ def _check_starts_can_be_given(batches: Batches, model: Model) -> None:
     """Each is given as its competitor is met, by name."""
     if any({"home_id", "away_id"} & file.headers.keys() for file in batches.summary.files):
         raise NeedsWholeError("starting ratings go by name, and the results by id")
-    if model.uses("top_ten"):
+    if model.uses.top_ten:
         raise NeedsWholeError("the top ten depends on everyone's starting rating")

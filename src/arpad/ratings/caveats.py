@@ -5,6 +5,7 @@ import numpy as np
 from arpad.errors import option, some_of
 from arpad.matches.races import TEAM
 from arpad.matches.table import Matches
+from arpad.models.fitting.abilities import OrderFree
 from arpad.models.fitting.fit import Fit
 
 
@@ -12,17 +13,17 @@ def idle_terms(fit: Fit, matches: Matches) -> list[str]:
     """The model's terms that these matches give nothing to work on, and what they have that it ignores."""
     uses, has, has_sides = fit.model.uses, matches.has, not matches.has_races
     said = []
-    if uses("season") and not has("season"):
+    if uses.season and not has("season"):
         said.append(f"There are no seasons, so nothing reverts (see {option('season_start')}).")
-    if uses("scores") and has_sides and not has("home_score"):
+    if uses.scores and has_sides and not has("home_score"):
         said.append("There are no scores, so margins play no part.")
-    if uses("neutral") and has_sides and not matches.has_home_side:
+    if uses.neutral and has_sides and not matches.has_home_side:
         said.append(f"No side is at home, so there is no home advantage (see {option('venue')}).")
-    if has("home_rating") and not uses("rating_tags"):
+    if has("home_rating") and not uses.rating_tags:
         said.append("It ignores the file's own ratings; chess, fide and auto start from them.")
-    if fit.terms.features.keys() - {TEAM} and not uses("features"):
+    if fit.terms.features.keys() - {TEAM} and not uses.features:
         said.append("It ignores features; auto uses them.")
-    if matches.looks_order_free and not fit.model.is_order_free:
+    if matches.looks_order_free and not isinstance(fit.model, OrderFree):
         said.append(f"Their order may mean nothing: {option('model', 'bradley-terry')} rates them all at once.")
     return said
 

@@ -19,6 +19,7 @@ from arpad.matches.odds.notation import decimal_odds
 from arpad.matches.quotes import OUTCOMES, with_latest_prices
 from arpad.matches.stages import KNOCKOUT, stage_of
 from arpad.models import field
+from arpad.models.fitting.abilities import Classifier, OrderFree
 from arpad.models.fitting.classes import refuse_teams
 from arpad.models.fitting.fit import Fit
 from arpad.options.declaration import About, options_in
@@ -176,7 +177,7 @@ def fields_of(
     """What `row_of` gave, as the engine takes it. `features` is what `feature_row` gave."""
     if features is not None and fit.terms.features:
         row = {**row, "features": fit.terms.coded(features)["features"].to_numpy()[0].copy()}
-    if fit.model.classified_by:
+    if isinstance(fit.model, Classifier):
         stage = KNOCKOUT if row.get("stage") is None and "shootout" in said else row.get("stage")
         weight, category = fit.model.classify(
             competition=said.get("competition"), stage=stage, context=said.get("context"), division=said.get("division")
@@ -222,13 +223,13 @@ def coming(fit: Fit, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str
         )
     if (season := said.get("season", "")) in fit.calendar.labels[: fit.season] and any(map(str.isdigit, season)):
         raise DataError(f"The ratings hold results from after season {season}. Use {option('as_of')} to forget them.")
-    if "context" in said and fit.model.uses("context"):
+    if "context" in said and fit.model.uses.context:
         fit.contexts.entry(said["context"])
     if said:
         for name in features_in(said).keys() - fit.terms.features.keys():
             hint = suggest(name, fit.terms.features) or f" Rate the results with {option('features', [name])}."
             raise DataError(f"The ratings have no feature {name!r}.{hint}", option="features", value=name)
-    if "spread" in said and fit.model.is_order_free:
+    if "spread" in said and isinstance(fit.model, OrderFree):
         why = f"{fit.model.label} forecasts results, not scores. Use {option('model', 'auto')}."
         raise DataError(why, option="spread")
     if "spread" in said and not fit.state.shared[field.SCORED]:

@@ -58,7 +58,7 @@ def recoded(fit: Fit, listed: Matches, played: pl.DataFrame | None) -> pl.DataFr
     if (strangers := unknown.select(pl.any_horizontal(pl.all())).to_series().fill_null(False)).any():
         logger.warning(_strangers(fit, listed, rows, unknown))
         rows = rows.filter(~strangers.to_frame().select(pl.first().any().over(pl.Series(numbers(rows)))).to_series())
-    if "context" in rows.columns and fit.model.uses("context") and len(fit.contexts):
+    if "context" in rows.columns and fit.model.uses.context and len(fit.contexts):
         for code, line in rows.select("context", "line").drop_nulls().unique("context", keep="first").rows():
             if not fit.contexts.find(name := listed.contexts[code]):
                 raise unknown_context(fit.contexts.names, name, listed, line)

@@ -96,7 +96,7 @@ def _own_histories(
     if has_races(rows):
         races.refuse_details(total=total)
         return races.by_entrant(table, played)
-    if fit.model.uses("prices"):  # What else the surprise comes of.
+    if fit.model.uses.prices:  # What else the surprise comes of.
         by_odds = 1 / (1 + (-column_or(played, "market_odds", None, pl.Float64)).exp())
         table = table.with_columns(*played.select(_EVIDENCE), market_expected=by_odds.fill_nan(None))
     if total is not None:

@@ -8,6 +8,7 @@ from arpad.errors import DataError, ModelError, option
 from arpad.matches.markets import OUTCOMES, WITH_LINE, checked_market
 from arpad.matches.quotes import column
 from arpad.matches.table import seats
+from arpad.models.fitting.abilities import OrderFree
 from arpad.models.fitting.fit import Fit
 from arpad.models.scorelines.distribution import Scorelines
 
@@ -18,7 +19,7 @@ MOST_LISTED = 20_000_000
 
 def market_table(fit: Fit, rows: pl.DataFrame, market: str, line: float | None = None) -> pl.DataFrame:
     """Without a `line`, each match has its own from the fixtures, or else the half point that is nearest to even."""
-    if checked_market(market, line) != "result" and fit.model.is_order_free:
+    if checked_market(market, line) != "result" and isinstance(fit.model, OrderFree):
         raise ModelError(f"{fit.model.label} forecasts results, not scores. Use {option('model', 'auto')}.")
     if market not in ("result", "handicap") and not fit.tally.counted().count:
         raise needs_scores(option("market", market))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import isnan, nan
+from operator import itemgetter
 from typing import Any
 
 import polars as pl
@@ -12,6 +13,8 @@ from arpad.engine.state import NO_CONTEXT, Match, State, copies_of
 from arpad.models.fitting.fit import STALE_DAYS, Fit
 from arpad.models.model import Model
 from arpad.ratings.details import Side, coming, feature_row, fields_of, sides_of
+
+_SHOWN = itemgetter("p_home", "p_draw", "p_away", "expected", "expected_margin")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Prediction:
 class Predictor:
     def __init__(self, model: Model) -> None:
         self._model, self._rule, self._thin_below = model, model.rule(), model.thin_below
+        self._names = model.shape.forecast
         self._singles: Callable[..., Any] | None = None
         self._state: State | None = None
         """The state when `_singles` was made. One that has grown since gives copies of another shape."""
@@ -60,22 +64,20 @@ class Predictor:
         # This is quicker than calling `Match`, and `fields` has all the others.
         match = tuple.__new__(Match, (seats[: len(ours)], seats[len(ours) :], nan, nan, nan, *fields))
         if len(seats) > 2:  # Each size of team would need a kernel of its own.
-            forecast, *ratings, fewest, earliest = forecast_one.python(self._rule, state, match)
+            values, *ratings, fewest, earliest = forecast_one.python(self._rule, state, match)
         else:
             if self._singles is None or fit.state is not self._state:
                 self._singles, self._state = forecast_one.compiled_for(self._rule, state, match, fixed=1), fit.state
-            forecast, *ratings, fewest, earliest = self._singles(state, match)
+            values, *ratings, fewest, earliest = self._singles(state, match)
+        forecast = dict(zip(self._names, values, strict=True))
         covers: Any = (nan, nan)
         if (spread := said.get("spread")) is not None:
-            scorelines = fit.scorelines(pl.DataFrame({"best_of": match.best_of}), pl.DataFrame(forecast._asdict()))
+            scorelines = fit.scorelines(pl.DataFrame({"best_of": match.best_of}), pl.DataFrame(forecast))
             covers = scorelines.chances("handicap", spread)[0, :2]
-        chances = forecast.p_home, forecast.p_draw, forecast.p_away, forecast.expected
-        numbers: Any = [
-            None if isnan(each) else float(each) for each in (*chances, forecast.expected_margin, *ratings, *covers)
-        ]
+        numbers: Any = [None if isnan(each) else float(each) for each in (*_SHOWN(forecast), *ratings, *covers)]
         is_thin = fewest < self._thin_below or earliest < fit.day - STALE_DAYS
-        is_provisional = bool(is_thin or getattr(forecast, "working_doubt", 0) > 0)
-        better = getattr(forecast, "p_better", nan)
+        is_provisional = bool(is_thin or forecast["unlinked"])
+        better = forecast.get("p_better", nan)
         numbers += [is_provisional, None if isnan(better) else better]
         made = object.__new__(Prediction)  # A frozen dataclass's own `__init__` is about twice as slow.
         vars(made).update(zip(Prediction.__match_args__, (ours[0][1], theirs[0][1], *numbers), strict=True))

@@ -14,6 +14,7 @@ from arpad.matches import checks
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
+from arpad.models.fitting.abilities import Classifier
 from arpad.options.declaration import About, among, with_defaults
 from arpad.options.shared import By, File, Fixtures, Hide, Initial, Line, Market, Reading, Since, Texts, Ungrouped
 from arpad.ratings.batched import in_batches
@@ -106,7 +107,8 @@ def _continued(
         else:
             ratings = load(state, keep_history=keep_history)
             asked, saved = catalogue.model(model or ratings.model), ratings.model
-            if saved not in (asked, asked.changed(**asked.format_1)) and not (asked.auto and asked.name == saved.name):
+            in_format_1 = asked.changed(**catalogue.FORMAT_1.get(asked.kind, {}))
+            if saved not in (asked, in_format_1) and not (asked.auto and asked.name == saved.name):
                 raise ModelError(f"{state} holds ratings under {saved.label}, so it cannot go on under {asked.label}.")
             added = counted(ratings.update(results, **reading), "new result")
             logging.getLogger("arpad").info(f"Added {added} to {state}.")
@@ -184,6 +186,8 @@ def check(
     matches, rulebook, _ = inputs(results, model, None, reading, "world-football")
     if save is not None:
         save_project(save, flat([results]), {"model": model if isinstance(model, str) else None, **reading}, matches)
+    if not isinstance(rulebook, Classifier):
+        return checks.check(matches)
     names = matches.played["competition"].unique().drop_nulls().to_list() if matches.has("competition") else []
     applies = model is not None or any(rulebook.classify(competition=name) != rulebook.classify() for name in names)
     return checks.check(matches, rulebook if applies else None)

@@ -17,6 +17,7 @@ from arpad.matches.races import TEAM, are_first, refuse_races
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
+from arpad.models.fitting.abilities import OrderFree, Rated
 from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit, before_any_match
 from arpad.models.fitting.tags import start_at_tags
@@ -58,7 +59,7 @@ class Ratings(RaceRecorder, Tabular):
     ) -> None:
         chosen, venue = catalogue.model(model), Options(venue=venue).venue
         fit = before_any_match(chosen, None, initial, exact_names=initial is None or isinstance(initial, Mapping))
-        fit.has_home_side = venue == "home" if venue else chosen.uses("stated_home")
+        fit.has_home_side = venue == "home" if venue else chosen.uses.stated_home
         self._begin(fit, chosen, Journal(), initial, keep_history)
 
     @classmethod
@@ -136,12 +137,16 @@ class Ratings(RaceRecorder, Tabular):
         fit, said = self.fit, [f"Model: {self.model.label}."]
         said += [] if self.matches is None else caveats.idle_terms(fit, self.matches)
         said += views.effects(self.effects()) if fit.terms.features else []
-        terms = {name: feature.term for name, feature in fit.terms.features.items()}
-        return " ".join(said + self.remarks() + self.model.findings(fit.state, fit.competitors.names, terms))
+        said += self.remarks()
+        if isinstance(fit.model, OrderFree):
+            terms = {name: feature.term for name, feature in fit.terms.features.items()}
+            said += fit.model.findings(fit.state, fit.competitors.names, terms)
+        return " ".join(said)
 
     def explanation(self) -> str:
         """How a change comes about."""
-        return self.model.race_explanation if self.matches and self.matches.has_races else self.model.explanation
+        model = self.model if isinstance(self.model, Rated) else Rated
+        return model.race_explanation if self.matches and self.matches.has_races else model.explanation
 
     def remarks(self) -> list[str]:
         """What had to be assumed about the matches, and any hindsight."""
@@ -273,11 +278,7 @@ class Ratings(RaceRecorder, Tabular):
             codes = [list(map(self.fit.competitors.code, side)) for side in races.sides_in(self.fit, entrants)]
             for name in (features or {}).keys() - self.fit.terms.features.keys():
                 raise DataError(f"The ratings have no feature {name!r}.", option="features", value=name)
-            if (
-                len(codes) == 2
-                and not features
-                and not (TEAM in self.fit.terms.features and self.model.uses("features"))
-            ):
+            if len(codes) == 2 and not features and not (TEAM in self.fit.terms.features and self.model.uses.features):
                 rows = fixtures_between(self.fit, [(entrants[0], entrants[1])]).with_columns(neutral=True)
             else:
                 rows = races.entries(self.fit, codes, np.full(len(codes), np.nan), features or {})
@@ -323,7 +324,7 @@ class Ratings(RaceRecorder, Tabular):
             rows = recoded(self.fit, read(fixtures), None if (known := self.so_far()) is None else known.played)
         elif self.fit.fixtures is not None:
             rows = self.fit.fixtures
-            if self.matches is not None and self.model.uses("context"):
+            if self.matches is not None and self.model.uses.context:
                 check_own_contexts(self.matches)
         else:
             raise DataError("These ratings hold no matches, so they have no fixtures of their own.")

@@ -18,7 +18,7 @@ class Usual:
         tally, (times, more) = fit.tally.counted(), SCORE_LIMIT
         seen = (abs(each) for line in (*tally.edition.counts, *tally.pending) for each in line[1:3])
         usual = max(self.score, max(seen, default=0.0))
-        matters = tally.count < EARLY or (fit.model.uses("scores") and not fit.model.uses("muted_scores"))
+        matters = tally.count < EARLY or (fit.model.uses.scores and not fit.model.uses.muted_scores)
         if matters and tally.count >= FEWEST_ROWS and score > times * usual + more:
             raise _refusal("score", score, usual, "give the result without it")
         self.score = max(usual, score) if matters else float("inf")

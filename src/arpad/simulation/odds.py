@@ -9,6 +9,7 @@ import polars as pl
 from arpad.engine.state import Array
 from arpad.matches.quotes import column
 from arpad.matches.table import columns_of
+from arpad.models.fitting.abilities import Rated
 from arpad.models.fitting.classes import refuse_teams
 from arpad.models.fitting.fit import Fit
 from arpad.ratings.details import with_details
@@ -82,7 +83,9 @@ def odds_of(
 
 
 def _noise(fit: Fit, teams: list[list[int]], day: int, season: int) -> tuple[Array, Array]:
-    """In log odds, each side's deviation and how far a surprise moves it. A team is a mean."""
+    """The deviation of each side's rating, and how far a surprise moves it, both in log odds. A team is a mean."""
+    if not isinstance(fit.model, Rated):
+        return np.zeros(len(teams)), np.zeros(len(teams))
     state, _ = fit.brought_to(fit.today._replace(day=day, season=season))
     sizes = np.array(list(map(len, teams)))
     side_of, (deviation, k) = np.arange(len(teams)).repeat(sizes), fit.model.volatility(state, np.concatenate(teams))

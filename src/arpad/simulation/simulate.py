@@ -90,7 +90,7 @@ def simulate(
     else:
         current, details["season"] = fit.season, season
         # Where the results give each match's length, a match of five sets is one result and not a series.
-        details["best_of"] = best_of if best_of > 1 and fit.has_lengths and ratings.model.uses("best_of") else None
+        details["best_of"] = best_of if best_of > 1 and fit.has_lengths and ratings.model.uses.best_of else None
         found = _from(_in_series(found, best_of, not details["best_of"], upper_at_home), start)
         schedule = _bracket(ratings, tree, found, matches, kaggle_season)
         if best_of > 1:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from starlette.exceptions import HTTPException
 
 from arpad.betting.kelly import Advice, advise
-from arpad.calculator import calc, described_prices
+from arpad.calculator import calc, described_prices, with_constant_k
 from arpad.display.analysis import Analysis, Dashboard
 from arpad.display.rendering import or_why_not
 from arpad.errors import ArpadError, UnknownNameError, option
@@ -19,6 +19,7 @@ from arpad.matches.names.spelling import NAME_LIMIT
 from arpad.matches.odds.vig import METHODS
 from arpad.models import catalogue
 from arpad.models.catalogue import presets
+from arpad.models.fitting.abilities import OrderFree
 from arpad.models.model import Model
 from arpad.official.crosstable import Crosstable
 from arpad.ratings.prediction import Prediction
@@ -32,7 +33,7 @@ from arpad.web.wording import LABELS, in_plain_words
 
 MOST_GAMES = 1_000_000_000
 """In one simulation: a few seconds' work."""
-_ONE_BY_ONE = [name for name in presets() if not ((each := catalogue.model(name)).auto or each.is_order_free)]
+_ONE_BY_ONE = [name for name in presets() if not ((each := catalogue.model(name)).auto or isinstance(each, OrderFree))]
 CALCULATORS = tuple(sorted(_ONE_BY_ONE, key=lambda name: (name != "classic", name)))
 COMPETITIONS = [name for name in rulebooks.presets() if name != "bracket"]
 
@@ -187,7 +188,7 @@ class Change(Question):
 
     def chosen(self) -> Model:
         changes = {} if self.home_advantage is None else {"home_advantage": self.home_advantage}
-        return catalogue.model(self.model, **changes).with_constant_k(self.k)
+        return with_constant_k(catalogue.model(self.model, **changes), self.k)
 
     def answer(self) -> list[dict[str, Any]]:
         about = self.model_dump(include={"home", "margin", "competition"})

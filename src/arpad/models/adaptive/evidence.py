@@ -22,7 +22,7 @@ SHOT_NOISE = 200.0
 
 
 class Gap(NamedTuple):
-    """As it was forecast."""
+    """The home side's lead in rating points as it was forecast, and the chances that came of it."""
 
     mean: Real
     variance: Real

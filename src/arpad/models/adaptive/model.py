@@ -1,13 +1,14 @@
 """The adaptive model's parameters. The defaults are sound for any sport, and are where a fit is pulled toward."""
 
-import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
 from arpad.engine.state import NO_CONTEXT, Array, Columns, State
+from arpad.matches.uses import Uses
 from arpad.models.adaptive import divisions, items, reports
 from arpad.models.adaptive import rule as adaptive_rule
 from arpad.models.adaptive.boldness import Boldness
@@ -16,6 +17,7 @@ from arpad.models.adaptive.features import TERM_WIDTH, Features
 from arpad.models.adaptive.pace import Pace
 from arpad.models.adaptive.races import Races
 from arpad.models.adaptive.timeline import Timeline
+from arpad.models.fitting.abilities import Classifier, LearnsEffects, Rated, Search, Tunable
 from arpad.models.fitting.learner import Shape
 from arpad.models.model import Model
 from arpad.models.parameters import Span, parameter
@@ -25,44 +27,24 @@ PULL = 1.5
 DRAWLESS, DRAWLESS_SETS = 500, 50
 """So many matches without a draw, or matches of sets, show that a sport has none."""
 COMMON_DRAWS = 0.1
-_ADDED_IN_FORMAT_2 = (
-    "boldness_deviation division_gap finishing_rate margin_by_length outnumbering shot_weight spread_share "
-    "steady_matches"
-)
-_USED = (
-    "scores",
-    "muted_scores",
-    "shots",
-    "prices",
-    "features",
-    "division",
-    "neutral",
-    "season",
-    "context",
-    "games",
-    "best_of",
-    "teams",
-    "numbers",
-    "races",
-)
 
 
 def _fitted(
-    default: float, about: str, low: float, high: float, unit: float | None = None, needs: str = "", pull: float = PULL
+    default: float, about: str, low: float, high: float, unit: float | None = None, needs: str = "", /, **span: float
 ) -> Any:
-    return parameter(default, about, low, high, span=Span(default, low, high, unit, pull), needs=needs)
+    """A parameter that is searched for between its limits, round its default. `span` changes any of that."""
+    return parameter(default, about, low, high, span=replace(Span(default, low, high, unit, PULL), **span), needs=needs)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Adaptive(Model):
+class Adaptive(Model, Rated, Tunable, Classifier, LearnsEffects):
     """Elo with a K that follows uncertainty. It uses whatever a file has, and needs only results."""
 
     kind = "adaptive"
     shape = Shape(
-        adaptive_rule.Forecast._fields,
-        adaptive_rule.Factors._fields,
         items.SHARED_WIDTH,
         items.FIRST_CONTEXT,
+        adaptive_rule.Extras._fields,
         per_context=2,
         per_term=TERM_WIDTH,
         version_1=(items.PACE, items.FIRST_DAY),
@@ -74,10 +56,6 @@ class Adaptive(Model):
     )
     race_explanation = "In a race, a rating moves toward what the place says of it, as far as its uncertainty allows."
     classified_by = ("division",)
-    format_1: ClassVar = {"late_offset": -50.0} | dict.fromkeys(_ADDED_IN_FORMAT_2.split(), 0.0)
-    recency = 1.0
-    price_weight = 2.5
-    search_window = 1_000_000
 
     initial: float = parameter(1500.0, "The rating of the first entrants")
     first_deviation: float = _fitted(130.0, "The spread of levels among the first entrants", 5, 800)
@@ -90,11 +68,9 @@ class Adaptive(Model):
     form_deviation: float = _fitted(50.0, "The spread of form about the level", 1, 400)
     form_days: float = _fitted(400.0, "The days in which form fades to a third", 5, 20_000)
     rust: float = _fitted(0.0, "The form lost in a long absence", 0, 600, 80)
-    comeback: float = parameter(
-        0.0, "How far a long absence takes a level toward a newcomer's", 0, 1, span=Span(0.15, 0, 1, 0.25, PULL)
-    )
-    news_deviation: float = parameter(
-        0.0, "The spread of what lasts only a month", 0, 200, span=Span(25.0, 1, 200, None, PULL), needs="pace"
+    comeback: float = _fitted(0.0, "How far a long absence takes a level toward a newcomer's", 0, 1, 0.25, centre=0.15)
+    news_deviation: float = _fitted(
+        0.0, "The spread of what lasts only a month", 0, 200, None, "pace", centre=25.0, low=1
     )
     season_keep: float = _fitted(0.8, "The share of form that lasts into a new season", 0, 1, 0.3, "season")
     season_deviation: float = _fitted(30.0, "The spread of the change between seasons", 1, 300, None, "season")
@@ -102,13 +78,14 @@ class Adaptive(Model):
     context_fade: float = _fitted(0.002, "How much of that is unknown again after a match", 1e-5, 0.2, None, "context")
     home_fade: float = _fitted(1e-5, "The same for the home advantage", 1e-8, 0.01, None, "neutral", pull=0.3)
     ground_deviation: float = _fitted(10.0, "The spread of home advantages between sides", 0.5, 150, None, "neutral")
-    division_gap: float = parameter(
+    division_gap: float = _fitted(
         1.3,
         "How far below its new division a promoted side starts, in its deviations",
         0,
         4,
-        span=Span(1.3, 0.01, 4, 0.4, PULL),
-        needs="divisions",
+        0.4,
+        "divisions",
+        low=0.01,
     )
     steady_matches: float = parameter(100.0, "The first matches, in which the record counts and not its order", 0, 1000)
     margin_noise: float = _fitted(280.0, "The luck in a margin, in rating points", 60, 900, None, "scores", pull=4)
@@ -131,13 +108,8 @@ class Adaptive(Model):
     on_target_share: float = _fitted(0.42, "The share of that evidence that is shots on target", 0, 1, 0.2, "shots")
     xg_share: float = _fitted(0.5, "The share of all shots' evidence that is expected goals", 0.01, 0.99, 0.3, "xg")
     finishing_rate: float = _fitted(0.003, "How fast a side is seen to outscore its shots", 0, 0.05, 0.003, "shots")
-    pace_effect: float = parameter(
-        0.0,
-        "How much a high total favours the stronger side",
-        -1,
-        1.5,
-        span=Span(0.6, -1, 1.5, 0.3, PULL),
-        needs="pace",
+    pace_effect: float = _fitted(
+        0.0, "How much a high total favours the stronger side", -1, 1.5, 0.3, "pace", centre=0.6
     )
     pace_deviation: float = parameter(0.14, "The spread of paces, as a share of the luck in a total", 0, 2)
     pace_days: float = parameter(1000.0, "The days in which a pace fades to a third", 1, 1e6)
@@ -180,11 +152,11 @@ class Adaptive(Model):
             values[part.__name__.lower()] = part(*(values[each] for each in part._fields))  # type: ignore[arg-type]
         return adaptive_rule.AdaptiveRule._make(values[name] for name in adaptive_rule.AdaptiveRule._fields)
 
-    def spans(self, columns: Columns) -> dict[str, Span]:
+    def search(self, columns: Columns) -> Search:
         def has(*names: str) -> bool:
             return not all(np.isnan(getattr(columns, name)).all() for name in names)
 
-        shots = has("home_shots", "home_shots_on_target", "home_xg")
+        shots, draws = has("home_shots", "home_shots_on_target", "home_xg"), (columns.result == 0.5).sum()
         present = {
             "": True,
             "season": columns.season.any(),
@@ -201,24 +173,21 @@ class Adaptive(Model):
             "features": columns.features.size,
             "races": columns.race.size,
             "race items": columns.race.size and columns.features.size and columns.season.any(),
-            "draws": (columns.result == 0.5).any(),
+            "draws": draws,
         }
         spans = {name: each.span for name, each in self.described().items() if each.span and present[each.needs]}
         if columns.race.size and columns.features.size:  # A car matters more than a quarterback.
             spans["item_deviation"] = Span(180.0, 1, 400, None, PULL)
-        return spans
-
-    def suited_to(self, columns: Columns) -> Self:
-        enough = DRAWLESS_SETS if (columns.best_of % 2 == 1).all() else DRAWLESS
-        is_drawless = len(columns.result) >= enough and not (columns.result == 0.5).any()
-        return dataclasses.replace(self, draw_rate=0.0) if is_drawless and "draw_rate" not in self.pinned else self
-
-    def assumed(self, columns: Columns) -> dict[str, float]:
-        is_low_scoring = (columns.result == 0.5).mean() > COMMON_DRAWS and not np.isnan(columns.home_score).all()
-        return {"pace_effect": 0.4} if is_low_scoring and not self.pace_effect else {}
+        is_drawless = not draws and len(columns.result) >= (
+            DRAWLESS_SETS if (columns.best_of % 2 == 1).all() else DRAWLESS
+        )
+        is_low_scoring = present["scores"] and draws > COMMON_DRAWS * len(columns.result)
+        settled = {"draw_rate": 0.0} if is_drawless else {}
+        assumed = {"pace_effect": 0.4} if is_low_scoring and not self.pace_effect else {}
+        return Search(spans, settled, assumed, recency=1.0, price_weight=2.5, window=1_000_000)
 
     def classify(self, **about: Any) -> tuple[float, int]:
-        """A number that stands for the division."""
+        """The category is a number that stands for the division."""
         division = about.get("division")
         return 1.0, divisions.category_of(division) if division else 0
 
@@ -227,7 +196,7 @@ class Adaptive(Model):
         if "initial" in self.pinned or not np.isnan(state.careers["given"]).all():
             return self
         slide = items.field_mean(state.shared, items.LEVELS)
-        return dataclasses.replace(self, initial=Adaptive.initial - round(slide, -2))
+        return replace(self, initial=Adaptive.initial - round(slide, -2))
 
     def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
         own, everyone = state.own, np.arange(len(state.own))
@@ -246,8 +215,24 @@ class Adaptive(Model):
         deviation = np.sqrt(items.rating_variance(state.own, codes))  # type: ignore[arg-type]
         return deviation * items.LOG_ODDS_PER_POINT, np.zeros(len(codes))
 
-    def uses(self, fact: str) -> bool:
-        return self.rating_tags if fact == "rating_tags" else fact in _USED
+    @cached_property
+    def uses(self) -> Uses:
+        return Uses(
+            teams=True,
+            numbers=True,
+            races=True,
+            scores=True,
+            muted_scores=True,
+            shots=True,
+            prices=True,
+            features=True,
+            neutral=True,
+            season=True,
+            context=True,
+            best_of=True,
+            games=True,
+            rating_tags=self.rating_tags,
+        )
 
     def why_k(self, rating: float, games: int) -> str:
         return f"the uncertainty after {games} games"

@@ -11,7 +11,18 @@ from typing import NamedTuple
 from arpad.engine.arithmetic import Real, anywhere, exp, in_lanes, log, maximum, minimum, sqrt, where
 from arpad.engine.inlining import inlined
 from arpad.engine.races import SHOWING, Race, entry_of, fact_of
-from arpad.engine.state import NO_CONTEXT, Array, Match, State, contexts_in, settle, side_mean, terms_in
+from arpad.engine.state import (
+    NO_CONTEXT,
+    Array,
+    Factors,
+    Forecast,
+    Match,
+    State,
+    contexts_in,
+    settle,
+    side_mean,
+    terms_in,
+)
 from arpad.models import field, formulas
 from arpad.models.adaptive import divisions, items, margins, skill
 from arpad.models.adaptive.boldness import Boldness
@@ -27,28 +38,12 @@ GROWTH_MATCHES = 15.0
 """Where growth is half complete."""
 
 
-class Forecast(NamedTuple):
-    expected: Real
-    p_home: Real
-    p_draw: Real
-    p_away: Real
-    expected_margin: Real
-    margin_deviation: Real
+class Extras(NamedTuple):
     expected_total: Real
     total_deviation: Real
     home_advantage: Real
     home_uncertainty: Real
     away_uncertainty: Real
-    working_doubt: Real
-    working_gap: Real
-    working_variance: Real
-    working_slope: Real
-    working_pace: Real
-
-
-class Factors(NamedTuple):
-    surprise: Real
-    """All the evidence, on the scale of result minus expected score."""
 
 
 class Step(NamedTuple):
@@ -88,9 +83,6 @@ class AdaptiveRule(NamedTuple):
     pace: Pace
     features: Features
     races: Races
-
-    def is_plain(self, state: State) -> bool:
-        return False
 
     def room(self, state: State, match: Match) -> tuple[float, float]:
         return items.FIRST_CONTEXT + 2.0 * contexts_in(match), items.SHARED_WIDTH + TERM_WIDTH * terms_in(match)
@@ -150,8 +142,8 @@ class AdaptiveRule(NamedTuple):
         margin = margins.forecast(state.shared, match, lead)
         total = self.pace.shown(state.shared, match, self.pace.expect_total(state, match, gap, features.total))
         unsure = skill.uncertainty(state.own, match.home), skill.uncertainty(state.own, match.away)
-        working = 1.0 if are_apart else 0.0, gap, variance, slope, pace
-        return Forecast(expected, p_home, p_draw, p_away, *margin, *total, advantage, *unsure, *working)
+        extras, working = Extras(*total, advantage, *unsure), Gap(gap, variance, slope, expected, p_draw, pace)
+        return Forecast(expected, p_home, p_draw, p_away, *margin, 1.0 * are_apart, extras, working)
 
     def side_view(self, state: State, match: Match, side: Sequence[int]) -> tuple[Real, Real, Real]:
         """A side's strength, the variance that it adds to the gap, and how much more than most it minds the venue."""
@@ -172,29 +164,21 @@ class AdaptiveRule(NamedTuple):
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Factors:
         shared, own, is_steady = state.shared, state.own, self.timeline.is_steady(state.shared, match)
-        nothing = Evidence(0.0 * forecast.expected, 0.0 * forecast.expected)
+        gap: Gap = forecast.working
+        nothing = Evidence(0.0 * gap.expected, 0.0 * gap.expected)
         on_total = Lesson(nothing, nothing)
         if self.follows_pace() and not isnan(match.home_score + match.away_score):
             features = self.features.effects(state, match)
-            total = self.pace.expect_total(state, match, forecast.working_gap, features.total)
+            total = self.pace.expect_total(state, match, gap.mean, features.total)
             on_total = self.pace.observe(state, match, total, features.total_variance)
-        variance = forecast.working_variance
-        gap = Gap(
-            forecast.working_gap,
-            variance,
-            forecast.working_slope,
-            forecast.expected,
-            forecast.p_draw,
-            forecast.working_pace,
-        )
         play, market, finishing = self.observer.read(state, match, gap, is_steady)
         if not is_steady:
             self.boldness.calibrate(shared, match, gap)
         pull, information = play.pull + market.pull, play.information + market.information
-        gain = 1.0 / (1.0 + variance * information * match.weight)
+        gain = 1.0 / (1.0 + gap.variance * information * match.weight)
         weighed = Evidence(pull * gain * match.weight, information * gain * match.weight)
         if len(match.features):
-            share = match.weight / (1.0 + variance * play.information * match.weight)
+            share = match.weight / (1.0 + gap.variance * play.information * match.weight)
             on_gap = Lesson(weighed, Evidence(play.pull * share, play.information * share))
             self.features.learn_effects(state, match, on_gap, on_total)
         if self.timeline.has_division(match):
@@ -211,7 +195,7 @@ class AdaptiveRule(NamedTuple):
         self.move_side(state, match, match.away, Step(-1.0, weighed, gain, -finishing, home, is_steady, away_keep))
         if not match.neutral:
             learn(shared, items.HOME, HOME_DEVIATION, self.home_fade, weighed, 1.0)
-        lead = forecast.working_gap * (1.0 + forecast.working_pace)
+        lead = gap.mean * (1.0 + gap.pace)
         margins.observe(shared, match, lead)
         field.observe(shared, match, lead, forecast.expected)
         return Factors(pull / items.LOG_ODDS_PER_POINT)

@@ -1,6 +1,6 @@
 """The Bradley-Terry model's parameters, and how its fit is set up and read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,11 +8,13 @@ import numpy as np
 
 from arpad.engine.state import PAIRED, TEXT, UNDATED, Array, Columns, State
 from arpad.errors import DataError, ModelError, option, some_of
+from arpad.matches.uses import Uses
 from arpad.models import field
 from arpad.models.bradley_terry import rule
 from arpad.models.bradley_terry.games import Games, pooled
 from arpad.models.bradley_terry.rule import FIRST_MODE, HOME, PERFECT, POOL, RATING, VARIANCE
 from arpad.models.bradley_terry.solver import Problem, Solution
+from arpad.models.fitting.abilities import OrderFree, Rated
 from arpad.models.fitting.learner import Shape
 from arpad.models.formulas import LN_10
 from arpad.models.model import Model
@@ -24,12 +26,12 @@ NINETY_FIVE = 1.959964
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class BradleyTerry(Model):
+class BradleyTerry(Model, Rated, OrderFree):
     """The ratings under which all the results together are likeliest. A draw is half a win."""
 
     kind = "bradley-terry"
-    shape = Shape(rule.Forecast._fields, rule.Factors._fields, rule.SHARED_WIDTH, rule.WIDTH, per_term=2)
-    is_order_free = True
+    shape = Shape(rule.SHARED_WIDTH, rule.WIDTH, rule.Extras._fields, per_term=2)
+    uses = Uses(teams=True, features=True, cluster=True)
     explanation = "The ratings are fitted to all the games at once, so no one game has a change of its own."
 
     initial: float = parameter(1500.0, "The mean rating")
@@ -39,20 +41,12 @@ class BradleyTerry(Model):
     draw_rate: float = parameter(0.2, "The share of draws expected before any match is seen", 0, 0.95)
     anchors: Table = parameter((), "Ratings that are fixed, by name", table=True)
 
-    def rule(self, **varied: Array) -> rule.SolvedRule:
-        if varied:
-            raise ModelError(f"{self.label} is not tuned on a grid. Compare its settings with 'arpad evaluate'.")
+    def rule(self) -> rule.SolvedRule:
         return rule.SolvedRule(self.initial, self.scale, self.draw_rate)
 
-    def uses(self, fact: str) -> bool:
-        return fact in ("teams", "cluster", "features")
-
-    @property
-    def fixed_ratings(self) -> dict[str, float]:
-        return {name: ratings[0] for name, ratings in self.anchors}
-
-    def solve(self, state: State, columns: Columns, clusters: Array | None, fixed: dict[int, float]) -> None:
+    def solve(self, state: State, columns: Columns, clusters: Array | None, code_of: Callable[[str], int]) -> None:
         count, unit, weight = len(state.careers), self.scale / LN_10, self._weights(columns)
+        anchors = {code_of(name): (ratings[0] - self.initial) / unit for name, ratings in self.anchors}
         at_home, (features, sizes) = ~columns.neutral, self._features(columns)
         has_home = bool(at_home.any())
         if clusters is None and columns.home.ndim == 1 and not len(sizes) and 3 * count**2 < len(weight):
@@ -73,8 +67,7 @@ class BradleyTerry(Model):
             np.append(played, np.ones(effects, bool)),
         )
         solution = problem.solve(problem.centre)
-        if fixed:
-            anchors = {code: (rating - self.initial) / unit for code, rating in fixed.items()}
+        if anchors:
             problem, solution = _anchored(problem, solution.values, anchors)
         draws = float(weight[columns.result == 0.5].sum())
         variance, modes = problem.covariance(solution, draws, None if clusters is None else (games, clusters))

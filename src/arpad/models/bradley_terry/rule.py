@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arpad.engine.arithmetic import erfc, sqrt
 from arpad.engine.inlining import inlined
 from arpad.engine.replay import enter_result
-from arpad.engine.state import PAIRED, Array, Match, State, side_mean, terms_in
+from arpad.engine.state import PAIRED, Array, Factors, Forecast, Match, State, side_mean, terms_in
 from arpad.models import field, formulas
 from arpad.models.bradley_terry.solver import MODES
 
@@ -18,21 +18,10 @@ HOME, SHARED_WIDTH = field.WIDTH, field.WIDTH + 2
 """The first side's advantage and its variance. Those of each feature follow."""
 
 
-class Forecast(NamedTuple):
-    expected: float
-    p_home: float
-    p_draw: float
-    p_away: float
-    expected_margin: float
-    margin_deviation: float
+class Extras(NamedTuple):
     home_advantage: float
     p_better: float
-    """That the home side's true rating is the higher."""
-    working_doubt: float
-
-
-class Factors(NamedTuple):
-    surprise: float
+    """The chance that the home side's true rating is the higher."""
 
 
 @inlined
@@ -40,9 +29,6 @@ class SolvedRule(NamedTuple):
     initial: float
     scale: float
     draw_rate: float
-
-    def is_plain(self, state: State) -> bool:
-        return False
 
     def room(self, state: State, match: Match) -> tuple[float, float]:
         return WIDTH, SHARED_WIDTH + 2.0 * terms_in(match)
@@ -61,16 +47,14 @@ class SolvedRule(NamedTuple):
         lead = side_mean(own, match.home, RATING) - side_mean(own, match.away, RATING)
         gap = lead + advantage + _effects(state.shared, match)
         expected = formulas.expected_score(gap, self.scale, formulas.LOGISTIC)
-        rate, closeness = field.usual(state.shared, self.draw_rate)
-        p_draw = formulas.draw_chance(expected, rate, closeness)
-        p_home, p_away = formulas.win_chances(expected, p_draw)
-        margin, deviation = field.margin_forecast(state.shared, match, gap, self.scale)
+        chances = field.chances(state.shared, self.draw_rate, expected)
+        margin = field.margin_forecast(state.shared, match, gap, self.scale)
         variance = _own_variance(own, match.home) + _own_variance(own, match.away)
         for mode in range(FIRST_MODE, WIDTH):
             variance += (side_mean(own, match.home, mode) - side_mean(own, match.away, mode)) ** 2
         is_linked = own[match.home[0], POOL] == own[match.away[0], POOL] > 0
         p_better = 0.5 * erfc(-lead / sqrt(2.0 * variance + 1e-300)) if is_linked else nan
-        return Forecast(expected, p_home, p_draw, p_away, margin, deviation, advantage, p_better, 1.0 - is_linked)
+        return Forecast(expected, *chances, *margin, 1.0 - is_linked, Extras(advantage, p_better), ())
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Factors:
         enter_result(state, match)
@@ -81,14 +65,9 @@ class SolvedRule(NamedTuple):
 def _effects(shared: Array, match: Match) -> float:
     total = 0.0
     for at in range(0, len(match.features), 4):
-        term, kind, home, away = (
-            match.features[at],
-            match.features[at + 1],
-            match.features[at + 2],
-            match.features[at + 3],
-        )
+        kind, home, away = match.features[at + 1], match.features[at + 2], match.features[at + 3]
         if not isnan(value := home - away if kind == PAIRED else home):
-            total += shared[SHARED_WIDTH + 2 * int(term)] * value
+            total += shared[SHARED_WIDTH + 2 * int(match.features[at])] * value
     return total
 
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, inf
-from typing import Any, ClassVar
 
 import numpy as np
 
 from arpad.engine.state import Array, Columns, State
+from arpad.matches.uses import Uses
 from arpad.models import field
 from arpad.models.elo import rule as elo_rule
+from arpad.models.fitting.abilities import Rated, Search, Tunable
 from arpad.models.fitting.learner import Shape
 from arpad.models.formulas import CURVES, LN_10, MARGINS, margin_multiplier
 from arpad.models.model import Model
@@ -19,12 +21,10 @@ K_LIMIT = 1e6
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Elo(Model):
+class Elo(Model, Rated, Tunable):
     """Elo ratings: after each match, a rating moves by `K * (result - expected score)`."""
 
     kind = "elo"
-    constant_k: ClassVar[dict[str, Any]] = {"k_provisional": None, "k_top": None, "k_decay": 0.0}
-    format_1: ClassVar = {"outnumbering": 0.0}
 
     k: float = parameter(20.0, "Points at stake in a match", 0, K_LIMIT)
     initial: float = parameter(1500.0, "A newcomer's rating")
@@ -55,7 +55,7 @@ class Elo(Model):
     def rule(self, **varied: Array) -> elo_rule.EloRule:
         values = vars(self) | varied
         values |= {"curve": CURVES.index(self.curve), "margin": MARGINS.index(self.margin)}
-        values["scheduled"] = self.uses("games") or self.k_top is not None
+        values["scheduled"] = self.uses.games or self.k_top is not None
         if self.mean is None:
             values["mean"] = values["initial"]
         if self.k_provisional is None:
@@ -64,7 +64,7 @@ class Elo(Model):
             values |= {"k_top": 0.0, "top_rating": inf}
         return elo_rule.EloRule._make(values[name] for name in elo_rule.EloRule._fields)
 
-    def spans(self, columns: Columns) -> dict[str, Span]:
+    def search(self, columns: Columns) -> Search:
         """Tuning keeps a model's margin rule and its kind of K schedule."""
         scale, spans = self.scale, {}
         for name in ("k", "k_provisional", "k_top"):
@@ -76,18 +76,18 @@ class Elo(Model):
             spans["home_advantage"] = Span(self.home_advantage, -scale, scale, unit=scale / 8)
         if columns.season.any():
             spans["reversion"] = Span(self.reversion, 0, 1, unit=0.2)
-        if self.uses("scores") and not np.isnan(columns.home_score).all():
+        if self.uses.scores and not np.isnan(columns.home_score).all():
             spans["autocorrelation"] = Span(self.autocorrelation, 0, 2, unit=1)
         if columns.context.max(initial=0) > 0:
             spans["context_share"] = Span(self.context_share, 0, 1, unit=0.2)
-        return spans
+        return Search(spans)
 
     @property
     def shape(self) -> Shape:
-        return Shape(elo_rule.Forecast._fields, elo_rule.Factors._fields, field.WIDTH, 1, 2 * self.uses("context"))
+        return Shape(field.WIDTH, 1, elo_rule.Extras._fields, elo_rule.Factors._fields, 2 * self.uses.context)
 
     def details(self, state: State, contexts: Sequence[str]) -> dict[str, Array]:
-        slots = {name: elo_rule.context_slot(code) for code, name in enumerate(contexts) if self.uses("context")}
+        slots = {name: elo_rule.context_slot(code) for code, name in enumerate(contexts) if self.uses.context}
         return {
             f"rating_{context}": np.where(state.own[:, slot - 1] > 0, state.own[:, slot], np.nan)
             for context, slot in slots.items()
@@ -98,22 +98,29 @@ class Elo(Model):
         k = np.array(
             list(map(rule.k_for, state.own[codes, elo_rule.RATING], careers["played"] + careers["experience"]))
         )
-        factor = margin_multiplier(rule.margin, 1.0, field.usual_margin(state.shared), 0.0, 0.0) * self.classify()[0]
+        factor = margin_multiplier(rule.margin, 1.0, field.usual_margin(state.shared), 0.0, 0.0) * self._usual_weight()
         return np.zeros(len(codes)), k * factor * LN_10 / self.scale
 
-    def uses(self, fact: str) -> bool:
-        return {
-            "scores": self.margin != "none",
-            "neutral": self.home_advantage != 0,
-            "stated_home": self.home_advantage != 0,
-            "season": self.reversion > 0,
-            "context": self.context_share > 0,
-            "games": self.k_provisional is not None or self.k_decay > 0,
-            "rating_tags": self.rating_tags,
-            "numbers": self.outnumbering != 0,
-        }.get(fact, fact in ("teams", "races"))
+    def _usual_weight(self) -> float:
+        """The weight of a match of which nothing is said."""
+        return 1.0
 
-    def why_ignored(self, name: str) -> str:
+    @cached_property
+    def uses(self) -> Uses:
+        return Uses(
+            teams=True,
+            numbers=self.outnumbering != 0,
+            races=True,
+            scores=self.margin != "none",
+            neutral=self.home_advantage != 0,
+            stated_home=self.home_advantage != 0,
+            season=self.reversion > 0,
+            context=self.context_share > 0,
+            games=self.k_provisional is not None or self.k_decay > 0,
+            rating_tags=self.rating_tags,
+        )
+
+    def _why_ignored(self, name: str) -> str:
         needs = {
             "autocorrelation": "margin",
             "mean": "reversion",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arpad.engine.arithmetic import Real, anywhere, where
 from arpad.engine.inlining import inlined
 from arpad.engine.races import Race, entry_of
-from arpad.engine.state import NO_CONTEXT, Match, State, contexts_in, settle, side_mean
+from arpad.engine.state import NO_CONTEXT, Forecast, Match, State, contexts_in, settle, side_mean
 from arpad.models import field, formulas
 from arpad.models.elo.races import SURPRISE, find_surprises
 
@@ -15,17 +15,15 @@ RATING = 0
 """A competitor's numbers: this, then a count of matches and a rating for each context."""
 
 
-class Forecast(NamedTuple):
-    expected: Real
-    p_home: Real
-    p_draw: Real
-    p_away: Real
-    expected_margin: Real
-    margin_deviation: Real
+class Extras(NamedTuple):
     home_advantage: Real
-    working_gap: Real
-    working_expected: Real
-    """From the overall ratings alone, as is the gap."""
+
+
+class Overall(NamedTuple):
+    """The gap and the expected score by the overall ratings, without those of the match's context."""
+
+    gap: Real
+    expected: Real
 
 
 class Factors(NamedTuple):
@@ -61,6 +59,7 @@ class EloRule(NamedTuple):
     outnumbering: Real
 
     def is_plain(self, state: State) -> bool:
+        """Whether the optional terms are all off. The compiler keeps a leaner copy of the replay for that case."""
         curved, with_margin = self.curve == formulas.NORMAL, self.margin != formulas.NO_MARGIN
         return state.own.shape[1] == 1 and not (curved or with_margin or self.scheduled)
 
@@ -97,21 +96,19 @@ class EloRule(NamedTuple):
             expected = formulas.expected_score(gap + self.context_share * (in_context - gap), self.scale, self.curve)
         p_home, p_draw, p_away = expected, 0.0, 1.0 - expected
         if anywhere(field.draws_so_far(state.shared, self.draw_rate) > 0.0):
-            rate, closeness = field.usual(state.shared, self.draw_rate)
-            p_draw = formulas.draw_chance(expected, rate, closeness)
-            p_home, p_away = formulas.win_chances(expected, p_draw)
-        margin, deviation = field.margin_forecast(state.shared, match, gap, self.scale)
-        return Forecast(expected, p_home, p_draw, p_away, margin, deviation, advantage, gap, overall)
+            p_home, p_draw, p_away = field.chances(state.shared, self.draw_rate, expected)
+        margin = field.margin_forecast(state.shared, match, gap, self.scale)
+        return Forecast(expected, p_home, p_draw, p_away, *margin, 0.0, Extras(advantage), Overall(gap, overall))
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Factors:
         if _has_context(state, match):
-            self.update_context(state, match, forecast.home_advantage)
-        factor = self.margin_factor(match, forecast.working_gap)
-        step = formulas.rating_change(match.weight * factor, match.result, forecast.working_expected)
+            self.update_context(state, match, forecast.extras.home_advantage)
+        factor = self.margin_factor(match, forecast.working.gap)
+        step = formulas.rating_change(match.weight * factor, match.result, forecast.working.expected)
         self.move(state, match.home, match.result, step, share_of(match, match.home))
         self.move(state, match.away, 1.0 - match.result, -step, share_of(match, match.away))
-        field.observe(state.shared, match, forecast.working_gap, forecast.expected)
-        return Factors(match.result - forecast.working_expected, factor)
+        field.observe(state.shared, match, forecast.working.gap, forecast.expected)
+        return Factors(match.result - forecast.working.expected, factor)
 
     def power(self, state: State, entry: Match, size: int) -> Real:
         return (side_mean(state.own, entry.home, RATING) + entry.adjust) * (formulas.LN_10 / self.scale)

@@ -10,7 +10,9 @@ import numpy as np
 from arpad.engine.state import UNDATED, Array, State
 from arpad.errors import ModelError, option
 from arpad.matches import time_controls
+from arpad.matches.uses import Uses
 from arpad.models.fide import rule as fide_rule
+from arpad.models.fitting.abilities import Classifier, Periodic, Rated
 from arpad.models.fitting.learner import Shape
 from arpad.models.formulas import LN_10
 from arpad.models.model import Model
@@ -21,11 +23,11 @@ HIGHEST = 5000
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Fide(Model):
+class Fide(Model, Rated, Periodic, Classifier):
     """FIDE's regulations of March 2024, as amended in October 2025."""
 
     kind = "fide"
-    shape = Shape(fide_rule.Forecast._fields, fide_rule.Factors._fields, fide_rule.SHARED_WIDTH, fide_rule.WIDTH)
+    shape = Shape(fide_rule.SHARED_WIDTH, fide_rule.WIDTH, fide_rule.Extras._fields, fide_rule.Factors._fields)
     points_for_win = 1
     classified_by = ("context", "time_control")
 
@@ -34,9 +36,7 @@ class Fide(Model):
     unrated: float = parameter(1500.0, "What a forecast takes an unrated player to be worth")
     draw_rate: float = parameter(0.3, "The share of draws expected before any game is seen", 0, 0.95)
 
-    def rule(self, **varied: Array) -> fide_rule.FideRule:
-        if varied:
-            raise ModelError(f"FIDE's tables are fixed, so there is nothing to tune. Try {option('model', 'chess')}.")
+    def rule(self) -> fide_rule.FideRule:
         return fide_rule.FideRule(self.k or 0.0, self.unrated, self.draw_rate)
 
     def classify(self, *, context: str | None = None, time_control: str | None = None, **_: Any) -> tuple[float, int]:
@@ -89,8 +89,9 @@ class Fide(Model):
     def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
         return np.zeros(len(codes)), state.own[codes, fide_rule.K] * LN_10 / 400
 
-    def uses(self, fact: str) -> bool:
-        return fact in ("rating_tags", "date", "birth_year") or (fact == "games" and self.k is None)
+    @property
+    def uses(self) -> Uses:
+        return Uses(games=self.k is None, rating_tags=True, date=True)
 
     def why_k(self, rating: float, games: int) -> str:
         return "given" if self.k else why_k(rating, games, np.inf)

@@ -4,8 +4,8 @@ from math import floor, isnan, nan
 from typing import NamedTuple
 
 from arpad.engine.inlining import inlined
-from arpad.engine.state import UNDATED, Array, Match, State, settle
-from arpad.models import field, formulas
+from arpad.engine.state import UNDATED, Array, Forecast, Match, State, settle
+from arpad.models import field
 from arpad.models.fide.tables import expected_hundredths, performance
 
 WIDTH = 12
@@ -25,13 +25,7 @@ MISMATCH_DAY = 20_058  # 1 December 2024
 FLOOR = 1400.0
 
 
-class Forecast(NamedTuple):
-    expected: float
-    p_home: float
-    p_draw: float
-    p_away: float
-    expected_margin: float
-    margin_deviation: float
+class Extras(NamedTuple):
     home_advantage: float
     away_expected: float
 
@@ -49,9 +43,6 @@ class FideRule(NamedTuple):
     """In place of the regulations' K, if it is above 0."""
     unrated: float
     draw_rate: float
-
-    def is_plain(self, state: State) -> bool:
-        return False
 
     def room(self, state: State, match: Match) -> tuple[float, float]:
         return WIDTH, SHARED_WIDTH
@@ -83,17 +74,15 @@ class FideRule(NamedTuple):
         expected, away_expected = _expected(one, other, match) / 100, _expected(other, one, match) / 100
         # The two need not add up to 1, and the table reaches 0, which no forecast should.
         agreed = min(max(0.5 + 0.5 * (expected - away_expected), 0.005), 0.995)
-        rate, closeness = field.usual(state.shared, self.draw_rate)
-        p_draw = formulas.draw_chance(agreed, rate, closeness)
-        p_home, p_away = formulas.win_chances(agreed, p_draw)
-        return Forecast(expected, p_home, p_draw, p_away, nan, nan, 0.0, away_expected)
+        chances = field.chances(state.shared, self.draw_rate, agreed)
+        return Forecast(expected, *chances, nan, nan, 0.0, Extras(0.0, away_expected), ())
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Factors:
-        white, black = match.home[0], match.away[0]
+        white, black, away_expected = match.home[0], match.away[0], forecast.extras.away_expected
         ratable = _is_ratable(state.own[white], state.own[black], match)
         surprise = _play(state, ratable, white, black, match.result, forecast.expected)
-        away_surprise = _play(state, ratable, black, white, 1.0 - match.result, forecast.away_expected)
-        field.observe(state.shared, match, 0.0, 0.5 + 0.5 * (forecast.expected - forecast.away_expected))
+        away_surprise = _play(state, ratable, black, white, 1.0 - match.result, away_expected)
+        field.observe(state.shared, match, 0.0, 0.5 + 0.5 * (forecast.expected - away_expected))
         return Factors(surprise, away_surprise, 1.0 * ratable)
 
 

@@ -11,8 +11,11 @@ from arpad.errors import DataError, ModelError
 from arpad.matches.quotes import column
 from arpad.matches.races import refuse_races
 from arpad.matches.table import Matches, columns_of, seats
+from arpad.models.fitting.abilities import Classifier
 from arpad.models.fitting.learner import Learner
 from arpad.models.fitting.terms import Terms
+
+CHANCES = ("p_home", "p_draw", "p_away")
 
 
 def engine_columns(matches: Matches, model: Learner) -> Columns:
@@ -26,13 +29,13 @@ def classified(matches: Matches, model: Learner) -> pl.DataFrame:
 
 
 def classified_rows(rows: pl.DataFrame, contexts: list[str], model: Learner) -> pl.DataFrame:
-    if not model.uses("races"):
+    if not model.uses.races:
         refuse_races(rows, model.label)
     if len(seats(rows)) > 2:
         refuse_teams(model)
-    if model.given and rows.height:
-        rows = rows.with_columns(features=pl.Series(np.column_stack([column(rows, name) for name in model.given])))
-    if not model.classified_by or rows.is_empty():
+    if model.uses.chances and rows.height:
+        rows = rows.with_columns(features=pl.Series(np.column_stack([column(rows, name) for name in CHANCES])))
+    if not isinstance(model, Classifier) or rows.is_empty():
         return rows
     coded = {name: _coded(rows, contexts, name) for name in model.classified_by}
     cases = itertools.product(*(labels for _, labels in coded.values()))
@@ -48,19 +51,20 @@ def classified_rows(rows: pl.DataFrame, contexts: list[str], model: Learner) -> 
 
 def remarks(matches: Matches, model: Learner) -> list[str]:
     """What the model had to assume. It refuses matches that it cannot rate rightly."""
-    if not model.uses("races"):
+    if not model.uses.races:
         refuse_races(matches.played, model.label)
     for file in matches.account.files:
-        for beside in (name for role, name in file.lacks.items() if model.uses(role)):
+        for beside in (name for role, name in file.lacks.items() if getattr(model.uses, role)):
             raise DataError(
                 f"{file.name}: {model.label} needs {beside} too. Put it beside the results.", file=file.name
             )
-    found = {name: _coded(matches.played, matches.contexts, name)[1] for name in model.classified_by}
-    return model.remarks(found)
+    if not isinstance(model, Classifier):
+        return []
+    return model.remarks({name: _coded(matches.played, matches.contexts, name)[1] for name in model.classified_by})
 
 
 def refuse_teams(model: Learner) -> None:
-    if not model.uses("teams"):
+    if not model.uses.teams:
         raise ModelError(f"{model.label} rates games between two players, and these sides have teammates.")
 
 

@@ -18,7 +18,8 @@ from arpad.matches.outliers import refuse_outliers
 from arpad.matches.quotes import OUTCOMES, column
 from arpad.matches.races import TEAM
 from arpad.matches.table import SIDES, Matches, column_or, columns_of, has, read_only, seats
-from arpad.models.fitting.classes import classified_rows, remarks
+from arpad.models.fitting.abilities import Classifier, LearnsEffects, OrderFree, Periodic, Tunable, with_ratings
+from arpad.models.fitting.classes import CHANCES, classified_rows, remarks
 from arpad.models.fitting.hindsight import refuse_hindsight
 from arpad.models.fitting.leaderboard import leaderboard, ranked
 from arpad.models.fitting.learner import Learner
@@ -56,7 +57,7 @@ class Fit:
     """Results have come with a `best_of`, so each is a whole match of sets or games."""
 
     fixtures: pl.DataFrame | None = None
-    """The results' own, if they were kept."""
+    """The unplayed matches that came with the results, if they were kept."""
     terms: Terms = field(default_factory=Terms)
     tally: Tally = field(default_factory=Tally)
 
@@ -68,8 +69,7 @@ class Fit:
         hidden: Sequence[str] = (),
     ) -> pl.DataFrame:
         """The leaderboard. The filters hide rows and change no rating."""
-        self.model.refuse_if_unrated()
-        table = leaderboard(self.model, *self.brought_to(self.today), self.competitors, self.contexts)
+        table = leaderboard(with_ratings(self.model), *self.brought_to(self.today), self.competitors, self.contexts)
         if active_since is not None:
             if self.day == UNDATED:
                 raise DataError(f"{option('active_since')} needs dates, and these matches have none.")
@@ -78,11 +78,14 @@ class Fit:
         return ranked(table.filter(pl.col("matches") >= min_matches, ~pl.col("name").is_in(names)), top)
 
     def forecast(self, rows: pl.DataFrame | None = None) -> pl.DataFrame:
-        """Of rows in the fit's own codes, by default its fixtures. One that is overdue is forecast as for today."""
+        """The chances in some coming matches, by default the fixtures. `rows` are in the fit's own codes.
+
+        A match whose date has passed is forecast as if it were played on the day of the latest result.
+        """
         rows = self.fixtures if rows is None else rows
         assert rows is not None
-        if self.model.given and rows.height and self.model.given[0] not in rows.columns:
-            raise ModelError(f"{self.model.label} forecasts only matches that come with their {self.model.given[0]}.")
+        if self.model.uses.chances and rows.height and "p_home" not in rows.columns:
+            raise ModelError(f"{self.model.label} forecasts only matches that come with their p_home.")
         due = self._with_lengths(rows).with_columns(
             pl.max_horizontal(pl.col(f"^{name}$").cast(pl.Int32), pl.lit(now, pl.Int32)).alias(name)
             for name, now in {"date": self.day, "season": self.season}.items()
@@ -104,22 +107,23 @@ class Fit:
         is_stale = (self.is_stale(state.careers).reshape(members.shape) & (members != NOBODY)).any(axis=0)
         log = logged(self.model, state, columns._replace(home=home, away=away), learn=False)
         is_thin = (log.experience < self.model.thin_below) | (is_stale if is_stale.ndim == 1 else is_stale.any(axis=1))
-        doubt = dict(zip(self.model.shape.forecast, log.forecasts, strict=True)).get("working_doubt", 0.0)
-        table = self.named(rows).with_columns(**forecast_columns(self.model, log), provisional=is_thin | (doubt > 0))
+        unlinked = log.forecasts[self.model.shape.forecast.index("unlinked")] > 0
+        table = self.named(rows).with_columns(**forecast_columns(self.model, log), provisional=is_thin | unlinked)
         fair = {f"fair_{each}": pl.when(pl.col(f"p_{each}") > 0).then(1 / pl.col(f"p_{each}")) for each in OUTCOMES}
         return table.with_columns(**fair).select(*_FIRST, pl.exclude(_FIRST))
 
     def effects(self) -> pl.DataFrame:
-        """Of each feature, and of each of its items."""
+        """A row for the effect of each feature, and one for each item of a feature that is text."""
         rows = [
             (name, *row)
             for name, each in self.terms.features.items()
+            if isinstance(self.model, LearnsEffects)
             for row in self.model.effects(self.state, each.term, each.items if each.kind >= TEXT else None)
         ]
         return pl.DataFrame(rows, _EFFECTS, orient="row").fill_nan(None).cast({"matches": pl.Int64})
 
     def is_stale(self, careers: Array) -> Array:
-        """Of those who have been away for long."""
+        """Which of these competitors last played over `STALE_DAYS` before the latest result."""
         return (careers["played"] > 0) & (careers["day"] < self.day - STALE_DAYS) & (careers["day"] != UNDATED)
 
     def scorelines(self, rows: pl.DataFrame, forecasts: pl.DataFrame | None = None) -> Scorelines:
@@ -134,7 +138,7 @@ class Fit:
         return rows.with_columns(best_of=pl.coalesce("^best_of$", usual)) if usual else rows
 
     def named(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """What says which match a row is."""
+        """The columns that say which match each row is, with names and labels in place of codes."""
         labels = dict.fromkeys(seats(rows), self.competitors.names) | {"context": self.contexts.names}
         if self.calendar.labels and "season" in rows.columns:  # A forecast may look past the last season known.
             labels["season"] = pl.Series(self.calendar.labels_through(rows.select(pl.max("season")).item() or 0))
@@ -153,10 +157,14 @@ class Fit:
     @property
     def today(self) -> Match:
         """The day and season of the leaderboard."""
-        return Match((0,), (0,), np.nan, day=self.model.listing_day(self.day), season=self.season)
+        day = self.model.listing_day(self.day) if isinstance(self.model, Periodic) else self.day
+        return Match((0,), (0,), np.nan, day=day, season=self.season)
 
     def make_room(self, competitors: int) -> None:
-        """For so many, in every context. Spare rows save copying at each newcomer."""
+        """Grows the state to hold this many competitors, and every context and feature that is known.
+
+        It adds spare rows, which save copying the state for each newcomer.
+        """
         rows, width = len(self.state.careers), self.model.shape.width(len(self.contexts))
         if width * competitors > NUMBER_LIMIT:
             raise DataError(
@@ -177,12 +185,16 @@ class Fit:
     def seed(self, codes: list[int], given: pl.DataFrame) -> None:
         self.state.careers["given"][codes] = given["rating"].to_numpy()
         self.state.careers["experience"][codes] = given["matches"].fill_null(self.model.established).to_numpy()
-        self.model.seed(self.state, codes, {each.name: each.to_numpy() for each in given})
+        self._seed_own(self.state, codes, given)
+
+    def _seed_own(self, state: State, codes: list[int], given: pl.DataFrame) -> None:
+        if isinstance(self.model, Periodic):
+            self.model.seed(state, codes, {each.name: each.to_numpy() for each in given})
 
     def set_rating(self, name: str, given: pl.DataFrame) -> None:
         """The competitor starts again from a row of `read_initial`, with the same record."""
         found, blank = self.competitors.find(name), self.model.shape.blank(1, len(self.contexts))
-        self.model.seed(blank, [0], {each.name: each.to_numpy() for each in given})
+        self._seed_own(blank, [0], given)
         self.make_room(len(self.competitors) + (found is None))
         code = (found or self.competitors.add(name))[0]
         career, self.state.own[code] = self.state.careers[code : code + 1], blank.own[0]
@@ -205,8 +217,8 @@ class Fit:
         """Learns results that are in the fit's own codes. For an order-free model, they are all of them."""
         self.terms.admit(rows)
         self.make_room(len(self.competitors))
-        if self.model.is_order_free:
-            self.solve(rows)
+        if isinstance(self.model, OrderFree):
+            self.solve(self.model, rows)
             keep_records.for_job(len(rows))(self.state, columns_of(rows))
         else:
             replay_all(self.model.rule(), self.state, columns_of(self.classified(self.terms.coded(rows))))
@@ -218,7 +230,8 @@ class Fit:
         if has(rows, "season"):
             self.season = rows["season"][-1]
 
-    def solve(self, rows: pl.DataFrame) -> None:
+    def solve(self, model: OrderFree, rows: pl.DataFrame) -> None:
+        """Finds the ratings that fit these results best. It enters nothing in the competitors' records."""
         clusters = None
         if has(rows, "cluster"):  # A row that is in none is one of its own.
             own = pl.int_range(pl.len()) + pl.col("cluster").rank("dense").max()
@@ -229,9 +242,10 @@ class Fit:
                 raise DataError(
                     f"{option('cluster')} needs at least {FEWEST_CLUSTERS} different values.", option="cluster"
                 )
-        fixed = {self.competitors.code(name): rating for name, rating in self.model.fixed_ratings.items()}
         if rows.height:
-            self.model.solve(self.state, columns_of(self.classified(self.terms.coded(rows))), clusters, fixed)
+            model.solve(
+                self.state, columns_of(self.classified(self.terms.coded(rows))), clusters, self.competitors.code
+            )
 
     def copy_of_state(self) -> State:
         return resized(self.state, len(self.competitors), self.state.own.shape[1])
@@ -246,7 +260,7 @@ class Fit:
 def fit(model: Learner, results: Any, initial: Any = None) -> Fit:
     matches = read(results)
     remarks(matches, model)  # A rulebook may refuse them.
-    if matches.has("cluster") and not model.uses("cluster"):
+    if matches.has("cluster") and not model.uses.cluster:
         raise ModelError(
             f"{option('cluster')} would have no effect on {model.label}. Use {option('model', 'bradley-terry')}.",
             option="cluster",
@@ -263,7 +277,7 @@ def tuned_fit(model: Learner, matches: Matches, initial: Any) -> Fit:
     made.model = tuned(model, matches, made.state.careers)
     made.state = starting_state(made.model, made.state.careers, matches)
     made.play(matches.played)
-    centred = made.model.centred(made.state)
+    centred = made.model.centred(made.state) if isinstance(made.model, Tunable) else made.model
     return made if centred == made.model else fit(centred, matches, initial)
 
 
@@ -275,18 +289,19 @@ def before_any_match(model: Learner, matches: Matches | None, initial: Any = Non
         made.contexts, made.calendar = NameIndex(matches.contexts, kind="context"), deepcopy(matches.calendar)
         made.has_home_side, made.fixtures = matches.has_home_side, matches.fixtures
         refuse_outliers(matches, model.uses)
-        if model.given and not any(has(rows, model.given[0]) for rows in (matches.played, matches.fixtures)):
-            named = option("columns", {model.given[0]: "HEADER"})
-            raise DataError(f"{model.label} needs the columns {', '.join(model.given)}. Name others as in {named}.")
+        if model.uses.chances and not any(has(rows, "p_home") for rows in (matches.played, matches.fixtures)):
+            named = option("columns", {"p_home": "HEADER"})
+            raise DataError(f"{model.label} needs the columns {', '.join(CHANCES)}. Name others as in {named}.")
         made.terms.admit(matches.played)
     if initial is not None:
         made.start_at(read_initial(initial, made.competitors.exact))
     made.make_room(len(made.competitors))
     if matches is not None and has_tags(rows := matches.played, model):
-        if model.classified_by and len(rows):  # The tags of a game that is not on this list are of another.
+        if isinstance(model, Classifier) and len(rows):  # The tags of a game that is not on this list are of another.
             classes = classified_rows(rows.drop("weight", strict=False), matches.contexts, model)
             rows = rows.filter(column_or(classes, "weight", 1.0, pl.Float64) > 0)
         start_at_tags(made.state.careers, rows, model)
-    if matches is not None and made.terms.features.keys() - {TEAM} and model.feature_limit < 1:
+    has_features = made.terms.features.keys() - {TEAM}
+    if matches is not None and has_features and isinstance(model, LearnsEffects) and model.feature_limit < 1:
         refuse_hindsight(model, made.copy_of_state(), made.classified(matches.played))
     return made

@@ -11,7 +11,7 @@ from arpad.matches.fields import features_in
 from arpad.matches.quotes import column
 from arpad.matches.races import TEAM, has_races
 from arpad.matches.table import columns_of
-from arpad.models.fitting.learner import Learner
+from arpad.models.fitting.abilities import LearnsEffects
 from arpad.models.fitting.logs import forecast_columns, logged
 
 FEWEST = 200
@@ -22,8 +22,11 @@ IN_RACES = 1 / 3
 ERRORS = 3.0
 
 
-def refuse_hindsight(model: Learner, blank: State, rows: pl.DataFrame) -> None:
-    """By the share that a feature explains of what surprised the model without it. A closing price explains 5%."""
+def refuse_hindsight(model: LearnsEffects, blank: State, rows: pl.DataFrame) -> None:
+    """Raises `DataError` if a feature explains too large a share of the model's errors when it does without it.
+
+    For comparison, a closing price explains about 5%.
+    """
     forecasts = pl.DataFrame(forecast_columns(model, logged(model, blank, columns_of(rows), learn=True)))
     expected, total = np.clip(column(forecasts, "expected"), 1e-6, 1 - 1e-6), column(forecasts, "expected_total")
     misses = {

@@ -6,7 +6,7 @@ import polars as pl
 from arpad.engine.state import FORM_MATCHES, UNDATED, Array, State
 from arpad.errors import DataError
 from arpad.matches.names.index import NameIndex
-from arpad.models.fitting.learner import Learner
+from arpad.models.fitting.abilities import Rated
 
 _FORMS = pl.Series(
     ["".join("LDW?"[code >> 2 * age & 3] for age in reversed(range(FORM_MATCHES))) for code in range(4**FORM_MATCHES)]
@@ -14,9 +14,9 @@ _FORMS = pl.Series(
 
 
 def leaderboard(
-    model: Learner, state: State, ratings: Array, competitors: NameIndex, contexts: NameIndex
+    model: Rated, state: State, ratings: Array, competitors: NameIndex, contexts: NameIndex
 ) -> pl.DataFrame:
-    """In no order."""
+    """A row for each competitor who has played or was given a rating, in no order. `ranked` sorts them."""
     careers = state.careers
     played, matches = careers["played"], pl.col("matches")
     counts = {"matches": played, "wins": careers["wins"], "draws": careers["draws"]}

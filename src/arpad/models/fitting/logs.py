@@ -33,7 +33,8 @@ def logged(model: Learner, state: State, columns: Columns, learn: bool, rows: Ar
 
 
 def forecast_columns(model: Learner, log: Log) -> dict[str, pl.Series]:
-    shown = {name: row for name, row in zip(model.shape.forecast, log.forecasts, strict=True) if "working" not in name}
+    """The logged forecasts by name, with each side's mean rating and the fewest matches behind any competitor."""
+    shown = {name: row for name, row in zip(model.shape.forecast, log.forecasts, strict=True) if name != "unlinked"}
     shown |= {f"{side}_rating": side_means(log.ratings[index]) for index, side in enumerate(SIDES)}
     shown["experience"] = log.experience
     return {name: pl.Series(row, nan_to_null=True) for name, row in shown.items()}

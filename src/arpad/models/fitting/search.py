@@ -1,6 +1,7 @@
 """Chooses a model's parameters for some matches, and marks it with how far they went."""
 
 import dataclasses
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from arpad.engine.races import replay_all
 from arpad.engine.state import Array, State
 from arpad.matches.table import Matches
+from arpad.models.fitting.abilities import Tunable
 from arpad.models.fitting.classes import engine_columns
 from arpad.models.fitting.descent import descend
 from arpad.models.fitting.learner import Learner
@@ -19,30 +21,38 @@ LONG_HISTORY, SAMPLE_SHARE = 100_000, 8
 """A search of more matches starts from a fit to the first eighth."""
 TOLERANCE, POLISHED, ROUGHLY_POLISHED = 3e-6, 1e-5, 1e-4
 """In log loss per match: from the defaults, from an earlier fit, and from one in a long history."""
-Tunable = TypeVar("Tunable", bound=Learner)
+Kind = TypeVar("Kind", bound=Learner)
 
 
-def tuned(model: Tunable, matches: Matches, careers: Array, start: Tunable | None = None) -> Tunable:
-    """Tunes whatever the matches can inform. `start` is an earlier fit, which only saves steps."""
-    columns = engine_columns(matches, model)
-    suited = model.suited_to(columns)
-    spans = {name: span for name, span in suited.spans(columns).items() if name not in model.pinned}
+def tuned(model: Kind, matches: Matches, careers: Array, start: Kind | None = None) -> Kind:
+    """The model with each parameter tuned that the matches can inform, unless it was set by hand.
+
+    `careers` holds any starting ratings. `start` is an earlier fit, which only saves steps.
+    """
+    if not isinstance(model, Tunable):
+        return fitted(model, {}, matches)
+    search = model.search(columns := engine_columns(matches, model))
+    spans, settled, assumed = (_unpinned(model, each) for each in (search.spans, search.settled, search.assumed))
+    suited = dataclasses.replace(model, **settled)
     if not spans or not matches.scored.any():
         return fitted(suited, {}, matches)
     tolerance = ROUGHLY_POLISHED if len(matches) > LONG_HISTORY else TOLERANCE if start is None else POLISHED
     if start is None and len(matches) > LONG_HISTORY:
         start = tuned(model, matches.first(matches.start_of(len(matches) // SAMPLE_SHARE)), careers)
-    first = matches.start_of(max(len(matches) - model.search_window, 0))
+    first = matches.start_of(max(len(matches) - search.window, 0))
     ends = np.unique(np.linspace(0, len(matches) - first, MOST_STRETCHES + 1).round().astype(np.int64))[1:]
     ends = np.unique([*(matches.start_of(first + end) - first for end in ends), 0])[1:] if matches.has_races else ends
-    switched_on = dataclasses.replace(suited, **{name: span.high for name, span in spans.items()})  # type: ignore[arg-type]
+    switched_on = dataclasses.replace(suited, **{name: span.high for name, span in spans.items()})
     state = starting_state(switched_on, careers, matches)
     if first:  # Matches before the window are replayed under one set of values.
         replay_all((start or suited).rule(), state, columns.between(0, first))
-    latest, weights = columns.between(first, len(matches)), np.exp(model.recency * (ends / ends[-1] - 1))
-    trial = Trial(switched_on, latest, state, ends, matches.scored[first:], model.price_weight, np.float32)
-    assumed = {name: value for name, value in suited.assumed(columns).items() if name not in model.pinned}
+    latest, weights = columns.between(first, len(matches)), np.exp(search.recency * (ends / ends[-1] - 1))
+    trial = Trial(switched_on, latest, state, ends, matches.scored[first:], search.price_weight, np.float32)
     return fitted(suited, assumed | descend(trial, spans, weights, start, tolerance), matches)
+
+
+def _unpinned(model: Learner, values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name not in model.pinned}
 
 
 def starting_state(model: Learner, careers: Array, matches: Matches) -> State:
@@ -51,8 +61,11 @@ def starting_state(model: Learner, careers: Array, matches: Matches) -> State:
     return state
 
 
-def fitted(model: Tunable, values: dict[str, Any], matches: Matches) -> Tunable:
-    """An earlier fit still counts, since the parameters that were not tuned again come from it."""
+def fitted(model: Kind, values: dict[str, Any], matches: Matches) -> Kind:
+    """The model with these `values`, marked as having seen the matches.
+
+    An earlier fit's mark still counts, since the parameters that were not tuned again come from it.
+    """
     dates = [date for date in (model.fitted_through, matches.last_date) if date]
     return dataclasses.replace(
         model,

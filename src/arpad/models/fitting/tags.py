@@ -19,7 +19,7 @@ Tags = Annotated[tuple[Array, Array], "matches"]
 
 
 def has_tags(rows: pl.DataFrame, model: Learner) -> bool:
-    return model.uses("rating_tags") and not {"home_rating", "away_rating"}.isdisjoint(rows.columns)
+    return model.uses.rating_tags and not {"home_rating", "away_rating"}.isdisjoint(rows.columns)
 
 
 def start_at_tags(careers: Array, rows: pl.DataFrame, model: Learner) -> None:

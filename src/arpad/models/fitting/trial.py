@@ -10,12 +10,12 @@ from arpad.engine.arithmetic import LANES
 from arpad.engine.races import room_for
 from arpad.engine.state import Array, Columns, State, aligned_zeros
 from arpad.errors import ModelError
-from arpad.models.fitting.learner import Learner
+from arpad.models.fitting.abilities import Tunable
 
 
 @dataclass(frozen=True)
 class Trial:
-    model: Learner
+    model: Tunable
     """With every term that will be varied switched on."""
     columns: Columns
     start: State

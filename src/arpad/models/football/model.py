@@ -4,30 +4,31 @@ import tomllib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from arpad.engine.state import Array, Columns
 from arpad.errors import ModelError
+from arpad.matches.uses import Uses
 from arpad.models.elo.model import Elo
-from arpad.models.elo.rule import Forecast
+from arpad.models.elo.rule import Extras
+from arpad.models.fitting.abilities import Classifier, Search
 from arpad.models.fitting.learner import Shape
 from arpad.models.football import rule as football_rule
 from arpad.models.football.rule import FINALS_KNOCKOUT, FRIENDLY, GOALS, ORDINARY
-from arpad.models.parameters import Span, Table, parameter
+from arpad.models.parameters import Table, parameter
 
 OTHER = "other"
 FINAL_TOURNAMENTS = ("world cup", "olympics", "continental finals", "intercontinental")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Football(Elo):
+class Football(Elo, Classifier):
     """Elo in which K depends on the competition, and the result on the score."""
 
     kind = "football"
-    shape = Shape(Forecast._fields, football_rule.Factors._fields, football_rule.SHARED_WIDTH, football_rule.LISTED + 1)
-    constant_k = Elo.constant_k | {"weights": ((OTHER, (1.0,)),)}
+    shape = Shape(football_rule.SHARED_WIDTH, football_rule.LISTED + 1, Extras._fields, football_rule.Factors._fields)
     classified_by = ("competition", "stage")
 
     goals: str = parameter("none", "Whose rule turns the score into a change", choices=GOALS)
@@ -49,16 +50,16 @@ class Football(Elo):
         if self.context_share:
             raise ModelError("context_share would have no effect: a football rulebook keeps one rating per side.")
 
-    def spans(self, columns: Columns) -> dict[str, Span]:
-        return {name: span for name, span in super().spans(columns).items() if name != "context_share"}
+    def search(self, columns: Columns) -> Search:
+        return Search({name: span for name, span in super().search(columns).spans.items() if name != "context_share"})
 
-    def class_of(self, competition: str | None) -> str | None:
+    def _class_of(self, competition: str | None) -> str | None:
         """The line of `weights` that a competition falls under, or its class; None if it is unknown."""
         name = _key(competition or "")
-        return _classes().get(name, name if name in _classes().values() or name in self._by_key() else None)
+        return _classes().get(name, name if name in _classes().values() or name in _keyed(self.weights) else None)
 
     def classify(self, *, competition: str | None = None, stage: int | None = None, **_: Any) -> tuple[float, int]:
-        table, kind = self._by_key(), self.class_of(competition)
+        table, kind = _keyed(self.weights), self._class_of(competition)
         weights = table.get(_key(competition or "")) or table.get(kind or OTHER) or table.get(OTHER) or (1.0,)
         category = (
             FRIENDLY if kind == "friendly" else FINALS_KNOCKOUT if stage and kind in FINAL_TOURNAMENTS else ORDINARY
@@ -66,13 +67,12 @@ class Football(Elo):
         return weights[min(stage or 0, len(weights) - 1)], category
 
     def unknown(self, competitions: Sequence[str | None]) -> list[str]:
-        return sorted(each for each in competitions if each and self.weights and self.class_of(each) is None)
+        return sorted(each for each in competitions if each and self.weights and self._class_of(each) is None)
 
     def remarks(self, found: Mapping[str, Sequence[Any]]) -> list[str]:
-        remarks, competitions = [], found["competition"]
-        default = f"weight of {self.classify()[0]:g}"
         if not self.weights:
             return []
+        remarks, competitions, default = [], found["competition"], f"weight of {self._usual_weight():g}"
         if unknown := self.unknown(competitions):
             remarks.append(
                 f"Unknown competitions ({', '.join(unknown[:3])}{', ...' * (len(unknown) > 3)}) get a {default}."
@@ -88,16 +88,22 @@ class Football(Elo):
             )
         return remarks
 
-    def uses(self, fact: str) -> bool:
-        own = {"scores": self.goals != "none", "competition": bool(self.weights), "shootout": True}
-        own |= {"top_ten": self.top_ten_friendly > 1, "shootout_winner": self.shootout_win > 0.5}
-        return own.get(fact, False) or (fact != "races" and super().uses(fact))
+    @cached_property
+    def uses(self) -> Uses:
+        return super().uses._replace(
+            races=False,
+            scores=self.goals != "none" or self.margin != "none",
+            competition=bool(self.weights),
+            shootout=True,
+            shootout_winner=self.shootout_win > 0.5,
+            top_ten=self.top_ten_friendly > 1,
+        )
 
     def why_k(self, rating: float, games: int) -> str:
         return "by the competition" if self.weights else super().why_k(rating, games)
 
-    def _by_key(self) -> dict[str, tuple[float, ...]]:
-        return _keyed(self.weights)
+    def _usual_weight(self) -> float:
+        return self.classify()[0]
 
 
 @cache

@@ -8,9 +8,9 @@ import numpy as np
 
 from arpad.engine.arithmetic import Real, anywhere, first_lane, maximum, minimum, where
 from arpad.engine.inlining import inlined
-from arpad.engine.state import UNDATED, Match, State
+from arpad.engine.state import UNDATED, Forecast, Match, State
 from arpad.models import field, formulas
-from arpad.models.elo.rule import RATING, EloRule, Forecast, share_of
+from arpad.models.elo.rule import RATING, EloRule, share_of
 
 GOALS = ("none", "world-football", "fifa-women")
 _, WORLD_FOOTBALL, FIFA_WOMEN = range(len(GOALS))
@@ -48,9 +48,6 @@ class FootballRule(NamedTuple):
     spare_losers: bool
     top_ten_friendly: Real
 
-    def is_plain(self, state: State) -> bool:
-        return False
-
     def room(self, state: State, match: Match) -> tuple[float, float]:
         return max(self.elo.room(state, match)[0], LISTED + 1.0), SHARED_WIDTH
 
@@ -65,7 +62,7 @@ class FootballRule(NamedTuple):
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Factors:
         home, away = self.scores(match)
-        factor = self.elo.margin_factor(match, forecast.working_gap)
+        factor = self.elo.margin_factor(match, forecast.working.gap)
         if self.goals == WORLD_FOOTBALL:
             factor *= _goal_factor(abs(match.home_score - match.away_score))
         if anywhere(self.top_ten_friendly > 1.0) and match.day != UNDATED:
@@ -77,7 +74,7 @@ class FootballRule(NamedTuple):
         away_surprise = self.step(
             state, match, match.away, 1.0 - match.result, away - (1.0 - forecast.expected), factor
         )
-        field.observe(state.shared, match, forecast.working_gap, forecast.expected)
+        field.observe(state.shared, match, forecast.working.gap, forecast.expected)
         return Factors(surprise, away_surprise, factor)
 
     def step(

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from arpad.engine.state import UNDATED, Array, State
-from arpad.errors import ModelError, option
+from arpad.matches.uses import Uses
 from arpad.models import field
+from arpad.models.fitting.abilities import Periodic, Rated
 from arpad.models.fitting.learner import Shape
 from arpad.models.glicko2 import rule as glicko_rule
 from arpad.models.glicko2.rule import SCALE, VARIANCE, VOLATILITY
@@ -16,11 +17,11 @@ from arpad.models.parameters import parameter
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Glicko2(Model):
+class Glicko2(Model, Rated, Periodic):
     """Each competitor has a rating, a deviation and a volatility, which change once in each rating period."""
 
     kind = "glicko2"
-    shape = Shape(glicko_rule.Forecast._fields, glicko_rule.Factors._fields, field.WIDTH, glicko_rule.WIDTH)
+    shape = Shape(field.WIDTH, glicko_rule.WIDTH, glicko_rule.Extras._fields)
     explanation = (
         "Change = K x surprise + other. K follows the deviation. Other comes of weighing all of a period's games "
         "against the ratings at its start."
@@ -34,13 +35,12 @@ class Glicko2(Model):
     home_advantage: float = parameter(0.0, "Points added to the home side, except on neutral ground")
     draw_rate: float = parameter(0.2, "The share of draws expected before any match is seen", 0, 0.95)
 
-    def rule(self, **varied: Array) -> glicko_rule.GlickoRule:
-        if varied:
-            raise ModelError(f"Glicko-2 is not tuned on a grid. Try {option('model', 'adaptive')}.")
+    def rule(self) -> glicko_rule.GlickoRule:
         return glicko_rule.GlickoRule._make(getattr(self, name) for name in glicko_rule.GlickoRule._fields)
 
-    def uses(self, fact: str) -> bool:
-        return fact == "games" or (fact in ("neutral", "stated_home") and self.home_advantage != 0)
+    @property
+    def uses(self) -> Uses:
+        return Uses(games=True, neutral=self.home_advantage != 0, stated_home=self.home_advantage != 0)
 
     def seed(self, state: State, codes: Sequence[int], given: Mapping[str, Array]) -> None:
         state.own[codes, VARIANCE] = (np.nan_to_num(given.get("deviation", 0.0)) / SCALE) ** 2

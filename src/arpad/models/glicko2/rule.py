@@ -8,7 +8,7 @@ from math import exp, isnan, log, pi, sqrt
 from typing import NamedTuple
 
 from arpad.engine.inlining import inlined
-from arpad.engine.state import UNDATED, Array, Match, State, settle
+from arpad.engine.state import UNDATED, Array, Factors, Forecast, Match, State, settle
 from arpad.models import field, formulas
 
 WIDTH = 7
@@ -20,21 +20,10 @@ UNDATED_GAMES = 10
 PRECISE = 1e-6
 
 
-class Forecast(NamedTuple):
-    expected: float
-    p_home: float
-    p_draw: float
-    p_away: float
-    expected_margin: float
-    margin_deviation: float
+class Extras(NamedTuple):
     home_advantage: float
     home_uncertainty: float
     away_uncertainty: float
-    working_gap: float
-
-
-class Factors(NamedTuple):
-    surprise: float
 
 
 @inlined
@@ -46,9 +35,6 @@ class GlickoRule(NamedTuple):
     period_days: float
     home_advantage: float
     draw_rate: float
-
-    def is_plain(self, state: State) -> bool:
-        return False
 
     def room(self, state: State, match: Match) -> tuple[float, float]:
         return WIDTH, field.WIDTH
@@ -75,19 +61,18 @@ class GlickoRule(NamedTuple):
         advantage = 0.0 if match.neutral else self.home_advantage
         gap = self.rating(state, match.home[0]) - self.rating(state, match.away[0]) + advantage
         expected = formulas.logistic(_flattening(one + other) * gap / SCALE)
-        rate, closeness = field.usual(state.shared, self.draw_rate)
-        p_draw = formulas.draw_chance(expected, rate, closeness)
-        p_home, p_away = formulas.win_chances(expected, p_draw)
-        margin, deviation = field.margin_forecast(state.shared, match, gap, 400.0)
-        unsure = SCALE * sqrt(one), SCALE * sqrt(other)
-        return Forecast(expected, p_home, p_draw, p_away, margin, deviation, advantage, *unsure, gap)
+        chances = field.chances(state.shared, self.draw_rate, expected)
+        margin = field.margin_forecast(state.shared, match, gap, 400.0)
+        return Forecast(
+            expected, *chances, *margin, 0.0, Extras(advantage, SCALE * sqrt(one), SCALE * sqrt(other)), gap
+        )
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Factors:
         home, away = state.own[match.home[0]], state.own[match.away[0]]
-        gap, doubts = home[MEAN] - away[MEAN] + forecast.home_advantage / SCALE, (home[VARIANCE], away[VARIANCE])
+        gap, doubts = home[MEAN] - away[MEAN] + forecast.extras.home_advantage / SCALE, (home[VARIANCE], away[VARIANCE])
         self.play(state, match, match.home[0], match.result, gap, doubts[1])
         self.play(state, match, match.away[0], 1.0 - match.result, -gap, doubts[0])
-        field.observe(state.shared, match, forecast.working_gap, forecast.expected)
+        field.observe(state.shared, match, forecast.working, forecast.expected)
         return Factors(match.result - forecast.expected)
 
     def play(

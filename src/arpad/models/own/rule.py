@@ -5,32 +5,16 @@ from typing import NamedTuple
 
 from arpad.engine.arithmetic import log
 from arpad.engine.inlining import inlined
-from arpad.engine.state import Match, State, settle
+from arpad.engine.replay import enter_result
+from arpad.engine.state import Factors, Forecast, Match, State
 from arpad.models import field, formulas
 
 SCALE = 400.0
 
 
-class Forecast(NamedTuple):
-    expected: float
-    p_home: float
-    p_draw: float
-    p_away: float
-    expected_margin: float
-    margin_deviation: float
-    working_gap: float
-
-
-class Factors(NamedTuple):
-    surprise: float
-
-
 @inlined
 class OwnRule(NamedTuple):
     scale: float = SCALE
-
-    def is_plain(self, state: State) -> bool:
-        return False
 
     def room(self, state: State, match: Match) -> tuple[float, float]:
         return 0, field.WIDTH
@@ -47,14 +31,11 @@ class OwnRule(NamedTuple):
         if len(match.features) == 3 and match.features[0] >= 0.0:
             p_home, p_draw, p_away = match.features[0], match.features[1], match.features[2]
             gap = log((p_home + 0.5 * p_draw + 1e-3) / (p_away + 0.5 * p_draw + 1e-3)) * self.scale / formulas.LN_10
-        margin, deviation = field.margin_forecast(state.shared, match, gap, self.scale)
-        return Forecast(p_home + 0.5 * p_draw, p_home, p_draw, p_away, margin, deviation, gap)
+        margin = field.margin_forecast(state.shared, match, gap, self.scale)
+        return Forecast(p_home + 0.5 * p_draw, p_home, p_draw, p_away, *margin, 0.0, (), gap)
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Factors:
-        for competitor in match.home:
-            settle(state, competitor, match.result, 0.0, 0.0, 0.0)
-        for competitor in match.away:
-            settle(state, competitor, 1.0 - match.result, 0.0, 0.0, 0.0)
+        enter_result(state, match)
         if forecast.expected >= 0.0:
-            field.observe(state.shared, match, forecast.working_gap, forecast.expected)
+            field.observe(state.shared, match, forecast.working, forecast.expected)
         return Factors(match.result - forecast.expected)

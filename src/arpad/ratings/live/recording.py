@@ -18,6 +18,7 @@ from arpad.errors import DataError, ModelError, option
 from arpad.matches.calendar import date_of, is_far_ahead
 from arpad.matches.names.spelling import NAME_LIMIT, fold
 from arpad.matches.table import SIDES, Matches, seat_name, seats
+from arpad.models.fitting.abilities import OrderFree
 from arpad.models.fitting.fit import Fit
 from arpad.options.keywords import documented
 from arpad.ratings.details import (
@@ -131,7 +132,7 @@ class Recorder:
         return self._compiled[form]
 
     def refuse_if_order_free(self) -> None:
-        if self.fit.model.is_order_free:
+        if isinstance(self.fit.model, OrderFree):
             raise ModelError(
                 f"{self.fit.model.label} rates all the games at once, so no one game has a change of its own, "
                 "or can be added alone. Rate all the results again; or for ratings over time, use history with "

@@ -8,6 +8,7 @@ from arpad.matches.calendar import date_of, day_of
 from arpad.matches.outliers import refuse_outliers
 from arpad.matches.races import are_first, numbers
 from arpad.matches.table import SIDES, Matches, has, seats
+from arpad.models.fitting.abilities import OrderFree
 from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit
 from arpad.models.fitting.tags import start_at_tags
@@ -40,7 +41,7 @@ def new_results(fit: Fit, journal: Journal, matches: Matches) -> Array:
         raise DataError(f"{what}. Nothing was added. To take it in, rate all the results afresh.", **facts) from None
     if matches.has_races:
         is_new = is_new[are_first(matches.played)][numbers(matches.played)]
-    if fit.model.is_order_free and (~is_new).sum() < journal.count:
+    if isinstance(fit.model, OrderFree) and (~is_new).sum() < journal.count:
         raise DataError(f"{fit.model.label} rates all the games at once, so give all the results, from the first.")
     if has(rows := matches.played.filter(is_new), "date"):
         check_next_day(fit, day_of(rows["date"][0]))
@@ -84,8 +85,8 @@ def _places(matches: Matches, rows: pl.DataFrame) -> str:
 
 def learn(fit: Fit, matches: Matches, is_new: Array) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Returns the new results and the fixtures, in the fit's codes."""
-    new = matches.played if fit.model.is_order_free else matches.played.filter(is_new)
-    if fit.model.is_order_free:
+    new = matches.played if isinstance(fit.model, OrderFree) else matches.played.filter(is_new)
+    if isinstance(fit.model, OrderFree):
         given, fit.state, fit.day, fit.season = (
             fit.state.careers["given"],
             fit.model.shape.blank(len(fit.state.careers)),
@@ -111,5 +112,5 @@ def learn(fit: Fit, matches: Matches, is_new: Array) -> tuple[pl.DataFrame, pl.D
     fit.has_home_side |= bool(new.height) and matches.has_home_side
     start_at_tags(fit.state.careers, played, fit.model)
     fit.play(played)
-    played = played.filter(is_new) if fit.model.is_order_free else played
+    played = played.filter(is_new) if isinstance(fit.model, OrderFree) else played
     return played.drop("file", "line").with_columns(pl.col("^competition$").cast(pl.String)), rows[new.height :]
