@@ -14,7 +14,8 @@ import pytest
 import typer
 
 import arpad
-from arpad.cli import app
+from arpad.cli import BY_NAME, application
+from arpad.cli.commands import options_for
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -70,6 +71,7 @@ def test_the_examples_run(page, run, tmp_path, request):
 
 def test_the_reference_is_complete():
     words = set(re.findall(r"[\w-]+", (ROOT / "docs/reference.md").read_text(encoding="utf-8")))
+    app = application({name: options_for(each) for name, each in BY_NAME.items()})
     commands = typer.main.get_command(app).commands
     options = {each.opts[0] for command in commands.values() for each in command.params if each.opts[0][0] == "-"}
     assert {*commands, *options, *arpad.__all__} - words == set()

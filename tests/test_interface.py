@@ -10,11 +10,12 @@ import pytest
 import typer
 
 import arpad
-from arpad.cli import app
+from arpad.cli import BY_NAME, application
+from arpad.cli.commands import options_for
 
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(application({name: options_for(each) for name, each in BY_NAME.items()})).commands
 RENAMED = {"scheduler": "client", "files": "results", "what": "results", "file": "awards"}
-RENAMED_IN = {"settle": {"bets": "ledger"}, "report": {"output": "path"}, "fide": {"games": "earlier_games"}}
+RENAMED_IN = {"settle": {"bets": "ledger"}, "report": {"output": "path"}}
 OF_THE_RESULT = {
     "rate": {"top", "min_matches", "active_since"},
     "evaluate": {"by_season", "calibration"},
@@ -23,7 +24,7 @@ OF_THE_RESULT = {
     "simulate": {"certain"},
     "check": {"save_aliases"},
     "calc": {"odds_format"},
-    "backtest": {"written"},
+    "backtest": {"written_ledger"},
     "fide": {"name", "by_game"},
     "points": {"name"},
 }
@@ -38,7 +39,7 @@ def test_a_command_has_a_function_with_its_options_and_defaults(name):
     options = {renamed.get(each.name, each.name): each for each in COMMANDS[name].params}
     arguments = [key for key, each in options.items() if each.param_type_name == "argument"]
     assert arguments == list(own)[: len(arguments)]
-    for key in options.keys() - {"format", "output", "settings", *arguments, *OF_THE_RESULT.get(name, ())}:
+    for key in options.keys() - {"format", "output", "parameters", *arguments, *OF_THE_RESULT.get(name, ())}:
         given = options[key]
         if key in ("model", "models") and keywords[key].default is None:
             assert given.default in (None, "auto", "classic")  # What None stands for is compared below.
@@ -148,3 +149,28 @@ def test_chess_scores_one_for_a_win_whatever_else_is_set(run):
         assert (
             "1 for a win and 0.5 for a draw" in run("simulate", arpad.SAMPLE, "-m", "chess", "--runs", 9, *settings).err
         )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["rate", arpad.SAMPLE, "--anchor", "Eastquay=high"], "--anchor Eastquay=high: write it as NAME=RATING."),
+        (["rate", arpad.SAMPLE, "--column", "home"], "--column home: write it as ROLE=HEADER."),
+        (["history", arpad.SAMPLE, "--set", "k="], "--set k=: write it as NAME=VALUE."),
+        (["calc", 1500, 1500, "--score", "two"], "--score two: write A's and B's, as 2-1."),
+    ],
+)
+def test_a_value_in_the_wrong_form_is_shown_the_right_one(run, arguments, message):
+    done = run(*arguments)
+    assert (done.status, done.err.strip()) == (2, f"arpad: {message}")
+
+
+def test_a_typed_flag_overrides_a_project_even_with_the_default_value(run, write):
+    project = write(f"results = {json.dumps(str(arpad.SAMPLE))}\nmodel = 'nfl'\nmin_matches = 10000\n", "club.toml")
+    assert run("rate", project, "-f", "csv").rows == []
+    assert len(run("rate", project, "--min-matches", 0, "-f", "csv").rows) == 12
+
+
+def test_the_report_stakes_as_it_is_told(run, tmp_path):
+    assert run("report", arpad.SAMPLE, "--model", "nfl", "--weight", 0.37).status == 0
+    assert "is fixed at 0.37" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -34,7 +34,7 @@ def installed(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
-        (["--help"], {"numba", "polars"}),
+        (["--help"], {"numba", "numpy", "polars"}),
         (["calc", 1613, 1609, "--odds", 2, 2, "--format", "json"], {"numba", "polars"}),
         (["rate", arpad.SAMPLE], {"numba"}),
     ],

@@ -1,13 +1,11 @@
 """Project files, and choosing rows and groups."""
 
-import dataclasses
 import json
 import tomllib
 
 import pytest
 
 import arpad
-from arpad.reading.project import STAKING
 
 GAMES = """Wann,Blau,Gelb,Ausgang,Game
 03/04/2024,Ann,Bo,G,Pool
@@ -73,7 +71,6 @@ def test_a_report_and_fixtures_follow_the_project(run, write, club, tmp_path):
 
 
 def test_a_project_holds_staking_options(run, write):
-    assert set(STAKING) == {field.name for field in dataclasses.fields(arpad.Policy)}
     path = write(f"results = {json.dumps(str(arpad.SAMPLE))}\ntrust_model = true\nfraction = 0.01\n", "bets.toml")
     direct = arpad.bet(arpad.SAMPLE, bankroll=100, trust_model=True, fraction=0.01).table()
     assert direct.height
@@ -87,6 +84,9 @@ def test_a_project_holds_staking_options(run, write):
         ('results = "games.csv"\nmodle = "auto"', "no key 'modle'.*'model'"),
         ('results = "games.csv"\nskip_bad_rows = "no"', "must be true or false"),
         ('results = "games.csv"\nvenue = "away"', "club.toml: venue is 'away'"),
+        ('results = "games.csv"\nfraction = "half"', "must be a number"),
+        ('results = "games.csv"\nyear = 2024.5', "must be a whole number"),
+        ('results = "games.csv"\nas_of = true', "must be text in quotes or a date"),
         ("results = [1]", "must be text"),
         ('title = "Club"', "names its results"),
         ('results = "club.toml"', "names its results"),

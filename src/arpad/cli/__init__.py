@@ -4,25 +4,25 @@ import gc
 import logging
 import os
 import sys
-from collections.abc import Callable, Sequence
-from typing import Annotated, NoReturn
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, NoReturn
 
 import typer
 
 import arpad
 from arpad import disk, progress
 from arpad.cli import betting, calculators, club, official, pages, quality, rating, simulating
-from arpad.cli.flags import as_flag
-from arpad.cli.groups import one_value_each, with_groups
+from arpad.cli.commands import as_command, options_for
+from arpad.cli.flags import as_flag, one_value_each
 from arpad.cli.help import Command, Group
 from arpad.cli.progress_bar import ProgressBar
 from arpad.cli.terminal import say
-from arpad.engine.compiler import small_jobs_interpreted
 from arpad.errors import ArpadError, wording
+from arpad.options.declaration import Option
 
 BAD_INPUT, CLOSED_PIPE = 2, 141
 
-COMMANDS: dict[str, list[Callable[..., None]]] = {
+COMMANDS: dict[str, list[Any]] = {
     "Start here": [pages.demo, pages.sample, calculators.calc, calculators.models],
     "Ratings": [rating.rate, rating.history, rating.predict, simulating.simulate, rating.check],
     "Pages": [pages.report, pages.serve],
@@ -31,11 +31,18 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Betting": [betting.bet, betting.settle, betting.backtest, calculators.kelly],
     "Official rulebooks": [official.fide, official.crosstable, official.points],
 }
+BY_NAME = {each.__name__: each for commands in COMMANDS.values() for each in commands}
 
-app = typer.Typer(cls=Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for panel, commands in COMMANDS.items():
-    for command in commands:
-        app.command(cls=Command, rich_help_panel=panel)(with_groups(command))
+
+def application(options: Mapping[str, dict[str, Option]]) -> typer.Typer:
+    """Every command, with these `options` by the command's name. One that has none is there only to be listed."""
+    app = typer.Typer(cls=Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_top)
+    for panel, commands in COMMANDS.items():
+        for each in commands:
+            register = app.command(each.__name__, cls=Command, help=each.__doc__, rich_help_panel=panel)
+            register(as_command(each, options.get(each.__name__, {})))
+    return app
 
 
 def _version(asked: bool) -> None:
@@ -44,7 +51,6 @@ def _version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _top(
     version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version and exit.")] = False,
 ) -> None:
@@ -62,9 +68,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     logger.addHandler(notices)
     worded = wording.set(as_flag)
     try:
-        words = list(one_value_each(sys.argv[1:] if arguments is None else arguments))
-        with disk.protecting_inputs("".join(words[:1])), small_jobs_interpreted(), progress.watched_by(ProgressBar()):
-            app(words, prog_name="arpad")
+        words = sys.argv[1:] if arguments is None else arguments
+        name = next((word for word in words if not word.startswith("-")), "")
+        options = options_for(BY_NAME[name]) if name in BY_NAME else {}
+        with disk.protecting_inputs(name), progress.watched_by(ProgressBar()):
+            application({name: options})(list(one_value_each(words, options.values())), prog_name="arpad")
     except ArpadError as error:
         _fail(str(error))
     except BrokenPipeError:

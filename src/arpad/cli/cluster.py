@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
-from typer import Option
-
 from arpad.errors import ArpadError
+from arpad.options.declaration import About
 
 CONNECT_SECONDS = 5
 
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")]
+Scheduler = Annotated[str | None, About("Spread the work over this Dask cluster.", "ADDRESS")]
 
 
 @contextmanager

@@ -1,51 +1,40 @@
 """Commands for the numbers that federations publish."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import arpad
-from arpad.cli.inputs import DateOrder, Reading, Results
+from arpad.cli.inputs import Results
 from arpad.cli.output import TABLE_ROWS, Output
 from arpad.cli.terminal import show
 from arpad.errors import ArpadError
+from arpad.options.declaration import About, among
+from arpad.options.shared import Reading
 
 UNRATED = ("unrated", "u", "0")
+Games = Annotated[list[str], Argument(metavar="RATING OPPONENT:SCORE... | FILE...", help="As 1613 1609:0 unrated:0.5")]
 
 
 def fide(
-    what: Annotated[
-        list[str], Argument(metavar="RATING OPPONENT:SCORE... | FILE...", help="As 1613 1609:0 1477:0.5 unrated:1")
-    ],
-    reading: Reading,
+    what: Games,
     output: Output,
-    k: Annotated[float | None, Option("--k", help="K, in place of the regulations'.")] = None,
-    rating_list: Annotated[
-        Literal["standard", "rapid", "blitz"] | None, Option("--list", help="The rating list.")
-    ] = None,
-    games: Annotated[int | None, Option(min=0, help="Your number of earlier rated games.")] = None,
-    birth_year: Annotated[int | None, Option(help="Your year of birth.")] = None,
-    peak: Annotated[float | None, Option(help="Your highest rating so far.")] = None,
-    date: Annotated[str | None, Option("--date", metavar="DATE", help="When you played; by default, today.")] = None,
-    initial: Annotated[
-        str | None, Option(metavar="FILE", help="For files: name, rating, and any of games, birth_year, peak and k.")
-    ] = None,
-    name: Annotated[str | None, Option(help="For files: show this player's games.")] = None,
-    by_game: Annotated[bool, Option("--by-game", help="A row for each game, and not for each player.")] = False,
+    name: Annotated[str | None, About("For files: show this player's games.")] = None,
+    by_game: Annotated[bool, About("A row for each game, and not for each player.")] = False,
+    **options: Any,
 ) -> None:
     """FIDE's rating change for one player's games, or for a tournament."""
-    about_you: dict[str, Any] = {"earlier_games": games, "birth_year": birth_year, "peak": peak, "date": date}
-    is_one_player = what[0].isdigit() or what[0].lower() in UNRATED
+    reading, is_one_player = among(options, Reading), what[0].isdigit() or what[0].lower() in UNRATED
     if is_one_player:
-        if initial or name or reading != Reading():
+        if "initial" in options or name or reading:
             raise ArpadError("--initial, --name and the reading options are for files.")
-        played = list(map(_game, what[1:]))
-        change = arpad.fide_player(_rating(what[0]), played, k=k, rating_list=rating_list, **about_you)
+        change = arpad.fide_player(_rating(what[0]), list(map(_game, what[1:])), **options)
     else:
-        if any(value is not None for value in about_you.values()):
+        if options.keys() & {"earlier_games", "birth_year", "peak", "date"}:
             raise ArpadError("--games, --birth-year, --peak and --date are for one player. For files, use --initial.")
-        change = arpad.fide(reading.read_files(what), initial=initial, rating_list=rating_list, k=k)
+        results, terms = Results(what, reading), {key: options[key] for key in options.keys() - reading}
+        change = arpad.fide(results.read(), **results.project.filling(terms, {"initial"}))
         change = change if name is None else change.of(name)
     if output.is_table and (is_one_player or name):
         output.view(change.view(by_game=True), limit=10 * TABLE_ROWS)
@@ -55,30 +44,20 @@ def fide(
         output.view(change.view(by_game), limit=10 * TABLE_ROWS)
 
 
-def crosstable(
-    results: Results,
-    output: Output,
-    against: Annotated[
-        Literal["opponent", "round"] | None, Option(help="By default, opponent in a round robin.")
-    ] = None,
-) -> None:
+def crosstable(results: Results, output: Output, **options: Any) -> None:
     """A tournament's standings, results and tie-breaks."""
-    output.view(arpad.crosstable(results.read(), against=against).view(), limit=10 * TABLE_ROWS)
+    output.view(arpad.crosstable(results.read(), **options).view(), limit=10 * TABLE_ROWS)
 
 
 def points(
     file: Annotated[str, Argument(metavar="FILE", help="Rows of date, name, event, points, and optionally mandatory.")],
     output: Output,
     date: Annotated[str | None, Option("--date", "--as-of", metavar="DATE", help="The day of the ranking.")] = None,
-    best: Annotated[int | None, Option(metavar="N", help="How many results count: 18, or 19 in 2024-25.")] = None,
-    weeks: Annotated[int, Option(help="How long points last.")] = 52,
-    mandatory: Annotated[list[str] | None, Option(metavar="EVENT", help="An event that always counts.")] = None,
-    name: Annotated[str | None, Option(help="List this player's results.")] = None,
-    date_order: DateOrder = None,
+    name: Annotated[str | None, About("List this player's results.")] = None,
+    **options: Any,
 ) -> None:
     """A rolling ranking by points, and what each player is about to drop."""
-    ranking = arpad.points(file, date, best=best, weeks=weeks, mandatory=mandatory, date_order=date_order)
-    output.view(ranking.view(name))
+    output.view(arpad.points(file, date, **options).view(name))
 
 
 def _rating(text: str) -> float | None:

@@ -5,15 +5,13 @@ import io
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
-
-from typer import Option
 
 from arpad import disk
 from arpad.cli.terminal import say, show, show_table
 from arpad.errors import ArpadError, counted
+from arpad.options.declaration import About
 from arpad.tables import Column, View, harmless
 
 if TYPE_CHECKING:
@@ -26,15 +24,12 @@ TABLE_ROWS = 100
 BATCH_ROWS = 200_000
 DOCUMENTS = ("xlsx", "md", "html")
 SUFFIXES = {f".{kind}": kind for kind in ("csv", "json", "parquet", *DOCUMENTS)}
-_ENDINGS = ".csv, .json or .parquet in full; .xlsx, .md or .html to read"
-Format = Literal["table", "csv", "json"]
-_output = partial(Option, rich_help_panel="Output")
 
 
 @dataclass
 class Output:
-    format: Annotated[Format | None, _output("--format", "-f", help="A table to read, or every row in full.")] = None
-    output: Annotated[Path | None, _output("--output", "-o", metavar="FILE", help=f"{_ENDINGS}.")] = None
+    format: Annotated[Literal["table", "csv", "json"] | None, About("A table to read, or every row in full.")] = None
+    output: Annotated[Path | None, About(".csv, .json, .parquet in full; .xlsx, .md, .html to read.", "FILE")] = None
 
     def __post_init__(self) -> None:
         self.kind: str = self.format or "table"

@@ -1,83 +1,41 @@
 """Commands that measure and improve forecasts."""
 
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
+from typing import Annotated, Any
 
 import arpad
 from arpad import disk
-from arpad.cli import inputs
 from arpad.cli.cluster import Scheduler, connected
-from arpad.cli.inputs import (
-    Devig,
-    Initial,
-    Line,
-    Modelling,
-    Results,
-    Settings,
-    TestFrom,
-    assignments,
-    chosen_model,
-    model_option,
-)
+from arpad.cli.inputs import Results, Settings, chosen_model
 from arpad.cli.output import Output
 from arpad.cli.terminal import say
 from arpad.errors import ArpadError
+from arpad.options.declaration import About
 from arpad.tables import Column, Row
 
 
-@dataclass(kw_only=True)
-class ScoredResults(Results):
-    score_where: Annotated[
-        list[str] | None,
-        Option(metavar="HEADER=VALUE", help="Score only these rows, while rating all. Also HEADER!=VALUE."),
-    ] = None
-
-
 def evaluate(
-    results: ScoredResults,
+    results: Results,
     output: Output,
-    models: Annotated[list[str] | None, model_option("A model to score, or own; repeat it to compare.")] = None,
-    settings: Settings = None,
-    initial: Initial = None,
-    test_from: TestFrom = None,
-    market: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="result, score, total, handicap or both-score; repeat it for more."),
-    ] = None,
-    line: Line = None,
-    by_season: Annotated[bool, Option("--by-season", help="Score each season, or year, on its own.")] = False,
-    calibration: Annotated[bool, Option("--calibration", help="Show how often each chance came about.")] = False,
-    common: Annotated[bool, Option("--common", help="Score only the matches that every baseline covers.")] = False,
-    devig: Devig = "shin",
+    by_season: Annotated[bool, About("Score each season, or year, on its own.")] = False,
+    calibration: Annotated[bool, About("Show how often each chance came about.")] = False,
+    parameters: Settings = None,
+    **options: Any,
 ) -> None:
     """How well models forecast, against each other and the market."""
     if by_season and calibration:
         raise ArpadError("Choose one of --by-season and --calibration.")
-    chosen = [chosen_model(name, settings) for name in models or ["auto"]]
-    scored = arpad.evaluate(
-        results.read(),
-        chosen,
-        test_from=test_from,
-        market=market,
-        line=line,
-        common=common,
-        devig=devig,
-        initial=initial,
-    )
+    chosen = [chosen_model(name, parameters) for name in options.pop("models", ["auto"])]
+    scored = arpad.evaluate(results.read(), chosen, **options)
     output.view(view := scored.view(by_season, calibration), latest=True)
     if not (by_season or calibration) and view.table["matches"].n_unique() > len(scored.markets):
         say("A baseline covers fewer matches, so compare it by its difference, or use --common.")
 
 
-def features(results: Results, output: Output, using: Modelling) -> None:
+def features(results: Results, output: Output, **options: Any) -> None:
     """Your own rows, with the ratings and chances from before each match."""
-    rows = arpad.features(
-        results.files, **using.options(), as_written=output.kind in ("csv", "table"), **results.options()
-    )
+    rows = arpad.features(results.files, as_written=output.kind in ("csv", "table"), **options, **results.reading)
     if output.is_document:
         return output.publish(rows)
     numbers = [name for name, kind in rows.schema.items() if kind.is_float()]
@@ -95,30 +53,24 @@ def _as_text(name: str, row: Row) -> str | None:
 
 
 def tune(
-    results: ScoredResults,
+    results: Results,
     output: Output,
-    model: Annotated[str | None, model_option("By default auto, or classic for Elo's grid.")] = None,
-    settings: Settings = None,
-    initial: Initial = None,
-    grid: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=FROM:TO:STEP", help="Values to try, ends included; or NAME=A,B,C, which may be words."),
-    ] = None,
-    test_from: TestFrom = None,
-    save: Annotated[Path | None, Option(metavar="FILE", help="Write the refitted model as TOML.")] = None,
-    surface: Annotated[bool, Option("--surface", help="Print the log loss of every grid point.")] = False,
+    save: Annotated[Path | None, About("Write the refitted model as TOML.", "FILE")] = None,
+    surface: Annotated[bool, About("Print the log loss of every grid point.")] = False,
     scheduler: Scheduler = None,
+    parameters: Settings = None,
+    **options: Any,
 ) -> None:
     """Choose a model's parameters, and score the choice on later matches."""
     from arpad.evaluation.grid import Grid
     from arpad.evaluation.tune import model_to_tune
 
     disk.reserve(save)
-    axes = {name.replace("-", "_"): axis for name, axis in assignments(grid, "--grid", "NAME=FROM:TO:STEP").items()}
-    chosen = model_to_tune(model, axes).changed(**inputs.parameter_values(settings))
+    axes = {name.replace("-", "_"): axis for name, axis in options.pop("grid", {}).items()}
+    chosen = model_to_tune(options.pop("model", None), axes).changed(**parameters or {})
     Grid.of(axes, chosen)  # Refused before a long read.
     with connected(scheduler) as client:
-        tuning = arpad.tune(results.read(), chosen, axes, test_from=test_from, initial=initial, client=client)
+        tuning = arpad.tune(results.read(), chosen, axes, client=client, **options)
     say(f"Model: {chosen.label}.")
     output.view(tuning.view(surface), tuning.table() if surface else tuning.held_out)
     if save is not None:

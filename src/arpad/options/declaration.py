@@ -32,7 +32,9 @@ class Option:
     """A declaration as it is read back. `about` is None for a parameter that says nothing of itself."""
 
     name: str
+    annotation: Any
     type: Any
+    """The annotation without what is said of it."""
     default: Any
     about: About | None
 
@@ -42,7 +44,12 @@ class Option:
         kind, *notes = get_args(annotation) if get_origin(annotation) is Annotated else [annotation]
         about = next((note for note in reversed(notes) if isinstance(note, About)), None)
         usual = about.default if about else None
-        return cls(name, kind, default[0] if default else bool(usual) if kind is bool else usual, about)
+        return cls(name, annotation, kind, default[0] if default else bool(usual) if kind is bool else usual, about)
+
+    @property
+    def form(self) -> str:
+        """How a value is written on a command line. It is empty if nothing is said of that."""
+        return (self.about and self.about.form) or ""
 
     @property
     def alternatives(self) -> list[Any]:

@@ -62,8 +62,8 @@ class Chosen:
     def __init_subclass__(cls, of: Any = None) -> None:
         if of is not None:
             cls.group, cls.__doc__ = of, _with_help(cls.__doc__, options_in(of))
+            cls.__annotations__ = {name: each.type for name, each in options_in(of).items()}
             for name, each in options_in(of).items():
-                cls.__annotations__[name] = each.type
                 setattr(cls, name, each.default)
             dataclass(frozen=True, kw_only=True)(cls)
             cls.__init__ = checked(cls.__init__)  # type: ignore[method-assign]

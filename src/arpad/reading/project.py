@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, ParamSpec, TypeVar
 
@@ -34,21 +35,14 @@ class Keys(Staking, Reading, total=False):
     rules: Rules
 
 
-_IN_TOML: dict[object, list[type]] = {
-    str: [str],
-    Literal: [str],
-    Sequence: [list],
-    Mapping: [dict],
-    bool: [bool],
-    int: [int],
-    float: [int, float],
-    dt.date: [dt.date],
-}
+_IN_TOML = {str: str, Literal: str, Sequence: list, Mapping: dict, bool: bool, int: int, float: Real, dt.date: dt.date}
+"""What TOML gives for each type that an option may be declared with."""
 _KINDS = {
-    name: tuple(kind for declared, kinds in _IN_TOML.items() if each.takes(declared) for kind in kinds)
+    name: tuple(kind for declared, kind in _IN_TOML.items() if each.takes(declared))
     for name, each in options_in(Keys).items()
 }
-_WORDS = {str: "text in quotes", list: "a list", dict: "a table", bool: "true or false", int: "a number"}
+_WORDS = {str: "text in quotes", list: "a list", dict: "a table", bool: "true or false"}
+_WORDS |= {int: "a whole number", Real: "a number", dt.date: "a date"}
 PATHS = ("results", "aliases", "initial", "fixtures", "model", "prices", "ledger", "rules", "sport")
 
 Arguments = ParamSpec("Arguments")
@@ -62,14 +56,10 @@ class Project:
 
     def filling(self, given: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
         """What was given, and the project's own value for each of `names` that was not. Columns add up."""
-        if not {"fraction", "min_matches", "draw_no_bet"} & {
-            *names
-        }:  # The markets to bet in are not the one that `predict` is asked for.
+        if "fraction" not in names:  # The markets to bet in are not the one that `predict` is asked for.
             names = set(names) - {"market"}
-        filled = {
-            **given,
-            **{name: self.options[name] for name in names & self.options.keys() if given.get(name) is None},
-        }
+        missing = {name: value for name, value in self.options.items() if name in names and given.get(name) is None}
+        filled = {**given, **missing}
         if "columns" in filled and "columns" in self.options:
             filled["columns"] = {**self.options["columns"], **filled["columns"]}
         if "models" in names and "model" in self.options and given.get("models") is None:
@@ -108,7 +98,7 @@ def document(path: disk.PathLike, read: Callable[[Path], bytes]) -> dict[str, An
         is_free = name in ("where", "score_where", "columns", "commission")
         is_text = is_free or all(isinstance(part, str) for part in parts)
         if not (isinstance(value, _KINDS[name]) and is_text):
-            must_be = " or ".join(_WORDS[kind] for kind in _KINDS[name] if kind in _WORDS)
+            must_be = " or ".join(_WORDS[kind] for kind in _KINDS[name])
             raise file_error(str(path), f"{spelt} is {value!r:.80}; it must be {must_be}.", option=name, value=value)
         found[name] = [value] if name in ("results", "hide") and isinstance(value, str) else value
     try:

@@ -1,33 +1,36 @@
 """What a request may ask, with its limits. The pages and the API take the same questions. None holds a path or URL."""
 
 import datetime as dt
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar
 
 import polars as pl
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
 from starlette.exceptions import HTTPException
 
-from arpad.betting.kelly import Advice, advise
+from arpad.betting.kelly import Advice, advise, kelly
+from arpad.betting.settle import settle
 from arpad.calculator import calc, described_prices, with_constant_k
 from arpad.display.analysis import Analysis, Dashboard
 from arpad.display.rendering import or_why_not
 from arpad.errors import ArpadError, UnknownNameError, option
 from arpad.matches.names.spelling import NAME_LIMIT
-from arpad.matches.odds.vig import METHODS
 from arpad.models import catalogue
 from arpad.models.catalogue import presets
 from arpad.models.fitting.abilities import OrderFree
 from arpad.models.model import Model
-from arpad.official.crosstable import Crosstable
+from arpad.official.crosstable import Crosstable, crosstable
+from arpad.options.declaration import options_of
 from arpad.ratings.prediction import Prediction
+from arpad.ratings.ratings import Ratings
 from arpad.ratings.views import filtered
 from arpad.simulation import rules as rulebooks
-from arpad.simulation.playing.runs import RUNS
 from arpad.simulation.result import Simulation
 from arpad.simulation.seeding import listed_names
+from arpad.simulation.simulate import simulate
 from arpad.web.watcher import NoResultsError, StillWorkingError
 from arpad.web.wording import LABELS, in_plain_words
 
@@ -46,11 +49,35 @@ Texts = Annotated[list[Annotated[str, Field(max_length=30)]], Field(max_length=2
 class Question(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, extra="forbid")
 
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            """One of the fields that `taking` adds."""
+
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
         """A form sends its empty fields too."""
         return {name: value for name, value in given.items() if value != ""}
+
+
+Asked = TypeVar("Asked", bound=Question)
+
+
+def taking(function: Callable[..., Any], *names: str) -> Callable[[type[Asked]], type[Asked]]:
+    """Gives a question these options of a function of the library, each with its type, its default and its help.
+
+    A question that has to be stricter than the library names the field with a narrower type, and no default.
+    """
+
+    def extended(question: type[Asked]) -> type[Asked]:
+        fields: dict[str, Any] = {}
+        for each in map(options_of(function).__getitem__, names):
+            kind = question.__annotations__.get(each.name, each.type)
+            fields[each.name] = kind, Field(each.default, description=each.about.help if each.about else None)
+        return create_model(question.__name__, __base__=question, __module__=__name__, **fields)
+
+    return extended
 
 
 class OfResults(Question):
@@ -132,10 +159,10 @@ class Leaders(OfGroup):
         )
 
 
+@taking(crosstable, "against")
 class Standings(Paging):
     ranks = True
     size: Annotated[int, Field(ge=1, le=500)] = 100
-    against: Literal["opponent", "round"] | None = None
 
     def answer(self, analysis: Analysis) -> Crosstable:
         return analysis.crosstable(self.against)
@@ -162,28 +189,23 @@ class Stakes(Paging):
     bankroll: Annotated[float, Field(gt=0, le=1e15)] = 1000
 
 
+@taking(Ratings.predict, "neutral", "best_of", "spread")
 class Forecast(OfResults):
     home: Name
     away: Name
-    neutral: bool | None = None
     date: dt.date | None = None
     context: Name | None = None
-    best_of: int | None = None
-    spread: float | None = None
 
     def answer(self, analysis: Analysis) -> Prediction:
         return analysis.ratings.predict(**self.model_dump(exclude={"model"}))
 
 
+@taking(calc, "result", "k", "home", "margin")
 class Change(Question):
     a: Rating
     b: Rating
-    result: Literal["win", "draw", "loss"] | None = None
     model: Literal[CALCULATORS] = "classic"  # type: ignore[valid-type]
-    k: float | None = None
-    home: bool = False
     home_advantage: float | None = None
-    margin: float | None = None
     competition: Name | None = None
 
     def chosen(self) -> Model:
@@ -202,12 +224,13 @@ def calculators_taking(field: str, value: Any) -> str:
     return " ".join(trial.model for trial in trials if not isinstance(or_why_not(trial.answer), str))
 
 
+@taking(settle, "devig")
+@taking(kelly, "fraction", "commission")
 class Prices(Question):
     odds: Annotated[Texts, Field(description="For each outcome of one match: 2.5, 6/4 or +150.")]
     probability: Annotated[Texts, Field(description="Your chance of each: 0.5 or 50%. Empty for none.")] = []
-    fraction: Share = 1.0
-    commission: Share = 0.0
-    devig: Literal[tuple(METHODS)] = "shin"  # type: ignore[valid-type]
+    fraction: Share
+    commission: Share
 
     def market(self) -> list[dict[str, Any]]:
         """Describe each price that is given. Its `outcome` is the number of its box."""
@@ -231,21 +254,15 @@ def _filled(boxes: list[str]) -> dict[int, str]:
     return {number: text for number, text in enumerate(boxes, 1) if text.strip()}
 
 
+@taking(simulate, "runs", "seed", "fixed", "win", "draw", "top", "bottom", "round_robin", "best_of")
 class Runs(OfResults):
     rules: Annotated[str | None, Field(max_length=100, description="A preset; by default, the server's rules.")] = None
     assume: Annotated[str, Field(max_length=10_000, description="Results such as 'A beats B', one to a line.")] = ""
     matters: Name | None = None
     goal: Name | None = None
-    runs: Annotated[int, Field(ge=1, le=1_000_000)] = RUNS
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
-    fixed: bool = False
-    win: float | None = None
-    draw: float | None = None
-    top: int | None = None
-    bottom: int | None = None
-    round_robin: bool = False
+    runs: Annotated[int, Field(ge=1, le=1_000_000)]
+    seed: Annotated[int, Field(ge=0, lt=2**63)]
     bracket: Annotated[str | None, Field(max_length=10_000, description="Names in order, one to a line.")] = None
-    best_of: int = 1
 
     def answer(self, analysis: Analysis) -> Simulation:
         if self.rules not in (None, *COMPETITIONS):
