@@ -12,6 +12,7 @@ from pytest import approx
 
 import arpad
 from arpad.models.bradley_terry import solver
+from arpad.ratings.caveats import model_line
 
 POINTS = 400 / np.log(10)
 MODEL, NO_PRIOR = "bradley-terry", arpad.BradleyTerry(prior=0)
@@ -87,7 +88,7 @@ def test_the_advantage_of_the_first_side_and_teams_are_fitted():
     assert (ratings["A"] - ratings["D"], ratings.predict("A + B", "C + D").expected) == approx(
         (POINTS * np.log(2), 8 / 9), abs=1e-3
     )
-    assert f"advantage is {POINTS * np.log(4):+.0f}" in ratings.model_line()
+    assert f"advantage is {POINTS * np.log(4):+.0f}" in model_line(ratings)
 
 
 def test_a_feature_is_taken_out_of_the_ratings():
@@ -99,7 +100,7 @@ def test_a_feature_is_taken_out_of_the_ratings():
     )
     plain, controlled = (arpad.rate(rows, MODEL, **more) for more in ({}, {"features": ["length"]}))
     assert (plain["A"] - plain["B"] > 80, controlled["A"] - controlled["B"]) == (True, approx(0, abs=15))
-    assert float(re.search(r"unit of length is (\S+)", controlled.model_line())[1]) == approx(0.5, abs=0.06)
+    assert float(re.search(r"unit of length is (\S+)", model_line(controlled))[1]) == approx(0.5, abs=0.06)
 
 
 def test_several_anchors_stay_and_link_their_pools():

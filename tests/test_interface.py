@@ -81,6 +81,17 @@ def test_fixtures_are_read_as_the_results_are(write):
     assert bets.passed["home"].to_list() == ["Eastquay"]
 
 
+@pytest.mark.parametrize("name", [*arpad.presets(), "own"])
+def test_ratings_and_models_show_only_the_names_in_the_reference(name):
+    reference = (Path(__file__).parents[1] / "docs" / "reference.md").read_text(encoding="utf-8").splitlines()
+    ratings, parameters = arpad.Ratings(name), {row["parameter"] for row in arpad.models(name)}
+    for shown, start in ((ratings, "| `rate(results, model)`"), (ratings.model, "| On a model")):
+        (row,) = (line.split("|")[-2] for line in reference if line.startswith(start))
+        names = {each for each in dir(shown) if not each.startswith("_")} - parameters
+        assert names == set(re.findall(r"(?<= `)\w+", row)) - ({"table", "forecast"} if shown is not ratings else set())
+        assert all(hasattr(shown, each) for each in names)
+
+
 def test_the_sample_is_a_frame_of_the_league():
     assert arpad.rate(arpad.sample()).table().equals(arpad.rate(arpad.SAMPLE).table())
 

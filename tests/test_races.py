@@ -9,6 +9,7 @@ import pytest
 from pytest import approx
 
 import arpad
+from arpad.ratings.caveats import model_line
 
 MODELS = ["classic", "adaptive"]
 
@@ -229,6 +230,6 @@ def test_ergast_is_read_as_published(data):
     winners = arpad.history(data / "raw/ergast").filter(place=1)
     assert winners.filter(event="1950 British Grand Prix")["name"].to_list() == ["Nino Farina"]
     assert winners.filter(name="Michael Schumacher").height == 91
-    assert "grid" in arpad.rate(data / "raw/ergast", "adaptive", features="grid").model_line()
+    assert "grid" in model_line(arpad.rate(data / "raw/ergast", "adaptive", features="grid"))
     with pytest.raises(arpad.DataError, match="only after"):
         arpad.rate(data / "raw/ergast", "adaptive", features="points")

@@ -33,7 +33,7 @@ from arpad.options.declaration import About, among
 from arpad.options.shared import Betting, Fixtures, Initial, Reading
 from arpad.ratings.inputs import ForecastModel, inputs
 from arpad.ratings.rate import rated
-from arpad.ratings.ratings import Ratings
+from arpad.ratings.ratings import Ratings, basis_of
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.project import takes_project
 from arpad.reading.sources.source import file_error
@@ -70,7 +70,7 @@ def bet(
     policy, reading = (policy or Policy()).taking(options), among(options, Reading)
     ratings, past = _with_record(results, model, initial, reading, policy)
     fixtures = read_fixtures(fixtures, reading, ratings.matches)
-    matches, rows = ratings.so_far(), ratings.coded(fixtures)
+    matches, rows = basis_of(ratings).so_far(), basis_of(ratings).coded(fixtures)
     if ledger is not None or record is not None:
         refuse_races(rows, "The ledger")
     source = fixtures if isinstance(fixtures, Matches) else matches
@@ -95,7 +95,7 @@ def bet(
 def _priced(
     ratings: Ratings, record: TrackRecord | None, rows: pl.DataFrame, listing: Listing, bankroll: float, policy: Policy
 ) -> Bets:
-    matches, quotes = ratings.so_far(), listing.of(rows)
+    matches, quotes = basis_of(ratings).so_far(), listing.of(rows)
     if matches is not None and matches.cut_at is not None:
         quotes = quotes.filter((pl.col("time").dt.date() <= matches.cut_at).fill_null(True))
     policy.check_books(quotes["book"].unique().to_list())
@@ -106,14 +106,14 @@ def _priced(
         raise DataError(
             f"No fixture has a price. {lacking(boards, closing.clear(), policy)} {others}", option="fixtures"
         )
-    forecasts, days = ratings.fit.forecast(rows), columns_of(rows).day
+    forecasts, days = basis_of(ratings).fit.forecast(rows), columns_of(rows).day
     draws = Draws(column(forecasts, "p_draw"), np.zeros(len(rows)))  # All that saved ratings remember.
     if matches is not None:
         draws = Draws.before(matches.played, np.full(len(rows), len(matches)))
-    scorelines = ratings.fit.scorelines(rows, forecasts)
+    scorelines = basis_of(ratings).fit.scorelines(rows, forecasts)
     previous = last_played(rows, matches.played if matches else pl.DataFrame())
     found = markets(Offers.among(boards, draws, previous, policy), scorelines, policy)
-    found = found.of_races(rows).objecting(_untimely(rows, priced, days, ratings.fit.day))
+    found = found.of_races(rows).objecting(_untimely(rows, priced, days, basis_of(ratings).fit.day))
     found = found.objecting({LEAK: np.full(len(rows), bool(record and record.has_leak))})
     weighting = (record.weighting if record else Weighting.fitted({}, np.zeros(1))).latest(len(rows))
     prices = decision.best_prices(found, weighting, policy)
@@ -127,7 +127,7 @@ def _with_record(
 ) -> tuple[Ratings, TrackRecord | None]:
     if isinstance(results, Ratings):
         ratings = rated(results, model, initial, reading, "auto")
-        return ratings, _record(ratings.so_far(), ratings.given_model, ratings.initial, policy)
+        return ratings, _record((basis := basis_of(ratings)).so_far(), basis.given_model, basis.initial, policy)
     matches, chosen, initial = inputs(results, model, initial, reading, "auto")
     return together(
         lambda: rated(matches, chosen, initial, {}, "auto"),

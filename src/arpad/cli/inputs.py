@@ -53,12 +53,14 @@ class Results:
 
     def rated(self, options: dict[str, Any]) -> "arpad.Ratings":
         """Rates the results. The model and the starting ratings are taken out of the `options`."""
+        from arpad.ratings.caveats import model_line
+
         matches, initial = self.read(), options.pop("initial", None)
         if not len(matches) and initial is None:
             why = f"before {matches.cut_at}" if matches.cut_at else "with an outcome: a result, a winner or both scores"
             raise ArpadError(f"There is no match {why}. 'arpad check' shows how the columns were read.")
         ratings = arpad.rate(matches, options.pop("model"), initial=initial)
-        say(ratings.model_line())
+        say(model_line(ratings))
         return ratings
 
 

@@ -25,6 +25,7 @@ def rate(
     **options: Any,
 ) -> None:
     """The leaderboard."""
+    from arpad.ratings.caveats import model_line
     from arpad.reading.batches import Batches
     from arpad.reading.options import Options
 
@@ -32,7 +33,7 @@ def rate(
     filters = (top, min_matches, active_since, options.get("since"))
     if by := results.reading.get("by"):
         groups = arpad.rate(results.read(), by=str(by), **options)
-        lines = {label: ratings.model_line() for label, ratings in groups.items()}
+        lines = {label: model_line(ratings) for label, ratings in groups.items()}
         say(*(alike if len(alike := set(lines.values())) == 1 else [f"{by} {it}. {lines[it]}" for it in lines]))
         for label, ratings in groups.items() if output.is_table else ():
             show(harmless(f"\n{by}: {label}"), bold=True)
@@ -47,7 +48,7 @@ def rate(
     if options.keys() & {"state", "anchor"} or Batches.of(files, Options(**results.reading)):
         ratings = arpad.rate(files, **options, **results.reading)
         results.tell(ratings.matches)
-        say(ratings.model_line())
+        say(model_line(ratings))
     else:
         ratings = results.rated(options)
     if output.is_document:
@@ -65,18 +66,19 @@ def _show_leaders(ratings: "arpad.Ratings", output: Output, top: int | None, *fi
 
 def history(results: Results, output: Output, **options: Any) -> None:
     """Every match, with its forecast and rating changes."""
+    from arpad.ratings.caveats import how_changes_come
     from arpad.ratings.explanation import explanation, up_to_date
 
     ratings, name = results.rated(options), options.get("name")
-    rows, matches = arpad.history(ratings, **options), ratings.results()
+    rows, matches = arpad.history(ratings, **options), ratings.matches
     sides = views.sides_in(matches)
     if "smooth" in options:
         output.rows(rows, views.sided(views.SMOOTHED[: None if name is None else -2], sides), latest=True)
         say("+/- is one standard deviation." * (output.is_table and name is not None))
         return
     if name is not None and (output.is_table or output.is_document):
-        rows = up_to_date(rows, ratings[name], matches.last_date)
-        output.view(View("", rows, explanation(rows), ratings.explanation()), latest=True)
+        rows = up_to_date(rows, ratings[name], matches and matches.last_date)
+        output.view(View("", rows, explanation(rows), how_changes_come(ratings)), latest=True)
     else:
         output.rows(rows, views.sided(views.history(rows), sides), latest=True)
     if "in_sample" in rows.columns and rows["in_sample"].any():

@@ -27,7 +27,7 @@ from arpad.options.shared import Initial, Reading
 from arpad.ratings.inputs import ForecastModel
 from arpad.ratings.prediction import rating_of
 from arpad.ratings.rate import rated
-from arpad.ratings.ratings import Ratings
+from arpad.ratings.ratings import Ratings, basis_of
 from arpad.reading.project import takes_project
 from arpad.tables import TEAMMATES, Column
 
@@ -112,9 +112,8 @@ def picked(ratings: Ratings, players: Sequence[str], size: int | None, top: int)
 
 def _with_newcomers(ratings: Ratings, players: Sequence[str]) -> tuple[Fit, list[int], list[str]]:
     """The ratings themselves stay as they are."""
-    with ratings.lock:
-        known = ratings.fit.competitors
-        fit = replace(ratings.fit, state=ratings.fit.copy_of_state())
+    with (basis := basis_of(ratings)).lock:
+        known, fit = basis.fit.competitors, replace(basis.fit, state=basis.fit.copy_of_state())
         fit.competitors = NameIndex(known.names, known.ids, exact=known.exact)
     codes = [(fit.competitors.find(name) or fit.competitors.add(sound_name(name)))[0] for name in players]
     for code in (code for code, times in Counter(codes).items() if times > 1):

@@ -27,12 +27,13 @@ from arpad.models.fitting.classes import refuse_teams, remarks
 from arpad.official.crosstable import crosstable
 from arpad.options.declaration import among
 from arpad.options.shared import Reading
+from arpad.ratings.caveats import how_changes_come, model_line
 from arpad.ratings.details import members
 from arpad.ratings.explanation import up_to_date
 from arpad.ratings.groups import GroupRatings
 from arpad.ratings.history import Replay
-from arpad.ratings.rate import rated
-from arpad.ratings.ratings import Ratings
+from arpad.ratings.rate import rate, rated
+from arpad.ratings.ratings import Ratings, basis_of
 from arpad.ratings.views import sides_in
 from arpad.reading.fixtures import read_fixtures
 from arpad.simulation.result import Simulation
@@ -56,8 +57,9 @@ class Analysis:
         ledger: Any = None,
         rules: Any = None,
     ) -> None:
-        self.ratings, self.matches, self.model = ratings, ratings.results(), ratings.given_model
-        self.is_order_free = isinstance(self.model, OrderFree)
+        self.ratings, self.basis = ratings, basis_of(ratings)
+        self.matches, self.model = self.basis.results(), self.basis.given_model
+        self.is_order_free, self.how_changes_come = isinstance(self.model, OrderFree), how_changes_come(ratings)
         self._fixtures, self._policy, self.by, self.ledger, self.rules = fixtures, policy, by, ledger, rules
         groups = GroupRatings(ratings, by).items() if by else ()
         self.groups = {label: Analysis(each, None, policy) for label, each in groups}
@@ -98,10 +100,10 @@ class Analysis:
 
     def name(self, given: str) -> str:
         """As the table shows it."""
-        return self.ratings.fit.competitors.entry(given)[1]
+        return self.basis.fit.competitors.entry(given)[1]
 
     def members(self, side: str) -> list[str]:
-        return list(map(self.name, members(self.ratings.fit, side)))
+        return list(map(self.name, members(self.basis.fit, side)))
 
     def meetings(self, one: str, other: str) -> pl.DataFrame:
         """The matches between two competitors or pairs, as the first saw them."""
@@ -154,12 +156,12 @@ class Analysis:
 
     @cached_property
     def model_line(self) -> str:
-        return self.ratings.model_line()
+        return model_line(self.ratings)
 
     @cached_property
     def _replay(self) -> Replay:
         """An order-free model has no ratings along the way, so any other serves to list the results."""
-        return (rated(self.matches, None, None, {}, "classic") if self.is_order_free else self.ratings).replay()
+        return basis_of(rate(self.matches) if self.is_order_free else self.ratings).replay()
 
     def _can_simulate(self, **terms: Any) -> bool:
         """Find out by a single run whether these results can be simulated on these terms."""
@@ -172,7 +174,7 @@ class Analysis:
 
     def _history(self, *names: str) -> pl.DataFrame:
         with _busy_cores:
-            rows = self._replay.of(list(dict.fromkeys(map(self.ratings.fit.competitors.code, names))))
+            rows = self._replay.of(list(dict.fromkeys(map(self.basis.fit.competitors.code, names))))
         return rows.select(_RESULTS) if self.is_order_free else rows
 
 
@@ -192,7 +194,7 @@ class Dashboard:
         if own.table.is_empty():
             raise DataError("There is no match with an outcome. 'arpad check' shows how the columns were read.")
         self.matches, self.models = own.matches, [*dict.fromkeys([*catalogue.presets(), own.model.label])]
-        self._preset = cache(lambda name: analysed(rated(ratings, name, None, {}, name).hiding(ratings.hidden)))
+        self._preset = cache(lambda name: analysed(rated(ratings, name, None, {}, name).hiding(own.basis.hidden)))
         self.forecasting = own
         self.ranking = self.under("classic") if model is None and not isinstance(results, Ratings) else own
         self.ranking.is_browsed = True

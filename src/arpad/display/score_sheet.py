@@ -8,7 +8,7 @@ import numpy as np
 from arpad.engine.state import Array
 from arpad.models.scorelines.distribution import Scorelines
 from arpad.ratings.details import Side
-from arpad.ratings.ratings import Ratings
+from arpad.ratings.ratings import Ratings, basis_of
 from arpad.tables import Column, View, shares
 
 MOST_BANDS, TAIL = 8, 0.01
@@ -27,10 +27,10 @@ class ScoreSheet:
 
 def score_sheet(ratings: Ratings, home: Side, away: Side, sides: tuple[str, str], **details: Any) -> ScoreSheet | None:
     """None without scores."""
-    with ratings.lock:
-        if not ratings.fit.tally.counted().count:
+    with (basis := basis_of(ratings)).lock:
+        if not basis.fit.tally.counted().count:
             return None
-        scorelines = ratings.fit.scorelines(ratings.coded([(home, away)], **details))
+        scorelines = basis.fit.scorelines(basis.coded([(home, away)], **details))
     for _, cells in scorelines.cells(1e-10):
         scores = np.array([cells.home_score, cells.away_score])
         low, high = np.quantile(

@@ -21,6 +21,7 @@ from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import before_any_match
 from arpad.options.declaration import About
 from arpad.options.shared import Day, Reading
+from arpad.ratings.caveats import unmatched
 from arpad.ratings.inputs import inputs
 from arpad.ratings.rate import rate
 from arpad.ratings.ratings import Ratings
@@ -100,7 +101,7 @@ def fide(
     if games["rating"].null_count() == games.height:
         ways = f"rating tags, home_rating and away_rating columns, or {option('initial')}"
         raise DataError(f"Nobody has a rating. Give {ways}.", option="initial")
-    said += ratings.unmatched() + _later_tags(ratings, matches)
+    said += unmatched(ratings) + _later_tags(ratings, matches)
     if k is None:
         said.append("Unless told otherwise, each player is an adult with 30 games who has never been rated higher.")
     return FideChange(_players(ratings, model, games, initial), games.drop(_WORKING), said)

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from math import nan
 from numbers import Real
@@ -132,6 +132,17 @@ def _read(name: str, text: str) -> Any:
     return None if values.words(cell)[0] is None else checked(name, text if number is None else number)
 
 
+def outcome_of(result: Any, home_score: Any, away_score: Any) -> tuple[float, float, float]:
+    """The result and the two scores, which are NaN if there are none."""
+    first, second = value_of("home_score", home_score), value_of("away_score", away_score)
+    outcome = None if result is None else value_of("result", result)
+    if outcome is None and first is not None and second is not None:
+        outcome = 1.0 if first > second else 0.0 if first < second else 0.5
+    if outcome is None or outcome not in (0, 0.5, 1) or (first is None) != (second is None):
+        raise DataError("Give both scores, or a result such as 1, 0.5, 0, 'W' or '1-0'.", option="result", value=result)
+    return (outcome, nan, nan) if first is None else (outcome, first, second)
+
+
 def _is_missing(given: Any) -> bool:
     return given is None or (given != given if isinstance(given, float) else str(given) in ("nan", "<NA>"))
 
@@ -226,15 +237,20 @@ def coming(fit: Fit, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str
     if "context" in said and fit.model.uses.context:
         fit.contexts.entry(said["context"])
     if said:
-        for name in features_in(said).keys() - fit.terms.features.keys():
-            hint = suggest(name, fit.terms.features) or f" Rate the results with {option('features', [name])}."
-            raise DataError(f"The ratings have no feature {name!r}.{hint}", option="features", value=name)
+        check_features(fit, features_in(said))
     if "spread" in said and isinstance(fit.model, OrderFree):
         why = f"{fit.model.label} forecasts results, not scores. Use {option('model', 'auto')}."
         raise DataError(why, option="spread")
     if "spread" in said and not fit.state.shared[field.SCORED]:
         raise DataError(f"{option('spread')} needs results with scores, to forecast a margin from.", option="spread")
     return said, row_of(fit, said)
+
+
+def check_features(fit: Fit, names: Iterable[str]) -> None:
+    """Raises `DataError` if any of these is not a feature that the fit has learned."""
+    for name in (name for name in names if name not in fit.terms.features):
+        hint = suggest(name, fit.terms.features) or f" Rate the results with {option('features', [name])}."
+        raise DataError(f"The ratings have no feature {name!r}.{hint}", option="features", value=name)
 
 
 def with_details(fit: Fit, rows: pl.DataFrame, **given: Any) -> pl.DataFrame:

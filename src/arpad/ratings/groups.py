@@ -12,7 +12,8 @@ from arpad.matches.table import Matches
 from arpad.options.keywords import checked
 from arpad.options.shared import Filters
 from arpad.ratings import views
-from arpad.ratings.ratings import Ratings
+from arpad.ratings.live.basis import Basis
+from arpad.ratings.ratings import Ratings, basis_of, resting_on
 from arpad.tables import Column, Tabular, View
 
 GROUP_LIMIT = 500
@@ -23,11 +24,10 @@ class GroupRatings(Mapping[str, Ratings], Tabular):
     """The `Ratings` of each value of the column `by`, as if its matches were the only ones."""
 
     def __init__(self, whole: Ratings, by: str) -> None:
-        self.by, self._groups = by, {}
-        for label, matches in _split(whole.results(), by):
-            fit = whole.given_model.fit(matches, whole.initial)
-            self._groups[label] = Ratings.of(fit, whole.given_model, matches, whole.initial)
-            self._groups[label].hidden, self._groups[label].since = whole.hidden, whole.since
+        self.by, self._groups, basis = by, {}, basis_of(whole)
+        for label, matches in _split(basis.results(), by):
+            own = Basis(basis.given_model.fit(matches, basis.initial), basis.given_model, matches, basis.initial)
+            own.hidden, own.since, self._groups[label] = basis.hidden, basis.since, resting_on(own)
         self._labels = {fold(label): label for label in self._groups}
 
     def __getitem__(self, value: str) -> Ratings:

@@ -1,13 +1,16 @@
 """Refuses a forecast that would know its own result, or a later one."""
 
 import datetime as dt
+from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
 from arpad.errors import DataError, option
-from arpad.matches.calendar import date_of
+from arpad.matches.calendar import as_date, date_of
 from arpad.matches.table import Matches
 from arpad.models.fitting.fit import Fit
+from arpad.ratings.details import Side, sides_of, value_of
 from arpad.ratings.fixtures import listed_in, members_of
 
 
@@ -28,15 +31,17 @@ def refuse_past(fit: Fit, rows: pl.DataFrame, listed: Matches) -> None:
         )  # fmt: skip
 
 
-def refuse_played(matches: Matches, competitors: list[int], date: dt.date) -> None:
-    """A forecast for a given date may know neither its own result nor one that may have come later."""
-    last = matches.last_days.to_frame().max().item() if matches.has("date") else dt.date.min
+def refuse_played(fit: Fit, matches: Matches | None, pairs: Sequence[tuple[Side, Side]], given: Any) -> None:
+    """A forecast for a `given` date may know neither its own result nor one that may have come later."""
+    day = value_of("date", given) if given else None
+    if matches is None or day is None or not 0 <= day - fit.day <= 366 or matches.has_races:
+        return
+    date, last = as_date(given), matches.last_days.to_frame().max().item() if matches.has("date") else dt.date.min
     if date > last:
         return
     near = matches.played.filter(matches.last_days >= date)
-    if date < last or sorted(competitors) in near.select(members_of(near)).to_series().to_list():
+    met = near.select(members_of(near)).to_series().to_list()
+    if date < last or any(sorted(code for side in sides_of(fit, *pair) for code, _ in side) in met for pair in pairs):
         what = f"results that may be as late as {last}" if date < last else "the result of that match"
-        advice = f"Use {option('as_of', str(date))} to forecast it as of that morning."
-        raise DataError(
-            f"The ratings hold {what}, so they cannot forecast {date}. {advice}", option="as_of", value=date
-        )
+        why = f"so they cannot forecast {date}. Use {option('as_of', str(date))} to forecast it as of that morning."
+        raise DataError(f"The ratings hold {what}, {why}", option="as_of", value=date)

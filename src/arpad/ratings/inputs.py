@@ -8,7 +8,7 @@ from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.options.declaration import About
-from arpad.ratings.ratings import Ratings
+from arpad.ratings.ratings import Ratings, basis_of
 from arpad.reading.read import read
 
 RankingModel = Annotated[ModelLike | None, About("A preset or a TOML file; by default, classic.", default="classic")]
@@ -21,10 +21,7 @@ def inputs(
 ) -> tuple[Matches, Model, Any]:
     """The matches, the model and the starting ratings. `Ratings` bring their own of each."""
     if isinstance(results, Ratings):
-        default, initial, results = (
-            results.given_model,
-            results.initial if initial is None else initial,
-            results.results(),
-        )
+        basis = basis_of(results)
+        default, initial, results = basis.given_model, basis.initial if initial is None else initial, basis.results()
     chosen = catalogue.model(model or default)
     return read(results, **reading), chosen, initial

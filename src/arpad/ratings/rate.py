@@ -21,8 +21,9 @@ from arpad.ratings.batched import in_batches
 from arpad.ratings.details import Coming, Occasion, Side
 from arpad.ratings.groups import GroupRatings
 from arpad.ratings.inputs import ForecastModel, RankingModel, inputs
+from arpad.ratings.live.basis import Basis
 from arpad.ratings.races import refuse_details
-from arpad.ratings.ratings import Ratings, load
+from arpad.ratings.ratings import Ratings, basis_of, load, resting_on
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.options import Options
 from arpad.reading.project import takes_project
@@ -76,10 +77,10 @@ def rate(
     if by is None and since is None and not isinstance(results, Ratings | Matches):
         results, chosen = flat([results]), catalogue.model(model or "classic")
         if fit := in_batches(results, chosen, initial, Options(**reading)):
-            return Ratings.of(fit, chosen, None).hiding(hide)
+            return resting_on(Basis(fit, chosen, None)).hiding(hide)
     ratings = rated(results, model, initial, reading if by is None else reading | {"by": by}, "classic", keep_history)
     ratings = ratings if hide is None else ratings.hiding(hide)
-    ratings.since = since or ratings.since
+    basis_of(ratings).since = since or basis_of(ratings).since
     return ratings if by is None else GroupRatings(ratings, by)
 
 
@@ -95,7 +96,7 @@ def rated(
     if isinstance(results, Ratings) and model is None and initial is None and not reading:
         return results
     matches, chosen, initial = inputs(results, model, initial, reading, default)
-    return Ratings.of(chosen.fit(matches, initial), chosen, matches, initial, keep_history=keep_history)
+    return resting_on(Basis(chosen.fit(matches, initial), chosen, matches, initial, keep_history))
 
 
 def _continued(

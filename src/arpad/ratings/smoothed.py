@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from arpad.errors import DataError
+from arpad.errors import DataError, option
+from arpad.matches.races import refuse_races
 from arpad.matches.table import SIDES, columns_of
 from arpad.models.fitting.fit import Fit
 from arpad.models.fitting.logs import side_means
@@ -18,6 +19,7 @@ def smoothed_history(fit: Fit, rows: pl.DataFrame, competitors: Sequence[int]) -
     """A row for each match or, with `competitors`, for each of theirs in turn."""
     from arpad.models.bradley_terry.smoothing import smoothed  # SciPy is slow to import.
 
+    refuse_races(rows, option("smooth", True))
     if rows.is_empty():
         raise DataError("There is no match with an outcome.")
     ratings, deviations, drift = smoothed(columns := columns_of(rows))

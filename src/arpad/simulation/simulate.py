@@ -10,11 +10,13 @@ from arpad.errors import ArpadError, counted, option
 from arpad.matches.calendar import DateLike, as_date, date_of
 from arpad.matches.quotes import column
 from arpad.matches.table import Matches
+from arpad.models.fitting.fit import Fit
 from arpad.options.declaration import About, among
 from arpad.options.shared import Day, File, Fixtures, Initial, Reading, Texts
+from arpad.ratings import caveats
 from arpad.ratings.inputs import ForecastModel, inputs
 from arpad.ratings.rate import rated
-from arpad.ratings.ratings import Ratings
+from arpad.ratings.ratings import Ratings, basis_of
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.project import takes_project
 from arpad.simulation.bracket import Bracket, up_to_tournament
@@ -77,11 +79,12 @@ def simulate(
         whole, model, initial = inputs(results, model, initial, reading, "auto")
         results, reading = up_to_tournament(whole, kaggle_season), {}
     ratings = rated(results, model, initial, reading, "auto")
-    fit, details = ratings.fit, dict[str, object](context=context)
-    matches = ratings.results() if bracket is None or start else ratings.so_far()
+    basis = basis_of(ratings)
+    fit, details = basis.fit, dict[str, object](context=context)
+    matches = basis.results() if bracket is None or start else basis.so_far()
     matches = matches and matches.without_races("Simulation")
     if bracket is None and matches is not None:
-        listed = ratings.coded(coming := read_fixtures(fixtures, reading, matches))
+        listed = basis.coded(coming := read_fixtures(fixtures, reading, matches))
         if isinstance(coming, Matches):
             refuse_strangers(fit, coming)
         current = current_season(fit, matches, listed, season, len(found.stage) > 1)
@@ -92,7 +95,7 @@ def simulate(
         # Where the results give each match's length, a match of five sets is one result and not a series.
         details["best_of"] = best_of if best_of > 1 and fit.has_lengths and ratings.model.uses.best_of else None
         found = _from(_in_series(found, best_of, not details["best_of"], upper_at_home), start)
-        schedule = _bracket(ratings, tree, found, matches, kaggle_season)
+        schedule = _bracket(fit, tree, found, matches, kaggle_season)
         if best_of > 1:
             schedule.remarks[:0] = [
                 f"Each tie is {'one match' if details['best_of'] else 'a series'}, the best of {best_of}."
@@ -114,7 +117,7 @@ def simulate(
     labels = fit.calendar.labels_through(current) if fit.calendar.labels and schedule.sides.groups else None
     which = f", for season {labels[current]}" if labels and not found.start else ""
     remarks = [f"Rules: {found.name}{which}."] * bool(rules) + schedule.remarks
-    remarks += [f"A lot stands in for {found.left_to_lot}."] * bool(found.left_to_lot) + ratings.remarks()
+    remarks += [f"A lot stands in for {found.left_to_lot}."] * bool(found.left_to_lot) + caveats.remarks(ratings)
     return Simulation(ratings.model, runner.runs, about, remarks, competition, counts, focus, goal)
 
 
@@ -142,8 +145,8 @@ def _in_series(rules: Rules, best_of: int, is_series: bool, upper_at_home: bool)
     return replace(rules, stage={"round": replace(rules.first, venues=venues)})
 
 
-def _bracket(ratings: Ratings, tree: Tree, rules: Rules, matches: Matches | None, season: str | None) -> Schedule:
-    bracket = Bracket(tree, ratings.fit, rules)
+def _bracket(fit: Fit, tree: Tree, rules: Rules, matches: Matches | None, season: str | None) -> Schedule:
+    bracket = Bracket(tree, fit, rules)
     if matches is not None and (season or rules.start):
         bracket.respect(matches, season)
     return bracket.schedule

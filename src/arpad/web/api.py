@@ -70,7 +70,7 @@ def routes(watcher: Watcher) -> APIRouter:
         lost = list(map(str, now.lost))
         if (loaded := now.loaded) is None:
             return reply(Status(now.version, now.error, None, None, None, lost))
-        ranking, forecasting = (each.ratings.model_line() for each in (loaded.ranking, loaded.forecasting))
+        ranking, forecasting = (each.model_line for each in (loaded.ranking, loaded.forecasting))
         return reply(Status(now.version, now.error, loaded.matches.summary(), ranking, forecasting, lost))
 
     @api.get("/ratings", response_model=Page)

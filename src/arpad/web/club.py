@@ -107,7 +107,7 @@ def _readable(club: Club) -> Book:
 
 def pages(club: Club | None) -> dict[str, Callable[[PageRequest, Any], Answer]]:
     def teams(request: PageRequest, asked: Teams) -> Answer:
-        names = by_latest_result(request.analysis, [*request.analysis.ratings.hidden])
+        names = by_latest_result(request.analysis, [*request.analysis.basis.hidden])
         found = or_why_not(lambda: asked.answer(request.analysis)) if asked.names else None
         return {"names": names, "found": found}
 

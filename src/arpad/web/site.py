@@ -117,7 +117,7 @@ def leaderboard(request: PageRequest, asked: questions.Leaders) -> Answer:
 
     rows, is_front = asked.answer(request.analysis), asked == questions.Leaders(model=asked.model, group=asked.group)
     leaders = request.analysis.history(*rows["name"].head(5)) if is_front and rows.height else None
-    hint = request.analysis.ratings.fit.competitors.hint(asked.search) if asked.search and rows.is_empty() else ""
+    hint = request.analysis.basis.fit.competitors.hint(asked.search) if asked.search and rows.is_empty() else ""
     return {"rows": rows, "page": asked.of(rows), "sorting": sorting, "leaders": leaders, "hint": hint}
 
 
@@ -257,7 +257,7 @@ def routes(watcher: Watcher, pages: dict[str, Callable[[PageRequest, Any], Answe
             raise ArpadError(questions.refusal(error)[0]) from None
         analysis = asked.analysis(dashboard := watcher.now.dashboard)
         view = analysis.ratings.view(**asked.filters(analysis))
-        caption = f"{analysis.ratings.caption()} {asked.in_words(analysis)}"
+        caption = f"{analysis.basis.caption()} {asked.in_words(analysis)}"
         content = document(replace(view, caption=caption, table=asked.answer(analysis)), kind, dashboard.title)
         headers = {"content-disposition": f'attachment; filename="leaderboard.{kind}"'}
         return Response(content, headers=headers, media_type="application/octet-stream")

@@ -8,8 +8,8 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.matches.table import SIDES
+from arpad.ratings.live.basis import described
 from arpad.ratings.live.journal import ChangedError, Journal, prints_of
-from arpad.ratings.live.recording import described
 
 
 class Comparison(NamedTuple):

@@ -8,15 +8,16 @@ import numpy as np
 import polars as pl
 
 from arpad.engine.state import NO_CONTEXT, NOBODY, Array
-from arpad.errors import DataError
 from arpad.matches.calendar import date_of
 from arpad.options.keywords import documented
 from arpad.ratings import races
 from arpad.ratings.details import RaceDetails, Side
-from arpad.ratings.live.recording import RETRIED, Recorder, check_name, logger
+from arpad.ratings.live.recording import Recorder, check_name
 
 
 class RaceRecorder(Recorder):
+    """The part of `Ratings` that records one race at a time."""
+
     @documented
     def record_race(
         self,
@@ -32,8 +33,8 @@ class RaceRecorder(Recorder):
         For ties, give each entrant's place; None is one who did not finish. `features` has a value for each entrant, as
         in `{"team": [...], "grid": [...]}`.
         """
-        with self.lock:
-            sides = races.sides_in(self.fit, order)
+        with self._lock:
+            sides = races.sides_in(self._fit, order)
             marks = races.marks_of(places, len(sides))
             races.refuse_details(**{name: value for name, value in details.items() if name not in races.DETAILS})
             if len(sides) == 2:
@@ -44,22 +45,18 @@ class RaceRecorder(Recorder):
     def _record_entries(
         self, sides: list[Sequence[Any]], marks: Array, features: Mapping[str, Any], id: object, details: RaceDetails
     ) -> dict[str, float]:
-        fit, said, order = self.fit, self._checked(details, (), ()), np.argsort(marks, kind="stable")
+        fit, said, order = self._fit, self._checked(details, (), ()), np.argsort(marks, kind="stable")
         for name in (name for side in sides for name in side):
             check_name(name)
         sides, marks = [sides[place] for place in order], marks[order]
-        told = repr(
-            [(sorted(map(fit.competitors.key, side)), mark) for side, mark in zip(sides, marks.tolist(), strict=True)]
-        )
-        told = f"race {zlib.crc32(told.encode())}"
-        if id is not None and (earlier := self.journal().ids.get(str(id))) is not None:
-            if earlier[0] != told:
-                raise DataError(f"The id {id!r} has been recorded, with another race or match.", option="id", value=id)
-            logger.warning(RETRIED.format(str(id)))
-            return dict(earlier[1])
+        placed = [
+            (sorted(map(fit.competitors.key, side)), mark) for side, mark in zip(sides, marks.tolist(), strict=True)
+        ]
+        told, journal = f"race {zlib.crc32(repr(placed).encode())}", self._basis.journal()
+        if id is not None and str(id) in journal.ids:
+            return self._retried(str(id), told, "another race or match")
         trial = races.entries(fit, [[NOBODY % 2**32]] * len(sides), marks, features, order)
         fit.terms.given(fit.classified(trial))  # Nothing changes until all is known to be sound.
-        self.journal()
         teams = [[fit.competitors.find(name) or self._create(name) for name in side] for side in sides]
         row = self._enter(said, 0, 0)[1]
         rows = races.entries(fit, [[code for code, _ in side] for side in teams], marks, features, order).with_columns(
@@ -69,8 +66,9 @@ class RaceRecorder(Recorder):
             context=pl.lit(None if row["context"] == NO_CONTEXT else row["context"], pl.Int32),
         )
         fit.play(rows)
-        self._note(rows, ids=[None if id is None else str(id)] * rows.height)
+        self._last = None, None, None
+        self._basis.note(rows, ids=[None if id is None else str(id)] * rows.height)
         changes = {name: float(fit.state.careers["change"][code]) for side in teams for code, name in side}
         if id is not None:
-            self._journal.remember(str(id), told, dict(changes), len(fit.competitors))
+            journal.remember(str(id), told, dict(changes), len(fit.competitors))
         return changes
