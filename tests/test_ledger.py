@@ -47,10 +47,10 @@ HAND_WORKED = [
     (OWLS, "score,,1-2", "lost", -10),
     (FOXES, "result,,home", "lost", -10),
     (FOXES, "result,,draw", "won", 15),
-    (FOXES, "moneyline,,home", "won", 15),
+    (FOXES, "moneyline,,home", "lost", -10),
     (FOXES, "draw no bet,,home", "push", 0),
-    (FOXES, "handicap,-0.5,home", "won", 15),
-    (FOXES, "total,4.5,over", "won", 15),
+    (FOXES, "handicap,-0.5,home", "lost", -10),
+    (FOXES, "total,4.5,over", "lost", -10),
     ("2024-03-09,Moles,Owls", "total,2.5,over", "void", 0),
     ("2024-03-03,Foxes FC,Owls", "score,,1-2", "won", 15),
     ("2024-03-02,Foxes,Owls", "handicap,0.75,away", "half-won", 7.5),
@@ -63,16 +63,16 @@ def rows_of(path, **format):
 
 def test_every_market_settles_as_worked_by_hand(write):
     ledger = write(HEADER + "".join(f"{match},Shop,{bet},2.5,10,,,\n" for match, bet, *_ in HAND_WORKED), "bets.csv")
-    settlement = arpad.settle(ledger, write(RESULTS))
+    settlement = arpad.settle(ledger, write(RESULTS), sport="football")
     assert [(row["status"], float(row["profit"])) for row in rows_of(ledger)] == [case[2:] for case in HAND_WORKED]
     totals = settlement.profits.filter(by="market", group="total").row(0, named=True)
-    assert (totals["bets"], totals["turnover"], totals["profit"]) == (6, 60, 40)
+    assert (totals["bets"], totals["turnover"], totals["profit"]) == (6, 60, 15)
     before = ledger.read_bytes()
     assert (arpad.settle(ledger, write(RESULTS)).newly_settled, ledger.read_bytes()) == (0, before)
 
 
 def test_bets_on_normal_time_are_not_settled_on_the_score_after_extra_time(write):
-    bets = ["handicap,-0.25,home", "total,4.5,over"]
+    bets = ["handicap,-0.25,home", "total,2.5,over"]
     text = HEADER.replace("\n", ",terms\n") + "".join(f"{FOXES},Shop,{bet},2,10,,,,normal time\n" for bet in bets)
     table = arpad.settle(write(text, "bets.csv"), write(RESULTS)).table()
     assert table["status"].to_list() == ["half-lost", "open"]

@@ -192,8 +192,6 @@ def test_bets_on_a_field_are_joint_kelly_and_a_fair_book_gets_none():
     assert arpad.backtest(past, "classic").summary["bets"] == 0
     coming = {"date": dt.date(2020, 3, 25), "event": "Next", "name": ["N0", "N1", "N2", "N3"], "sharp": [4.0] * 4}
     rows = pl.concat([past, pl.DataFrame(coming | {"odds": [4.6, 4.4, 3.0, 3.0]})], how="diagonal_relaxed")
-    with pytest.raises(arpad.DataError, match="two sides"):
-        arpad.bet(rows, bankroll=1, model="classic", record="bets.csv")
     level = arpad.Elo(k=0.001)
     bets = arpad.bet(rows, bankroll=1000, model=level, weight=0, fraction=1, match_cap=1, day_cap=1).table()
     reserve = 0.5 / (1 - 1 / 4.6 - 1 / 4.4)

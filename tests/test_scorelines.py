@@ -11,7 +11,7 @@ from pytest import approx
 from scipy import stats
 
 import arpad
-from arpad.matches.markets import settled
+from arpad.matches.markets import MARKETS
 
 
 def played(score, matches=1500, sides=10, seed=0):
@@ -196,7 +196,8 @@ def test_an_adjustment_is_worth_its_points_for_that_match_alone(model):
     ],
 )
 def test_bets_settle_as_books_settle_them(market, outcome, line, score, share):
-    assert settled(market, outcome, line, *score, (np.sign(score[0] - score[1]) + 1) / 2) == share
+    won, lost = MARKETS[market].shares(outcome, line, *np.array(score), (np.sign(score[0] - score[1]) + 1) / 2)
+    assert won - lost == share
 
 
 def test_the_command_lists_each_outcome(run):

@@ -1,11 +1,11 @@
 from . import models as models
+from .betting.account import Settlement as Settlement
 from .betting.backtest import Backtest as Backtest
 from .betting.backtest import backtest as backtest
 from .betting.bet import bet as bet
 from .betting.bets import Bets as Bets
 from .betting.kelly import kelly as kelly
 from .betting.policy import Policy as Policy
-from .betting.settle import Settlement as Settlement
 from .betting.settle import settle as settle
 from .calculator import calc as calc
 from .calculator import expected_score as expected_score
@@ -34,6 +34,7 @@ from .matches.odds.notation import format_odds as format_odds
 from .matches.odds.vig import devig as devig
 from .matches.odds.vig import hold as hold
 from .matches.odds.vig import overround as overround
+from .matches.sports import Sport as Sport
 from .matches.table import Matches as Matches
 from .models.adaptive.model import Adaptive as Adaptive
 from .models.bradley_terry.model import BradleyTerry as BradleyTerry

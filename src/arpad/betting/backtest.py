@@ -1,6 +1,7 @@
 """`arpad.backtest`: what `bet` would have done, day by day."""
 
 import datetime as dt
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Unpack
@@ -10,12 +11,12 @@ import polars as pl
 
 from arpad.betting import decision, luck
 from arpad.betting.boards import boards_of, closing_value
-from arpad.betting.markets import lacking
+from arpad.betting.markets import HIDDEN, lacking
 from arpad.betting.policy import Policy, check_bankroll
-from arpad.betting.settlement import Endings, decided, gain, statuses
+from arpad.betting.settlement import OPEN, SETTLED_BY, VOID, after_net_commission, decided, gain, market_numbers
 from arpad.betting.track_record import TrackRecord, track_record
 from arpad.engine.state import Array
-from arpad.errors import DataError
+from arpad.errors import DataError, counted, option
 from arpad.evaluation import leaks, periods
 from arpad.matches.races import numbers
 from arpad.matches.table import Matches, columns_of
@@ -67,24 +68,32 @@ class Backtest(Tabular):
         valued = decision.with_value(decision.best_prices(offers, record.weighting, policy, every_match=False), policy)
         days = columns_of(rows).day if self.matches.has("date") else numbers(rows)
         bets = decision.staked(valued, record.scorelines, days, policy)
-        row, shares = bets["row"].to_numpy(), decided(bets, Endings.of(rows[bets["row"]]))
-        gains, known = gain(shares, bets["net_odds"].to_numpy()), np.searchsorted(row, record.day_starts[row])
-        stakes, bankrolls = self._compounded(bets["fraction"].to_numpy(), gains, bets["day"].to_numpy(), known)
+        row, shares = bets["row"].to_numpy(), decided(bets, rows.select(SETTLED_BY)[bets["row"]], self.matches.sport)
+        gains, known = gain(*shares[:2], bets["odds"].to_numpy()), np.searchsorted(row, record.day_starts[row])
+        stakes, profits, bankrolls = self._compounded(bets, gains, known)
+        status = shares.statuses().fill_null(VOID).set(pl.Series(shares.needs_sport), OPEN)
         value = closing_value(bets.with_columns(pl.col("row") + record.first), self._closing)
-        bets = bets.with_columns(*value, statuses(shares), stake=stakes, profit=stakes * gains, bankroll=bankrolls)
+        bets = bets.with_columns(*value, status, stake=stakes, profit=profits, bankroll=bankrolls)
         more = "fraction", "stake", "profit", "bankroll", "status", *value.columns
         table = decision.described(bets.filter(pl.col("stake") > 0), self.matches.named(rows), *more)
         return table.select(*_LEDGER, pl.exclude(_LEDGER))
 
-    def _compounded(self, shares: Array, gains: Array, days: Array, settled: Array) -> tuple[Array, Array]:
-        """Each bet's stake, and the bankroll after its day. `settled` counts the bets decided when it is made."""
-        stakes, money = np.zeros(len(shares)), np.full(len(shares) + 1, float(self.bankroll))
+    def _compounded(self, bets: pl.DataFrame, gains: Array, settled: Array) -> tuple[Array, Array, Array]:
+        """Each bet's stake and profit, and the bankroll after its day. `settled` counts the bets decided before it."""
+        shares, days, rates = (bets[name].to_numpy() for name in ("fraction", "day", "commission"))
+        markets, has_commission = market_numbers(bets.with_columns(contest="first_row")), rates.any()
+        (stakes, profits), money = np.zeros((2, len(bets))), np.full(len(bets) + 1, float(self.bankroll))
         starts, stops = np.searchsorted(days, days), np.searchsorted(days, days, "right")
         for start in np.unique(starts):
             today, free = slice(start, stops[start]), money[settled[start]] - stakes[settled[start] : start].sum()
             stakes[today] = self.policy.rounded(shares[today] * free)
-            money[start + 1 : stops[start] + 1] = money[start] + np.cumsum(stakes[today] * gains[today])
-        return stakes, money[stops]
+            profits[today] = stakes[today] * gains[today]
+            if has_commission:
+                profits[today] = after_net_commission(
+                    profits[today], rates[today], markets[today] - markets[today].min()
+                )
+            money[start + 1 : stops[start] + 1] = money[start] + np.cumsum(profits[today])
+        return stakes, profits, money[stops]
 
     @cached_property
     def model_alone(self) -> "Backtest":
@@ -150,9 +159,18 @@ class Backtest(Tabular):
         bets, low, high = (self.summary[name] for name in ("bets", "roi_low", "roi_high"))
         if self._record.has_leak:
             return f"Nothing was staked. The model {leaks.WARNING}"
-        if not bets:
-            return "No bet had enough of an edge, so nothing was staked."
-        return luck.verdict(bets, self.summary["profit"], low, high)
+        said = "No bet had enough of an edge, so nothing was staked."
+        return " ".join([luck.verdict(bets, self.summary["profit"], low, high) if bets else said, *self._unsettled()])
+
+    def _unsettled(self) -> Iterator[str]:
+        """Yield a sentence on each kind of bet that the results could not settle."""
+        if count := (self.ledger["status"] == OPEN).sum():
+            why = "as the sport's rules would decide them"
+            yield f"{counted(int(count), 'bet is', 'bets are')} left open, {why}. Give {option('sport')}."
+        markets = self._record.markets
+        if count := len(np.unique(markets.row[markets.objections[HIDDEN]])):
+            passed = f"Prices on normal time are passed over in {counted(count, 'match', 'matches')}"
+            yield f"{passed}, as {HIDDEN}. A column called overtime would mark the matches that went on."
 
 
 @takes_project

@@ -13,20 +13,21 @@ from arpad.betting import decision
 from arpad.betting.bets import PLACED, Bets
 from arpad.betting.blend import Weighting
 from arpad.betting.boards import boards_of, sharpest
-from arpad.betting.ledger import COLUMNS, EXTRAS, OPEN, Ledger, editing, meetings, named, placed_on
+from arpad.betting.desk import Desk
+from arpad.betting.draws import Draws
+from arpad.betting.ledger import Ledger, editing
 from arpad.betting.markets import Offers, lacking, markets
 from arpad.betting.policy import Policy, check_bankroll
-from arpad.betting.settle import settle
-from arpad.betting.settlement import Draws
 from arpad.betting.track_record import LEAK, TrackRecord, track_record
 from arpad.engine.state import UNDATED, Array
 from arpad.engine.workers import together
 from arpad.errors import ArpadError, DataError, option
-from arpad.matches.joining.pairing import schedule
+from arpad.matches.joining.schedule import meeting_sides, optional
 from arpad.matches.listing import Listing, last_played
 from arpad.matches.quotes import column
-from arpad.matches.races import refuse_races, without_races
-from arpad.matches.table import SIDES, Matches, columns_of, seats
+from arpad.matches.races import are_first, numbers
+from arpad.matches.sports import Sport
+from arpad.matches.table import Matches, columns_of
 from arpad.models.catalogue import ModelLike
 from arpad.models.model import Model
 from arpad.options.declaration import About, among
@@ -36,8 +37,6 @@ from arpad.ratings.rate import rated
 from arpad.ratings.ratings import Ratings, basis_of
 from arpad.reading.fixtures import read_fixtures
 from arpad.reading.project import takes_project
-from arpad.reading.sources.source import file_error
-from arpad.tables import TEAMMATES
 
 logger = logging.getLogger("arpad")
 
@@ -70,32 +69,34 @@ def bet(
     policy, reading = (policy or Policy()).taking(options), among(options, Reading)
     ratings, past = _with_record(results, model, initial, reading, policy)
     fixtures = read_fixtures(fixtures, reading, ratings.matches)
-    matches, rows = basis_of(ratings).so_far(), basis_of(ratings).coded(fixtures)
-    if ledger is not None or record is not None:
-        refuse_races(rows, "The ledger")
+    basis = basis_of(ratings)
+    matches, rows = basis.so_far(), basis.coded(fixtures)
     source = fixtures if isinstance(fixtures, Matches) else matches
     listing = source.listing if source is not None else Listing()
-    bets = _priced(ratings, past, rows, listing, bankroll, policy)
+    sport = next((each.sport for each in (source, matches) if each is not None and each.sport), None)
+    bets = _priced(ratings, past, rows, listing, sport, bankroll, policy)
+    if ledger is None and record is None:
+        return bets
+    coming = bets.fixtures.with_columns(*rows.select("^(start|utc_offset|event)$"))
+    desk = Desk(coming, np.flatnonzero(are_first(rows))[numbers(rows)], matches, listing, sport)
     if record is None:
-        return bets if ledger is None else _beside(bets, Ledger.read(ledger), listing, matches)
+        return desk.beside(bets, Ledger.read(ledger or ""))
     with editing(record, may_be_new=True) as opened:
-        bets = _beside(
-            replace(bets, policy=replace(policy, round_to=policy.round_to or 0.01)), opened, listing, matches
-        )
-        table = bets.prices.drop_nulls("stake")
-        if matches is not None and table["date"].has_nulls():
-            numbers = meetings(_schedule(bets, matches))["meeting"].gather(table["row"])
-            table = table.with_columns(meeting=pl.when(pl.col("date").is_null()).then(numbers))
-        sides = {side: pl.concat_str(seats(table, side), separator=TEAMMATES, ignore_nulls=True) for side in SIDES}
-        table = table.with_columns(**sides, status=pl.lit(OPEN))
-        opened.add(table.select(name for name in (*COLUMNS, *EXTRAS, "meeting") if name in table.columns))
+        bets = desk.beside(replace(bets, policy=replace(policy, round_to=policy.round_to or 0.01)), opened)
+        opened.add(desk.entries(bets))
     return replace(bets, recorded_in=str(record))
 
 
 def _priced(
-    ratings: Ratings, record: TrackRecord | None, rows: pl.DataFrame, listing: Listing, bankroll: float, policy: Policy
+    ratings: Ratings,
+    record: TrackRecord | None,
+    rows: pl.DataFrame,
+    listing: Listing,
+    sport: Sport | None,
+    bankroll: float,
+    policy: Policy,
 ) -> Bets:
-    matches, quotes = basis_of(ratings).so_far(), listing.of(rows)
+    fit, matches, quotes = basis_of(ratings).fit, basis_of(ratings).so_far(), listing.of(rows)
     if matches is not None and matches.cut_at is not None:
         quotes = quotes.filter((pl.col("time").dt.date() <= matches.cut_at).fill_null(True))
     policy.check_books(quotes["book"].unique().to_list())
@@ -106,14 +107,14 @@ def _priced(
         raise DataError(
             f"No fixture has a price. {lacking(boards, closing.clear(), policy)} {others}", option="fixtures"
         )
-    forecasts, days = basis_of(ratings).fit.forecast(rows), columns_of(rows).day
-    draws = Draws(column(forecasts, "p_draw"), np.zeros(len(rows)))  # All that saved ratings remember.
+    forecasts, days, none = fit.forecast(rows), columns_of(rows).day, np.zeros(len(rows), bool)
+    draws = Draws(sport, column(forecasts, "p_draw"), none, none)  # All that saved ratings remember.
     if matches is not None:
-        draws = Draws.before(matches.played, np.full(len(rows), len(matches)))
-    scorelines = basis_of(ratings).fit.scorelines(rows, forecasts)
+        draws = Draws.before(matches.played, np.full(len(rows), len(matches)), rows.drop("result", strict=False), sport)
+    scorelines = fit.scorelines(rows, forecasts)
     previous = last_played(rows, matches.played if matches else pl.DataFrame())
     found = markets(Offers.among(boards, draws, previous, policy), scorelines, policy)
-    found = found.of_races(rows).objecting(_untimely(rows, priced, days, basis_of(ratings).fit.day))
+    found = found.of_races(rows).objecting(_untimely(rows, priced, days, fit.day))
     found = found.objecting({LEAK: np.full(len(rows), bool(record and record.has_leak))})
     weighting = (record.weighting if record else Weighting.fitted({}, np.zeros(1))).latest(len(rows))
     prices = decision.best_prices(found, weighting, policy)
@@ -154,7 +155,8 @@ def _untimely(rows: pl.DataFrame, priced_rows: Array, days: Array, latest: int) 
     meeting = pl.struct(
         day=pl.Series(days),
         priced=pl.Series(priced),
-        who=pl.concat_list(seats(rows)).list.sort(),
+        who=meeting_sides(rows),
+        start=optional(rows, "start", pl.Datetime),
         event=pl.coalesce("^event$", None),
     )
     return {
@@ -162,30 +164,3 @@ def _untimely(rows: pl.DataFrame, priced_rows: Array, days: Array, latest: int) 
         "too far ahead": days > first_day + HORIZON_DAYS,
         "it is listed twice": ~rows.select(meeting.is_first_distinct()).to_series().to_numpy(),
     }
-
-
-def _schedule(bets: Bets, matches: Matches | None) -> pl.DataFrame:
-    """The fixtures; and then the results, so that a bet on an earlier meeting is not taken for one on a fixture."""
-    return pl.concat([schedule(bets.fixtures), *([schedule(matches.played, matches.names)] if matches else [])])
-
-
-def _beside(bets: Bets, ledger: Ledger, listing: Listing, matches: Matches | None) -> Bets:
-    written, ours = ledger.bets(listing.date_order, listing.odds_format), _schedule(bets, matches)
-    for number, fault in written.filter(pl.col("fault").is_in(["stake", "date"]), status=OPEN)[
-        "number", "fault"
-    ].rows():
-        raise file_error(ledger.name, f"the {fault} of this open bet cannot be read.", number)
-    unread = pl.format("is open, and its stake counts, but its {} cannot be read", "fault")
-    for sentence in named(ledger.name, written.filter(status=OPEN), unread):
-        logger.warning(sentence)
-    placed = now = placed_on(written, ours, listing.aliases)
-    if matches and not without_races(matches.played).is_empty() and OPEN in written["status"]:
-        now = settle(ledger.name, matches, write=False).table()
-    placed = placed.with_columns(
-        row=pl.when(pl.col("row") < len(bets.fixtures)).then("row"),
-        is_open=now["status"] == OPEN,
-        is_decided=now["status"] != placed["status"],
-    )
-    date = pl.coalesce(bets.fixtures["date"].gather(placed["row"]), "date")
-    placed = placed.with_columns(day=date.cast(pl.Int32).fill_null(UNDATED))
-    return replace(bets, _placed=placed.select(*PLACED).cast(pl.Schema(PLACED)))

@@ -13,31 +13,29 @@ from arpad.betting.policy import Policy, check_bankroll
 from arpad.betting.track_record import LEAK
 from arpad.errors import counted
 from arpad.evaluation import leaks
+from arpad.matches.markets import MARKETS
 from arpad.models.model import Model
 from arpad.ratings.views import AWAY, DATE, HOME, side
 from arpad.tables import TEAMMATES, Column, Row, Tabular, View
 
-PLACED: dict[str, type[pl.DataType]] = {"row": pl.Int64, "day": pl.Int32, "market": pl.String, "line": pl.Float64}
-PLACED |= {"outcome": pl.String, "stake": pl.Float64, "is_open": pl.Boolean, "is_decided": pl.Boolean}
+PLACED: dict[str, type[pl.DataType]] = {"row": pl.Int64, "first_row": pl.Int64, "day": pl.Int32, "market": pl.String}
+PLACED |= {
+    "line": pl.Float64,
+    "outcome": pl.String,
+    "stake": pl.Float64,
+    "is_open": pl.Boolean,
+    "is_decided": pl.Boolean,
+}
 RECORDED = "it is in the ledger already"
 ARBITRAGES_SHOWN = 5
 
 
 def selection(row: Row) -> str:
     """A bet in words, with a handicap as the side that is backed has it."""
-    market, outcome = row["market"], row["outcome"] or ""
-    if market == "total" and row["line"] is None:
-        return str(outcome)
+    market, outcome, line = MARKETS.get(row["market"]), row["outcome"] or "", row["line"]
     if outcome in ("home", "away"):
-        line = "" if row["line"] is None else f" {row['line'] * (1 if outcome == 'home' else -1) + 0:+g}"
-        return TEAMMATES.join(side(outcome)(row)) + line
-    return (
-        f"{outcome} {row['line']:g}"
-        if market == "total"
-        else f"both score: {outcome}"
-        if market == "both-score"
-        else outcome
-    )
+        outcome, line = TEAMMATES.join(side(outcome)(row)), line and line * (1 if outcome == "home" else -1)
+    return "lay " * (row.get("side") == "lay") + (market.worded(outcome, line) if market else outcome)
 
 
 BET_ON, BOOK = Column("Bet", selection), Column("Book", lambda row: None if row["book"] == "the offer" else row["book"])
@@ -51,7 +49,7 @@ BETS = [
     Column("Fair odds", "fair_odds", ".2f", optional=True),
     Column("Sharp price", "sharp_book", optional=True),
 ]
-MATCH = Column("Match", lambda row: f"{HOME.cell(row)} v {AWAY.cell(row)}")
+MATCH = Column("Match", lambda row: " v ".join(filter(None, (HOME.cell(row), AWAY.cell(row)))))
 BETS_IN_BRIEF = [
     replace(DATE, optional=True),
     MATCH,
@@ -129,14 +127,14 @@ class Bets(Tabular):
             nulls_equal=True,
             maintain_order="left",
         )
-        for within in ("row", "day"):
+        for within in ("first_row", "day"):
             totals = held.group_by(within).agg(pl.sum("stake").alias(f"held_{within}"))
             wanted = wanted.join(totals, on=within, how="left", maintain_order="left")
         for bets in wanted.with_columns(pl.col("^held_.*$").fill_null(0)).partition_by("day"):
             # What is open on a match is taken from all that it would get, and not only from its cap.
-            room = pl.col("fraction").sum().over("row") * free - pl.col("held_row")
+            room = pl.col("fraction").sum().over("first_row") * free - pl.col("held_first_row")
             bets = bets.with_columns(stake=pl.col("fraction") * free, room=room).filter(pl.col("is_old").is_null())
-            bets = decision.capped(bets, "stake", "row", pl.col("room"))
+            bets = decision.capped(bets, "stake", "first_row", pl.col("room"))
             bets = decision.capped(bets, "stake", "day", self.policy.day_cap * self.bankroll - pl.col("held_day"))
             days.append(bets.with_columns(stake=self.policy.rounded(bets["stake"].to_numpy())))
             free -= float(days[-1]["stake"].sum())

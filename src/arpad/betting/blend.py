@@ -12,9 +12,10 @@ import polars as pl
 
 from arpad.betting.boards import BET, CHANCES, outcomes
 from arpad.betting.markets import Markets
-from arpad.betting.settlement import Endings, decided
+from arpad.betting.settlement import SETTLED_BY, decided
 from arpad.engine.state import Array
-from arpad.matches.markets import OUTCOMES
+from arpad.matches.markets import MARKETS
+from arpad.matches.sports import Sport
 
 CAUTIOUS_WEIGHT = 0.2
 """Where no earlier match has a price."""
@@ -38,17 +39,19 @@ class Trial:
     """The closing chances at the same line, or NaN."""
 
     @classmethod
-    def of(cls, markets: Markets, name: str, played: pl.DataFrame, closing: pl.DataFrame) -> "Trial":
+    def of(
+        cls, markets: Markets, name: str, played: pl.DataFrame, closing: pl.DataFrame, sport: Sport | None
+    ) -> "Trial":
         about = markets.about.with_row_index().with_columns(unevenness=np.abs(markets.sharp[:, 0] - 0.5))
         sound = about.filter(markets.is_sound, market=name).sort("row", "unevenness", maintain_order=True)
         boards = markets[sound.unique("row", keep="first", maintain_order=True)["index"].to_numpy()]
-        about, endings = boards.about, Endings.of(played[boards.row])
-        first, second = (
-            np.nan_to_num(decided(about.with_columns(outcomes(about["market"], picks, about["score"])), endings))
-            for picks in np.full((len(about), 2), [0, 2]).T
-        )
-        three_way = np.column_stack([first, np.minimum(-first, -second), second])
-        won = np.maximum(three_way if name == "result" else first[:, None] * [1, 0, -1], 0)
+        about, played = boards.about, played.select(SETTLED_BY)[boards.row]
+        bets = about.with_columns(outcomes(about["market"], np.zeros(len(about), int), about["score"]))
+        first, lost = np.nan_to_num(decided(bets, played, sport)[:2])
+        second = lost
+        if name == "result" and not about["is_two_way"].all():
+            second = np.nan_to_num(decided(bets.with_columns(outcome=pl.lit("away")), played, sport).won)
+        won = np.column_stack([first, lost - second, second])
         close = about.join(closing, on=BET, how="left", nulls_equal=True, maintain_order="left").select(CHANCES)
         return cls(boards, won, close.to_numpy())
 
@@ -65,10 +68,10 @@ class Weighting:
     @classmethod
     def fitted(cls, trials: dict[str, Trial], day_starts: Array) -> "Weighting":
         """`day_starts` holds the number of matches that are known on each one's morning, and then for days to come."""
-        found = np.zeros((3, len(day_starts), len(OUTCOMES), 2))
+        found = np.zeros((3, len(day_starts), len(MARKETS), 2))
         found[2] = STRAY_MULTIPLE * USUAL_DISTANCE
         for name, trial in trials.items():
-            found[:, :, list(OUTCOMES).index(name)] = _fitted(trial, day_starts)
+            found[:, :, list(MARKETS).index(name)] = _fitted(trial, day_starts)
         weight, evidence, stray_beyond = found
         # Where it is untested, the model gets no more than it has earned anywhere else.
         cautious = np.where(evidence > 0, weight, 1).min(axis=(1, 2), keepdims=True, initial=CAUTIOUS_WEIGHT)
@@ -82,7 +85,7 @@ class Weighting:
         """For each market, as it was last on offer: the weight for the days to come, and the evidence for it."""
         offered = markets.about.filter("is_offer", "has_fair_price").unique("market", keep="last")
         tiers = dict(offered.select("market", pl.col("is_sharp").cast(pl.Int64)).rows())
-        places = {name: (-1, at, tiers[name]) for at, name in enumerate(OUTCOMES) if name in tiers}
+        places = {name: (-1, at, tiers[name]) for at, name in enumerate(MARKETS) if name in tiers}
         return {
             name: (float(self.weight[at] if fixed is None else fixed), int(self.evidence[at]))
             for name, at in places.items()
@@ -91,7 +94,7 @@ class Weighting:
 
 def places(markets: Markets) -> tuple[Array, Array, Array]:
     """Of each board, in a `Weighting`."""
-    columns = markets.about["market"].replace_strict(list(OUTCOMES), range(len(OUTCOMES)), return_dtype=pl.Int64)
+    columns = markets.about["market"].replace_strict(list(MARKETS), range(len(MARKETS)), return_dtype=pl.Int64)
     return markets.row, columns.to_numpy(), markets.about["is_sharp"].cast(pl.Int64).to_numpy()
 
 

@@ -10,6 +10,7 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.matches.listing import ASSUMED, is_from
+from arpad.matches.markets import MARKETS
 from arpad.matches.odds.books import BEST, EXCHANGE, NO_BOOKMAKERS, SHARPEST_FIRST
 from arpad.matches.odds.vig import devig
 from arpad.matches.quotes import SOUND_BOOK
@@ -17,7 +18,11 @@ from arpad.matches.quotes import SOUND_BOOK
 ODDS, CHANCES = ["odds_0", "odds_1", "odds_2"], ["own_0", "own_1", "own_2"]
 BET = ["row", "market", "line", "score", "is_two_way"]
 """Boards that agree in these are on the same thing."""
-PICK = pl.col("outcome").replace_strict({"draw": 1, "away": 2, "under": 2, "no": 2}, default=0, return_dtype=pl.Int64)
+_NAMES = {
+    name: [market.outcomes[0], "draw", market.outcomes[-1]] for name, market in MARKETS.items() if market.outcomes
+}
+_PICKS = {outcome: pick for names in _NAMES.values() for pick, outcome in enumerate(names)}
+PICK = pl.col("outcome").replace_strict(_PICKS, default=0, return_dtype=pl.Int64)
 SCORE = pl.when(pl.col("market") == "score").then("outcome")
 
 STALE_HOURS, SNAPSHOT_MINUTES = 6, 10
@@ -30,9 +35,9 @@ USUAL_MARGIN = 1.08
 
 
 def outcomes(markets: pl.Series, picks: Array, scores: pl.Series) -> pl.Series:
-    first = markets.replace_strict({"total": 1, "both-score": 2}, default=0, return_dtype=pl.Int64) * 3
-    names = pl.Series(["home", "draw", "away", "over", "", "under", "yes", "", "no"])
-    return scores.fill_null(names.gather(first + picks)).alias("outcome")
+    """Return the outcome that stands in each of these columns of a market's board, or else the exact score."""
+    first = markets.replace_strict(list(_NAMES), range(len(_NAMES)), default=0, return_dtype=pl.Int64) * 3
+    return scores.fill_null(pl.Series(np.ravel(list(_NAMES.values()))).gather(first + picks)).alias("outcome")
 
 
 def boards_of(quotes: pl.DataFrame, books: Sequence[str], method: str) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -60,10 +65,12 @@ def sharpest(boards: pl.DataFrame, key: Sequence[str]) -> pl.DataFrame:
 
 
 def _gathered(quotes: pl.DataFrame) -> pl.DataFrame:
-    key, time = ["row", "is_closing", "market", "line", "score", "book"], pl.col("time")
+    key, time = ["row", "is_closing", "market", "line", "score", "book", "is_three_way"], pl.col("time")
     quotes = quotes.with_columns(score=SCORE, pick=PICK)
     if quotes["time"].count():  # A book's later prices take the place of its earlier ones.
-        latest = time.max().over("row", "is_closing", "market", "book") - pl.duration(minutes=SNAPSHOT_MINUTES)
+        latest = time.max().over("row", "is_closing", "market", "book", "is_three_way") - pl.duration(
+            minutes=SNAPSHOT_MINUTES
+        )
         quotes = quotes.filter((time >= latest).fill_null(True)).sort("time", maintain_order=True)
     first = quotes.with_row_index("first").select(pl.first("first").over(key)).to_series().to_numpy()
     is_first = first == np.arange(len(first))
@@ -99,7 +106,8 @@ def _with_chances(boards: pl.DataFrame, method: str) -> pl.DataFrame:
     )
     has_draw = pl.col("odds_1").is_not_null()
     boards = boards.with_columns(
-        is_two_way=(pl.lit(is_result) & ~has_draw) & (pl.lit(is_whole) | ~has_draw.any().over("row", "is_closing")),
+        is_two_way=(pl.lit(is_result) & ~has_draw & ~pl.col("is_three_way"))
+        & (pl.lit(is_whole) | ~has_draw.any().over("row", "is_closing")),
         is_unsound=(book > SOUND_BOOK[1]) & ~is_score | has.all(axis=1) & (book < SOUND_BOOK[0]),
         rank=pl.when((pl.col("book") != EXCHANGE) | pl.lit(book <= LIQUID)).then(
             pl.col("book").replace_strict(SHARPEST_FIRST, range(len(SHARPEST_FIRST)), default=None)

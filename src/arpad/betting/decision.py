@@ -12,7 +12,7 @@ from arpad.betting.policy import Policy
 from arpad.betting.related import states_of
 from arpad.betting.settlement import gain
 from arpad.engine.state import Array
-from arpad.matches.markets import OUTCOMES
+from arpad.matches.markets import MARKETS
 from arpad.matches.odds.books import NO_BOOKMAKERS
 from arpad.models.scorelines.distribution import Scorelines
 
@@ -72,7 +72,7 @@ def best_prices(markets: Markets, weighting: blend.Weighting, policy: Policy, ev
         -pl.col("net_odds"),
         maintain_order=True,
     )
-    order = "row", pl.col("market").cast(pl.Enum(list(OUTCOMES))), "line", "score", "pick"
+    order = "row", pl.col("market").cast(pl.Enum(list(MARKETS))), "line", "score", "pick"
     return ranked.unique([*BET, "outcome"], keep="first", maintain_order=True).sort(*order, maintain_order=True)
 
 
@@ -124,7 +124,9 @@ def _gambles(bets: pl.DataFrame, scorelines: Scorelines) -> Gambles:
         states = states_of(related.with_columns(target=target), scorelines)
         of = related["match"].to_numpy()[np.searchsorted(related["row"].to_numpy(), states.row)]
         shares = np.pad(states.shares, ((0, 0), (0, len(odds.T) - len(states.shares.T))))
-        ways.append((of, states.chance, (1 + gain(shares, odds[of])) * (odds[of] > 0)))
+        ways.append(
+            (of, states.chance, (1 + gain(np.maximum(shares, 0), np.maximum(-shares, 0), odds[of])) * (odds[of] > 0))
+        )
     of, chances, returns = (np.concatenate(each) for each in zip(*ways, strict=True))
     order = np.argsort(of, kind="stable")
     return Gambles(of[order], chances[order], returns[order], np.bincount(match), bets["day"].to_numpy()[firsts])

@@ -7,6 +7,7 @@ from arpad.betting.boards import BET, CHANCES, outcomes, own_view, sharpest
 from arpad.betting.related import states_of
 from arpad.engine.state import Array
 from arpad.matches.listing import ASSUMED, UNNAMED
+from arpad.matches.markets import WITH_LINE
 from arpad.matches.odds.books import SHARPEST_FIRST
 from arpad.models.scorelines.distribution import Scorelines
 
@@ -72,9 +73,7 @@ def carried(boards: pl.DataFrame, model: Array, model_at_reference: Array) -> Ar
 
 def from_other_markets(boards: pl.DataFrame, everyone: pl.DataFrame, scorelines: Scorelines) -> tuple[Array, Array]:
     """Which boards have no price to go by in their own market, and their chances by the match's other markets."""
-    main = pl.col("market").is_in(["result", "handicap", "total"]) & ~pl.col("is_two_way") | (
-        pl.col("market") == "result"
-    )
+    main = pl.col("market").is_in(["result", *WITH_LINE])
     anchors = sharpest(everyone.filter(main), ["row", "market"])
 
     def has(*conditions: pl.Expr) -> pl.Expr:
@@ -82,9 +81,7 @@ def from_other_markets(boards: pl.DataFrame, everyone: pl.DataFrame, scorelines:
 
     market, is_scored = pl.col("market"), scorelines.forecasts["expected_margin"].fill_nan(None).is_not_null()
     by_result = pl.when(market == "handicap").then(has(market == "result", pl.col("rank").is_not_null()))
-    is_carried = by_result.otherwise(
-        market.is_in(["score", "both-score"]) & has(market == "total") & has(market != "total")
-    )
+    is_carried = by_result.otherwise(~main & has(market == "total") & has(market != "total"))
     lone = boards.filter("is_alone", is_carried, pl.lit(is_scored).gather(pl.col("row")))
     if lone.is_empty():
         return np.zeros(0, np.int64), np.zeros((0, 3))

@@ -11,11 +11,10 @@ from typing import Any
 import polars as pl
 
 from arpad import disk
-from arpad.betting.settlement import DRAW_NO_BET, NORMAL_TIME, OVERTIME
+from arpad.betting.settlement import DRAW_NO_BET, NORMAL_TIME, OPEN, OVERTIME
 from arpad.errors import ArpadError
 from arpad.ledger_header import first_lines, is_ledger_header, without_units
-from arpad.matches.joining.pairing import paired, schedule
-from arpad.matches.listing import mirrored
+from arpad.matches.listing import Listing
 from arpad.matches.names.spelling import guarded
 from arpad.matches.odds.notation import decimal_odds
 from arpad.matches.table import SIDES
@@ -29,13 +28,11 @@ from arpad.reading.sources.source import Source, file_error, named_errors
 
 COLUMNS = ("date", "home", "away", "book", "market", "line", "outcome", "odds", "stake", "status", "profit", "clv")
 EXTRAS = ("clv_fair", "terms", "commission", "probability", "edge")
-OPEN = "open"
 _NO_LEDGER = "this is no ledger, which needs the columns home, away, outcome, odds and stake."
-_OWN = {name: (name,) for name in ("stake", "status", "profit", "clv", "meeting", *EXTRAS)}
-_PAIR = pl.concat_list("home", "away").list.sort().list.join("\0").alias("pair")
+_OWN = {name: (name,) for name in ("stake", "status", "profit", "clv", "meeting", "event", *EXTRAS)}
 _UNSETTLED = (OPEN, "pending", "placed", "unsettled")
-_TERMS = {"1x2": NORMAL_TIME, "h2h3way": NORMAL_TIME, "moneyline": OVERTIME, "ml": OVERTIME}
-_TERMS |= {"drawnobet": DRAW_NO_BET, "dnb": DRAW_NO_BET}
+_TERMS = dict.fromkeys(tables.THREE_WAY_WORDS, NORMAL_TIME) | dict.fromkeys(tables.DRAW_NO_BET_WORDS, DRAW_NO_BET)
+"""The words for a market that state its terms."""
 
 
 class Ledger:
@@ -63,8 +60,11 @@ class Ledger:
         with named_errors(name):
             return cls(name, b"" if may_be_new and not file.exists() else disk.read(file))
 
-    def bets(self, date_order: str | None = None, odds_format: str | None = None) -> pl.DataFrame:
-        """Each with the `number` of its row. A row that cannot be read has a `fault`."""
+    def bets(self, listing: Listing, has_races: bool) -> pl.DataFrame:
+        """Return the bets, each with the `number` of its row and the money `at_risk`. An unreadable one has a `fault`.
+
+        If the results have races, a bet with no away side is on an entrant.
+        """
         plain = without_units(self.rows[self.header])
         for written, name in zip(self.rows[self.header], plain, strict=True):
             if name != written and plain.count(name) > 1:
@@ -77,7 +77,7 @@ class Ledger:
         body = [(row + [""] * len(headers))[: len(headers)] for row in self.rows[self.header + 1 :]]
         cells = pl.DataFrame(body, dict.fromkeys(headers, pl.String), orient="row")
         file = tables.opened(Sheet.of(self.name, cells, self.header + 2), **_OWN)
-        rows = tables.selections(file, date_order)
+        rows = tables.selections(file, listing.date_order, listing.timezone, has_races)
         said = {role: tables.text_of(file, role) for role in (*_OWN, "odds")}
 
         thousands = "." if self._has_decimal_commas else "," * (self.separator == ",")
@@ -89,12 +89,13 @@ class Ledger:
 
         terms = values.words(said["terms"])
         status = values.words(said["status"].str.normalize("NFKC").str.strip_chars(".!")).fill_null(OPEN)
-        status = status.str.replace(r"^half[ _]", "half-")
+        status = status.str.replace(r"^(half|dead)[ _]", "${1}-")
         rows = tables.with_home_lines(rows, pl.col("is_named")).with_columns(
             **{role: number(role) for role in ("stake", "profit", "clv", "clv_fair", "commission", "meeting")},
-            odds=pl.Series([_price(each, odds_format) for each in said["odds"]], dtype=pl.Float64),
+            odds=pl.Series([_price(each, listing.odds_format) for each in said["odds"]], dtype=pl.Float64),
             status=status.replace(_UNSETTLED, OPEN),
             terms=pl.coalesce(pl.lit(terms), pl.col("word").replace_strict(_TERMS, default=None)),
+            event=pl.when(pl.col("away").is_null()).then(said["event"]),
         )
         faults = {
             "odds": pl.col("odds").is_null(),
@@ -107,7 +108,8 @@ class Ledger:
         found = (pl.when(holds).then(pl.lit(role)) for role, holds in faults.items())
         stake = pl.when((pl.col("stake") < 0).fill_null(said["stake"].is_not_null())).then(pl.lit("stake"))
         sides = dict(zip(SIDES, ("home side", "away side"), strict=True))
-        return rows.with_columns(fault=pl.coalesce(stake, pl.col("fault").replace(sides), *found))
+        at_risk = pl.col("stake") * pl.when("is_lay").then(pl.col("odds") - 1).fill_null(1)
+        return rows.with_columns(fault=pl.coalesce(stake, pl.col("fault").replace(sides), *found), at_risk=at_risk)
 
     def fill(self, number: int, cells: Mapping[str, Any]) -> None:
         """Sets cells, by role, in the row with this `number`. A column that the file lacks is added on the right."""
@@ -158,34 +160,10 @@ def editing(path: disk.PathLike, may_be_new: bool = False) -> Iterator[Ledger]:
 
 def named(ledger: str, bets: pl.DataFrame, why: pl.Expr) -> list[str]:
     """A sentence for each bet of which `why` says something, with its row and its sides."""
-    rows = bets.select("number", pl.col(SIDES).fill_null("?"), why=why).drop_nulls("why").rows()
-    return [f"{ledger}, row {number}, {home} v {away}, {said}." for number, home, away, said in rows]
-
-
-def placed_on(bets: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
-    """Adds the `row` of each bet's match in a schedule, or else `why` not. Bets are turned to that row's sides."""
-    bets, match = bets.with_columns(pl.col("date").dt.date()), ["date", "home", "away", "meeting"]
-    listed = bets.select(match).drop_nulls(SIDES).unique(maintain_order=True).with_row_index("theirs")
-    pairing = paired(schedule(listed), ours, aliases, once_each=False)
-    undated = listed.filter(pl.col("date").is_null()).with_columns(pl.col("home", "away").replace(pairing.names))
-    pairs = pairing.pairs.join(undated, on="theirs", how="anti")
-    if undated.height:
-        met = undated.with_columns(_PAIR).join(meetings(ours), on="pair")
-        met = met.filter((pl.col("meeting") == pl.col("meeting_right")).fill_null(pl.len().over("theirs") == 1))
-        pairs = pl.concat([pairs, met.select("theirs", "ours", is_swapped=pl.col("home") != pl.col("home_right"))])
-    found = listed.join(pairs.rename({"ours": "row"}), on="theirs", how="left").cast({"row": pl.Int64})
-    found = found.join(pairing.unsure, on="theirs", how="left").drop("theirs")
-    found = found.with_columns(why=pl.when(pl.col("date").is_null()).then(pl.lit("it has no date")).otherwise("why"))
-    bets = bets.join(found, on=match, how="left", nulls_equal=True, maintain_order="left")
-    return mirrored(bets, pl.col("is_swapped"))
-
-
-def meetings(ours: pl.DataFrame) -> pl.DataFrame:
-    """Which `meeting` of its two sides each row of a schedule is. Those with results come first."""
-    rows = (
-        ours.with_row_index("ours").sort(pl.col("result").is_null(), maintain_order=True).select("ours", "home", _PAIR)
-    )
-    return rows.with_columns(meeting=pl.int_range(1, pl.len() + 1).over("pair")).sort("ours")
+    away = pl.when(pl.col("fault").is_not_null()).then(pl.col("away").fill_null("?")).otherwise("away")
+    sides = pl.concat_str(pl.col("home").fill_null("?"), away, separator=" v ", ignore_nulls=True)
+    rows = bets.select("number", sides, why=why).drop_nulls("why").rows()
+    return [f"{ledger}, row {number}, {match}, {said}." for number, match, said in rows]
 
 
 def _separator(name: str, text: str) -> str:

@@ -8,9 +8,10 @@ import polars as pl
 
 from arpad.betting import fair
 from arpad.betting.boards import CHANCES, ODDS, sharpest
+from arpad.betting.draws import Draws
 from arpad.betting.policy import Policy
 from arpad.betting.related import among
-from arpad.betting.settlement import Draws, usual_terms
+from arpad.betting.settlement import DRAW_NO_BET, NORMAL_TIME
 from arpad.engine.state import Array
 from arpad.errors import option, some_of
 from arpad.matches.listing import UNNAMED
@@ -20,6 +21,7 @@ from arpad.models.scorelines.distribution import Scorelines
 
 TOO_GOOD = 1.3
 """An offer that pays this many times what the sharp price makes fair is taken for a mistake."""
+HIDDEN = "the results do not give the score after normal time"
 DECIDED = np.array([1.0, 0.0, 1.0])
 _ABOUT = ("row", "book", "market", "line", "score", "is_two_way", "terms", "sharp_book", "is_sharp", "is_offer")
 
@@ -100,11 +102,14 @@ def markets(offers: Offers, scorelines: Scorelines, policy: Policy) -> Markets:
     model = np.where(is_three_way[:, None], model, _given_no_push(model))
 
     odds = wanted.select(ODDS).to_numpy()
+    on_normal_time = wanted["terms"].is_in([NORMAL_TIME, DRAW_NO_BET]).fill_null(False).to_numpy()
+    is_in_sets = (wanted["market"] == "score").to_numpy() & bool(draws.sport and draws.sport.games_in_set)
     objections = {
-        "a two-way price in a sport with draws": two_way & draws.are_common[row] & (not policy.draw_no_bet),
+        "a two-way price in a sport with draws": two_way & draws.are_usual[row] & (not policy.draw_no_bet),
+        HIDDEN: on_normal_time & draws.are_hidden[row],
         "the price is stale": wanted["is_stale"].to_numpy(),
         "stray odds": wanted["is_unsound"].to_numpy() | (odds * sharp > TOO_GOOD).any(axis=1),
-        "the model has no forecast": np.isnan(column(forecasts, "p_home"))[row],
+        "the model has no forecast": np.isnan(column(forecasts, "p_home"))[row] | is_in_sets,
         "no scores to forecast a margin from": np.isnan(model[:, 0]),
         "the prices do not make a whole market": np.isnan(sharp[:, 0]),
     }
@@ -145,8 +150,7 @@ def _with_terms(boards: pl.DataFrame, draws: Draws, last_played: pl.Series, poli
             pl.col(CHANCES[::2]) / decided, own_1=0.0, is_two_way=True, is_offer=False, odds_1=pl.lit(None, pl.Float64)
         )
         boards = pl.concat([boards, twins]).sort("row", maintain_order=True)
-    market, is_two_way, row = (boards[name].to_numpy() for name in ("market", "is_two_way", "row"))
-    return boards.with_columns(usual_terms(market, is_two_way, draws.are_common[row]))
+    return boards.with_columns(draws.terms(policy.draw_no_bet))
 
 
 def _by_scorelines(boards: pl.DataFrame, scorelines: Scorelines) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.errors import ArpadError, option, suggest
-from arpad.matches.markets import OUTCOMES, checked_market
+from arpad.matches.markets import MARKETS, checked_market
 from arpad.matches.odds.books import BOOKS, EXCHANGES, book_key
 from arpad.options.keywords import Chosen
 from arpad.options.shared import Staking
@@ -45,7 +45,7 @@ class Policy(Chosen, of=Staking):
 
     @property
     def markets(self) -> list[str]:
-        named = [self.market] if isinstance(self.market, str) else self.market or OUTCOMES
+        named = [self.market] if isinstance(self.market, str) else self.market or MARKETS
         return ["handicap" if name == "spread" else name for name in named]
 
     @property

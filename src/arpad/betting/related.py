@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from arpad.betting.settlement import OVERTIME, Endings, decided
+from arpad.betting.settlement import DRAW_NO_BET, NORMAL_TIME, on_scores
 from arpad.engine.state import Array
 from arpad.models.scorelines.distribution import Scorelines
 
@@ -22,7 +22,7 @@ class States(NamedTuple):
     row: Array
     chance: Array
     shares: Array
-    """What `decided` says of each of the match's bets, in their order."""
+    """The share of each of the match's bets that wins, or if negative that loses, in their order."""
 
 
 def among(scorelines: Scorelines, rows: Array) -> Scorelines:
@@ -36,14 +36,16 @@ def states_of(bets: pl.DataFrame, scorelines: Scorelines) -> States:
     """
     rows, firsts, counts = np.unique(bets["row"].to_numpy(), return_index=True, return_counts=True)
     width, targets = int(counts.max()), bets["target"].to_numpy()
-    on_normal_time = np.logical_or.reduceat((bets["terms"] != OVERTIME).to_numpy(), firsts)
+    on_normal_time = bets["terms"].is_in([NORMAL_TIME, DRAW_NO_BET]).fill_null(False).to_numpy()
     mixer, parts = np.random.default_rng(0).integers(1, 2**62, width + 1), []
-    for match, endings, chance in _cells(among(scorelines, rows), on_normal_time):
+    for match, final, normal, chance in _cells(among(scorelines, rows), np.logical_or.reduceat(on_normal_time, firsts)):
         shares = np.zeros((len(match), width), np.int8)
         for slot in range(width):
             at = np.flatnonzero(counts[match] > slot)
-            some = Endings(*(each[at] for each in endings))
-            shares[at, slot] = 2 * np.nan_to_num(decided(bets, some, firsts[match[at]] + slot))
+            which = firsts[match[at]] + slot
+            scores = final[:, at] if normal is final else np.where(on_normal_time[which], normal[:, at], final[:, at])
+            won, lost = on_scores(bets, which, *scores)
+            shares[at, slot] = 2 * np.nan_to_num(won - lost)
         _, kept, state = np.unique(match * mixer[0] + shares @ mixer[1:], return_index=True, return_inverse=True)
         order = np.argsort(kept)
         parts.append((match[kept[order]], np.bincount(state, chance)[order], shares[kept[order]] / 2))
@@ -55,7 +57,8 @@ def states_of(bets: pl.DataFrame, scorelines: Scorelines) -> States:
     return States(rows[match], _raked(match, chance, shares, wanted), shares)
 
 
-def _cells(scorelines: Scorelines, on_normal_time: Array) -> Iterator[tuple[Array, Endings, Array]]:
+def _cells(scorelines: Scorelines, on_normal_time: Array) -> Iterator[tuple[Array, Array, Array, Array]]:
+    """Yield each scoreline's match, its two scores and result at the end and after normal time, and its chance."""
     may_go_on = on_normal_time & (scorelines.forecasts["p_draw"].to_numpy() < 0.02)
     waiting, count = [], 0
     for done, (match, cells) in enumerate(scorelines.cells(LEAST_CHANCE), 1):
@@ -66,8 +69,11 @@ def _cells(scorelines: Scorelines, on_normal_time: Array) -> Iterator[tuple[Arra
             every = np.concatenate([np.arange(count), twins])
             chance = np.concatenate([chance, PLAYED_OFF * chance[twins]])
             chance[twins] *= 1 - PLAYED_OFF
-            overtime = np.arange(len(every)) >= count
-            yield matches[every], Endings(home[every], away[every], result[every], overtime), chance
+            final = normal = np.array([home, away, result])[:, every]
+            if len(twins):
+                level = np.minimum(home[twins], away[twins])
+                normal = np.hstack([final[:, :count], [level, level, np.full(len(twins), 0.5)]])
+            yield matches[every], final, normal, chance
             waiting, count = [], 0
 
 

@@ -9,9 +9,9 @@ import polars as pl
 
 from arpad.betting.blend import Trial, Weighting
 from arpad.betting.boards import BET, CHANCES, sharpest
+from arpad.betting.draws import Draws
 from arpad.betting.markets import Markets, Offers, markets
 from arpad.betting.policy import Policy
-from arpad.betting.settlement import Draws
 from arpad.engine.races import replay_all
 from arpad.engine.replay import replay_by_day
 from arpad.engine.state import Array, Columns, State, copies_of
@@ -60,11 +60,11 @@ def track_record(
         lambda: Scorelines.in_turn(
             walk_forward(model, matches, first, initial, by_day=True), played, np.arange(first, len(played)), known
         ),
-        lambda: Offers.among(boards, Draws.before(played, known), previous, policy),
+        lambda: Offers.among(boards, Draws.before(played, known, rows, matches.sport), previous, policy),
         len(rows),
     )
     found = markets(offers, scorelines, policy).of_races(rows)
-    trials = {name: Trial.of(found, name, rows, closing) for name in found.about["market"].unique()}
+    trials = {name: Trial.of(found, name, rows, closing, matches.sport) for name in found.about["market"].unique()}
     starts, has_leak = np.maximum(known - first, 0), any(map(_is_too_good, trials.values()))
     weighting = Weighting.fitted(trials, np.append(starts, len(rows)))
     return TrackRecord(

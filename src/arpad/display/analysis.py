@@ -7,11 +7,12 @@ from typing import Any
 
 import polars as pl
 
+from arpad.betting.account import Settlement
 from arpad.betting.backtest import Backtest, backtest
 from arpad.betting.bet import bet
 from arpad.betting.bets import Bets
 from arpad.betting.policy import Policy
-from arpad.betting.settle import Settlement, settle
+from arpad.betting.settle import settle
 from arpad.display.rendering import or_why_not
 from arpad.engine.workers import cores
 from arpad.errors import ArpadError, DataError, UnknownNameError, suggest

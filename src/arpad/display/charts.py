@@ -10,8 +10,8 @@ import numpy as np
 import plotly.graph_objects as go
 import polars as pl
 
+from arpad.betting.account import Settlement
 from arpad.betting.backtest import Backtest
-from arpad.betting.settle import Settlement
 from arpad.calculator import Game, calc
 from arpad.errors import ArpadError
 from arpad.evaluation.evaluate import Evaluation

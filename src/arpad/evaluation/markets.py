@@ -10,7 +10,7 @@ from arpad.engine.state import Array
 from arpad.errors import DataError, option
 from arpad.evaluation.baselines import running_share
 from arpad.evaluation.regression import logistic, logit
-from arpad.matches.markets import WITH_LINE, shares
+from arpad.matches.markets import MARKETS, WITH_LINE
 from arpad.matches.quotes import TOTAL_PRICES, column, two_way_log_odds
 from arpad.matches.table import Matches
 from arpad.models.fitting.classes import CHANCES
@@ -75,7 +75,7 @@ class Market:
         """The last line of each match, and the log odds on it. A line without prices is taken for even."""
         rows = self.matches.played
         if self.name == "total":
-            line, log_odds = column(rows, "total_line"), two_way_log_odds(rows, *TOTAL_PRICES)
+            line, log_odds = column(rows, "close_total", "total_line"), two_way_log_odds(rows, *TOTAL_PRICES)
             return line, np.where(np.isnan(column(rows, "market_total")), np.nan, np.nan_to_num(log_odds))
         if self.name != "handicap":
             return np.full(len(rows), np.nan), np.full(len(rows), np.nan)
@@ -98,9 +98,10 @@ class Market:
         is_known = ~np.isnan(sum(self._scores) + self._lines)
         if self.name == "score":
             return np.where(is_known, 1.0, np.nan)
-        won, returned, _ = shares(self.name, np.nan_to_num(self._lines), *self._scores)
+        market = MARKETS[self.name]
+        won, lost = market.shares(market.outcomes[0], np.nan_to_num(self._lines), *self._scores)
         # Where half a stake is returned the match counts half, which is to count every other one.
-        is_counted = (returned == 0) | ((returned < 1) & (np.arange(len(won)) % 2 == 0))
+        is_counted = (won + lost == 1) | ((won + lost > 0) & (np.arange(len(won)) % 2 == 0))
         return np.where(is_known & is_counted, won > 0, np.nan)
 
 

@@ -17,6 +17,8 @@ ABSURD_MULTIPLE = 3
 """A score is absurd above this multiple of what 99% of scores stay within, plus ten."""
 STRAY_GAP, STRAY_MULTIPLE = 0.2, 5
 """How far apart two quotes for one outcome may be: as probabilities or, in a loose book, in its usual gaps."""
+TURNED_LEAD, SMALL_SPREAD = 0.2, 1.5
+"""A spread is doubted if it gives more points than this to a side whose chance leads the other's by this much."""
 
 
 def doubtful_rows(matches: Matches, model: Any) -> pl.DataFrame:
@@ -63,6 +65,14 @@ def _checks(matches: Matches, rows: pl.DataFrame) -> Iterator[tuple[str, pl.Expr
     if has(["home_score", "away_score"]):
         score = pl.format("{} {}-{} {}", home, _plain("home_score"), _plain("away_score"), away)
         yield "absurd score", is_absurd_score(), score
+    if has(["spread", "odds_home", "odds_away"]):
+        # A side that is given points must be the underdog, so the spread may have the wrong sign.
+        lead = (1 / pl.col("odds_home") - 1 / pl.col("odds_away")) * pl.col("spread").sign()
+        is_turned = (lead > TURNED_LEAD) & (pl.col("spread").abs() > SMALL_SPREAD)
+        detail = pl.format(
+            "{} has a spread of {} beside odds of {}", home, _plain("spread"), pl.col("odds_home").round(2)
+        )
+        yield "spread against odds", is_turned, detail
     for market in ("odds", "sharp", "close"):
         if has([f"{market}_home", f"{market}_away"]):
             quotes = pl.concat_str(pl.col(f"^{market}_(home|draw|away)$").round(3), separator=", ", ignore_nulls=True)

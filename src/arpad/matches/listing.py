@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from arpad.matches.markets import WITH_LINE
 from arpad.matches.odds.books import book_key
 from arpad.matches.odds.notation import from_american
 
@@ -20,6 +21,7 @@ QUOTE: dict[str, Any] = {
     "time": pl.Datetime("us"),
     "is_closing": pl.Boolean,
     "is_usual": pl.Boolean,  # On offer, unless the user names books.
+    "is_three_way": pl.Boolean,  # So its source says. A book may have a two-way price on the result beside it.
 }
 UNNAMED, ASSUMED = "the offer", "assumed -110"
 MATCH = (pl.col("file").cast(pl.Int64) * 2**32 + pl.col("line")).alias("match")
@@ -41,7 +43,8 @@ class Listing:
     """The user's, and the names in joined prices with those that they were matched to."""
     date_order: str | None = None
     odds_format: str | None = None
-    """As the user gave these two, for a ledger that is read later."""
+    timezone: str | None = None
+    """As the user gave these three, for a ledger that is read later."""
     joined: Sequence[Any] = ()
     """The other sources as they were read, for fixtures that are read later. A feed may charge for each request."""
 
@@ -70,9 +73,9 @@ def as_quotes(frames: Sequence[pl.DataFrame], key: str) -> pl.DataFrame:
     quotes = (
         pl.concat([pl.DataFrame(schema=kinds), *frames], how="diagonal_relaxed").select(*kinds).cast(pl.Schema(kinds))
     )
-    has_line = pl.col("line").is_not_null() | ~pl.col("market").is_in(["total", "handicap"])
+    has_line = pl.col("line").is_not_null() | ~pl.col("market").is_in(WITH_LINE)
     return quotes.filter(pl.col("odds") > 1, has_line).with_columns(
-        pl.col("is_closing", "is_usual").fill_null(False), pl.col("code").fill_null(pl.col("book")), pl.col("line") + 0
+        pl.col("^is_.*$").fill_null(False), pl.col("code").fill_null(pl.col("book")), pl.col("line") + 0
     )
 
 
@@ -86,9 +89,10 @@ def _quote_columns(columns: Sequence[str]) -> Iterator[dict[str, Any]]:
         for outcome in ("home", "draw", "away"):
             if f"{prices}_{outcome}" in columns:
                 yield quote(prices, "result", outcome, f"{prices}_{outcome}")
+        lines = [name for name in (f"{prices}_total", "total_line") if name in columns]
         for outcome in ("over", "under"):
-            if f"{prices}_{outcome}" in columns and "total_line" in columns:
-                yield quote(prices, "total", outcome, f"{prices}_{outcome}", line="total_line")
+            if f"{prices}_{outcome}" in columns and lines:
+                yield quote(prices, "total", outcome, f"{prices}_{outcome}", line=pl.coalesce(lines))
     is_bare = pl.coalesce("^spread_odds_(home|away)$", None).is_null()
     for side in ("home", "away"):
         if "spread" in columns:

@@ -54,9 +54,9 @@ def with_latest_prices(rows: pl.DataFrame) -> pl.DataFrame:
         by_prices = two_way_log_odds(rows, ("market_spread_home", "market_spread_away")) - column(rows, "market_spread")
         stated = -column(rows, "close_spread", "spread")
         views["market_margin"] = np.where(np.isnan(stated), by_prices, stated)
-    if "total_line" in rows.columns:
+    if {"close_total", "total_line"} & set(rows.columns):
         # Wilson and Hilferty's cube gives the mean of a Poisson count that is over the line with this chance.
-        shape, over = column(rows, "total_line") + 0.5, two_way_log_odds(rows, *TOTAL_PRICES)
+        shape, over = column(rows, "close_total", "total_line") + 0.5, two_way_log_odds(rows, *TOTAL_PRICES)
         over[np.isnan(over) & (shape > FEW_GOALS)] = 0.0  # Among few goals, a line says little without its prices.
         views["market_total"] = shape * (1 - 1 / (9 * shape) + over / (4.8 * np.sqrt(shape))) ** 3
     return rows.with_columns(pl.Series(name, view, nan_to_null=True) for name, view in views.items())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from arpad.errors import counted
+from arpad.matches.sports import Sport
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class FileSummary:
     lacks: Mapping[str, str] = field(default_factory=dict)
     """Each role that its publisher keeps in another file, which was not found."""
     are_votes: bool = False
+    sport: Sport | None = None
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,20 @@ from arpad.matches.calendar import Calendar, DateLike, as_date
 from arpad.matches.fields import FIELDS
 from arpad.matches.fields import SIDES as SIDES
 from arpad.matches.listing import Listing
+from arpad.matches.sports import Sport
 from arpad.matches.summary import ReadingSummary
 
 UNKNOWN_BEFOREHAND = (
     "^(close|market)_.*$",
     "written_score",
     "retired",
+    "hides_extra_time",
     *races.OUTCOMES,
     *(name for name, field in FIELDS.items() if field.is_outcome),
+)
+_UNLISTED = (
+    *("file", "line", "season_is_given", "^doubt.*$", "round", "ahead", "tied", "showing", "^market_.*$"),
+    *("last_day", "start", "utc_offset", "written_score", "retired", "hides_extra_time"),
 )
 ENGINE_GAMES = 12
 TEAMMATE_SEATS = r"^(home|away)_\d+$"
@@ -148,6 +154,14 @@ class Matches:
         return row - (self.played["ahead"][int(row)] or 0) if self.has_races and row < len(self) else row
 
     @property
+    def sport(self) -> Sport | None:
+        """The sport that is stated for all the results or, failing that, by the sources of their prices."""
+        priced = [file for source in self.listing.joined for file in source.files]
+        stated = {file.sport for file in self.account.files} - {None} or {file.sport for file in priced} - {None}
+        names = {sport.name for sport in stated if sport}
+        return min(stated, key=repr) if len(names) == 1 else None
+
+    @property
     def has_home_side(self) -> bool:
         rows = self.played if len(self) else self.fixtures
         return "neutral" not in rows.columns or not rows["neutral"].all()
@@ -172,22 +186,7 @@ class Matches:
 
     def table(self) -> pl.DataFrame:
         """The played matches, with names."""
-        return self.named(self.played).select(
-            pl.exclude(
-                "file",
-                "line",
-                "season_is_given",
-                "^doubt.*$",
-                "last_day",
-                "written_score",
-                "retired",
-                "round",
-                "ahead",
-                "tied",
-                "showing",
-                "^market_.*$",
-            )
-        )
+        return self.named(self.played).select(pl.exclude(_UNLISTED))
 
     def quotes(self) -> pl.DataFrame:
         """Every price on the results and the fixtures, one to a row."""

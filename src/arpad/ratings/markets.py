@@ -5,7 +5,7 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.errors import DataError, ModelError, option
-from arpad.matches.markets import OUTCOMES, WITH_LINE, checked_market
+from arpad.matches.markets import MARKETS, WITH_LINE, checked_market
 from arpad.matches.quotes import column
 from arpad.matches.table import seats
 from arpad.models.fitting.abilities import OrderFree
@@ -59,7 +59,7 @@ def needs_scores(asked: str, fit: Fit | None = None) -> DataError:
 
 
 def _listed(market: str, chances: Array) -> pl.DataFrame:
-    count, outcomes = len(chances), OUTCOMES[market]
+    count, outcomes = len(chances), MARKETS[market].outcomes
     listed = {"row": np.arange(count).repeat(len(outcomes)), "outcome": pl.Series(outcomes * count, dtype=pl.String)}
     return pl.DataFrame(listed).with_columns(probability=chances.ravel(), push=0.0, line=None)
 

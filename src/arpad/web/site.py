@@ -10,9 +10,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import ValidationError
 
+from arpad.betting.account import LEDGER, PROFITS
 from arpad.betting.bets import BEST_PRICES, BETS_IN_BRIEF
 from arpad.betting.kelly import under_round
-from arpad.betting.settle import LEDGER, PROFITS
 from arpad.display.analysis import Analysis
 from arpad.display.publishing import document
 from arpad.display.rendering import or_why_not, templates

@@ -10,7 +10,7 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.engine.workers import in_parallel
-from arpad.matches import markets
+from arpad.matches.markets import MARKETS, Lined, Market
 from arpad.matches.quotes import column
 from arpad.models.scorelines.pattern import PRIOR_MATCHES, Law, Pattern
 from arpad.models.scorelines.tally import Edition, Tally
@@ -56,14 +56,14 @@ class _Batch(NamedTuple):
     def scores(self) -> Array:
         return self.pattern.zero + self.pattern.counts * self.pattern.step
 
-    def shares(self, market: str, lines: Array) -> Array:
-        """The expected shares of a stake that win and that lose."""
-        if market not in markets.WITH_LINE:
-            won, _, lost = markets.shares(market, 0.0, self.scores[:, None], self.scores)
+    def shares(self, market: Market, lines: Array) -> Array:
+        """The expected shares of a stake on the market's first outcome that win and that lose."""
+        if not isinstance(market, Lined):
+            won, lost = market.shares(market.outcomes[0], None, self.scores[:, None], self.scores)
             return np.column_stack([self._mean(won), self._mean(lost)])
-        values, chances = self._of_sum(1 if market == "total" else -1)
+        values, chances = self._of_sum(market.sign)
         distinct, line_of = np.unique(lines, return_inverse=True)
-        won, _, lost = markets.shares(market, distinct[:, None], values, 0.0)
+        won, lost = market.shares(market.outcomes[0], distinct[:, None], values, 0.0)
         return np.column_stack([dots(chances, each[line_of]) for each in (won, lost)])
 
     def _mean(self, values: Array) -> Array:
@@ -121,7 +121,7 @@ class Scorelines:
         lines, found = np.broadcast_to(line, len(self)), np.full((len(self), 3), np.nan)
         for batch in self._batches():
             if not np.isnan(lines[batch.rows]).all():
-                first, second = batch.shares(market, lines[batch.rows]).T
+                first, second = batch.shares(MARKETS[market], lines[batch.rows]).T
                 found[batch.rows] = np.column_stack([first, 1 - first - second, second])
         found[np.isnan(lines)] = np.nan
         return np.where(found < 1e-12, 0.0, found)

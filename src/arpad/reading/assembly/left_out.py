@@ -16,6 +16,7 @@ from arpad.reading.columns.headers import SEAT
 STALE_DAYS = 180
 """Without seasons, an unplayed row this long before the last result is taken never to have been played."""
 
+_SET_ASIDE = r"^(file|line|left_out|problem|(home|away)(_\d+)?|result|date|last_day|start|utc_offset|round|event)$"
 _PLAYED = pl.col("result").is_not_null()
 
 
@@ -78,7 +79,7 @@ def mark_stale_fixtures(rows: pl.DataFrame) -> pl.DataFrame:
 def set_aside(rows: pl.DataFrame, summary: ReadingSummary) -> tuple[pl.DataFrame, ReadingSummary]:
     """Moves the rows that are marked as left out into the summary."""
     if "left_out" in rows.columns:
-        aside = rows.drop_nulls("left_out").select("^(file|line|left_out|problem|home|away|result|date|round)$")
+        aside = rows.drop_nulls("left_out").select(_SET_ASIDE)
         day = pl.col("^date$").cast(pl.Date)
         aside = pl.concat([summary.left_out, aside.with_columns(day)], how="diagonal_relaxed")
         rows, summary = rows.filter(pl.col("left_out").is_null()), replace(summary, left_out=aside)

@@ -6,11 +6,13 @@ from functools import partial
 import polars as pl
 
 from arpad.matches.fields import FIELDS, SHOTS, SIDES, features_in
+from arpad.matches.joining.schedule import on_one_clock
 from arpad.matches.stages import STAGES
 from arpad.reading import values
 from arpad.reading.cells.cells import Cells
 from arpad.reading.cells.written_days import orders_that_agree, written_days
 from arpad.reading.values import dates
+from arpad.reading.values.starts import starts
 
 _EVIDENCE = ("total_line", *(f"{side}_{kind}" for kind in SHOTS for side in SIDES))
 FINAL = 1000.0
@@ -81,7 +83,7 @@ _READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "time_control": lambda column: column.cast(pl.String),
     "context": partial(values.per_value, read=lambda each: values.text(each).set(values.words(each).is_null(), None)),
     "sequence": values.numbers,
-    "last_day": lambda column: column,
+    **dict.fromkeys(("last_day", "written_score", "hides_extra_time"), lambda column: column),
     "round": partial(values.per_value, read=_round_numbers),
     "stage": partial(values.per_value, read=_stages),
     "weight": values.numbers,
@@ -109,19 +111,30 @@ def date_orders(sheets: list[Cells], stated: str | None) -> Iterator[str | None]
         yield stated or dates.only_order(orders, example, cells.sheet.name, cells.roles.get("date", ""))
 
 
-def read_moments(cells: Cells, order: str | None, result: pl.Series | None) -> pl.Series:
-    written, places = cells.dates
-    moments = dates.parse(written, order) if places is None else dates.parse(written, order).gather(places)
+def read_moments(cells: Cells, order: str | None, result: pl.Series | None) -> dict[str, pl.Series]:
+    """Return the `date`, with any time so that it orders the rows, and any `start` and `utc_offset`."""
+    (written, places), timezone = cells.dates, cells.options.timezone
+    moments = dates.parse(written, order)
+    is_timed = moments.dtype != pl.Date or "commence_time" in cells.layout.signature  # Even if all are at midnight.
+    times = starts(written, moments, timezone) if is_timed else moments.to_frame("date")
+    times = times if places is None else times[places]
+    moments = times["date"]
     cells.reject(values.unread(cells["date"], moments), "date", "is not a date with a day, a month and a year")
     if result is not None and moments.has_nulls():
         moments = _filled_down(cells, moments, result)
         cells.reject(moments.is_null() & result.is_not_null(), "date", "is not a date, and a played match needs one")
-    if "time" in cells and moments.dtype == pl.Date:
-        clock = dates.time_of_day(cells["time"])
-        # Where some times are missing, or they are really durations, the file's order is the better guide.
-        if clock.null_count() <= moments.null_count() and not (clock.dt.total_hours() >= 24).any():
-            return moments.cast(dates.MOMENT) + clock
-    return moments
+    if (
+        "time" in cells
+        and not is_timed
+        and not ((clock := dates.time_of_day(cells["time"])).dt.total_hours() >= 24).any()
+    ):
+        times = starts(values.text(cells["time"]), moments.cast(dates.MOMENT) + clock, timezone)
+        # Where some times are missing, the file's order is the better guide.
+        moments = times["date"] if clock.null_count() <= moments.null_count() else moments
+    if "utc_offset" in times and cells["date"].dtype == pl.String and times["utc_offset"].drop_nulls().n_unique() > 1:
+        in_utc = times.select(on_one_clock(times)).to_series()  # Mixed time zones can only be ordered in UTC.
+        moments = moments if moments.dtype == pl.Date else in_utc.fill_null(moments)
+    return times.to_dict() | {"date": moments}
 
 
 def _filled_down(cells: Cells, moments: pl.Series, result: pl.Series) -> pl.Series:

@@ -115,11 +115,11 @@ def _marks(cells: Cells, role: str, race: pl.Series) -> pl.Series:
             )
         return mark
     mark = _seconds(cells, race) if role == "finish_time" else values.numbers(column, cells.sheet.thousands)
-    winning = cells.options.winning or ("low" if role == "finish_time" else "high")
+    winning = cells.mapped.winning or ("low" if role == "finish_time" else "high")
     if "won" not in cells:
         return mark if winning == "low" else -mark
     won = _have_won(cells).fill_null(False)
-    if not cells.options.winning:
+    if not cells.mapped.winning:
         rows = pl.DataFrame({"race": race, "mark": mark, "won": won, **_days(cells)})
         over = [name for name in rows.columns if name not in ("mark", "won")]
         ends = rows.select(high=pl.col("mark").max().over(over), low=pl.col("mark").min().over(over))

@@ -140,9 +140,9 @@ def _overtime(cells: Cells) -> dict[str, pl.Series]:
     """Which matches were level at the end of normal time, if the sheet says so of any."""
     roles = _worded(cells, "score", "home_score", "away_score", "status")
     found = [values.per_value(cells[role], outcomes.went_on) for role in roles]
-    if "overtime" in cells:
-        found.append(values.per_value(cells["overtime"], outcomes.overtimes))
     found = [each for each in found if each.any()]
+    if "overtime" in cells.roles:  # Even if it is empty, this column says that the sheet would mark such a match.
+        found.append(values.per_value(cells["overtime"], outcomes.overtimes))
     return {"overtime": pl.select(pl.any_horizontal(found).fill_null(False)).to_series()} if found else {}
 
 
@@ -150,7 +150,7 @@ def _voided(cells: Cells, found: dict[str, pl.Series], status: pl.Series) -> dic
     """A retirement has a result but no margin, a scheduled match has neither, and the rest are left out."""
     cells.leave_out(status.is_not_null() & ~status.is_in([RETIRED, SCHEDULED, SHOOTOUT]), status)
     retired = (status == RETIRED).fill_null(False)
+    void_if = {name: [SCHEDULED] if name in ("result", "written_score") else [SCHEDULED, RETIRED] for name in found}
     return ({"retired": retired} if retired.any() else {}) | {
-        name: column.set(status.is_in([SCHEDULED] if name == "result" else [SCHEDULED, RETIRED]).fill_null(False), None)
-        for name, column in found.items()
+        name: column.set(status.is_in(void_if[name]).fill_null(False), None) for name, column in found.items()
     }

@@ -28,9 +28,8 @@ def read_prices(cells: Cells, options: Options, dates: pl.Series | None) -> dict
     for pair in TOTAL_PRICES:
         prices |= _decimal(cells, {role: cells[role] for role in pair if role in cells}, notation)
     prices |= _from_books(cells, notation, dates)
-    prices |= {
-        role: _spread(cells, cells[role]) for role in ("spread", "close_spread", "market_spread") if role in cells
-    }
+    lines = ("spread", "close_spread", "market_spread", "close_total")
+    prices |= {role: _spread(cells, cells[role]) for role in lines if role in cells}
     if options.sole_book not in (None, "close", "sharp") and not (
         cells.layout.price_suffixes or cells.layout.has_books
     ):
@@ -44,7 +43,7 @@ def _spread(cells: Cells, raw: pl.Series) -> pl.Series:
     if spread.null_count() > raw.null_count():
         level = values.per_value(raw, values.words).is_in(["pk", "pick", "pick'em", *EVENS])
         spread = spread.set(level.fill_null(False), 0.0)
-        cells.doubt(values.unread(raw, spread), "unreadable", raw, "is no spread")
+        cells.doubt(values.unread(raw, spread), "unreadable", raw, "is no line")
     return spread
 
 

@@ -28,6 +28,7 @@ from arpad.reading.formats.sheet import OVERFLOW
 from arpad.reading.options import Options
 from arpad.reading.sources.source import file_error
 from arpad.reading.values.dates import MOMENT
+from arpad.reading.values.starts import check_timezone
 
 _TOTAL = r"(?i)^ *((grand |sub)?totals?|sum|average):? *$"
 _NOBODY = ["-", "--", "\u2013", "\u2014", "n/a", "N/A", "none", "None"]
@@ -52,6 +53,7 @@ class Rows:
 def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSummary = ReadingSummary()) -> Rows:  # noqa: B008
     """`earlier` sums up the batches before these. The batches of a file are one file."""
     check_selection(sheets, options)
+    check_timezone(options.timezone)
     files, notes, frames = list(earlier.files), list(earlier.notes), []
     effective: set[str] = set()
     numbers, readings = {file.name: number for number, file in enumerate(files)}, list(map(Cells, sheets))
@@ -65,7 +67,15 @@ def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSumma
         rows = rows if mapped.events is None else with_teammates(rows, bottom_up)
         has_home = "neutral" not in rows.columns or not rows["neutral"].all()
         lacks = {role: file for role, file in mapped.layout.kept_beside.items() if role not in mapped.roles}
-        facts = (has_home, sheet.counted_in, mapped.sides.is_chess, bottom_up, lacks, mapped.layout.are_votes)
+        facts = (
+            has_home,
+            sheet.counted_in,
+            mapped.sides.is_chess,
+            bottom_up,
+            lacks,
+            mapped.layout.are_votes,
+            mapped.sport,
+        )
         number = numbers.get(sheet.name, len(files))
         files[number : number + 1] = [FileSummary(sheet.name, mapped.layout.name, mapped.roles, mapped.unused, *facts)]
         frames.append(rows.with_columns(file=pl.lit(number, pl.UInt16)))
@@ -92,7 +102,7 @@ def _typed(cells: Cells, options: Options, date_order: str | None) -> pl.DataFra
     details = read_details(cells)
     found = _competitors(cells) | read_outcomes(cells, details.get("best_of")) | details
     if "date" in cells:
-        found["date"] = read_moments(cells, date_order, found.get("result"))
+        found |= read_moments(cells, date_order, found.get("result"))
     found |= read_prices(cells, options, found.get("date"))
     if cells.sides.is_log:
         found |= opponents_as_logged(cells, found)
@@ -110,7 +120,7 @@ def _typed(cells: Cells, options: Options, date_order: str | None) -> pl.DataFra
 def _entries(cells: Cells, options: Options, date_order: str | None) -> pl.DataFrame:
     found = _competitors(cells) | read_details(cells) | read_entries(cells)
     if "date" in cells:
-        found["date"] = read_moments(cells, date_order, found["mark"])
+        found |= read_moments(cells, date_order, found["mark"])
     return cells.marks.with_columns(**found, result=found["mark"], away=pl.lit(None, pl.String))
 
 

@@ -70,7 +70,8 @@ def _in_two_columns(cells: Cells, status: pl.Series | None) -> Scores:
 
 
 def _in_one_column(cells: Cells, status: pl.Series | None, decided: pl.Series | None) -> Scores:
-    parsed = outcomes.scores(column := cells["score"])
+    sport = cells.mapped.sport
+    parsed = outcomes.scores(column := cells["score"], sport.match_tie_break if sport else None)
     if (unread := outcomes.unexplained(column, parsed["first"], status)) is not None:
         if decided is not None:
             cells.doubt(unread & decided, "unreadable", column, "is not a score, so the match has no margin")

@@ -6,7 +6,8 @@ import polars as pl
 
 from arpad.errors import some_of
 from arpad.reading import values
-from arpad.reading.columns.feeds import with_feed_prices, with_feed_scores, with_rows_paired
+from arpad.reading.columns.archives import with_rows_paired
+from arpad.reading.columns.feeds import with_feed_prices, with_feed_scores
 from arpad.reading.columns.pgn_tags import with_tags_read
 from arpad.reading.formats.detection import sheets_of
 from arpad.reading.formats.sheet import Sheet, key
@@ -66,7 +67,10 @@ def _kaggle(sheet: Sheet, _: Options) -> Sheet:
     return sheet.adding(note, sequence=values.numbers(season) * 1000 + day)
 
 
-def _shootouts(sheet: Sheet, _: Options) -> Sheet:
+def _internationals(sheet: Sheet, _: Options) -> Sheet:
+    """The scores include any extra time, with no mark. Only a friendly is known not to have had any."""
+    if not sheet.find("overtime"):
+        sheet = sheet.adding(hides_extra_time=_column(sheet, "tournament").cast(pl.String).ne_missing("Friendly"))
     match = ("date", "home_team", "away_team")
     rows, shootouts = as_text(sheet, *match), beside(sheet, "shootouts.csv", *match, "winner")
     if rows is None or shootouts is None:
@@ -88,7 +92,15 @@ def _play_offs(sheet: Sheet, header: str, regular: str) -> Sheet:
 def _tennis_data(sheet: Sheet, _: Options) -> Sheet:
     won, lost = ([values.numbers(_column(sheet, f"{side}{number}")) for number in range(1, 6)] for side in "WL")
     begun = pl.when(won[0].is_not_null() & lost[0].is_not_null())
-    return sheet.adding(home_score=begun.then(pl.sum_horizontal(won)), away_score=begun.then(pl.sum_horizontal(lost)))
+    sets = [
+        pl.format("{}-{}", *(each.cast(pl.Int32, strict=False) for each in pair))
+        for pair in zip(won, lost, strict=True)
+    ]
+    return sheet.adding(
+        home_score=begun.then(pl.sum_horizontal(won)),
+        away_score=begun.then(pl.sum_horizontal(lost)),
+        written_score=begun.then(pl.concat_str(sets, separator=" ", ignore_nulls=True)),
+    )
 
 
 def _football_data(sheet: Sheet, _: Options) -> Sheet:
@@ -131,7 +143,7 @@ DERIVE: dict[str, Callable[[Sheet, Options], Sheet]] = {
     "scores_feed": with_feed_scores,
     "kaggle": _kaggle,
     "football_data": _football_data,
-    "shootouts": _shootouts,
+    "internationals": _internationals,
     "tennis_data": _tennis_data,
     "sackmann": lambda sheet, _: sheet.adding(season=values.text(_column(sheet, "tourney_id")).str.extract(r"(\d{4})")),
     "five_thirty_eight": lambda sheet, _: _play_offs(sheet, "playoff", "0"),

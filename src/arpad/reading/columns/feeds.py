@@ -1,4 +1,4 @@
-"""Odds archives and feeds, which do not give a match one plain row."""
+"""The Odds API, which nests a match's scores and prices within it."""
 
 from typing import Any
 
@@ -12,28 +12,6 @@ from arpad.reading.sources.source import file_error
 
 LISTS = ("bookmakers", "scores")
 """The keys under which a feed lists objects that are read here."""
-_TURNED = {"v": "home", "h": "away", "n": "neutral"}
-"""Where a game's second side played, by the mark on its first row."""
-
-
-def with_rows_paired(sheet: Sheet, _: Options) -> Sheet:
-    """A game is two rows, the visitor's first. Of a game's two lines, the smaller is the spread, on the favourite."""
-    team, mark = (str(sheet.find(header)) for header in ("Team", "VH"))
-    sheet = sheet[(values.text(sheet.cells[team]).fill_null(team) != team).arg_true()]
-    marks = values.words(sheet.cells[mark]).fill_null("").extend_constant("", sheet.cells.height % 2)
-    is_game = (marks[::2] + marks[1::2]).is_in(["vh", "hv", "nn"])
-    if not is_game.all():
-        line = sheet.lines[2 * (~is_game).arg_true()[0]]
-        raise file_error(sheet.name, "this row and the next are not the V and H, or N and N, of one game.", line)
-    first, second = sheet[::2], sheet[1::2]
-    columns: dict[str, Any] = {mark: marks[::2].replace(_TURNED)}
-    for pattern, header in (("{}", "Team"), ("{}_score", "Final"), ("odds_{}", "ML")):
-        if found := sheet.find(header):
-            columns |= {pattern.format("home"): second.cells[found], pattern.format("away"): first.cells[found]}
-    if (close := sheet.find("Close")) and not sheet.find("RunLine", "PuckLine", "CloseOU"):  # There it is a price.
-        away, home = (values.numbers(values.words(rows.cells[close]).replace("pk", "0")) for rows in (first, second))
-        columns["close_spread"] = (-home).zip_with(home < away, away)
-    return first.adding(**columns)
 
 
 def with_feed_scores(sheet: Sheet, _: Options) -> Sheet:

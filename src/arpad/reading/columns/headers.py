@@ -128,6 +128,7 @@ PER_MATCH = {
     **{f"{price}_{side}": tuple(spelt for word in PRICES[price] for spelt in (word + side, side + word))
        for price in ("odds", "close") for side in ("over", "under")},
     "close_spread": ("closespread", "closingspread"),
+    "close_total": ("closetotal", "closingtotal"),
     **{f"{price}_draw": tuple(spelt for word in words for other in ("draw", "x", "d", "tie")
                               for spelt in (word + other, other + word))
        for price, words in PRICES.items() if price != "spread_odds"},
@@ -140,6 +141,8 @@ ROLES = (
     *PER_MATCH,
     *(f"market_spread{side}" for side in ("", "_home", "_away")),
 )
+DERIVED = ("sequence", "last_day", "written_score", "hides_extra_time")
+"""The roles of columns that only a publisher's layout makes."""
 _TOKEN, _CAMEL_HUMP = re.compile(r"[^\W\d_]+|\d+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -264,7 +267,7 @@ def are_labels_of_sides(first: Sequence[str], second: Sequence[str], others: Seq
 
 
 def is_role(name: str) -> bool:
-    return name in (*ROLES, "sequence", "last_day") or bool(re.fullmatch(rf"{SEAT}(_id)?", name))
+    return name in (*ROLES, *DERIVED) or bool(re.fullmatch(rf"{SEAT}(_id)?", name))
 
 
 def check_role(role: str) -> None:

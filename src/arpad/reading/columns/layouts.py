@@ -19,6 +19,8 @@ class Layout:
     """Each is `role=header`, or just the role if the header spells it. Only a publisher's layout has them."""
     has_home: bool = False
     """The first side is at home, although its header does not say so."""
+    sport: str | None = None
+    """That of every match in it. A feed names its own, in the column `sport_key`."""
     are_votes: bool = False
     winner_stands: bool = False
     """Equal scores do not make a draw."""

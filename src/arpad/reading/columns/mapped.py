@@ -3,11 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
+import msgspec
 import polars as pl
 
 from arpad.matches.names.spelling import tidy_and_fold
+from arpad.matches.sports import Sport, SportLike, sport_of, sport_of_feed
 from arpad.reading import values
 from arpad.reading.advice import Remedy
 from arpad.reading.columns.headers import SEAT, Sides
@@ -48,6 +51,18 @@ class MappedSheet:
     @property
     def free(self) -> list[str]:
         return [each for each in self.unused if each not in self.refuted and self.sheet.sample[each].count()]
+
+    @cached_property
+    def sport(self) -> Sport | None:
+        """The sport that the user states, or else the one that the layout or a feed's own key does."""
+        sport = sport_in(self.sheet, self.options.sport or self.layout.sport)
+        # A publisher marks its match tie-breaks, so its 10-8 is a long set.
+        return msgspec.structs.replace(sport, match_tie_break=None) if sport and self.layout.roles else sport
+
+    @property
+    def winning(self) -> str | None:
+        """Whether the `high` or the `low` score wins a race, if that is stated. A sport says nothing of times."""
+        return self.options.winning or (self.sport.winning if self.sport and "finish_time" not in self.roles else None)
 
     def is_chosen(self, role: str) -> bool:
         return role in self.options.columns
@@ -107,6 +122,12 @@ class MappedSheet:
         elif role != "result":
             del meanings["0"]  # A draw to some, and the first or the second side to others.
         return meanings | outcomes.stated(self.options.result_words)
+
+
+def sport_in(sheet: Sheet, stated: SportLike | None) -> Sport | None:
+    """Return the `stated` sport or, without one, the sport that a feed's column `sport_key` names."""
+    keys = None if stated else sheet.find("sport_key")
+    return sport_of_feed(values.text(sheet.cells[keys]).unique()) if keys else sport_of(stated)
 
 
 def _folded(distinct: pl.Series) -> pl.Series:

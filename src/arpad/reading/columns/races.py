@@ -202,10 +202,10 @@ def with_direction(mapped: MappedSheet) -> MappedSheet:
     """A score may be good high or good low. Says which is taken, or asks."""
     sheet, roles = mapped.sheet, mapped.roles
     mark = next((role for role in ("points", "score", "finish_time") if role in roles), None)
-    if mapped.events is None or mark is None or "won" in roles or mapped.options.winning:
+    if mapped.events is None or mark is None or "won" in roles or mapped.winning:
         return mapped
     header = roles[mark]
-    texts = [pl.Series([sheet.name.rpartition("/")[2], *sheet.headers])]
+    texts = [pl.Series(sheet.headers)]
     texts += [values.text(sheet.sample[each]) for each in map(sheet.find, ("game", "gamename", "event")) if each]
     may_be_low = mark != "finish_time" and pl.concat(texts).str.to_lowercase().str.contains(_OFTEN_LOW).any()
     if may_be_low or key(header) in ("value", "result", "total"):

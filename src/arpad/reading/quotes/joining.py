@@ -8,7 +8,9 @@ import polars as pl
 
 from arpad.errors import counted
 from arpad.matches.calendar import day_of
-from arpad.matches.joining.pairing import OUTSIDE, paired, schedule, sole_look_alikes
+from arpad.matches.joining.aligner import OUTSIDE, Aligner
+from arpad.matches.joining.naming import sole_look_alikes
+from arpad.matches.joining.schedule import as_date, on_one_clock, schedule
 from arpad.matches.listing import ASSUMED, MATCH, QUOTE, UNNAMED, last_played, mirrored
 from arpad.matches.names.spelling import fold
 from arpad.matches.odds.books import BEST, SHARPEST_FIRST
@@ -42,19 +44,19 @@ def joined(matches: Matches, sources: Sequence[Priced]) -> Matches:
             matches, sure = _with_fixtures_of(source, theirs, matches, names)
             names |= sure
         rows = _all_rows(matches)
-        pairing = paired(theirs, schedule(rows, matches.names), names)
-        at = source.rows[pairing.pairs["theirs"]]
-        links = pairing.pairs.with_columns(
-            key=at.select(MATCH).to_series(),
-            match=rows[pairing.pairs["ours"]].select(MATCH).to_series(),
-            true_date=(theirs["day"].gather(pairing.pairs["theirs"])).round().cast(pl.Int32).cast(pl.Date),
-        )
-        quotes = source.quotes.join(links, on="key", maintain_order="left")
+        aligner = Aligner(theirs, schedule(rows, matches.names), names, matches.sport or source.files[0].sport)
+        pairs = aligner.likely()
+        links = pairs.hstack(source.rows.select(key=MATCH, their_start=on_one_clock(source.rows))[pairs["theirs"]])
+        links = links.hstack(rows.select(MATCH, start=on_one_clock(rows))[pairs["ours"]])
+        links = links.with_columns(true_date=as_date(pl.lit(theirs["day"]).gather(pl.col("theirs"))))
+        # A source that gives its own starts has already lost its prices from after them.
+        is_in_play = pl.col("their_start").is_null() & (pl.col("time") > pl.col("start")).fill_null(False)
+        quotes = source.quotes.join(links, on="key", maintain_order="left").filter(~is_in_play)
         found.append(mirrored(quotes, pl.col("is_swapped")).select("match", *QUOTE, "true_date"))
-        is_exact = (theirs["last_day"] == theirs["day"]).gather(pairing.pairs["theirs"])
+        is_exact = (theirs["last_day"] == theirs["day"]).gather(pairs["theirs"])
         dates.append(links.select("match", "true_date").filter(is_exact))
-        names |= pairing.names
-        matches = _accounting_for(source, theirs, pairing.unsure, matches)
+        names |= aligner.names
+        matches = _accounting_for(source, theirs, aligner.unpaired(pairs), matches)
     return _with_quotes(_with_true_dates(matches, pl.concat(dates)), pl.concat(found), names)
 
 
@@ -62,8 +64,9 @@ def _each_match_once(source: Priced, matches: Matches, aliases: Mapping[str, str
     """Bookmakers spell names in their own ways, so one table of quotes may list one match under several spellings."""
     if source.names is not None:
         return source
-    names = paired(schedule(source.rows), schedule(_all_rows(matches), matches.names), aliases).names
-    first = source.rows.select(MATCH.first().over("date", *(pl.col(side).replace(names) for side in SIDES))).to_series()
+    names = Aligner(schedule(source.rows), schedule(_all_rows(matches), matches.names), aliases).names
+    when = on_one_clock(source.rows).fill_null(pl.col("date"))
+    first = source.rows.select(MATCH.first().over(when, *(pl.col(side).replace(names) for side in SIDES))).to_series()
     keys = source.rows.select(MATCH).to_series()
     quotes = source.quotes.with_columns(pl.col("key").cast(pl.Int64).replace(keys, first))
     return replace(source, rows=source.rows.filter(keys == first), quotes=quotes)
@@ -82,25 +85,27 @@ def _with_fixtures_of(
 ) -> tuple[Matches, dict[str, str]]:
     """Results that list no fixtures take the priced matches that come after them, where both names are sure."""
     ours = schedule(_all_rows(matches), matches.names)
-    pairing = paired(theirs, ours, aliases)
+    aligner = Aligner(theirs, ours, aliases)
     codes = {name: code for code, name in enumerate(matches.names)}
-    coming = theirs.with_columns(source.rows["line"], file=source.rows["file"] + len(matches.account.files))
-    coming = coming[pairing.unsure["theirs"]].filter(pl.col("result").is_null(), _is_coming(matches))
-    sure = sole_look_alikes(coming, ours, pairing.names, aliases)
+    coming = theirs.hstack(source.rows.select("^(line|start|utc_offset)$", pl.col("file") + len(matches.account.files)))
+    coming = coming[aligner.unpaired(aligner.likely())["theirs"]].filter(
+        pl.col("result").is_null(), _is_coming(matches)
+    )
+    sure = sole_look_alikes(coming, ours, aligner.names, aliases)
     coded = {old: codes[new] for old, new in sure.items() if new in codes}
     coming = coming.select(
-        "file",
-        "line",
+        "^(file|line|start|utc_offset)$",
         pl.col(SIDES).replace_strict(coded, default=None, return_dtype=pl.UInt32),
-        date=pl.col("day").round().cast(pl.Int32).cast(pl.Date),
-    ).drop_nulls()
+        date=as_date(pl.col("day")),
+    ).drop_nulls(["date", *SIDES])
     coming = coming.sort("date", maintain_order=True).with_columns(neutral=not matches.has_home_side)
     if matches.has("season") and coming.height:
         coming = numbered_seasons(
             coming, matches.calendar, matches.played["season"][-1], day_of(matches.played["date"][-1])
         )
     kinds = {name: kind for name, kind in matches.played.schema.items() if name in coming.columns}
-    fixtures = pl.concat([matches.fixtures, coming.select(*kinds).cast(pl.Schema(kinds))], how="diagonal")
+    times = [name for name in ("start", "utc_offset") if name in coming.columns and name not in kinds]
+    fixtures = pl.concat([matches.fixtures, coming.select(*kinds, *times).cast(pl.Schema(kinds))], how="diagonal")
     account = replace(matches.account, files=[*matches.account.files, *source.files])
     return replace(matches, fixtures=fixtures, account=account), sure
 
@@ -108,7 +113,7 @@ def _with_fixtures_of(
 def _accounting_for(source: Priced, written: pl.DataFrame, unsure: pl.DataFrame, matches: Matches) -> Matches:
     name, total = source.files[0].name + " and others" * (len(source.files) > 1), source.rows.height
     at = source.rows[unsure["theirs"]]
-    date = pl.col("day").round().cast(pl.Int32).cast(pl.Date).cast(pl.String).fill_null("no date")
+    date = as_date(pl.col("day")).cast(pl.String).fill_null("no date")
     listed = written[unsure["theirs"]].select(
         file=pl.Series([file.name for file in source.files]).gather(at["file"]),
         line=at["line"].cast(pl.UInt32),
@@ -180,11 +185,13 @@ def _as_columns(quotes: pl.DataFrame) -> list[pl.DataFrame]:
     prices = {
         each: pl.when(outcome=each).then("odds").drop_nulls().last() for each in (*SIDES, "draw", "over", "under")
     }
-    groups = quotes.sort("time", maintain_order=True).group_by("match", "is_closing", "market", "line", "book")
+    groups = quotes.sort("time", maintain_order=True).group_by(
+        "match", "is_closing", "market", "line", "book", "is_three_way"
+    )
     boards = groups.agg(pl.first("rank", "is_usual", "code"), **prices).with_columns(
         unevenness=(1 / pl.coalesce("home", "over") - 1 / pl.coalesce("away", "under")).abs()
     )
-    boards = boards.drop_nulls("unevenness").sort("rank", "unevenness", "book", "line", nulls_last=True)
+    boards = boards.drop_nulls("unevenness").sort("rank", "unevenness", "book", "line", "is_three_way", nulls_last=True)
     is_open, is_stated = ~pl.col("is_closing"), pl.col("code") != ASSUMED
 
     def first(market: str, *conditions: pl.Expr, **columns: Any) -> pl.DataFrame:

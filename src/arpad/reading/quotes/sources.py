@@ -14,7 +14,7 @@ from arpad.matches.races import refuse_races
 from arpad.matches.summary import FileSummary
 from arpad.matches.table import Matches
 from arpad.reading.columns.layouts import published
-from arpad.reading.columns.mapped import MappedSheet
+from arpad.reading.columns.mapped import MappedSheet, sport_in
 from arpad.reading.columns.mapping import is_header
 from arpad.reading.columns.rare_keys import needs_of
 from arpad.reading.formats.detection import open_sheets
@@ -39,7 +39,8 @@ def listing_of(sheets: list[MappedSheet], options: Options) -> Listing:
     }
     aliases = {**sheets[0].layout.aliases, **read_aliases(options.aliases)}
     books = [] if options.shops_around else options.books()
-    return Listing(list(listed.values()), list(listed), books, aliases, options.date_order, options.odds_format)
+    told = options.date_order, options.odds_format, options.timezone
+    return Listing(list(listed.values()), list(listed), books, aliases, *told)
 
 
 def _listed(mapped: MappedSheet, file: int) -> pl.DataFrame:
@@ -49,7 +50,8 @@ def _listed(mapped: MappedSheet, file: int) -> pl.DataFrame:
 
 def with_prices(matches: Matches, sources: list[Any], options: Options, read: Reader) -> Matches:
     """`read` makes matches of a source that gives each match a row."""
-    plain = Options(**{name: getattr(options, name) for name in ("date_order", "odds_format", "year", "skip_bad_rows")})
+    shared = ("date_order", "odds_format", "year", "skip_bad_rows", "timezone", "sport")
+    plain = Options(**{name: getattr(options, name) for name in shared})
     if priced := [each for source in sources for each in _priced(source, plain, read)]:
         matches = joined(matches, priced)
     listing = replace(matches.listing, books=options.books(), joined=priced)
@@ -67,7 +69,10 @@ def _priced(source: Any, options: Options, read: Reader) -> Iterator[Priced]:
         layout = published(sheet.headers, sheet.format)
         if layout.has_books if layout else is_table_of_quotes(sheet.headers):
             rows, quotes = (feed_quotes if layout else table_quotes)(sheet, options)
-            file = FileSummary(sheet.name, layout.name if layout else "prices", {}, [], True, sheet.counted_in)
+            sport = sport_in(sheet, options.sport)
+            file = FileSummary(
+                sheet.name, layout.name if layout else "prices", {}, [], True, sheet.counted_in, sport=sport
+            )
             yield Priced([file], rows.with_columns(file=0), quotes.rename({"match": "key"}), None)
         else:
             others.append(sheet)

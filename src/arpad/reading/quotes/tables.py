@@ -4,7 +4,9 @@ import polars as pl
 
 from arpad.errors import option
 from arpad.ledger_header import REQUIRED
+from arpad.matches.joining.schedule import on_one_clock
 from arpad.matches.listing import as_quotes
+from arpad.matches.markets import MARKETS, WITH_LINE
 from arpad.matches.names.spelling import tidy_and_fold, unguarded
 from arpad.matches.odds.books import NO_BOOKMAKERS, book_key, book_name
 from arpad.matches.table import SIDES
@@ -15,6 +17,7 @@ from arpad.reading.lists import TOTAL, ListFile
 from arpad.reading.options import Options
 from arpad.reading.sources.source import file_error
 from arpad.reading.values import dates
+from arpad.reading.values.starts import starts
 
 HEADERS = {
     "date": ("date", "commence_time", "kick_off", "start"),
@@ -23,19 +26,18 @@ HEADERS = {
     "market": ("market",),
     "line": ("line", "point", "handicap"),
     "time": ("time", "last_update", "timestamp", "updated"),
+    "side": ("side", "back_lay", "back_or_lay", "bet_type", "type"),
     "closing": ("closing", "is_closing", "close"),
 }
-MARKET_WORDS = {
-    "result": "result 1x2 h2h h2h3way moneyline ml matchodds matchresult winner drawnobet dnb",
-    "handicap": "handicap spread spreads asianhandicap ah alternatespreads",
-    "total": "total totals overunder ou alternatetotals",
-    "both-score": "bothscore btts bothteamstoscore",
-    "score": "score correctscore exactscore cs",
-}
-_MARKETS = {word: market for market, words in MARKET_WORDS.items() for word in words.split()}
+THREE_WAY_WORDS, DRAW_NO_BET_WORDS = ("1x2", "h2h3way", "3way", "moneyline3way", "3waymoneyline"), ("drawnobet", "dnb")
+_MARKETS = {word: name for name, market in MARKETS.items() for word in (key(name), *market.words.split())}
+_MARKETS |= dict.fromkeys((*THREE_WAY_WORDS, *DRAW_NO_BET_WORDS), "result")
+_IMPLIED = {f"^({market.pattern})$": key(name) for name, market in MARKETS.items() if "home" not in market.outcomes}
+"""The outcomes that say which market they are in."""
+_FITTING = "^(" + "|".join(f"{name} ({market.pattern})" for name, market in MARKETS.items()) + ")$"
 _OUTCOMES = {"1": "home", "h": "home", "x": "draw", "d": "draw", "tie": "draw", "2": "away", "a": "away"}
 _OUTCOMES |= {"o": "over", "u": "under", "y": "yes", "n": "no"}
-_FITTING = r"^(result (home|draw|away)|handicap (home|away)|total (over|under)|both-score (yes|no)|score \d+-\d+)$"
+_LAYS = {"back": False, "b": False, "lay": True, "laid": True, "l": True}
 CLOSING_MINUTES = 30
 """A price from so shortly before the start is also the closing price."""
 
@@ -66,42 +68,65 @@ def text_of(file: ListFile, role: str) -> pl.Series:
     )
 
 
-def moments_of(file: ListFile, role: str, order: str | None) -> pl.Series:
-    if role not in file.headers:
-        return pl.Series(dtype=dates.MOMENT).clear(file.sheet.cells.height)
-    order = order or dates.only_order(*dates.possible_orders(file.raw(role)), file.sheet.name, file.headers[role])
-    return dates.parse(file.raw(role), order).cast(dates.MOMENT)
+def _times(file: ListFile, role: str, order: str | None, timezone: str | None) -> pl.DataFrame:
+    """Return a column of dates and times as `starts` gives it."""
+    written = file.raw(role) if role in file.headers else text_of(file, role)
+    order = order or dates.only_order(*dates.possible_orders(written), file.sheet.name, file.headers.get(role, ""))
+    return starts(written, dates.parse(written, order), timezone)
 
 
-def selections(file: ListFile, date_order: str | None) -> pl.DataFrame:
+def _seen(file: ListFile, rows: pl.DataFrame, order: str | None, timezone: str | None) -> pl.Series:
+    """Return when each price was seen, on the same clock as the start of its match."""
+    times = _times(file, "time", order, timezone)
+    if ("utc_offset" in times) != ("utc_offset" in rows) and times["start"].count() and rows["start"].count():
+        why = "only one of its columns of times gives a time zone, so nothing shows which prices came before the start."
+        raise file_error(file.sheet.name, f"{why} Give the other's as {option('timezone')}.", option="timezone")
+    return times.select(on_one_clock(times).fill_null(pl.col("date").cast(dates.MOMENT))).to_series()
+
+
+def selections(file: ListFile, date_order: str | None, timezone: str | None, has_races: bool = False) -> pl.DataFrame:
     """What each row is a price or a bet on. Where a row cannot be read, `fault` names the role that is wrong."""
     said = {role: text_of(file, role) for role in ("home", "away", "book", "market", "line", "outcome", "date")}
     folded = {role: values.per_value(said[role], lambda each: tidy_and_fold(each)[1]) for role in said}
     words = values.per_value(said["market"], lambda each: pl.Series([key(word) for word in each], dtype=pl.String))
     rows = pl.DataFrame({
-        "number": file.sheet.lines, "date": moments_of(file, "date", date_order), "home": said["home"],
-        "away": said["away"], "word": words, "outcome": folded["outcome"],
+        "number": file.sheet.lines, **_times(file, "date", date_order, timezone).to_dict(), "home": said["home"],
+        "away": said["away"], "word": words, "outcome": folded["outcome"], "is_lay": _lays(file),
         "book": values.per_value(said["book"], _books),
         "line": values.numbers(values.words(said["line"]).replace(["pk", "pick"], "0")),
     })  # fmt: skip
     named = pl.coalesce(pl.when(folded["outcome"] == folded[side]).then(pl.lit(side)) for side in ("home", "away"))
     outcome = pl.col("outcome").replace(_OUTCOMES).str.replace(r"^(\d+)\s*[-:\u2013]\s*(\d+)$", "${1}-${2}")
-    rows = rows.with_columns(is_named=named.is_not_null(), outcome=pl.coalesce(named, outcome))
-    implied = values.by_pattern(
-        rows["outcome"], {"^(over|under)$": "total", "^(yes|no)$": "btts", r"^\d+-\d+$": "score"}
+    outcome = (
+        pl.when(pl.col("away").is_null(), outcome.is_in(["win", "winner"])).then(pl.lit("home")).otherwise(outcome)
     )
+    rows = rows.with_columns(is_named=named.is_not_null(), outcome=pl.coalesce(named, outcome))
+    implied = values.by_pattern(rows["outcome"], _IMPLIED)
     by_line = pl.when(said["line"].is_null()).then(pl.lit("result")).otherwise(pl.lit("handicap"))
     rows = rows.with_columns(market=pl.coalesce("word", implied, by_line).replace_strict(_MARKETS, default=None))
-    has_line = pl.col("market").is_in(["total", "handicap"])
+    has_line = pl.col("market").is_in(WITH_LINE)
     faults = {
-        **{side: pl.col(side).is_null() for side in SIDES},
+        "side": pl.col("is_lay").is_null(),
+        "home": pl.col("home").is_null(),
+        "away": pl.col("away").is_null()
+        & ~((pl.col("market") == "result") & (pl.col("outcome") == "home") & has_races),
         "date": pl.col("date").is_null() & said["date"].is_not_null(),
         "market": pl.col("market").is_null(),
         "outcome": ~pl.format("{} {}", "market", "outcome").str.contains(_FITTING).fill_null(False),
         "line": has_line & (pl.col("line") % 0.25 != 0).fill_null(True),
     }
     fault = pl.coalesce(pl.when(holds).then(pl.lit(role)) for role, holds in faults.items())
-    return rows.with_columns(fault=fault, line=pl.when(has_line).then("line"))
+    return rows.with_columns(pl.col("date").dt.date(), fault=fault, line=pl.when(has_line).then("line"))
+
+
+def _lays(file: ListFile) -> pl.Series:
+    """Return whether each row lays its outcome. In a column of backs and lays, any other word gives null."""
+    columns = (values.words(file.sheet.cells[header]) for each in HEADERS["side"] if (header := file.sheet.find(each)))
+    for said in columns:
+        is_lay = said.replace_strict(_LAYS, default=None, return_dtype=pl.Boolean)
+        if is_lay.count():
+            return is_lay.set(said.is_null(), False)
+    return pl.repeat(False, file.sheet.cells.height, eager=True)
 
 
 def _books(written: pl.Series) -> pl.Series:
@@ -118,8 +143,9 @@ def with_home_lines(rows: pl.DataFrame, is_own: pl.Expr) -> pl.DataFrame:
 
 FAULTS = {
     **dict.fromkeys(SIDES, "is not a name"),
+    "side": "is neither back nor lay",
     "date": "is not a date",
-    "market": f"is not one of {', '.join(MARKET_WORDS)}",
+    "market": f"is not one of {', '.join(MARKETS)}",
     "outcome": "is not an outcome of its market, such as home, draw, away, over, under, yes, no or 2-1",
     "line": "is not a line such as -0.75 or 2.5, which a total or a handicap needs",
 }
@@ -128,7 +154,7 @@ FAULTS = {
 def table_quotes(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The matches, each numbered by its first line, and the quotes on them."""
     file = opened(sheet)
-    rows = selections(file, options.date_order)
+    rows = selections(file, options.date_order, options.timezone)
     for role, why in () if options.skip_bad_rows else FAULTS.items():
         if role not in file.headers and (rows["fault"] == role).any():
             raise file_error(sheet.name, f"it needs a column called {role}.")
@@ -137,10 +163,11 @@ def table_quotes(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, pl.DataF
     closing = values.flags(text_of(file, "closing")).fill_null(False)
     clock = text_of(file, "time")
     is_start = clock.drop_nulls().str.contains(r"(?i)^\d\d?:\d\d(:\d\d)?\s*([ap]m)?$").all()  # The match's time of day.
-    time = None if is_start else moments_of(file, "time", options.date_order)
+    time = pl.lit(None, dates.MOMENT) if is_start else _seen(file, rows, options.date_order, options.timezone)
     rows = rows.with_columns(odds=odds, time=time, is_closing=closing | (rows["book"] == "close").fill_null(False))
-    rows = rows.filter(pl.col("fault").is_null()).with_columns(pl.col("book").fill_null("the offer"))
-    rows = rows.with_columns(match=pl.min("number").over("date", *(tidy_and_fold(rows[side])[1] for side in SIDES)))
+    rows = rows.filter(pl.col("fault").is_null(), ~pl.col("is_lay")).with_columns(pl.col("book").fill_null("the offer"))
+    when = on_one_clock(rows).fill_null(pl.col("date"))
+    rows = rows.with_columns(match=pl.min("number").over(when, *(tidy_and_fold(rows[side])[1] for side in SIDES)))
     return _matches_and_quotes(with_home_lines(rows, pl.col("is_named") & ~_lines(rows, 1) | _lines(rows, -1)))
 
 
@@ -175,24 +202,27 @@ def feed_quotes(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, pl.DataFr
     if cells.is_empty():
         raise file_error(sheet.name, "it lists no prices.")
     file = ListFile(Sheet(sheet.name, cells, cells["match"]), {role: role for role in cells.columns})
-    rows = selections(file, "ymd").with_columns(
+    rows = selections(file, "ymd", options.timezone)
+    rows = rows.with_columns(
         cells["match"],
         cells["code"],
         odds=decimal_prices(sheet.name, {"odds": cells["odds"]}, options.odds_format)["odds"],
-        time=moments_of(file, "time", "ymd"),
+        time=_seen(file, rows, "ymd", options.timezone),
         is_closing=False,
     )
     return _matches_and_quotes(with_home_lines(rows.filter(pl.col("fault").is_null()), pl.lit(True)))
 
 
 def _matches_and_quotes(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    matches = rows.unique("match", keep="first", maintain_order=True).select("date", "home", "away", line="match")
-    is_level = pl.col("word").is_in(["drawnobet", "dnb"]).fill_null(False)  # It is a handicap of 0.
+    matches = rows.unique("match", keep="first", maintain_order=True)
+    is_level = pl.col("word").is_in(DRAW_NO_BET_WORDS).fill_null(False)  # It is a handicap of 0.
     rows = rows.with_columns(
         market=pl.when(is_level).then(pl.lit("handicap")).otherwise("market"),
         line=pl.when(is_level).then(0.0).otherwise("line"),
         is_usual=~pl.col("book").is_in(NO_BOOKMAKERS),
-        early=pl.when(pl.col("date").dt.time() != pl.time(0)).then(pl.col("date") - pl.col("time").cast(dates.MOMENT)),
+        is_three_way=pl.col("word").is_in(THREE_WAY_WORDS),
+        early=on_one_clock(rows) - pl.col("time"),
     ).filter((pl.col("early") >= pl.duration()).fill_null(True))  # A price from after the start knows too much.
     last = rows.filter(pl.col("early") <= pl.duration(minutes=CLOSING_MINUTES), ~pl.col("is_closing"))
-    return matches, as_quotes([rows, last.with_columns(is_closing=True)], "match")
+    quotes = as_quotes([rows, last.with_columns(is_closing=True)], "match")
+    return matches.select("^(date|start|utc_offset|home|away)$", line="match"), quotes

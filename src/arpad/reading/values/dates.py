@@ -12,7 +12,7 @@ MOMENT = pl.Datetime("us")
 FIRST_YEAR, LAST_YEAR = 1000, 2999
 SPREADSHEET_DAYS_TO_1970 = 25_569
 
-_CLOCK = r"(?:^|[\st,_]+)(?:at\s+)?(\d{1,2}):(\d{2})(?::(\d{2}(?:[.,]\d+)?))?\s*([ap])?\.?m?\.?\s*(?:z|utc|gmt)?\s*([+-]\d{2}:?\d{2})?\s*[a-z]{0,4}$"  # noqa: E501
+_CLOCK = r"(?:^|[\st,_]+)(?:at\s+)?(\d{1,2}):(\d{2})(?::(\d{2}(?:[.,]\d+)?))?\s*([ap])?\.?m?\.?\s*(?:z|utc|gmt)?\s*(?:[+-]\d{2}:?\d{2})?\s*[a-z]{0,4}$"  # noqa: E501
 _WEEKDAY = r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b"
 _NUMERIC = r"^[0-9]{1,2}-[0-9]{1,2}-([0-9]{4}|[0-9]{2})$"
 _BARE = r"^[0-9]+[-./][0-9]+[-./][0-9]+$"
@@ -154,12 +154,9 @@ def _plain(written: pl.Series) -> pl.Series:
 
 
 def _clock(written: pl.Series) -> pl.Series:
-    hour, minute, second, half, zone = written.str.extract_groups(_CLOCK).struct.unnest().get_columns()
+    hour, minute, second, half = written.str.extract_groups(_CLOCK).struct.unnest().get_columns()
     hours = hour.cast(pl.Int64).zip_with(half.is_null(), hour.cast(pl.Int64) % 12 + 12 * (half == "p").cast(pl.Int64))
     minutes = 60 * hours + minute.cast(pl.Int64)
-    if zone.n_unique() > 1:  # Mixed time zones can only be ordered in UTC.
-        offset = zone.str.replace(":", "").cast(pl.Int64).fill_null(0)
-        minutes -= offset.sign() * (offset.abs() // 100 * 60 + offset.abs() % 100)
     seconds = 60 * minutes + second.str.replace(",", ".").cast(pl.Float64).fill_null(0)
     return (seconds * 1e6).round().cast(pl.Int64).cast(pl.Duration("us"))
 

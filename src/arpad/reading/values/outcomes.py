@@ -125,21 +125,27 @@ def unexplained(raw: pl.Series, parsed: pl.Series, status: pl.Series | None) -> 
     return rows if rows is None or status is None else rows & (status.is_null() | (status == SHOOTOUT))
 
 
-def scores(column: pl.Series) -> pl.DataFrame:
-    """The `first` and the `second` score, the `result` they give, the number of `sets`, and the most `won`."""
-    return values.per_value(column, _scores).struct.unnest()
+def scores(column: pl.Series, match_tie_break: int | None = None) -> pl.DataFrame:
+    """The `first` and the `second` score, the `result` they give, the number of `sets`, and the most `won`.
+
+    A set in square brackets is a tie-break, and so is a third and deciding one that reaches `match_tie_break`.
+    """
+    return values.per_value(column, lambda distinct: _scores(distinct, match_tie_break)).struct.unnest()
 
 
-def _scores(distinct: pl.Series) -> pl.Series:
+def _scores(distinct: pl.Series, match_tie_break: int | None) -> pl.Series:
     """`3-1`, or sets such as `6-4 3-6 7-6(5)`, whose games are added up. Brackets hold detail, and are skipped."""
     line = (
         _with_dashes(bare(distinct)).str.replace_all(r"(\d)\s*\u00bd", "${1}.5").str.replace_all(r"1/2|\u00bd", "0.5")
     )
-    line = line.str.replace(r"^[wldt] +", "")
+    line = line.str.replace(r"^[wldt] +", "").str.replace_many(["[[", "]]"], ["[", "]"])
     understood = line.str.replace_all(rf"\[?{PAIR}\]?|{STATUSES[RETIRED]}|ed|d\b", "").str.contains(r"^[\s,;/.]*$")
     sets = pl.lit(line.str.extract_all(rf"\[?{PAIR}\]?"))
     first, second = (pl.element().str.extract(PAIR, group).cast(pl.Float64, strict=False) for group in (1, 2))
     tiebreak = pl.element().str.starts_with("[")  # Played in place of a set, it counts as one game.
+    if match_tie_break:
+        is_decider = (pl.int_range(pl.len()) == 2) & (pl.len() == 3) & ((first > second).head(2).sum() == 1)
+        tiebreak |= is_decider & (pl.max_horizontal(first, second) >= match_tie_break)
     score = pl.struct(
         first=sets.list.eval(pl.when(tiebreak).then(first > second).otherwise(first)).list.sum(),
         second=sets.list.eval(pl.when(tiebreak).then(second > first).otherwise(second)).list.sum(),

@@ -1,0 +1,170 @@
+"""Which matches of one list are those of another. Each is the same as one of ours, different from all, or unsure."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import polars as pl
+
+from arpad.errors import option
+from arpad.matches.joining.linking import NEAR_DAYS
+from arpad.matches.joining.naming import AHEAD, CLOSE_DAYS, DISAGREE, FEWEST_UNLIKE, GAP, SAME_SCORE, near_meetings
+from arpad.matches.joining.schedule import SECOND, as_date, meeting_sides
+from arpad.matches.sports import Sport
+from arpad.matches.table import SIDES
+
+MOVED_DAYS = 7.6
+"""How far apart two dates of one match may be if its sides are in the same order."""
+SAME_DAY, TIE = 0.6, 0.2
+LATE, WIDEST_ZONE = 1 / 48 + SECOND, 14 / 24
+"""In days: how far apart two times of one start may be, and how far any clock is from UTC."""
+OUTSIDE = "it is outside the dates of the results"
+
+_KEY = ("earliest", "latest", "offset", "event", "meeting", "is_left_out")
+_PAIRS = ("theirs", "ours", "is_swapped")
+_IS_SAME_EVENT = (pl.col("event") == pl.col("event_right")).fill_null(True)
+_IS_TIMED = pl.col("earliest") == pl.col("latest")
+_ARE_TIMED = (_IS_TIMED & (pl.col("earliest_right") == pl.col("latest_right"))).fill_null(False)
+_IS_LOCAL, _IS_LOCAL_RIGHT = (
+    pl.col(f"offset{end}").is_null() & pl.col(f"day{end}").is_not_null() for end in ("", "_right")
+)
+_NEEDS_ZONE = (pl.col("offset") == 0) & _IS_LOCAL_RIGHT | (pl.col("offset_right") == 0) & _IS_LOCAL
+"""One start is in UTC and the other on an unknown clock. Any other offset is taken to be that of the place of play."""
+
+
+class Aligner:
+    """Compares two lists of matches, each as `schedule` gives it.
+
+    Its methods return pairs: the rows `theirs` and `ours`, and whether the sides are the other way round, `is_swapped`.
+    """
+
+    def __init__(
+        self, theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str], sport: Sport | None = None
+    ) -> None:
+        self._theirs, self._all_ours = theirs.with_row_index("theirs"), ours.with_row_index("ours")
+        self._has_series = sport is None or sport.plays_series
+        first, last = theirs.select(first=pl.min("day") - NEAR_DAYS, last=pl.max("last_day") + NEAR_DAYS).row(0)
+        self._ours = self._all_ours
+        if first is not None and not theirs["day"].has_nulls():
+            self._ours = self._ours.filter(((pl.col("last_day") >= first) & (pl.col("day") <= last)).fill_null(True))
+        self._met, self.names = near_meetings(self._theirs, self._ours, aliases)
+        """`names` has our name for each of theirs that is known."""
+
+    @cached_property
+    def same(self) -> pl.DataFrame:
+        """The pairs that the starts leave no doubt about. A bet is settled on nothing less."""
+        count, nth = pl.len().over("theirs"), pl.int_range(1, pl.len() + 1).over("theirs")
+        # Nothing says where a row that was left out stands among the others of its day.
+        is_in_order = (count == 1) | ~pl.col("is_left_out_right").any().over("theirs")
+        is_in_order |= (pl.col("earliest_right") == pl.col("latest_right")).all().over("theirs")
+        is_numbered = pl.col("meeting").is_not_null() & ~_ARE_TIMED
+        chosen = pl.when(is_numbered).then((nth == pl.col("meeting")) & is_in_order).otherwise(count == 1)
+        found = self._fitting.filter(chosen & (~pl.col("needs_zone") | (count == 1)))
+        if self._has_series:
+            if found["needs_zone"].any():
+                found = found.filter(~pl.col("needs_zone") | self._would_list_a_rival())
+            # Two of their starts on one day are two matches, and ours does not say which it is.
+            timed = pl.when(_IS_TIMED & ~_ARE_TIMED).then(pl.col("earliest") - pl.col("offset").fill_null(0))
+            is_one_start = ((timed.max() - timed.min()).over("ours") <= LATE).fill_null(True)
+            found = found.filter(is_one_start | pl.col("meeting").is_not_null())
+        return found.select(_PAIRS).sort("theirs")
+
+    def likely(self) -> pl.DataFrame:
+        """Return the pairs of two sources that each list a match once, although their dates may be days apart.
+
+        Where the sides meet several times in those days, a match that is still to come must be the `same`.
+        """
+        met = self._with_keys.filter(~DISAGREE).with_columns(is_close=GAP <= CLOSE_DAYS)
+        # A source may date every match a day late, which matters where two sides meet on several days running.
+        lone = met.filter(pl.len().over("theirs") == 1, "is_close").select(AHEAD.sort()).to_series()
+        ahead = AHEAD - (lone[len(lone) // 2] if len(lone) >= FEWEST_UNLIKE else 0)
+        is_near = pl.col("is_close") | SAME_SCORE | (GAP <= MOVED_DAYS) & ~pl.col("is_swapped")
+        # A match with no result, dated just after one of ours with a result, may be their next meeting.
+        has_result, has_result_right = pl.col("result").is_not_null(), pl.col("result_right").is_not_null()
+        latest = pl.lit(self._all_ours.filter(has_result)["last_day"].max(), pl.Float64)
+        may_be_next = ~has_result & has_result_right & (ahead > SAME_DAY)
+        may_be_next &= (GAP > CLOSE_DAYS) | (GAP > SAME_DAY) & (pl.col("day") + 2 > latest)
+        may_be_last = has_result & ~has_result_right & (ahead < -SAME_DAY)
+        is_in_series = ~has_result & (pl.col("is_close").sum().over("theirs") > 1)
+        is_in_series &= ~has_result_right | pl.col("needs_zone") | _ARE_TIMED
+        if met.select(is_in_series.any()).item():
+            met = met.filter(~is_in_series | pl.struct(_PAIRS).is_in(self.same.to_struct().implode()))
+        cost = ahead.abs() + 0.3 * pl.col("is_swapped") + 0.5 * (_ARE_TIMED & ~pl.col("fits")) - NEAR_DAYS * SAME_SCORE
+        met = met.filter(is_near, ~may_be_next, ~may_be_last).with_columns(cost=cost)
+        for side in ("theirs", "ours"):
+            met = met.filter(pl.col("cost") <= pl.min("cost").over(side) + TIE).filter(pl.len().over(side) == 1)
+        return met.select(_PAIRS).sort("theirs")
+
+    def possible(self) -> pl.DataFrame:
+        """Return the `same` pairs and, for each other match of theirs, the nearest of ours that is still to come."""
+        coming = self._with_keys.filter(
+            _IS_SAME_EVENT, pl.col("result_right").is_null(), ~pl.col("is_left_out_right"), GAP <= CLOSE_DAYS
+        ).sort(GAP, "ours")
+        return pl.concat([self.same, coming.select(_PAIRS)]).unique("theirs", keep="first").sort("theirs")
+
+    def meeting_numbers(self) -> pl.DataFrame:
+        """For lists that share their first rows: the `meeting` that tells each such row from others that fit it."""
+        numbered = self._fitting.with_columns(meeting=pl.int_range(1, pl.len() + 1).over("theirs"))
+        is_needed = (pl.len().over("theirs") > 1) & ~_IS_TIMED | pl.col("day").is_null()
+        return numbered.filter(is_needed, pl.col("theirs") == pl.col("ours")).select(
+            pl.col("theirs").cast(pl.Int64), "meeting"
+        )
+
+    def unpaired(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """Return each other row of `theirs`, `why` it has no pair, and whether it `may_be_to_come` in our list."""
+
+        def among(met: pl.DataFrame) -> pl.Expr:
+            return pl.col("theirs").is_in(met["theirs"].implode())
+
+        close = self._met.filter(GAP <= CLOSE_DAYS).sort(GAP, "ours").unique("theirs", keep="first")
+        fitting, are_known = (
+            self._fitting,
+            pl.col("home").is_in([*self.names]) & pl.col("away").is_in(["", *self.names]),
+        )
+        fitting = fitting.filter((pl.col("meeting") <= pl.len().over("theirs")).fill_null(True))
+        start, end = self._ours.select(start=pl.min("day") - CLOSE_DAYS, end=pl.max("last_day") + SAME_DAY).row(0)
+        is_inside = pl.col("day").is_between(pl.lit(start, pl.Float64), pl.lit(end, pl.Float64))
+        reasons = {
+            "the winners differ": among(close.filter(DISAGREE)),
+            f"its day depends on the time zone, so give {option('timezone')}": among(fitting.filter("needs_zone")),
+            "it could be another of their matches": among(fitting),
+            OUTSIDE: pl.lit(self._ours.is_empty()) | ~is_inside,
+            "a name is not known for sure": ~are_known,
+        }
+        nearest = pl.format("they have no such match then, though they have one on {}", as_date(pl.col("day_right")))
+        why = pl.coalesce(
+            *(pl.when(holds).then(pl.lit(reason)) for reason, holds in reasons.items()),
+            nearest,
+            pl.lit("they have no match near that date"),
+        )
+        others = self._theirs.filter(~among(pairs)).join(close.select("theirs", "day_right"), on="theirs", how="left")
+        return others.select("theirs", why=why, may_be_to_come=are_known & ~among(fitting)).sort("theirs")
+
+    @cached_property
+    def _with_keys(self) -> pl.DataFrame:
+        """The near meetings, with how far `apart` the two starts are at the least, and whether that `fits`."""
+        met = self._met.hstack(self._theirs.select(_KEY)[self._met["theirs"]])
+        met = met.hstack(self._all_ours.select(pl.col(_KEY).name.suffix("_right"))[self._met["ours"]])
+        shift, needs_zone = (pl.col("offset") - pl.col("offset_right")).fill_null(0), _NEEDS_ZONE.fill_null(False)
+        early, late = (
+            pl.col("earliest_right") + shift - pl.col("latest"),
+            pl.col("earliest") - shift - pl.col("latest_right"),
+        )
+        slack = pl.when(needs_zone).then(WIDEST_ZONE).when(_ARE_TIMED).then(LATE).otherwise(0)
+        apart = pl.max_horizontal(early, late, 0)
+        return met.with_columns(apart=apart, needs_zone=needs_zone, fits=apart <= slack)
+
+    @cached_property
+    def _fitting(self) -> pl.DataFrame:
+        """The matches of ours that each of theirs could be, in the order in which they are played."""
+        # Sides that never meet two days running have the same match in mind if their dates are a day apart.
+        met = self._with_keys.filter(_IS_SAME_EVENT, pl.col("fits") | (pl.col("apart") < 1) & (not self._has_series))
+        is_exact = _ARE_TIMED & ~pl.col("needs_zone") & (pl.col("apart") < SECOND)
+        grade = pl.col("fits").cast(pl.Int8) + is_exact
+        is_to_come = pl.col("result_right").is_null() & ~pl.col("is_left_out_right")
+        return met.filter(grade == grade.max().over("theirs")).sort(is_to_come, "earliest_right", "ours")
+
+    def _would_list_a_rival(self) -> pl.Expr:
+        """Whether our list goes on past a start in UTC, and never has two sides meet on days running."""
+        ours = self._all_ours.select(*SIDES, "earliest").drop_nulls().sort("earliest")
+        has_series = ours.select((pl.col("earliest").diff().over(meeting_sides(ours)) < 1.5).any()).item()
+        return (pl.col("latest") + WIDEST_ZONE < ours["earliest"].max()) & (not has_series)

@@ -1,0 +1,127 @@
+"""Which names in one schedule are those in another, and which of their matches come near each other in time.
+
+A name is settled by its schedule: against names that are settled, or that look alike, it must play when the other does.
+"""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from arpad.matches.joining.linking import NEAR_DAYS
+from arpad.matches.names.look_alikes import look_alikes
+from arpad.matches.table import SIDES
+
+CLOSE_DAYS = 3.6
+"""How far apart two sources usually date one match, at most."""
+ALIKE_SHARE, UNLIKE_SHARE, FEWEST_UNLIKE = 0.5, 0.8, 3
+"""How much of its schedule a name must share with one that it looks like, and with one that it does not."""
+ROUNDS, ACTIVE_DAYS = 4, 400
+
+AHEAD = pl.max_horizontal(pl.col("day") - pl.col("last_day_right"), 0) - pl.max_horizontal(
+    pl.col("day_right") - pl.col("last_day"), 0
+)
+"""By how many days their date is later than ours. It is 0 where either has none."""
+GAP = AHEAD.abs()
+DISAGREE = (pl.col("result") != pl.col("result_right")).fill_null(False)
+SAME_SCORE = ((pl.col("for") == pl.col("for_right")) & (pl.col("against") == pl.col("against_right"))).fill_null(False)
+_HAS_TWO_SIDES = pl.col("away") != ""
+
+
+def near_meetings(
+    theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]
+) -> tuple[pl.DataFrame, dict[str, str]]:
+    """Return each two rows in which the same sides meet at about the same time, and our name for each of theirs.
+
+    The schedules number their rows as `theirs` and `ours`. The columns that come from ours end in `_right`.
+    """
+    their_sides, our_sides = _from_each_side(theirs, "theirs"), _from_each_side(ours, "ours")
+    alike = look_alikes(their_sides["who"].unique().to_list(), our_sides["who"].unique().to_list(), aliases)
+    names = alike.filter("is_same").drop("is_same")
+    their_duels, our_duels = (each.filter(pl.col("foe") != "") for each in (their_sides, our_sides))
+    for _ in range(ROUNDS if names.height < their_sides["who"].n_unique() else 0):
+        if (more := _settled_by_schedule(their_duels, our_duels, names, alike)).is_empty():
+            break
+        names = pl.concat([names, more])
+    foes = pl.concat([names, pl.DataFrame({"who": "", "who_right": ""})])
+    met = _meetings(their_sides.filter("is_first"), our_sides, names)
+    met = met.join(foes, left_on=["foe", "foe_right"], right_on=["who", "who_right"], how="semi")
+    return met.with_columns(is_swapped=~pl.col("is_first_right")), dict(names.sort("who").rows())
+
+
+def sole_look_alikes(
+    theirs: pl.DataFrame, ours: pl.DataFrame, settled: dict[str, str], aliases: Mapping[str, str]
+) -> dict[str, str]:
+    """Where there is no schedule to go by: adds each name that is like just one of ours, and has no rival for it."""
+    ours = ours.filter(_HAS_TWO_SIDES)
+    recent = ours.filter(pl.col("day") >= pl.max("day") - ACTIVE_DAYS)
+    mine, others = ({*rows["home"], *rows["away"]} for rows in (recent, theirs))
+    alike = look_alikes([*others - settled.keys()], [*{*ours["home"], *ours["away"]}], aliases)
+    found = settled | dict(alike.filter("is_same").drop("is_same").rows())
+    alike = alike.filter(pl.col("who_right").is_in([*mine])).drop("is_same")
+    while True:  # With `Los Angeles Chargers` settled as `LAC`, only `LA` is left for the Rams.
+        free = alike.filter(~pl.col("who").is_in([*found]), ~pl.col("who_right").is_in([*found.values()]))
+        sole = free.filter(pl.col("who").is_unique()).filter(pl.col("who_right").is_unique())
+        if sole.is_empty():
+            return found
+        found |= dict(sole.rows())
+
+
+def _from_each_side(rows: pl.DataFrame, number: str) -> pl.DataFrame:
+    return pl.concat(
+        rows.select(
+            number,
+            "day",
+            "last_day",
+            pl.col(f"{own}_score").alias("for"),
+            against=f"{other}_score",
+            who=own,
+            foe=other,
+            is_first=own == "home",
+            result=pl.col("result") if own == "home" else 1 - pl.col("result"),
+        )
+        for own, other in (SIDES, SIDES[::-1])
+    ).filter(pl.col("who") != "")
+
+
+def _meetings(theirs: pl.DataFrame, ours: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
+    """Each two rows, near in time, in which a name of theirs and its counterpart play."""
+    period = (pl.col("day") // (3 * NEAR_DAYS)).cast(pl.Int32)
+    theirs, ours = theirs.join(names, on="who"), ours.rename({"who": "who_right"})
+    if theirs["day"].has_nulls() or ours["day"].has_nulls():
+        return theirs.join(ours, on="who_right").filter(GAP <= NEAR_DAYS)
+    around = pl.concat(theirs.with_columns(period=period + shift) for shift in (-1, 0, 1))
+    return around.join(ours.with_columns(period=period), on=["who_right", "period"]).filter(GAP <= NEAR_DAYS)
+
+
+def _settled_by_schedule(
+    theirs: pl.DataFrame, ours: pl.DataFrame, names: pl.DataFrame, alike: pl.DataFrame
+) -> pl.DataFrame:
+    """Each match of a name that is settled, or that has a look-alike, is a vote on who its opponent is."""
+    key, is_open = ["who", "who_right"], ~pl.col("who").is_in(names["who"].implode())
+    guesses = alike.filter(is_open).select(key)
+    leads = pl.concat([names.with_columns(is_sure=True), guesses.with_columns(is_sure=False)])
+    met = _meetings(theirs.filter(~pl.col("foe").is_in(names["who"].implode())), ours, leads)
+    is_near = (GAP <= CLOSE_DAYS) | SAME_SCORE
+    met = met.filter(is_near).select(
+        "theirs", "is_sure", who="foe", who_right="foe_right", agrees=~DISAGREE, closeness=1 / (1 + GAP.floor())
+    )
+    votes = (
+        met.join(guesses.with_columns(is_alike=True), on=key, how="left")
+        .with_columns(pl.col("is_alike").fill_null(False), chances=pl.n_unique("theirs").over("who"))
+        .filter("agrees")
+        .group_by(key)
+        .agg(
+            pl.first("is_alike", "chances"),
+            pl.sum("closeness"),
+            votes=pl.n_unique("theirs"),
+            sure=pl.col("theirs").filter("is_sure").n_unique(),
+        )
+    )
+    enough = (
+        pl.when("is_alike")
+        .then(pl.col("votes") >= ALIKE_SHARE * pl.col("chances"))
+        .otherwise(pl.col("sure") >= (UNLIKE_SHARE * pl.col("chances")).clip(FEWEST_UNLIKE))
+    )
+    worth = pl.col("closeness") * (1 + pl.col("is_alike"))
+    best = votes.filter(enough).filter(worth > 0.7 * worth.max().over("who")).filter(pl.len().over("who") == 1)
+    return best.filter(pl.col("is_alike") | (pl.len().over("who_right") == 1)).select(key)

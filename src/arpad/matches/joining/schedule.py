@@ -1,0 +1,68 @@
+"""The key of a match: who plays, and when. A start is an instant, a time on an unknown clock, or only a day."""
+
+import polars as pl
+
+from arpad.matches.table import SIDES, Matches, seats
+from arpad.tables import TEAMMATES
+
+SECOND = 1 / 86_400
+"""Times in a schedule are counted in days."""
+USUAL_HOUR = 18
+
+
+def meeting_sides(rows: pl.DataFrame) -> pl.Expr:
+    """Return everyone who plays in a match as one value, which does not depend on the order of the sides."""
+    return pl.concat_list(seats(rows)).list.drop_nulls().list.sort()
+
+
+def on_one_clock(rows: pl.DataFrame) -> pl.Expr:
+    """Return each `start` in UTC where its offset is known, and otherwise as it is written."""
+    return optional(rows, "start", pl.Datetime("us")) - pl.duration(minutes=pl.coalesce("^utc_offset$", 0))
+
+
+def optional(rows: pl.DataFrame, name: str, kind: pl.DataType | type[pl.DataType]) -> pl.Expr:
+    """Return a column as some kind of value, or nulls if the rows lack it."""
+    return (pl.col(name) if name in rows.columns else pl.repeat(None, pl.len())).cast(kind).alias(name)
+
+
+def every_row(matches: Matches) -> pl.DataFrame:
+    """Return the results, the fixtures, and the rows that were left out although they stand for a match."""
+    aside = matches.account.left_out
+    if aside.height:
+        aside = aside.filter(pl.col("left_out") != "repeat").drop("result", strict=False)
+    return pl.concat([matches.played, matches.fixtures, aside], how="diagonal_relaxed")
+
+
+def schedule(rows: pl.DataFrame, names: pl.Series | None = None) -> pl.DataFrame:
+    """Return what the aligner goes by. Without `names`, the sides are text already.
+
+    A match starts between `earliest` and `latest` on its own clock, which is `offset` ahead of UTC if that is known.
+    `day` is its likeliest local day, which for a time in UTC is only a guess. An entrant in a race has a blank `away`.
+    """
+
+    def side(name: str) -> pl.Expr:
+        members = [pl.col(seat) if names is None else pl.lit(names).gather(pl.col(seat)) for seat in seats(rows, name)]
+        if len(members) == 1:
+            return members[0].fill_null("")
+        return pl.concat_list(members).list.drop_nulls().list.sort().list.join(TEAMMATES)
+
+    clock = optional(rows, "start", pl.Datetime("us")).dt.epoch("s") / 86_400
+    offset = optional(rows, "utc_offset", pl.Float64) / 1440
+    date, last_day = (optional(rows, name, pl.Date).cast(pl.Int32).cast(pl.Float64) for name in ("date", "last_day"))
+    day = pl.when(offset == 0).then(clock - USUAL_HOUR / 24).otherwise(pl.coalesce(clock.floor(), date))
+    return rows.select(
+        *(side(name).alias(name) for name in SIDES),
+        *(optional(rows, name, pl.Float64) for name in ("result", "home_score", "away_score", "meeting")),
+        optional(rows, "event", pl.String).str.to_lowercase(),
+        is_left_out=optional(rows, "left_out", pl.String).is_not_null(),
+        day=day,
+        last_day=pl.max_horizontal(last_day, day),
+        earliest=pl.when(last_day.is_null()).then(pl.coalesce(clock, date)).otherwise(date),
+        latest=pl.coalesce(last_day + 1 - SECOND, clock, date + 1 - SECOND),
+        offset=pl.when(last_day.is_null()).then(offset),
+    )
+
+
+def as_date(day: pl.Expr) -> pl.Expr:
+    """Return a schedule's `day` as a date."""
+    return day.round().cast(pl.Int32).cast(pl.Date)
