@@ -91,6 +91,23 @@ def test_a_correction_a_deletion_and_a_renaming_touch_only_their_cells(write):
     assert file.read_bytes().decode().splitlines()[1:] == ["14/3/24;'=Bob;Cy + Ann;2-0;'=Bob;Bo"]
 
 
+def test_a_name_with_a_comma_is_renamed_within_a_pair(write):
+    text = "home;away;result\nHale, Tim & Lee, Ann;Bo & Cy;1\nHale, Tim & Bo;Lee, Ann & Cy;0\n"
+    Club(file := write(text), {"pairs": "split"}).rename("Hale, Tim", "Hale, Tom")
+    assert arpad.read(file, pairs="split").table()["home"].to_list() == ["Hale, Tom"] * 2
+
+
+def test_a_failed_write_leaves_the_last_edit_to_be_undone(write):
+    club = Club(file := write(PLAIN), {})
+    added = club.add(entry())
+    file.chmod(0o444)
+    with pytest.raises(arpad.DataError, match="write-protected"):
+        club.undo(added.id)
+    file.chmod(0o644)
+    club.undo(added.id)
+    assert file.read_text() == PLAIN
+
+
 def test_a_row_whose_date_is_corrected_moves_to_its_day(write):
     club = Club(file := write(PLAIN), {})
     club.correct(0, 2, club.book().version, entry("Ann", "Bo", "3-1"))

@@ -1,5 +1,6 @@
 """A club's files as they are at one moment, and what the reader makes of them."""
 
+import datetime as dt
 import hashlib
 import os
 from collections import Counter
@@ -17,6 +18,7 @@ from arpad.matches.names.index import NameIndex
 from arpad.matches.races import are_first
 from arpad.matches.table import Matches
 from arpad.reading.columns.mapping import is_header, is_headerless
+from arpad.reading.columns.rare_keys import needs_of
 from arpad.reading.formats.detection import as_utf8, open_sheets
 from arpad.reading.formats.sheet import Sheet
 from arpad.reading.options import Options
@@ -38,15 +40,19 @@ class Row(NamedTuple):
     id: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Book:
     sources: Sequence[Source]
     reading: Mapping[str, Any]
-    _sheets: dict[int, list[Sheet]] = field(default_factory=dict, init=False, compare=False)
+    _sheets: dict[int, list[Sheet]] = field(default_factory=dict, init=False)
 
     @cached_property
     def options(self) -> Options:
         return Options(**self.reading)
+
+    def has_files_of(self, other: Self) -> bool:
+        """Whether both have the same bytes. This is much quicker than working out a version."""
+        return [source.data for source in self.sources] == [source.data for source in other.sources]
 
     @cached_property
     def version(self) -> str:
@@ -55,10 +61,11 @@ class Book:
     @cached_property
     def matches(self) -> Matches | None:
         """None while the sheets have only their headers."""
+        sheets = [sheet for file in range(len(self.sources)) for sheet in self.sheets(file)]
         try:
-            return read(*self.sources, **self.reading)
+            return read(*sheets, **self.reading)
         except DataError:
-            if all(is_blank(sheet) for file in range(len(self.sources)) for sheet in self.sheets(file)):
+            if all(map(is_blank, sheets)):
                 return None
             raise
 
@@ -73,6 +80,11 @@ class Book:
             return pl.DataFrame(schema={"file": pl.Int64, "line": pl.UInt32, "key": pl.String, "result": pl.Float64})
         played = self.matches.played
         return played.with_columns(file=pl.Series(self.files).gather(played["file"]), key=self.keys())
+
+    @cached_property
+    def days(self) -> set[dt.date]:
+        """Those on which there are results."""
+        return set(self.rows["date"].unique().to_list() if "date" in self.rows else ())
 
     @cached_property
     def files(self) -> list[int]:
@@ -138,8 +150,8 @@ class Book:
 
     def sheets(self, file: int) -> list[Sheet]:
         if file not in self._sheets:
-            test = partial(is_header, options=self.options)
-            self._sheets[file] = list(open_sheets(self.sources[file], test, is_headerless(self.options)))
+            test, needs = partial(is_header, options=self.options), needs_of(self.options)
+            self._sheets[file] = list(open_sheets(self.sources[file], test, is_headerless(self.options), needs))
         return self._sheets[file]
 
     def holding(self, contents: Mapping[int, bytes]) -> Self:

@@ -18,7 +18,7 @@ from arpad.club.listing import as_listed
 from arpad.club.naming import as_known
 from arpad.club.redoing import new_id
 from arpad.club.settings import change_list
-from arpad.club.sheet import ResultsSheet, sheet_for, sheet_taking
+from arpad.club.sheet import RaceSheet, ResultsSheet, sheet_for, sheet_of, sheet_taking
 from arpad.club.store import Store
 from arpad.club.style import required_cells
 from arpad.club.watch import Renaming, Watched
@@ -56,11 +56,8 @@ class Club(Store):
             raise DataError(f"With {option('as_of')}, a new result would not count.", option="as_of")
         sheet_for(book, is_race=False)
 
-    def add(self, entry: Entry, sure: bool = False, id: str | None = None, is_doubles: bool = False) -> Edit:
-        """Enters a result. Unless it is `sure`, a likely slip raises `UnconfirmedError`.
-
-        One that `is_doubles` was meant to have partners, so it is a likely slip if it has none.
-        """
+    def add(self, entry: Entry, sure: bool = False, id: str | None = None) -> Edit:
+        """Enters a result. Unless it is `sure`, a likely slip raises `UnconfirmedError`."""
         entry = entry.checked()
 
         def plan(keeper: Keeper, _: Journal, edit: Edit) -> Draft:
@@ -75,7 +72,7 @@ class Club(Store):
                 draft = drafts.entering(sheet, known, id=watched.id)
             required = {header: text for header, text in required_cells(sheet).items() if header in sheet.other_columns}
             keeper.written(watched, replace(known, cells=required | known.cells), draft.key, draft.written)
-            return self._confirmed(sheet, known, draft, edit, sure, is_doubles)
+            return self._confirmed(sheet, known, draft, sure, edit)
 
         with self.locked():
             if entry.places and self.project and sheet_for(book := self.book(), is_race=True) is None:
@@ -85,33 +82,26 @@ class Club(Store):
             return self.edit(id, entry, plan)
 
     def correct(
-        self,
-        file: int,
-        line: int,
-        version: str,
-        entry: Entry,
-        sure: bool = False,
-        id: str | None = None,
-        is_doubles: bool = False,
+        self, file: int, line: int, version: str, entry: Entry, sure: bool = False, id: str | None = None
     ) -> Edit:
         """Puts a result in the place of a listed one, with the same doubts as `add`."""
         entry = entry.checked()
 
         def plan(keeper: Keeper, _: Journal, edit: Edit) -> Draft:
-            sheet, now = as_listed(keeper, version, file, line)
+            sheet, now = as_listed(keeper.book, version, file, line)
             watched = keeper.watching(sheet.file, now, edit.id)
-            if entry.places and not sheet.has_races:
+            if entry.places and not isinstance(sheet, RaceSheet):
                 raise file_error(sheet.name, "a match cannot become a race. Delete it, and enter the race.", now)
             known = as_known(replace(entry, date=entry.date or watched.entry.date), keeper.book)
             draft = drafts.entering(sheet, known, now)
             keeper.written(watched, replace(known, cells=watched.entry.cells | known.cells), draft.key, draft.written)
-            return self._confirmed(sheet, known, draft, edit, sure, is_doubles)
+            return self._confirmed(sheet, known, draft, sure, edit)
 
         return self.edit(id, (file, line, version, entry), plan)
 
     def delete(self, file: int, line: int, version: str, id: str | None = None) -> Edit:
         def plan(keeper: Keeper, _: Journal, edit: Edit) -> Draft:
-            sheet, now = as_listed(keeper, version, file, line)
+            sheet, now = as_listed(keeper.book, version, file, line)
             keeper.deleted(watched := keeper.watching(sheet.file, now, edit.id))
             edit.said = f"Deleted: {watched.entry}."
             return drafts.deleting(sheet, now)
@@ -159,7 +149,7 @@ class Club(Store):
             for watched, row in keeper.found.items():
                 if done.is_addition and watched.edit == done.id and not watched.is_deleted:
                     keeper.deleted(keeper.watching(row.file, row.line, edit.id))
-                    return drafts.deleting(keeper.sheet(row.file), row.line)
+                    return drafts.deleting(sheet_of(keeper.book, row.file), row.line)
             raise ChangedError("The results have changed since, so that cannot be undone.")
 
         return self.edit(id, edit_id, plan)
@@ -182,15 +172,12 @@ class Club(Store):
             change_list(self.project, "hide", change)
         return f"{shown} is {'off' if is_hidden else 'back on'} the leaderboard."
 
-    def _confirmed(
-        self, sheet: ResultsSheet, entry: Entry, draft: Draft, edit: Edit, sure: bool, is_doubles: bool
-    ) -> Draft:
+    def _confirmed(self, sheet: ResultsSheet, entry: Entry, draft: Draft, sure: bool, edit: Edit) -> Draft:
         """Gives the draft of a new or corrected result, unless it could not be rated or is to be asked about."""
         book, verb = sheet.book, "Saved" if edit.is_addition else "Corrected to"
         if (why := self._why_unrated(draft.book)) and not self._why_unrated(book):
             raise DataError(f"Nothing was written, since the results could then not be rated. {why}")
-        edit.doubts += doubts.about_entry(entry, sheet, is_doubles)
-        edit.doubts += doubts.about_draft(entry, book, draft, edit.is_addition)
+        edit.doubts += [*doubts.about_entry(entry, sheet), *doubts.about_draft(entry, book, draft, edit.is_addition)]
         self._confirm(book, entry, sure, *edit.doubts)
         edit.entry, edit.line, edit.said = entry, draft.line, f"{verb}: {replace(entry, score=draft.score)}."
         return draft

@@ -18,12 +18,12 @@ class UnconfirmedError(DataError):
     """The edit may well be a slip. It is made if it is asked for again, as `sure`."""
 
 
-def about_entry(entry: Entry, sheet: ResultsSheet | None, is_doubles: bool = False) -> Iterator[str]:
+def about_entry(entry: Entry, sheet: ResultsSheet | None) -> Iterator[str]:
     """What the entry shows by itself. The sheet is None for a club's first race, which goes by places."""
     if len({len(side) for side in entry.sides}) > 1:
         short, full = min(entry.sides, key=len), max(entry.sides, key=len)
         yield f"{TEAMMATES.join(short)} is a side of {len(short)}, against a side of {len(full)}."
-    elif is_doubles and len(entry.sides[0]) == 1:
+    elif entry.is_doubles and len(entry.sides[0]) == 1:
         yield "Neither side has a partner, so this would be saved as singles."
     places = {TEAMMATES.join(side): int(each) for side, each in zip(entry.sides, entry.places) if each.isdecimal()}  # noqa: B905
     goes_by_place = sheet is None or sheet.mark == "place"

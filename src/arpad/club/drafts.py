@@ -1,6 +1,6 @@
 """Each edit as new files, which are not yet saved. One is given only if it reads back as meant, and alters no more."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ import polars as pl
 
 from arpad.club.book import Book
 from arpad.club.entry import WORDS, Entry
-from arpad.club.sheet import ResultsSheet
+from arpad.club.sheet import ResultsSheet, sheet_of
 from arpad.club.style import rows_for, safe
 from arpad.errors import DataError, counted
 from arpad.matches import races
@@ -31,7 +31,7 @@ class Draft(NamedTuple):
 
 
 def changed(book: Book, changes: Mapping[int, Sequence[Change]]) -> Draft:
-    made = {file: ResultsSheet(book, file).text.changed(each) for file, each in changes.items() if each}
+    made = {file: sheet_of(book, file).text.changed(each) for file, each in changes.items() if each}
     return _drafted(book, made)
 
 
@@ -51,7 +51,7 @@ def entering(sheet: ResultsSheet, entry: Entry, line: int | None = None, id: str
     The `id` goes in the sheet's id column.
     """
     text, was = sheet.text, sheet.entry_at(line) if line else None
-    old = sheet.lines_of(line) if line else _fixture(sheet, entry)
+    old = sheet.lines_of(line) if line else sheet.fixture_for(entry)
     moves = not old or (was is not None and was.date != entry.date)
     place, others = sheet.place_for(entry.date, old) if moves else 0, _others(sheet.book, sheet.file, old)
     moves = moves and not (old and old[0] - 1 <= place <= text.stop(old[-1]))
@@ -70,13 +70,14 @@ def entering(sheet: ResultsSheet, entry: Entry, line: int | None = None, id: str
         kept = _others(draft.book, sheet.file, lines)
         # Correcting the only later date may leave nothing to show that the newest row comes first.
         is_kept = kept.equals(others) or (was is not None and kept.reverse().equals(others))
-        if is_kept and _is_as_meant(draft.book, sheet, own, entry):
+        is_dated = "date" not in own or not (own["date"] != entry.date).any()
+        if is_kept and own.height and is_dated and sheet.reads_as(entry, draft.book, own):
             row = own.row(0, named=True)
             written = draft.book.lines(sheet.file)[row["line"] - 1]
             return draft._replace(key=row["key"], score=_score_held(row, entry), line=row["line"], written=written)
         faults.append(DataError(f"Nothing was written, since {sheet.name} would not read back as: {entry}."))
-    if sheet.has_races and (event := sheet.roles.get("event")) in entry.cells:
-        raise DataError(f"{faults[0]} Two races on one day each need a {event} of their own.")
+    if sheet.event in entry.cells:
+        raise DataError(f"{faults[0]} Two races on one day each need a {sheet.event} of their own.")
     if not entry.places and entry.outcome.result == 0.5 and not (sheet.rows["result"] == 0.5).any():
         raise DataError(f"{faults[0]} Its columns may have no way of saying a draw.")
     raise faults[0]
@@ -85,7 +86,7 @@ def entering(sheet: ResultsSheet, entry: Entry, line: int | None = None, id: str
 def deleting(sheet: ResultsSheet, line: int) -> Draft:
     sheet.entry_at(line)
     lines = sheet.lines_of(line)
-    draft = _drafted(sheet.book, {sheet.file: sheet.text.changed([sheet.text.replacing(each, []) for each in lines])})
+    draft = changed(sheet.book, {sheet.file: [sheet.text.replacing(each, []) for each in lines]})
     return _only_if_reading(draft, _others(sheet.book, sheet.file, lines))
 
 
@@ -96,7 +97,7 @@ def renaming(book: Book, old: str, new: str) -> Draft:
     _refuse_if_met(book, rows, old, new)
     found = rows.filter(pl.any_horizontal(pl.col(seats(rows)) == code))["file"].unique()
     for file in {book.files[each] for each in found}:
-        sheet = ResultsSheet(book, file)
+        sheet = sheet_of(book, file)
         changes[file] = list(sheet.renaming(old, safe(new), len(seats(rows)) > 2 or not sheet.is_plain))
     return _only_if_reading(changed(book, changes), book.keys(lambda names: names.clone().scatter(code, new)))
 
@@ -134,37 +135,3 @@ def _score_held(row: Mapping[str, Any], entry: Entry) -> str:
         return entry.score and WORDS[entry.outcome.result]
     is_whole = {row["home_score"], row["away_score"]} == set(entry.outcome.totals or ())
     return entry.score if is_whole else "{:g}-{:g}".format(*entry.outcome.counts or ())
-
-
-def _fixture(sheet: ResultsSheet, entry: Entry) -> list[int]:
-    matches = sheet.book.matches
-    if matches is None or sheet.has_races or "date" not in matches.fixtures:
-        return []
-    due = matches.fixtures.filter(date=entry.date).to_dicts()
-    return [
-        row["line"]
-        for row in due
-        if sheet.book.files[row["file"]] == sheet.file
-        and [sheet.members(row, "home"), sheet.members(row, "away")] in (entry.sides, entry.sides[::-1])
-    ][:1]
-
-
-def _is_as_meant(book: Book, before: ResultsSheet, own: pl.DataFrame, entry: Entry) -> bool:
-    if own.is_empty() or ("date" in own and (own["date"] != entry.date).any()):
-        return False
-
-    def side(names: Iterable[str]) -> set[str]:
-        return set(map(book.names.key, names))
-
-    row, named = own.row(0, named=True), book.matches.named(own)  # type: ignore[union-attr]
-    if before.has_races:  # Whoever did not start is left out.
-        entrants = side([name for seat in seats(named) for name in named[seat].drop_nulls()])
-        is_whole = own.height == 1 if row["away"] is not None else own.height == row["field"]
-        return is_whole and len(entrants) > 1 and len(entrants) <= len(entry.names)
-    sides = [side([name for seat in seats(named, each) if (name := named[seat][0])]) for each in ("home", "away")]
-    meant = [side((book.names.find(name) or (0, name))[1] for name in each) for each in entry.sides]
-    if sides != meant and row.get("neutral"):
-        entry, meant = entry.turned(), meant[::-1]
-    outcome, scores = entry.outcome, (row.get("home_score"), row.get("away_score"))
-    has_scores = before.roles.keys() & {"home_score", "score"} and outcome.totals
-    return sides == meant and row["result"] == outcome.result and (not has_scores or scores in outcome[1:])

@@ -39,6 +39,8 @@ class Entry:
     date: dt.date | None = None
     cells: dict[str, str] = field(default_factory=dict)
     """For the sheet's other columns, by their headers."""
+    is_doubles: bool = field(default=False, repr=False, compare=False)
+    """Whether it was meant to have partners. That is no part of the result, but makes a lack of them a likely slip."""
 
     def __str__(self) -> str:
         sides = [TEAMMATES.join(side) for side in self.sides]

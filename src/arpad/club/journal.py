@@ -3,7 +3,6 @@
 import datetime as dt
 import logging
 import os
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -51,7 +50,7 @@ class _Stored(msgspec.Struct, omit_defaults=True):
     format: int
     edits: list[Edit] = []
     watch: Watch = msgspec.field(default_factory=Watch)
-    days: list[dt.date] = []
+    days: set[dt.date] = set()
     """The days on which the sheet has had results. They tell a day from a month once a spreadsheet respells them."""
     former: Watch | None = None
     """The watch without the last edit, while that is noted but may not have been made."""
@@ -82,17 +81,26 @@ def _warn_of_damage(path: Path, _size: int) -> None:
     logging.getLogger("arpad").warning(f"{path} is damaged, so arpad cannot tell if its earlier edits are still there.")
 
 
+def noted_beside(sheet: Path) -> bytes:
+    """The bytes of a sheet's journal, or of an empty one if it has none."""
+    try:
+        return journal_of(sheet).read_bytes()
+    except FileNotFoundError:
+        return msgspec.json.encode(_Stored(FORMAT))
+
+
 class Journal:
-    def __init__(self, sheet: Path, book: Book) -> None:
-        self._sheet, self._path = sheet, journal_of(sheet)
-        stored = _Stored(FORMAT)
-        with suppress(FileNotFoundError):
-            stored = _decoded(self._path, self._path.read_bytes(), book)
+    """The `edits` and the `watch` that are `noted` beside a sheet, without any edit that a crash kept from the book."""
+
+    def __init__(self, sheet: Path, noted: bytes, book: Book) -> None:
+        self._sheet, self._path, self._noted = sheet, journal_of(sheet), noted
+        stored = _decoded(self._path, noted, book)
         if stored.format > FORMAT:
             raise file_error(str(self._path), "a newer arpad wrote it. Upgrade arpad to go on entering results.")
         self.edits, self.watch, self._days = stored.edits, stored.watch, stored.days
         if stored.former is not None and not self._was_made(self.edits[-1], stored.former, book):
             self.edits, self.watch = self.edits[:-1], stored.former
+        self._former: Any = msgspec.Raw(msgspec.json.encode(self.watch))  # An edit changes the watch in place.
 
     def _was_made(self, edit: Edit, former: Watch, book: Book) -> bool:
         """Whether the sheet got an edit before a crash. Another program may have saved the sheet since."""
@@ -103,16 +111,24 @@ class Journal:
     def find(self, id: str) -> Edit | None:
         return next((edit for edit in self.edits if edit.id == id), None)
 
-    def save(self, book: Book, former: Watch | None = None) -> None:
-        """With a `former` watch, the last edit is yet to be made."""
+    def save(self, book: Book, is_pending: bool = False) -> bytes:
+        """Returns what it wrote. If the last edit `is_pending`, the watch from before that is saved too."""
         del self.edits[:-REMEMBERED]
         for edit in self.edits[:-UNDONE]:
             edit.undo = {}
         self.edits[:-DESCRIBED] = [Edit(edit.id, edit.asked) for edit in self.edits[:-DESCRIBED]]
-        days = sorted({*self._days, *(book.rows["date"].unique() if "date" in book.rows else ())})
+        days, former = self._days | book.days, self._former if is_pending else None
+        self._write(data := msgspec.json.encode(_Stored(FORMAT, self.edits, self.watch, days, former)))
+        return data
+
+    def restore(self) -> None:
+        """Puts the file back as it was read."""
+        self._write(self._noted)
+
+    def _write(self, data: bytes) -> None:
         with (
             named_errors(str(self._path), verdict="cannot be written"),
             disk.protecting_inputs(),  # The sheet was read, and the journal may have an inode that it once had.
             disk.writing(self._path, like=self._sheet) as file,
         ):
-            file.write(msgspec.json.encode(_Stored(FORMAT, self.edits, self.watch, days, former)))
+            file.write(data)

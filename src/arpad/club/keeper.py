@@ -10,6 +10,7 @@ from arpad.club import keys
 from arpad.club.book import Book, Row
 from arpad.club.entry import Entry
 from arpad.club.keys import Facts
+from arpad.club.sheet import sheet_of
 from arpad.club.survey import Survey
 from arpad.club.watch import WATCHED, Renaming, Watch, Watched
 
@@ -46,7 +47,7 @@ class Keeper(Survey):
 
     def watching(self, file: int, line: int, edit: str) -> Watched:
         """The watched result that an edit is about to change. A row that was typed by hand becomes one."""
-        sheet = self.sheet(file)
+        sheet = sheet_of(self.book, file)
         entry, lines = sheet.entry_at(line), sheet.lines_of(line)
         row = Row._make(self.results.filter(pl.col("line").is_in(lines), file=file).row(0))
         watched = next(

@@ -24,16 +24,18 @@ def keys_of(played: pl.DataFrame, names: pl.Series) -> pl.Series:
         score = pl.coalesce(f"^{side}_score$", None).cast(pl.Float64)
         return pl.concat_str(side, pl.concat_str(result, score, separator=" ", ignore_nulls=True), separator=_FINISH)
 
-    one, other = finish("home", pl.col("result")), finish("away", 1 - pl.col("result"))
-    sides = pl.concat_str(pl.min_horizontal(one, other), pl.max_horizontal(one, other), separator="\n")
+    sides = [pl.min_horizontal("one", "other"), pl.max_horizontal("one", "other")]
     if races.has_races(played):
         place = pl.coalesce("^place$", None).cast(pl.String).fill_null("")
-        field = pl.concat_str("home", place, separator=_FINISH).sort().str.join("\n")
-        sides = pl.when(pl.col("field").is_null()).then(sides).otherwise(field.over(pl.lit(races.numbers(played))))
+        field = (
+            pl.concat_str("home", place, separator=_FINISH).sort().str.join("\n").over(pl.lit(races.numbers(played)))
+        )
+        sides = [pl.when(pl.col("field").is_null()).then(pl.concat_str(sides, separator="\n")).otherwise(field)]
     date = pl.coalesce("^date$", None).cast(pl.String).fill_null("")
     host = pl.when(pl.coalesce("^neutral$", False)).then(pl.lit("")).otherwise("home")
     named = played.with_columns(**{side: members(side) for side in SIDES})
-    return named.select(key=pl.concat_str(date, host, sides, separator="\n")).to_series()
+    named = named.with_columns(one=finish("home", pl.col("result")), other=finish("away", 1 - pl.col("result")))
+    return named.select(key=pl.concat_str(date, host, *sides, separator="\n")).to_series()
 
 
 class Facts(NamedTuple):

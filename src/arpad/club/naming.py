@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from arpad.club.book import Book
 from arpad.club.entry import Entry
-
-_JOINER = r"(?i)\s*[+&/]\s*|\s+and\s+"
+from arpad.matches.names.index import JOINER
 
 
 def as_known(entry: Entry, book: Book) -> Entry:
@@ -17,7 +16,7 @@ def as_known(entry: Entry, book: Book) -> Entry:
     """
 
     def parts(name: str) -> list[str]:
-        split = re.split(_JOINER, name)
+        split = re.split(JOINER, name)
         return split if all(split) and not book.names.find(name) and book.options.pairs != "keep" else [name]
 
     are_teams = all(len(side) > 1 or len(parts(side[0])) > 1 for side in entry.sides)

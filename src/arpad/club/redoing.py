@@ -7,7 +7,7 @@ from arpad.club import drafts
 from arpad.club.drafts import Draft
 from arpad.club.keeper import Keeper
 from arpad.club.losses import Loss
-from arpad.club.sheet import sheet_taking
+from arpad.club.sheet import sheet_of, sheet_taking
 from arpad.club.watch import Renaming
 
 
@@ -23,14 +23,15 @@ def putting_back(keeper: Keeper, loss: Loss) -> Draft:
         draft = drafts.entering(sheet, subject.entry, id=subject.id)
         keeper.written(subject, subject.entry, draft.key, draft.written)
     elif subject.is_deleted:
-        draft = drafts.deleting(keeper.sheet(row.file), row.line)
+        draft = drafts.deleting(sheet_of(keeper.book, row.file), row.line)
         keeper.accept(subject, row)
         keeper.deleted(subject)
     else:
-        now, former = keeper.sheet(row.file).entry_at(row.line).cells, subject.former_cells
+        sheet = sheet_of(keeper.book, row.file)
+        now, former = sheet.entry_at(row.line).cells, subject.former_cells
         # A note that has been typed in the spreadsheet stays.
         cells = {name: text for name, text in subject.entry.cells.items() if now.get(name) == former.get(name)}
-        draft = drafts.entering(keeper.sheet(row.file), replace(subject.entry, cells=cells), row.line)
+        draft = drafts.entering(sheet, replace(subject.entry, cells=cells), row.line)
         keeper.written(subject, replace(subject.entry, cells=now | cells), draft.key, draft.written)
     return draft
 

@@ -2,9 +2,9 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,61 +13,52 @@ import polars as pl
 from arpad.club.book import ID_HEADER, Book, is_blank
 from arpad.club.entry import WORDS, Entry, outcome_of, turned
 from arpad.errors import DataError
+from arpad.matches.names.index import JOINER
 from arpad.matches.names.spelling import NAME_LIMIT, tidy, unguarded
+from arpad.matches.summary import FileSummary
 from arpad.matches.table import SIDES, seats
 from arpad.reading.columns import headers
 from arpad.reading.columns.mapped import OUTCOMES, VERDICTS
 from arpad.reading.columns.races import MARKS, SPELLINGS, is_race_header
 from arpad.reading.formats.editor import Change, Editor, unquoted
+from arpad.reading.formats.sheet import Sheet
 from arpad.reading.sources.source import file_error
 from arpad.tables import TEAMMATES, harmless
 
 EXAMPLES = 100
-JOINER = r"(?i)(\s*[+&/;|,]\s*|\s+and\s+)"
+JOINER_IN_CELL = rf"{JOINER}|\s*[;|,]\s*"
+"""A sheet may also list a team with signs that, in a typed name such as `Hale, Tim`, are part of the name."""
 SEAT = headers.SEAT + "(_id)?"
 
 
 class ResultsSheet:
-    def __init__(self, book: Book, file: int) -> None:
-        self.book, self.file, self.name, self._sheet = book, file, book.sources[file].name, book.sheets(file)[0]
-        if not self._sheet.separator or not Path(self.name).is_file() or self.name.lower().endswith(".gz"):
-            why = "only CSV can be written back, since a workbook, PGN, JSON or an archive would lose something"
-            raise file_error(self.name, f"{why}. Save the results as CSV, and use that.")
-        self.text, self.headers = Editor(book.sources[file], self._sheet.separator), self._sheet.headers
-        self.rows, self.find = book.rows.filter(file=file), self._sheet.find
-        read = (
-            [each for each in book.matches.account.files if each.name == self.name] if book.matches is not None else []
-        )
-        self.roles = dict(read[0].headers) if read else self._by_headers()
-        self._is_newest_first = read[0].bottom_up if read else book.options.bottom_up
-        parts = self.roles.get("score", "").removesuffix(" together").split(", ")
+    """A sheet of matches. `sheet_of` opens one, or a `RaceSheet`."""
+
+    mark = ""
+    """The role of the column that ranks a race's entrants."""
+    event: str | None = None
+    """The header under which races are named."""
+    race_columns = frozenset[str]()
+    """The headers that tell one race from another."""
+
+    def __init__(self, book: Book, file: int, roles: Mapping[str, str], read: FileSummary | None) -> None:
+        self.book, self.file, self.roles, self._sheet = book, file, roles, book.sheets(file)[0]
+        self.name, self.headers, self.find = book.sources[file].name, self._sheet.headers, self._sheet.find
+        self.text, self.rows = Editor(book.sources[file], str(self._sheet.separator)), book.rows.filter(file=file)
+        self._is_newest_first = read.bottom_up if read else book.options.bottom_up
+        parts = roles.get("score", "").removesuffix(" together").split(", ")
         self.sets = parts if parts[1:] and set(parts) <= set(self.headers) else []
         """The headers, where each set has a column."""
-        self.file_name = Path(self.name).name
-        self.id_column = self.find(ID_HEADER)
-        self.has_races = "away" not in self.roles
-        self.mark = next((role for role in MARKS if role in self.roles), "") if self.has_races else ""
-        self.is_plain = self.roles.get("home") in self.headers and not (read and read[0].layout == "races")
+        self.file_name, self.id_column = Path(self.name).name, self.find(ID_HEADER)
+        self.is_plain = roles.get("home") in self.headers and not (read and read.layout == "races")
         """It has a row for each match, or for each entrant of a race."""
-
-    def _by_headers(self) -> dict[str, str]:
-        chosen = {role: self.find(str(header)) for role, header in self.book.options.columns.items()}
-        roles, sides = headers.find_sides(self.headers, {role: each for role, each in chosen.items() if each})
-        if not is_blank(self._sheet):
-            return {}
-        if "away" not in roles and is_race_header(self.headers):
-            found = {"home" if role == "name" else role: self.find(*SPELLINGS[role]) for role in SPELLINGS}
-            return {role: header for role, header in found.items() if header}
-        return headers.other_roles(self.headers, roles, sides)
 
     @property
     def scoring(self) -> str:
         """What a form should ask of a match: `points`, `sets` or the `winner`."""
         if self.sets or any(re.search(r"\d[-:/]\d.* \d+[-:/]\d", each) for each in self.seen("score")):
             return "sets"
-        has_points = (
-            self.mark not in ("place", "won") if self.has_races else self.roles.keys() & {"home_score", "score"}
-        )
+        has_points = self.mark not in ("place", "won") if self.mark else self.roles.keys() & {"home_score", "score"}
         return "points" if has_points else "winner"
 
     @cached_property
@@ -76,12 +67,6 @@ class ResultsSheet:
         taken = {header for role, header in self.roles.items() if role in own or re.fullmatch(SEAT, role)}
         free = (header for header in self.headers if header not in {*taken, *self.sets, self.id_column})
         return [header for header in free if not header.isdigit()]
-
-    @cached_property
-    def race_columns(self) -> set[str]:
-        """Those that tell one race from another."""
-        found = {*map(self.find, SPELLINGS["event"]), *map(self.roles.get, ("event", "date", "season"))}
-        return {header for header in self.headers if header in found}
 
     @cached_property
     def examples(self) -> list[dict[str, Any]]:
@@ -106,32 +91,21 @@ class ResultsSheet:
 
     def lines_of(self, line: int) -> list[int]:
         """All those of the result that one belongs to."""
-        if not (self.has_races and self.is_plain):
-            return [line]
-        at, is_same = self._sheet.lines.index_of(line) or 0, self.column(self.roles["home"]) != ""
-        for column in map(self.column, self.race_columns):
-            is_same &= column.eq_missing(column[at])
-        return self._sheet.lines.filter(is_same).to_list()
+        return [line]
 
     def entry_at(self, line: int) -> Entry:
         """As it would be entered again."""
         if not (found := self.rows.filter(line=line).to_dicts()):
             raise file_error(self.name, "there is no result here.", line)
-        row, lines = found[0], self.lines_of(line)
-        values, date = list(map(self.values, lines)), row.get("date")
-        cells = {name: text for name, text in values[0].items() if text and name in self.other_columns}
-        cells = {name: text for name, text in cells.items() if all(each.get(name) == text for each in values)}
-        cells = {
-            name: text for name, text in cells.items() if text == harmless(tidy(text))[:NAME_LIMIT]
-        }  # Or a form would alter it.
-        if self.has_races and self.is_plain:
-            written = list(map(self.by_role, lines))
-            sides = [name.split(TEAMMATES) for name in unguarded(pl.Series([each["home"] for each in written]))]
-            return Entry(sides, "", [each.get(self.mark, "") for each in written], date, cells)
-        if row["away"] is None:
-            places = [str(each["place"] or "DNF") for each in found]
-            return Entry([self.members(each, "home") for each in found], "", places, date, cells)
-        return Entry([self.members(row, side) for side in SIDES], self._score(row), [], date, cells)
+        first, *others = map(self.values, self.lines_of(line))
+        cells = {name: text for name, text in first.items() if text and name in self.other_columns}
+        cells = {name: text for name, text in cells.items() if all(each.get(name) == text for each in others)}
+        unaltered_by_a_form = {name: text for name, text in cells.items() if text == harmless(tidy(text))[:NAME_LIMIT]}
+        return Entry(*self._outcome(found), found[0].get("date"), unaltered_by_a_form)
+
+    def _outcome(self, rows: list[dict[str, Any]]) -> tuple[list[list[str]], str, list[str]]:
+        """The sides, the score and the places of the result that was read as these rows."""
+        return [self.members(rows[0], side) for side in SIDES], self._score(rows[0]), []
 
     def _score(self, row: Mapping[str, Any]) -> str:
         if None not in (totals := (row.get("home_score"), row.get("away_score"))):
@@ -146,6 +120,35 @@ class ResultsSheet:
     def members(self, row: Mapping[str, Any], side: str) -> list[str]:
         return [self.book.names.names[row[seat]] for seat in seats(self.rows, side) if row[seat] is not None]
 
+    def fixture_for(self, entry: Entry) -> list[int]:
+        """The line of the first fixture, if there is one, that is listed for these sides on the day."""
+        if (matches := self.book.matches) is None or "date" not in matches.fixtures:
+            return []
+        due = (
+            row
+            for row in matches.fixtures.filter(date=entry.date).to_dicts()
+            if self.book.files[row["file"]] == self.file
+        )
+        ways = (entry.sides, entry.sides[::-1])
+        return [row["line"] for row in due if [self.members(row, side) for side in SIDES] in ways][:1]
+
+    def reads_as(self, entry: Entry, book: Book, own: pl.DataFrame) -> bool:
+        """Whether the rows that were written for an entry, its `own` in a later book, say what it does."""
+
+        def side(names: Iterable[str]) -> set[str]:
+            return set(map(book.names.key, names))
+
+        row = own.row(0, named=True)
+        sides = [
+            side(book.names.names[row[seat]] for seat in seats(own, each) if row[seat] is not None) for each in SIDES
+        ]
+        meant = [side((book.names.find(name) or (0, name))[1] for name in each) for each in entry.sides]
+        if sides != meant and row.get("neutral"):
+            entry, meant = entry.turned(), meant[::-1]
+        outcome, scores = entry.outcome, (row.get("home_score"), row.get("away_score"))
+        has_scores = self.roles.keys() & {"home_score", "score"} and outcome.totals
+        return sides == meant and row["result"] == outcome.result and (not has_scores or scores in outcome[1:])
+
     def place_for(self, date: dt.date | None, without: list[int]) -> int:
         """How many lines go before a new result. It is the latest, unless its date says otherwise."""
         rows = self.rows.filter(~pl.col("line").is_in(without))
@@ -156,16 +159,16 @@ class ResultsSheet:
         lines = (earlier if len(earlier) else rows["line"]).sort()
         if self._is_newest_first == bool(len(earlier)):
             return self.lines_of(lines[0])[0] - 1
-        if len(earlier) == rows.height and not self.has_races:  # After any coming matches too, but before a total.
+        if len(earlier) == rows.height and "away" in self.roles:  # After any coming matches too, but before a total.
             lines = self._sheet.lines.filter(self.column(self.roles["away"]) != "")
         return self.text.stop(self.lines_of(lines[-1])[-1])
 
     def renaming(self, old: str, new: str, in_teams: bool) -> Iterator[Change]:
         """`new` is as it is to be written."""
-        key = self.book.names.key
+        key, joiners = self.book.names.key, [r"\s+\+\s+", *[JOINER, JOINER_IN_CELL] * in_teams]
 
         def renamed(cell: str) -> str:
-            for parts in ([cell], re.split(r"(\s+\+\s+)", cell), re.split(JOINER, cell))[: 3 if in_teams else 2]:
+            for parts in ([cell], *(re.split(f"({each})", cell) for each in joiners)):
                 are_old = [key(re.sub(r"^'(?=\W)", "", part)) == key(old) or key(part) == key(old) for part in parts]
                 if any(are_old):
                     return "".join(new if is_old else part for part, is_old in zip(parts, are_old, strict=True))
@@ -183,13 +186,71 @@ class ResultsSheet:
             yield self.text.filling(line, values)
 
 
+class RaceSheet(ResultsSheet):
+    """A sheet with no column for a second side. A match can go in it, as a race of two."""
+
+    def __init__(self, book: Book, file: int, roles: Mapping[str, str], read: FileSummary | None) -> None:
+        super().__init__(book, file, roles, read)
+        self.mark, self.event = next((role for role in MARKS if role in roles), ""), roles.get("event")
+        found = {*map(self.find, SPELLINGS["event"]), *map(roles.get, ("event", "date", "season"))}
+        self.race_columns = frozenset(header for header in self.headers if header in found)
+
+    def lines_of(self, line: int) -> list[int]:
+        if not self.is_plain:
+            return [line]
+        at, is_same = self._sheet.lines.index_of(line) or 0, self.column(self.roles["home"]) != ""
+        for column in map(self.column, self.race_columns):
+            is_same &= column.eq_missing(column[at])
+        return self._sheet.lines.filter(is_same).to_list()
+
+    def _outcome(self, rows: list[dict[str, Any]]) -> tuple[list[list[str]], str, list[str]]:
+        if self.is_plain:
+            written = list(map(self.by_role, self.lines_of(rows[0]["line"])))
+            sides = [name.split(TEAMMATES) for name in unguarded(pl.Series([each["home"] for each in written]))]
+            return sides, "", [each.get(self.mark, "") for each in written]
+        if rows[0]["away"] is None:
+            return [self.members(each, "home") for each in rows], "", [str(each["place"] or "DNF") for each in rows]
+        return super()._outcome(rows)
+
+    def fixture_for(self, entry: Entry) -> list[int]:
+        return []
+
+    def reads_as(self, entry: Entry, book: Book, own: pl.DataFrame) -> bool:
+        entrants = {code for seat in seats(own) for code in own[seat].drop_nulls()}  # Not those who did not start.
+        return own.height == (own["field"][0] if own["away"][0] is None else 1) and 1 < len(entrants) <= len(
+            entry.names
+        )
+
+
+@lru_cache(8)
+def sheet_of(book: Book, file: int) -> ResultsSheet:
+    """Opens one of a book's files, as a sheet of matches or of races. Raises `DataError` if it cannot be written."""
+    name, sheet = book.sources[file].name, book.sheets(file)[0]
+    if not sheet.separator or not Path(name).is_file() or name.lower().endswith(".gz"):
+        why = "only CSV can be written back, since a workbook, PGN, JSON or an archive would lose something"
+        raise file_error(name, f"{why}. Save the results as CSV, and use that.")
+    files = [] if book.matches is None else book.matches.account.files
+    read = next((each for each in files if each.name == name), None)
+    roles = read.headers if read else _by_headers(sheet, book.options.columns) if is_blank(sheet) else {}
+    return (ResultsSheet if "away" in roles else RaceSheet)(book, file, roles, read)
+
+
+def _by_headers(sheet: Sheet, columns: Mapping[str, Any]) -> dict[str, str]:
+    chosen = {role: header for role, spelt in columns.items() if (header := sheet.find(str(spelt)))}
+    roles, sides = headers.find_sides(sheet.headers, chosen)
+    if "away" not in roles and is_race_header(sheet.headers):
+        found = {"home" if role == "name" else role: sheet.find(*SPELLINGS[role]) for role in SPELLINGS}
+        return {role: header for role, header in found.items() if header}
+    return headers.other_roles(sheet.headers, roles, sides)
+
+
 def sheet_for(book: Book, is_race: bool) -> ResultsSheet | None:
     """The last sheet that is of this kind. A match can go among races, as a race of two."""
     fallback = None
     for file in reversed(range(len(book.sources))):
         is_read = book.matches is not None and file in book.files
         if file == len(book.sources) - 1 or is_read or book.sheets(file)[0].cells.is_empty():
-            if (sheet := ResultsSheet(book, file)).roles and sheet.has_races == is_race:
+            if (sheet := sheet_of(book, file)).roles and isinstance(sheet, RaceSheet) == is_race:
                 return sheet
             fallback = fallback or (sheet if sheet.roles and not is_race else None)
     return fallback

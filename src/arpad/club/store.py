@@ -13,7 +13,7 @@ from typing import Any
 from arpad import disk
 from arpad.club.book import Book
 from arpad.club.drafts import Draft
-from arpad.club.journal import Edit, Journal, journals_of
+from arpad.club.journal import Edit, Journal, journals_of, noted_beside
 from arpad.club.keeper import Keeper
 from arpad.club.losses import Loss, losses
 from arpad.club.redoing import putting_back
@@ -36,6 +36,8 @@ class Store:
     def __init__(self, results: Any, reading: Mapping[str, Any]) -> None:
         self.results, self._reading, self._lock = flat([results]), reading, threading.RLock()
         self.latest = Book([], {})
+        self._surveyed: tuple[bytes, Survey] | None = None
+        """The latest survey, with the journal that it was made from."""
 
     def book(self) -> Book:
         """As the files now are. What is unchanged is not worked out again."""
@@ -47,13 +49,13 @@ class Store:
         with self._lock:
             sources = [source for each in flat(project.results) for source in open_sources(each)]
             book = Book(sources, project.filling(self._reading, set(READING)))
-            reads_more = isinstance(book.options.aliases, str | os.PathLike) or book.options.prices
-            if reads_more or (book.version, book.reading) != (self.latest.version, self.latest.reading):
+            reads_more = isinstance(book.reading.get("aliases"), str | os.PathLike) or book.reading.get("prices")
+            if reads_more or book.reading != self.latest.reading or not book.has_files_of(self.latest):
                 self.latest = book
             return self.latest
 
     def journal(self, book: Book) -> Journal:
-        return Journal(_place(book), book)
+        return Journal(_place(book), noted_beside(_place(book)), book)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -62,11 +64,14 @@ class Store:
             yield
 
     def survey(self) -> Survey:
-        """Where the results that arpad has written now stand."""
+        """Where the results that arpad has written now stand. It is worked out again only if a file has changed."""
         while True:
-            journal = self.journal(book := self.book())
-            if self.book().version == book.version:  # No edit came between the two.
-                return Survey(journal.watch, book)
+            noted = noted_beside(place := _place(book := self.book()))
+            if (known := self._surveyed) and known[0] == noted and known[1].book is book:
+                return known[1]
+            if self.book().has_files_of(book):  # No edit came between the two.
+                self._surveyed = noted, (survey := Survey(Journal(place, noted, book).watch, book))
+                return survey
 
     def losses(self) -> list[Loss]:
         """What another program has undone. It takes no lock, and costs nothing unless arpad has edited these files."""
@@ -119,18 +124,17 @@ class Store:
         for path in paths.values():
             _refuse_if_open(path)
         edit.before, edit.after, edit.undo = book.version, draft.book.version, draft.undo
-        former = self.journal(book)
         journal.edits.append(edit)
-        journal.save(draft.book, former.watch)
+        journal.save(draft.book, is_pending=True)
         try:
             for file, path in paths.items():
                 with named_errors(str(path), verdict="cannot be written"):
                     disk.swap(path, book.sources[file].data, draft.book.sources[file].data)
         except (DataError, disk.ChangedError):
-            former.save(book)
+            journal.restore()
             raise
         self.latest = draft.book
-        journal.save(draft.book)
+        self._surveyed = journal.save(draft.book), Survey(journal.watch, draft.book)
         return edit
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from arpad.club.dates import time_like, written_like
 from arpad.club.entry import Entry, turned
-from arpad.club.sheet import JOINER, SEAT, ResultsSheet
+from arpad.club.sheet import JOINER_IN_CELL, SEAT, RaceSheet, ResultsSheet
 from arpad.errors import DataError, suggest
 from arpad.matches.names.spelling import fold, guarded
 from arpad.matches.table import SIDES, seat_name
@@ -40,16 +40,15 @@ def rows_for(sheet: ResultsSheet, entry: Entry, old: list[int], was: Entry | Non
     like = text.cells(sheet.examples[0]["line"]) if sheet.examples else [""] * len(sheet.headers)
     by_name = {fold(sheet.by_role(line)["home"]): line for line in old}
     common = _common(sheet, entry, old, was) | ({sheet.id_column: id} if sheet.id_column and id else {})
-    for rows, date in product(
-        [_entrants(sheet, entry)] if sheet.has_races else _matches(sheet, entry, was), _dates(sheet, entry, was)
-    ):
+    ways = [_entrants(sheet, entry)] if isinstance(sheet, RaceSheet) else _matches(sheet, entry, was)
+    for rows, date in product(ways, _dates(sheet, entry, was)):
         written = []
         for row in rows:
             values = common | {roles[role]: value for role, value in (row | date).items() if role in roles}
             if "score" in row and sheet.sets:
                 values |= dict(zip_longest(sheet.sets, re.findall(_SET, row["score"]), fillvalue=""))
             places = {place: values[header] for place, header in enumerate(sheet.headers) if header in values}
-            line = by_name.get(fold(row["home"])) if sheet.has_races else next(iter(old), None)
+            line = old[0] if len(old) == 1 else by_name.get(fold(row.get("home", "")))
             written.append(text.row(places, text.cells(line) if line else like, is_new=not line))
         yield written
 
@@ -62,11 +61,11 @@ def required_cells(sheet: ResultsSheet) -> Values:
 
 def _common(sheet: ResultsSheet, entry: Entry, old: list[int], was: Entry | None) -> Values:
     """The cells, by header, that all the rows of one result share. A new race needs a name."""
-    common = {} if old else required_cells(sheet)
-    if sheet.has_races and old:
-        shared = {*sheet.race_columns, sheet.id_column}
-        common |= {header: value for header, value in sheet.values(old[0]).items() if header in shared}
-    elif sheet.has_races and (header := sheet.roles.get("event")):
+    shared = {*sheet.race_columns, sheet.id_column}
+    common = (
+        {name: text for name, text in sheet.values(old[0]).items() if name in shared} if old else required_cells(sheet)
+    )
+    if (header := sheet.event) and not old:
         events = set(sheet.column(header).drop_nulls())
         names = map(("{}" if all(map(str.isdigit, events)) else "Race {}").format, count(len(events) + 1))
         common.setdefault(header, next(name for name in names if name not in events))
@@ -126,7 +125,7 @@ def _seats(sheet: ResultsSheet, entry: Entry) -> list[Values]:
     if "home_2" in sheet.roles:
         raise file_error(sheet.name, "it has too few columns for a side of that size.")
     pairs = (row["written"]["home"] for row in sheet.examples if row.get("home_2") is not None)
-    usual = [found[0] for each in pairs if (found := re.search(JOINER, each))][:1]
+    usual = [found[0] for each in pairs if (found := re.search(JOINER_IN_CELL, each))][:1]
     return [blank | {side: each.join(sides[side]) for side in SIDES} for each in dict.fromkeys([*usual, TEAMMATES])]
 
 

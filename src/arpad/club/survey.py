@@ -10,7 +10,7 @@ from arpad.club import keys
 from arpad.club.book import Book, Row
 from arpad.club.entry import Entry
 from arpad.club.keys import Facts
-from arpad.club.sheet import ResultsSheet
+from arpad.club.sheet import sheet_of
 from arpad.club.watch import Renaming, Watch, Watched
 from arpad.errors import DataError
 
@@ -21,7 +21,6 @@ class Survey:
     def __init__(self, watch: Watch, book: Book) -> None:
         self.watch, self.book = watch, book
         self.found: dict[Watched, Row] = {}
-        self._sheets: dict[int, ResultsSheet] = {}
         self.results = book.results
         """The sheet's results, with the keys that they would have if no renaming had been lost."""
         self.lost_renamings: dict[Renaming, bool] = {}
@@ -158,13 +157,8 @@ class Survey:
         sure = [each for each, row in self.found.items() if self._has_id(each) or counts[row.key] == 1]
         return {each.file_name: each.entered for each in sorted(sure, key=lambda each: each.entered)}
 
-    def sheet(self, file: int) -> ResultsSheet:
-        if file not in self._sheets:
-            self._sheets[file] = ResultsSheet(self.book, file)
-        return self._sheets[file]
-
     def entry_of(self, row: Row) -> Entry | None:
         """None in a file that arpad cannot write back."""
         with suppress(DataError):
-            return self.sheet(row.file).entry_at(row.line)
+            return sheet_of(self.book, row.file).entry_at(row.line)
         return None

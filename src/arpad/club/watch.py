@@ -78,13 +78,17 @@ class Watch(msgspec.Struct, omit_defaults=True):
 
     def unseen(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Those of the rows that the sheet did not hold at any edit."""
-        return rows.filter(~_hashes(rows).is_in(pl.Series(np.frombuffer(self.seen, "<u8")).implode()))
+        return rows.filter(self._are_new(_hashes(rows)))
 
     def note_as_seen(self, rows: pl.DataFrame) -> None:
-        self.seen += _hashes(self.unseen(rows)).to_numpy().astype("<u8").tobytes()
+        self.seen += (hashes := _hashes(rows)).filter(self._are_new(hashes)).to_numpy().astype("<u8").tobytes()
+
+    def _are_new(self, hashes: pl.Series) -> pl.Series:
+        return ~hashes.is_in(pl.Series(np.frombuffer(self.seen, "<u8")).implode())
 
 
 def _hashes(rows: pl.DataFrame) -> pl.Series:
     """A second row with the same key has a hash of its own."""
     hashes = rows["key"].hash()
-    return hashes + (hashes.rank("ordinal") - hashes.rank("min"))
+    twins = hashes.gather(places := hashes.is_duplicated().arg_true())
+    return hashes.scatter(places, twins + (twins.rank("ordinal") - twins.rank("min")))

@@ -2,7 +2,8 @@
 
 import datetime as dt
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any
 
@@ -13,7 +14,7 @@ from pydantic import Field
 from arpad.club.book import Book, Row
 from arpad.club.club import Club
 from arpad.club.listing import version_of
-from arpad.club.sheet import ResultsSheet, sheet_for
+from arpad.club.sheet import RaceSheet, sheet_for, sheet_of
 from arpad.club.teams import picked
 from arpad.display.analysis import Analysis
 from arpad.display.rendering import or_why_not
@@ -57,7 +58,7 @@ class Latest(questions.Question):
     page: Annotated[int, Field(ge=1, le=10**9)] = 1
 
     def answer(self, book: Book) -> Listing:
-        results, sheets = book.results, dict[int, Any]()
+        results = book.results
         if self.name:
             code = book.names.code(self.name)
             own = book.rows.select(pl.any_horizontal(pl.col(seats(book.rows)) == code)).to_series().arg_true()
@@ -65,13 +66,17 @@ class Latest(questions.Question):
         pages = max(-(-results.height // PAGE), 1)
         page, shown, rows = min(self.page, pages), [], []
         for row in map(Row._make, results.reverse().slice((page - 1) * PAGE, PAGE).rows()):
-            if row.file not in sheets:
-                sheets[row.file] = or_why_not(partial(ResultsSheet, book, row.file))
-            if not isinstance(sheet := sheets[row.file], str):
-                entry = sheet.entry_at(row.line)
-                said = {"date": entry.date and str(entry.date), "said": str(entry)}
-                rows.append({"file": row.file, "line": row.line, **asdict(entry), **said})
-                shown.append((sheet, row))
+            with suppress(DataError):  # Only the results that can be written back are listed.
+                entry = sheet_of(book, row.file).entry_at(row.line)
+                said: Answer = {
+                    "sides": entry.sides,
+                    "score": entry.score,
+                    "places": entry.places,
+                    "cells": entry.cells,
+                }
+                said |= {"date": entry.date and str(entry.date), "said": str(entry)}
+                rows.append({"file": row.file, "line": row.line, **said})
+                shown.append(row)
         return Listing(version_of(book, shown), results.height, page, pages, rows)
 
 
@@ -120,6 +125,7 @@ def pages(club: Club | None) -> dict[str, Callable[[PageRequest, Any], Answer]]:
         race = None if isinstance(race, str) else race
         return {
             "sheets": {"match": match, "race": race},
+            "usual_kind": "Race" if isinstance(match, RaceSheet) else "Singles",
             "takes_races": race is not None or club.project is not None,
             "names": list(dict.fromkeys([*by_latest_result(book, club.hidden(book)), *club.starters().names])),
             "latest": asked.answer(book),

@@ -15,7 +15,6 @@ from arpad.club.commands import changes
 from arpad.club.doubts import UnconfirmedError
 from arpad.club.entry import Entry
 from arpad.club.journal import Edit
-from arpad.club.survey import Survey
 from arpad.disk import ChangedError
 from arpad.matches.fields import TEAM_LIMIT
 from arpad.web.api import REFUSALS, Rows, reply
@@ -42,7 +41,7 @@ class Result(Request):
 
     @property
     def entry(self) -> Entry:
-        return Entry(self.sides, self.score, self.places, self.date, self.cells)
+        return Entry(self.sides, self.score, self.places, self.date, self.cells, self.doubles)
 
 
 class Row(Request):
@@ -106,21 +105,19 @@ def routes(watcher: Watcher, club: Club) -> APIRouter:
                 return reply(Done(edit))
             moves = []
             if edit.entry and (loaded := watcher.now.loaded) and not watcher.now.error:
-                survey = Survey(club.journal(book := club.latest).watch, book)
-                is_shown = len(loaded.matches) == book.rows.height
+                is_shown = len(loaded.matches) == (survey := club.survey()).book.rows.height
                 moves = changes(loaded.ranking.ratings, survey, edit.id).to_dicts() if is_shown else []
         return reply(Done(edit.said, edit.id, moves))
 
     @api.post("/add", response_model=Done)
     def add(asked: Result) -> Response:
         """Write one more result."""
-        return done(lambda: club.add(asked.entry, asked.sure, asked.id, asked.doubles))
+        return done(lambda: club.add(asked.entry, asked.sure, asked.id))
 
     @api.post("/correct", response_model=Done)
     def correct(asked: Correction) -> Response:
         """Write a result in the place of another."""
-        listed = asked.file, asked.line, asked.version
-        return done(lambda: club.correct(*listed, asked.entry, asked.sure, asked.id, asked.doubles))
+        return done(lambda: club.correct(asked.file, asked.line, asked.version, asked.entry, asked.sure, asked.id))
 
     @api.post("/delete", response_model=Done)
     def delete(asked: Row) -> Response:

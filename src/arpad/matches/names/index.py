@@ -10,6 +10,8 @@ from arpad.errors import UnknownNameError, suggest
 from arpad.matches.names.spelling import NAME_LIMIT, fold, plain_words, search_keys, searched, tidy, tidy_and_fold
 
 NEAR_MISS, SHORTEST_NEAR = 0.85, 4
+JOINER = r"\s*[+&/]\s*|\s+(?i:and)\s+"
+"""What people type between the names of a pair."""
 
 
 class NameIndex:
@@ -97,7 +99,7 @@ class NameIndex:
         names, key = self.names.drop_nulls(), fold(name)[:NAME_LIMIT]
         if strict or not key:
             return suggest(key, names.to_list(), NEAR_MISS)
-        if len(pair := re.split(r"\s*[&/]\s*|\s+and\s+", name)) > 1 and all(map(self.find, pair)):
+        if len(pair := re.split(JOINER, name)) > 1 and all(map(self.find, pair)) and " + ".join(pair) != name:
             return f" Did you mean {' + '.join(pair)!r}?"
         near = names.filter(searched(key, names, search_keys(names)))
         if near.is_empty() and (whole := suggest(key, names.to_list())):

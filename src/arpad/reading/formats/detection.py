@@ -39,7 +39,9 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 def open_sheets(
     given: object, is_header: HeaderTest, headerless: bool = False, needs: Needs = DEFAULT_NEEDS
 ) -> Iterator[Sheet]:
-    """The sheets behind a location, or a frame as one sheet."""
+    """The sheets behind a location, or a frame as one sheet. A sheet that is open already is given as it is."""
+    if isinstance(given, Sheet):
+        return iter([given])
     if not isinstance(given, str | os.PathLike | Source):
         return iter([Sheet.of("table", as_frame(given))])
     sources = [given] if isinstance(given, Source) else open_sources(given)

@@ -53,9 +53,9 @@ class Editor:
 
     def stop(self, line: int) -> int:
         """Returns the last line of a row. A quoted cell may hold line breaks."""
-        stop, last = line, self._cell.findall(self.lines[line - 1])[-1]
-        while re.fullmatch(_OPEN_QUOTE, last) and stop < len(self.lines):
-            stop, last = stop + 1, self._cell.findall('"' + self.lines[stop])[-1]
+        stop, text = line, self.lines[line - 1]
+        while '"' in text and re.fullmatch(_OPEN_QUOTE, self._cell.findall(text)[-1]) and stop < len(self.lines):
+            stop, text = stop + 1, '"' + self.lines[stop]
         return stop
 
     def cells(self, line: int) -> list[str]:
