@@ -25,7 +25,7 @@ from arpad.models.fitting.classes import CHANCES
 from arpad.models.fitting.terms import Terms
 from arpad.models.model import Model
 from arpad.options.declaration import About
-from arpad.options.shared import Devig, Initial, Line, Reading, TestFrom, Texts
+from arpad.options.shared import MARKET_NAMES, Devig, Initial, Line, Reading, TestFrom, Texts
 from arpad.ratings.inputs import inputs
 from arpad.reading.project import takes_project
 from arpad.tables import Column, Row, Tabular, View
@@ -188,7 +188,7 @@ def evaluate(
     models: Annotated[Models | None, About("Each model to score, or own; by default, auto.")] = None,
     *,
     test_from: TestFrom = None,
-    market: Annotated[Texts, About("Each market to score: result, score, total, handicap, both-score.", "NAME")] = None,
+    market: Annotated[Texts, About(f"Each market to score: {MARKET_NAMES}.", "NAME")] = None,
     line: Line = None,
     common: Annotated[bool, About("Score only the matches that every baseline covers.")] = False,
     devig: Devig = "shin",

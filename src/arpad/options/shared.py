@@ -19,7 +19,8 @@ By = Annotated[str | None, About("A leaderboard for each value of this column.",
 Title = Annotated[str | None, About("The heading; by default, the file's name.")]
 Rules = Annotated[File | None, About("The competition: a file, or a preset such as nfl or world-cup.", "NAME|FILE")]
 TestFrom = Annotated[Day | int, About("Score the matches from here on.", "DATE|SEASON")]
-Market = Annotated[str | None, About("result, score, total, handicap or both-score.", "NAME")]
+MARKET_NAMES = "result, score, total, handicap or both-score"
+Market = Annotated[str | None, About(f"{MARKET_NAMES}.", "NAME")]
 Line = Annotated[float | None, About("The total, or the home side's handicap.")]
 Top = Annotated[int | None, About("Show only the best so many.", least=1)]
 MinMatches = Annotated[int, About("Hide those with fewer matches.", default=0, least=0)]
@@ -79,7 +80,7 @@ class Reading(Ungrouped, total=False):
 class Staking(TypedDict, total=False):
     """How boldly to bet."""
 
-    market: Annotated[Texts, About("result, handicap, total, both-score or score; by default, all.", "NAME")]
+    market: Annotated[Texts, About(f"{MARKET_NAMES}; by default, all.", "NAME")]
     fraction: Annotated[float, About("The share of full Kelly.", default=0.25)]
     match_cap: Annotated[float, About("The most on one match, as a share of the bankroll.", default=0.05)]
     day_cap: Annotated[float, About("The most in one day, as a share of the bankroll.", default=0.25)]
