@@ -90,6 +90,7 @@ _MARKETS = (
     Lined("total", ("over", "under"), "totals overunder ou alternatetotals", sign=1),
     Lined("handicap", ("home", "away"), "spread spreads asianhandicap ah alternatespreads puckline runline", sign=-1),
     Proposition("both-score", ("yes", "no"), "btts bothteamstoscore", lambda h, a: (h > 0) & (a > 0), "both score"),
+    Proposition("odd-even", ("odd", "even"), "oddoreven totaloddeven oe", lambda h, a: (h + a) % 2 == 1, "total"),
 )
 MARKETS = {market.name: market for market in _MARKETS}
 WITH_LINE = tuple(market.name for market in _MARKETS if isinstance(market, Lined))

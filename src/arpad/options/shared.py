@@ -19,7 +19,7 @@ By = Annotated[str | None, About("A leaderboard for each value of this column.",
 Title = Annotated[str | None, About("The heading; by default, the file's name.")]
 Rules = Annotated[File | None, About("The competition: a file, or a preset such as nfl or world-cup.", "NAME|FILE")]
 TestFrom = Annotated[Day | int, About("Score the matches from here on.", "DATE|SEASON")]
-MARKET_NAMES = "result, score, total, handicap or both-score"
+MARKET_NAMES = "result, score, total, handicap, both-score or odd-even"
 Market = Annotated[str | None, About(f"{MARKET_NAMES}.", "NAME")]
 Line = Annotated[float | None, About("The total, or the home side's handicap.")]
 Top = Annotated[int | None, About("Show only the best so many.", least=1)]
