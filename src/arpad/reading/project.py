@@ -19,7 +19,7 @@ from arpad.reading.options import Options
 from arpad.reading.sources.locations import is_url
 from arpad.reading.sources.source import file_error, named_errors
 
-READING, STAKING = tuple(options_in(Reading)), tuple(options_in(Staking))
+READING = tuple(options_in(Reading))
 
 
 class Keys(Staking, Reading, total=False):
