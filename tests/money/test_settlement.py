@@ -246,3 +246,17 @@ def test_an_odds_archive_gives_its_moneylines_lines_and_totals(data):
 
 def test_a_spread_with_the_wrong_sign_is_doubted():
     assert arpad.check(arpad.read(CASES / "spread-sign.csv"))["line", "kind"].rows() == [(2, "spread against odds")]
+
+
+def test_a_feeds_game_is_not_bet_on_once_it_has_a_result_but_a_doubleheaders_second_game_is(write):
+    played = history(write, "2027-01-02,Otters,Herons,5,1")
+    with pytest.raises(arpad.DataError, match="No fixture has a price"):
+        arpad.bet(played, CASES / "feed-two-way-only.json", bankroll=1000, model="classic")
+    ratings = arpad.rate(CASES / "doubleheader-first-only.csv")
+    coming = "date,home,away\n2026-05-02 13:05,Otters,Herons\n2026-05-02 19:10,Herons,Otters\n"
+    assert ratings.forecast(write(coming, "coming.csv"))["home"].to_list() == ["Herons"]
+
+
+def test_a_match_with_a_time_in_one_file_and_none_in_another_counts_once(write):
+    files = [write(f"date,home,away,score\n2026-05-02{time},A,B,2-1\n", f"{len(time)}.csv") for time in ("", " 19:10")]
+    assert len(arpad.read(files)) == 1

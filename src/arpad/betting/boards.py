@@ -12,8 +12,7 @@ from arpad.engine.state import Array
 from arpad.matches.listing import ASSUMED, is_from
 from arpad.matches.markets import MARKETS
 from arpad.matches.odds.books import BEST, EXCHANGE, NO_BOOKMAKERS, SHARPEST_FIRST
-from arpad.matches.odds.vig import devig
-from arpad.matches.quotes import SOUND_BOOK
+from arpad.matches.quotes import SOUND_BOOK, fair_chances
 
 ODDS, CHANCES = ["odds_0", "odds_1", "odds_2"], ["own_0", "own_1", "own_2"]
 BET = ["row", "market", "line", "score", "is_two_way"]
@@ -26,8 +25,6 @@ PICK = pl.col("outcome").replace_strict(_PICKS, default=0, return_dtype=pl.Int64
 SCORE = pl.when(pl.col("market") == "score").then("outcome")
 
 STALE_HOURS, SNAPSHOT_MINUTES = 6, 10
-LOWEST_WHOLE = 0.97
-"""Prices that add up to less lack an outcome, or are not all one book's view."""
 LIQUID = 1.06
 """An exchange whose prices add up to more has too little money in it to be sharp."""
 STRAY_GAP, FEWEST_TO_OUTVOTE = 0.1, 3
@@ -91,14 +88,8 @@ def _gathered(quotes: pl.DataFrame) -> pl.DataFrame:
 def _with_chances(boards: pl.DataFrame, method: str) -> pl.DataFrame:
     """Adds each book's own view, where its prices make a whole market."""
     odds = boards.select(ODDS).to_numpy()
-    book, has, chances = np.nansum(1 / odds, axis=1), ~np.isnan(odds), np.full(odds.shape, np.nan)
+    book, has, chances = np.nansum(1 / odds, axis=1), ~np.isnan(odds), fair_chances(odds, method)
     is_result, is_score = ((boards["market"] == each).to_numpy() for each in ("result", "score"))
-    for picks in ([0, 1, 2], [0, 2]):
-        at = np.flatnonzero(
-            (has == np.isin([0, 1, 2], picks)).all(axis=1) & (book >= LOWEST_WHOLE) & (book <= SOUND_BOOK[1])
-        )
-        chances[at] = 0.0
-        chances[at[:, None], picks] = devig(odds[at[:, None], picks], method)
     chances[is_score] = _score_chances(boards.filter(is_score))[:, None] * [1, 0, -1] + [0, 0, 1]
     is_whole = ~np.isnan(chances[:, 0])
     boards = boards.with_columns(

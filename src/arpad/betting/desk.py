@@ -61,7 +61,7 @@ class Desk:
     def entries(self, bets: Bets) -> pl.DataFrame:
         """Return the ledger's rows for the new bets, with all that is needed to find each one's match again."""
         table, fixtures = bets.prices.drop_nulls("stake"), self.fixtures
-        numbers = Aligner(self._schedule[: len(fixtures)], self._schedule, {}, self.sport).meeting_numbers()
+        numbers = Aligner(self._schedule[: len(fixtures)], self._schedule, sport=self.sport).meeting_numbers()
         keys = fixtures.select(
             date=pl.coalesce(self._written_starts(), pl.col("date").cast(pl.String)),
             meeting=pl.int_range(pl.len()).replace_strict(*numbers, default=None, return_dtype=pl.Int64),

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from arpad.matches.calendar import YEAR
+from arpad.matches.joining.schedule import meeting_sides
 from arpad.matches.names.similar import similar_names
 from arpad.matches.quotes import SOUND_BOOK
 from arpad.matches.table import SIDES, Matches, seats
@@ -45,8 +46,7 @@ def _checks(matches: Matches, rows: pl.DataFrame) -> Iterator[tuple[str, pl.Expr
     if has(["id"]):
         yield "repeated id", ~pl.col("id").is_first_distinct() & pl.col("id").is_not_null(), "id " + pl.col("id")
     if has(["date"]):
-        first, second = (_team(rows, side) for side in SIDES)
-        pair = pl.struct("date", low=pl.min_horizontal(first, second), high=pl.max_horizontal(first, second))
+        pair = pl.struct("date", "^start$", sides=meeting_sides(rows))
         again = ~pair.is_first_distinct() & pl.col("date").is_not_null()
         again &= pl.coalesce("^last_day$", None).is_null()  # Else the date is only the event's.
         ahead = pl.col("result").is_not_null() & (pl.col("date") > dt.date.today() + dt.timedelta(1))
@@ -83,12 +83,6 @@ def is_absurd_score() -> pl.Expr:
     highest = pl.max_horizontal(pl.col("home_score", "away_score").abs())
     usual = pl.min_horizontal(highest.quantile(0.99, "lower"), 4 * highest.median() + 10)
     return highest > ABSURD_MULTIPLE * usual + 10
-
-
-def _team(rows: pl.DataFrame, side: str) -> pl.Expr:
-    """One value for a whole side, in whatever order its members are listed."""
-    members = pl.concat_list(seats(rows, side)).list.drop_nulls().list.sort().cast(pl.List(pl.String))
-    return pl.col(side) if len(seats(rows)) == 2 else members.list.join(" ")
 
 
 def _run_together(matches: Matches, rows: pl.DataFrame) -> pl.DataFrame:

@@ -9,6 +9,8 @@ from arpad.matches.odds.vig import devig
 OUTCOMES = ("home", "draw", "away")
 SOUND_BOOK = (0.9, 1.35)
 """The range in which a market's implied probabilities add up, unless a price is wrong or missing."""
+LOWEST_WHOLE = 0.97
+"""Prices that add up to less lack an outcome, or are not all one book's view."""
 LATEST_FIRST = ("close", "sharp", "odds")
 TOTAL_PRICES = (("close_over", "close_under"), ("odds_over", "odds_under"))
 FEW_GOALS = 10
@@ -34,13 +36,19 @@ def market_chances(rows: pl.DataFrame, markets: tuple[str, ...] = LATEST_FIRST, 
     for market in markets:
         if f"{market}_home" not in rows.columns:
             continue
-        odds = quotes(rows, market)
-        for outcomes, lowest in (([0, 1, 2], SOUND_BOOK[0]), ([0, 2], 0.97)):  # Less is a market that lacks its draw.
-            book = (1 / odds[:, outcomes]).sum(axis=1)
-            fits = np.isnan(odds[:, 1]) == (len(outcomes) == 2)
-            found = np.flatnonzero(np.isnan(chances[:, 0]) & fits & (book >= lowest) & (book <= SOUND_BOOK[1]))
-            chances[found] = 0.0
-            chances[found[:, None], outcomes] = devig(odds[found[:, None], outcomes], method)
+        lacking = np.isnan(chances[:, 0])
+        chances[lacking] = fair_chances(quotes(rows, market)[lacking], method, SOUND_BOOK[0])
+    return chances
+
+
+def fair_chances(odds: Array, method: str, lowest_three_way: float = LOWEST_WHOLE) -> Array:
+    """Return the chances of the first outcome, the draw and the second, or NaN where the prices are not whole."""
+    chances, book = np.full(odds.shape, np.nan), np.nansum(1 / odds, axis=1)
+    for picks, lowest in (([0, 1, 2], lowest_three_way), ([0, 2], LOWEST_WHOLE)):
+        has_picks = (np.isnan(odds) != np.isin([0, 1, 2], picks)).all(axis=1)
+        at = np.flatnonzero(has_picks & (book >= lowest) & (book <= SOUND_BOOK[1]))
+        chances[at] = 0.0
+        chances[at[:, None], picks] = devig(odds[at[:, None], picks], method)
     return chances
 
 
@@ -67,7 +75,7 @@ def two_way_log_odds(rows: pl.DataFrame, *pairs: tuple[str, str]) -> Array:
     found = np.full(len(rows), np.nan)
     for pair in pairs:
         first, second = (1 / column(rows, name) for name in pair)
-        is_sound = (first + second >= 0.97) & (first + second <= SOUND_BOOK[1])
+        is_sound = (first + second >= LOWEST_WHOLE) & (first + second <= SOUND_BOOK[1])
         lead = np.clip(first - second, -0.99, 0.99)  # With two outcomes, Shin's method takes as much off each.
         found = np.where(np.isnan(found) & is_sound, np.log((1 + lead) / (1 - lead)), found)
     return found

@@ -12,6 +12,8 @@ import polars as pl
 from arpad.engine.state import UNDATED
 from arpad.errors import DataError, UnknownNameError, counted, option, some_of, suggest
 from arpad.matches.calendar import Calendar
+from arpad.matches.joining.aligner import Aligner
+from arpad.matches.joining.schedule import schedule
 from arpad.matches.names.spelling import fold
 from arpad.matches.races import has_races, numbers
 from arpad.matches.seasons import numbered_seasons
@@ -124,6 +126,7 @@ def _meetings(rows: pl.DataFrame) -> list[tuple[int | None, ...]]:
 
 
 def members_of(rows: pl.DataFrame) -> pl.Expr:
+    """Return the sorted list of everyone who plays in each match."""
     return pl.concat_list(seats(rows)).list.drop_nulls().list.sort()
 
 
@@ -132,13 +135,16 @@ def _are_played(fit: Fit, rows: pl.DataFrame, played: pl.DataFrame | None) -> pl
     if played is None or "date" not in played.columns:
         last = (pl.lit(fit.state.careers["day"].copy()).gather(pl.col(side)) for side in SIDES)
         return pl.min_horizontal(last) >= pl.col("date").cast(pl.Int32)
-    near = played.filter(pl.col("date") >= pl.lit(rows["date"].min(), pl.Date))
-    return listed_in(rows, near)
+    return listed_in(fit, rows, played)
 
 
-def listed_in(rows: pl.DataFrame, others: pl.DataFrame) -> pl.Expr:
-    listed, known = (each.select(pl.struct("date", who=members_of(each))).to_series() for each in (rows, others))
-    return pl.lit(listed.is_in(known.implode()))
+def listed_in(fit: Fit, rows: pl.DataFrame, others: pl.DataFrame) -> pl.Expr:
+    """Return whether each of some dated rows is, or may be, one of the `others`. Both are in the fit's codes."""
+    near = others.filter(pl.col("date") >= pl.lit(rows["date"].min(), pl.Date) - pl.duration(days=1))
+    if near.is_empty():
+        return pl.repeat(False, pl.len())
+    theirs, ours = (schedule(each.drop("last_day", strict=False), fit.competitors.names) for each in (rows, near))
+    return pl.int_range(pl.len()).is_in(Aligner(theirs, ours).not_different().implode()) & pl.col("date").is_not_null()
 
 
 def _without_past(rows: pl.DataFrame, is_past: pl.Expr) -> pl.DataFrame:

@@ -20,7 +20,7 @@ def refuse_past(fit: Fit, rows: pl.DataFrame, listed: Matches) -> None:
         return
     is_past = (pl.col("date").cast(pl.Int32) < fit.day).fill_null(False)
     if fit.fixtures is not None and "date" in fit.fixtures.columns:
-        is_past &= ~listed_in(rows, fit.fixtures)
+        is_past &= ~listed_in(fit, rows, fit.fixtures)
     if (past := rows.filter(is_past)).height:
         file, line, date = past["file", "line", "date"].row(0)
         raise DataError(

@@ -18,7 +18,7 @@ from arpad.reading.formats.detection import open_sheets
 from arpad.reading.formats.sheet import Sheet
 from arpad.reading.options import Options
 from arpad.reading.project import READING, project_of
-from arpad.reading.quotes.sources import listing_of, with_prices
+from arpad.reading.quotes.sources import listing_of, with_feed_columns, with_prices
 from arpad.reading.sources.source import file_error
 
 TRIAL_ROWS = 20_000
@@ -98,11 +98,11 @@ def _matches(sheets: list[Sheet], options: Options) -> tuple[Matches, list[Remed
     """With guesses at the outcome, if there is none. The list is emptied, so that a large table is let go early."""
     mapped = map_sheets(sheets, options)
     guesses, assembler, rows = list(mapped[0].guesses), Assembler(options), [read_rows(mapped, options)]
-    listing = listing_of(mapped, options)
+    listing, has_feed = listing_of(mapped, options), any(each.layout.has_books for each in mapped)
     del sheets[:], mapped
     matches = replace(assembler.assemble(rows.pop()), listing=listing)
     if not len(matches) + matches.fixtures.height:
         why = f"there are no matches: every row was left out ({matches.account.why_left_out()})."
         raise file_error(matches.account.files[0].name, why)
-    names, ids = assembler.roster.names_and_ids()
+    matches, (names, ids) = with_feed_columns(matches) if has_feed else matches, assembler.roster.names_and_ids()
     return replace(matches, names=names, ids=ids, exact_names=options.exact_names), [] if len(matches) else guesses

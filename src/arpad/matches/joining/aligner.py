@@ -34,11 +34,16 @@ _NEEDS_ZONE = (pl.col("offset") == 0) & _IS_LOCAL_RIGHT | (pl.col("offset_right"
 class Aligner:
     """Compares two lists of matches, each as `schedule` gives it.
 
+    Without `aliases`, even empty ones, the two lists are taken to spell their names alike.
     Its methods return pairs: the rows `theirs` and `ours`, and whether the sides are the other way round, `is_swapped`.
     """
 
     def __init__(
-        self, theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str], sport: Sport | None = None
+        self,
+        theirs: pl.DataFrame,
+        ours: pl.DataFrame,
+        aliases: Mapping[str, str] | None = None,
+        sport: Sport | None = None,
     ) -> None:
         self._theirs, self._all_ours = theirs.with_row_index("theirs"), ours.with_row_index("ours")
         self._has_series = sport is None or sport.plays_series
@@ -93,6 +98,10 @@ class Aligner:
         for side in ("theirs", "ours"):
             met = met.filter(pl.col("cost") <= pl.min("cost").over(side) + TIE).filter(pl.len().over(side) == 1)
         return met.select(_PAIRS).sort("theirs")
+
+    def not_different(self) -> pl.Series:
+        """Return the rows of theirs that are, or may be, one of ours."""
+        return self._fitting["theirs"].cast(pl.Int64)
 
     def possible(self) -> pl.DataFrame:
         """Return the `same` pairs and, for each other match of theirs, the nearest of ours that is still to come."""

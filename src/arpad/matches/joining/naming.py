@@ -28,24 +28,31 @@ _HAS_TWO_SIDES = pl.col("away") != ""
 
 
 def near_meetings(
-    theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]
+    theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str] | None
 ) -> tuple[pl.DataFrame, dict[str, str]]:
     """Return each two rows in which the same sides meet at about the same time, and our name for each of theirs.
 
     The schedules number their rows as `theirs` and `ours`. The columns that come from ours end in `_right`.
     """
     their_sides, our_sides = _from_each_side(theirs, "theirs"), _from_each_side(ours, "ours")
-    alike = look_alikes(their_sides["who"].unique().to_list(), our_sides["who"].unique().to_list(), aliases)
-    names = alike.filter("is_same").drop("is_same")
-    their_duels, our_duels = (each.filter(pl.col("foe") != "") for each in (their_sides, our_sides))
-    for _ in range(ROUNDS if names.height < their_sides["who"].n_unique() else 0):
-        if (more := _settled_by_schedule(their_duels, our_duels, names, alike)).is_empty():
-            break
-        names = pl.concat([names, more])
+    same = their_sides.select("who", who_right="who").unique()
+    names = same if aliases is None else _names(their_sides, our_sides, aliases)
     foes = pl.concat([names, pl.DataFrame({"who": "", "who_right": ""})])
     met = _meetings(their_sides.filter("is_first"), our_sides, names)
     met = met.join(foes, left_on=["foe", "foe_right"], right_on=["who", "who_right"], how="semi")
     return met.with_columns(is_swapped=~pl.col("is_first_right")), dict(names.sort("who").rows())
+
+
+def _names(theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
+    """Return each of their names, `who`, that is known to be one of ours, `who_right`."""
+    everyone = theirs["who"].unique().to_list()
+    alike = look_alikes(everyone, ours["who"].unique().to_list(), aliases)
+    names, duels = alike.filter("is_same").drop("is_same"), pl.col("foe") != ""  # A race says nothing of a name.
+    for _ in range(ROUNDS if names.height < len(everyone) else 0):
+        if (more := _settled_by_schedule(theirs.filter(duels), ours.filter(duels), names, alike)).is_empty():
+            break
+        names = pl.concat([names, more])
+    return names
 
 
 def sole_look_alikes(

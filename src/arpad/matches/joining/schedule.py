@@ -1,5 +1,7 @@
 """The key of a match: who plays, and when. A start is an instant, a time on an unknown clock, or only a day."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from arpad.matches.table import SIDES, Matches, seats
@@ -11,8 +13,21 @@ USUAL_HOUR = 18
 
 
 def meeting_sides(rows: pl.DataFrame) -> pl.Expr:
-    """Return everyone who plays in a match as one value, which does not depend on the order of the sides."""
-    return pl.concat_list(seats(rows)).list.drop_nulls().list.sort()
+    """Return who meets whom as one value, which does not depend on the order of the sides or of their members."""
+    one, other = (_members(seats(rows, side), pl.col) for side in SIDES)
+    return pl.struct(low=pl.min_horizontal(one, other), high=pl.max_horizontal(one, other))
+
+
+def _members(names: list[str], member: Callable[[str], pl.Expr]) -> pl.Expr:
+    """Return one value for a whole side, from the columns of its members."""
+    if len(names) == 1:
+        return member(names[0])
+    return (
+        pl.concat_list(member(name).cast(pl.String) for name in names)
+        .list.drop_nulls()
+        .list.sort()
+        .list.join(TEAMMATES)
+    )
 
 
 def on_one_clock(rows: pl.DataFrame) -> pl.Expr:
@@ -40,18 +55,15 @@ def schedule(rows: pl.DataFrame, names: pl.Series | None = None) -> pl.DataFrame
     `day` is its likeliest local day, which for a time in UTC is only a guess. An entrant in a race has a blank `away`.
     """
 
-    def side(name: str) -> pl.Expr:
-        members = [pl.col(seat) if names is None else pl.lit(names).gather(pl.col(seat)) for seat in seats(rows, name)]
-        if len(members) == 1:
-            return members[0].fill_null("")
-        return pl.concat_list(members).list.drop_nulls().list.sort().list.join(TEAMMATES)
+    def name_in(seat: str) -> pl.Expr:
+        return pl.col(seat) if names is None else pl.lit(names).gather(pl.col(seat))
 
     clock = optional(rows, "start", pl.Datetime("us")).dt.epoch("s") / 86_400
     offset = optional(rows, "utc_offset", pl.Float64) / 1440
     date, last_day = (optional(rows, name, pl.Date).cast(pl.Int32).cast(pl.Float64) for name in ("date", "last_day"))
     day = pl.when(offset == 0).then(clock - USUAL_HOUR / 24).otherwise(pl.coalesce(clock.floor(), date))
     return rows.select(
-        *(side(name).alias(name) for name in SIDES),
+        *(_members(seats(rows, side), name_in).fill_null("").alias(side) for side in SIDES),
         *(optional(rows, name, pl.Float64) for name in ("result", "home_score", "away_score", "meeting")),
         optional(rows, "event", pl.String).str.to_lowercase(),
         is_left_out=optional(rows, "left_out", pl.String).is_not_null(),

@@ -77,6 +77,8 @@ def _is_in_an_earlier_file(*same: str) -> pl.Expr:
 
 def _dated_copies(rows: pl.DataFrame, ids: list[str]) -> pl.Series:
     when = "date" if "date" in rows.columns else "sequence"
+    if "start" in rows.columns and rows["start"].has_nulls():  # A plain day may be a match at any time of that day.
+        rows = rows.with_columns(pl.col("date").cast(pl.Date))
     days = rows.select(when, "file").unique().drop_nulls()[when]
     places = rows[when].is_in(days.filter(days.is_duplicated()).implode()).arg_true()
     some = rows[places].with_columns(kept=pl.col("left_out").is_null() if "left_out" in rows.columns else True)

@@ -15,19 +15,17 @@ from arpad.reading.sources.source import file_error
 MARKETS = ("odds", "sharp", "close", "spread_odds", "market_spread")
 
 
-def read_prices(cells: Cells, options: Options, dates: pl.Series | None) -> dict[str, pl.Series]:
+def read_prices(cells: Cells, options: Options) -> dict[str, pl.Series]:
     notation = options.odds_format or cells.layout.odds_format
     prices: dict[str, pl.Series] = {}
     for market in MARKETS:
         raw = {role: cells[role] for outcome in OUTCOMES if (role := f"{market}_{outcome}") in cells}
         prices |= _decimal(cells, raw, notation)
     if cells.layout.price_suffixes and "odds_home" in prices and (book := book_named(cells.roles["odds_home"][:-1])):
-        offer = {role: column for role, column in prices.items() if role.startswith("odds_")}
-        prices |= _unless_stale(cells, book, offer, dates)
         prices["odds_book"] = pl.repeat(book, cells.sheet.cells.height, eager=True)
     for pair in TOTAL_PRICES:
         prices |= _decimal(cells, {role: cells[role] for role in pair if role in cells}, notation)
-    prices |= _from_books(cells, notation, dates)
+    prices |= _from_books(cells, notation)
     lines = ("spread", "close_spread", "market_spread", "close_total")
     prices |= {role: _spread(cells, cells[role]) for role in lines if role in cells}
     if options.sole_book not in (None, "close", "sharp") and not (
@@ -47,20 +45,7 @@ def _spread(cells: Cells, raw: pl.Series) -> pl.Series:
     return spread
 
 
-def _unless_stale(
-    cells: Cells, book: str, prices: dict[str, pl.Series], dates: pl.Series | None
-) -> dict[str, pl.Series]:
-    since = cells.layout.stale_from.get(book)
-    if since is None or dates is None or not (stale := (dates.cast(pl.Date) >= since).fill_null(True)).any():
-        return prices
-    if any(column.filter(stale).count() for column in prices.values()):
-        cells.notes.append(
-            f"{book}'s prices from {since} on are left out, since the publisher says that they are stale."
-        )
-    return {role: column.set(stale, None) for role, column in prices.items()}
-
-
-def _from_books(cells: Cells, notation: str | None, dates: pl.Series | None) -> dict[str, pl.Series]:
+def _from_books(cells: Cells, notation: str | None) -> dict[str, pl.Series]:
     """Each row's sharp and closing prices are those of the first of the layout's books that has them."""
     prices: dict[str, pl.Series] = {}
     for market in (each for each in ("sharp", "close") if f"{each}_home" not in cells):
@@ -68,8 +53,7 @@ def _from_books(cells: Cells, notation: str | None, dates: pl.Series | None) -> 
         for code in cells.layout.books.get(market, ()):
             headers = cells.layout.quotes_in(cells.sheet, code)
             if found := _decimal(cells, {each: cells.sheet.cells[headers[each]] for each in headers}, notation):
-                found = _unless_stale(cells, book := book_named(code) or code, found, dates)
-                quote = pl.struct(*pl.DataFrame(found), book=pl.lit(book))
+                quote = pl.struct(*pl.DataFrame(found), book=pl.lit(book_named(code) or code))
                 books.append(pl.when(*(column.is_not_null() for column in found.values())).then(quote))
         if books:
             chosen = pl.select(pl.coalesce(books)).to_series().struct.unnest()

@@ -87,8 +87,9 @@ def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSumma
         why = f"no row meets all of {option('where', options.where)}." if options.where else "there are no matches."
         raise file_error(files[0].name, why, option="where" if options.where else None)
     frame, starts = _joined(frames, files), {each.layout.season_start for each in sheets}
+    book = options.sole_book
     return Rows(
-        with_offers_of(frame, options.sole_book) if options.sole_book else frame,
+        with_offers_of(frame, book) if book and not any(each.layout.has_books for each in sheets) else frame,
         ReadingSummary(
             files, list(dict.fromkeys(notes)), earlier.left_out, expects_rematches=options.repeats == "keep"
         ),
@@ -103,7 +104,7 @@ def _typed(cells: Cells, options: Options, date_order: str | None) -> pl.DataFra
     found = _competitors(cells) | read_outcomes(cells, details.get("best_of")) | details
     if "date" in cells:
         found |= read_moments(cells, date_order, found.get("result"))
-    found |= read_prices(cells, options, found.get("date"))
+    found |= read_prices(cells, options)
     if cells.sides.is_log:
         found |= opponents_as_logged(cells, found)
     found |= read_chances(cells)

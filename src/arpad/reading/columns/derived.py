@@ -1,13 +1,16 @@
 """What a publisher leaves to be worked out, or keeps in a file beside the results. Columns get arpad's own names."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import polars as pl
 
 from arpad.errors import some_of
+from arpad.matches.odds.books import book_codes
 from arpad.reading import values
 from arpad.reading.columns.archives import with_rows_paired
-from arpad.reading.columns.feeds import with_feed_prices, with_feed_scores
+from arpad.reading.columns.feeds import with_feed_scores
+from arpad.reading.columns.layouts import Layout
 from arpad.reading.columns.pgn_tags import with_tags_read
 from arpad.reading.formats.detection import sheets_of
 from arpad.reading.formats.sheet import Sheet, key
@@ -42,6 +45,19 @@ def beside(sheet: Sheet, name: str, *headers: str) -> pl.DataFrame | None:
     if sheet.beside is None or (source := sheet.beside(name)) is None:
         return None
     return as_text(sheets_of(source, lambda found: set(map(key, headers)) <= set(map(key, found)))[0], *headers)
+
+
+def without_stale_prices(sheet: Sheet, layout: Layout, options: Options) -> Sheet:
+    """Return the sheet with a book's prices blank from the day on which the publisher says that they went stale."""
+    for book, since in layout.stale_from.items():
+        its_own = re.compile(rf"(?i)({'|'.join(book_codes(book))})C?([HDA]|[<>].*|AH[HA])")
+        if headers := [header for header in sheet.headers if its_own.fullmatch(header)]:
+            days = dates.parse(_column(sheet, "Date"), options.date_order or layout.date_order).cast(pl.Date)
+            is_stale = (days >= since).fill_null(False)
+            if is_stale.any() and any(values.text(sheet.cells[header].filter(is_stale)).count() for header in headers):
+                note = f"{book}'s prices from {since} on are left out, since the publisher says that they are stale."
+                sheet = sheet.adding(note, **{header: sheet.cells[header].set(is_stale, None) for header in headers})
+    return sheet
 
 
 def _column(sheet: Sheet, header: str) -> pl.Series:
@@ -139,7 +155,6 @@ def _european_season(date: pl.Expr) -> pl.Expr:
 DERIVE: dict[str, Callable[[Sheet, Options], Sheet]] = {
     "pgn": lambda sheet, _: with_tags_read(sheet),
     "two_rows": with_rows_paired,
-    "odds_feed": with_feed_prices,
     "scores_feed": with_feed_scores,
     "kaggle": _kaggle,
     "football_data": _football_data,

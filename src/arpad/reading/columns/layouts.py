@@ -33,7 +33,7 @@ class Layout:
     price_suffixes: Mapping[str, str] = field(default_factory=dict)
     """A bookmaker's header is its code and this, by outcome."""
     has_books: bool = False
-    """It lists bookmakers in another way, and `derive` chooses among them."""
+    """It is a feed, which nests every bookmaker's prices within a match."""
     books: Mapping[str, list[str]] = field(default_factory=dict)
     """Their codes, by market. The offer is the first that the file has; the others are chosen row by row."""
     stale_from: Mapping[str, dt.date] = field(default_factory=dict)

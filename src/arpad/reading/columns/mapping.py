@@ -9,7 +9,7 @@ from arpad.matches.odds.books import book_codes
 from arpad.reading.advice import RemediableError, Remedy, off
 from arpad.reading.columns import headers
 from arpad.reading.columns.dating import with_date
-from arpad.reading.columns.derived import DERIVE, is_companion
+from arpad.reading.columns.derived import DERIVE, is_companion, without_stale_prices
 from arpad.reading.columns.evidence import confirmed
 from arpad.reading.columns.features import feature_roles, refuse_missing
 from arpad.reading.columns.inference import with_outcome
@@ -118,6 +118,7 @@ def _header(sheet: Sheet, role: str, wanted: str) -> str:
 
 
 def _by_layout(sheet: Sheet, layout: Layout, chosen: dict[str, str], options: Options) -> MappedSheet:
+    sheet = without_stale_prices(sheet, layout, options)
     full = DERIVE[layout.derive](sheet, options) if layout.derive else sheet
     roles = {role: role for role in _ADDED_BY_USERS if role in sheet.headers} | layout.roles_in(full)
     roles |= {name: name for name in full.headers if name not in sheet.headers and headers.is_role(name)}

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import polars as pl
 
@@ -11,13 +10,12 @@ from arpad.matches.calendar import day_of
 from arpad.matches.joining.aligner import OUTSIDE, Aligner
 from arpad.matches.joining.naming import sole_look_alikes
 from arpad.matches.joining.schedule import as_date, on_one_clock, schedule
-from arpad.matches.listing import ASSUMED, MATCH, QUOTE, UNNAMED, last_played, mirrored
+from arpad.matches.listing import MATCH, QUOTE, UNNAMED, last_played, mirrored
 from arpad.matches.names.spelling import fold
-from arpad.matches.odds.books import BEST, SHARPEST_FIRST
-from arpad.matches.quotes import with_latest_prices
 from arpad.matches.seasons import numbered_seasons
 from arpad.matches.summary import FileSummary
 from arpad.matches.table import SIDES, Matches, seats
+from arpad.reading.quotes.columns import with_columns_from
 
 SHOWN = 3
 
@@ -171,53 +169,7 @@ def _with_quotes(matches: Matches, quotes: pl.DataFrame, names: Mapping[str, str
         pl.col("is_usual") & ~(is_unnamed & is_joined), pl.col("is_closing") | is_unnamed & is_timed & is_past
     ).filter(pl.col("is_closing") | ~(is_early & is_past))
     table = pl.concat(each.select("match", *QUOTE) for each in (own, quotes))
-    columns = _as_columns(quotes.filter((day >= pl.col("last_played")).fill_null(True)))
-    played, fixtures = (_filled(each, columns) for each in (matches.played, matches.fixtures))
+    fresh = quotes.filter((day >= pl.col("last_played")).fill_null(True))
     aliases = {old: new for old, new in names.items() if fold(old) != fold(new)}
     listing = replace(matches.listing, parts=[table.clone], files=range(len(matches.account.files)), aliases=aliases)
-    return replace(matches, played=played, fixtures=fixtures, listing=listing)
-
-
-def _as_columns(quotes: pl.DataFrame) -> list[pl.DataFrame]:
-    """One book's prices for each of the columns that the models and the scores go by."""
-    rank = pl.col("book").replace_strict(SHARPEST_FIRST, range(len(SHARPEST_FIRST)), default=None)
-    quotes = quotes.filter(pl.col("book") != BEST).with_columns(rank=rank)
-    prices = {
-        each: pl.when(outcome=each).then("odds").drop_nulls().last() for each in (*SIDES, "draw", "over", "under")
-    }
-    groups = quotes.sort("time", maintain_order=True).group_by(
-        "match", "is_closing", "market", "line", "book", "is_three_way"
-    )
-    boards = groups.agg(pl.first("rank", "is_usual", "code"), **prices).with_columns(
-        unevenness=(1 / pl.coalesce("home", "over") - 1 / pl.coalesce("away", "under")).abs()
-    )
-    boards = boards.drop_nulls("unevenness").sort("rank", "unevenness", "book", "line", "is_three_way", nulls_last=True)
-    is_open, is_stated = ~pl.col("is_closing"), pl.col("code") != ASSUMED
-
-    def first(market: str, *conditions: pl.Expr, **columns: Any) -> pl.DataFrame:
-        return boards.filter(*conditions, market=market).unique("match", keep="first").select("match", **columns)
-
-    def result(name: str, *conditions: pl.Expr) -> pl.DataFrame:
-        return first("result", *conditions, **{f"{name}_{each}": each for each in (*SIDES, "draw", "book")})
-
-    spread_odds = {f"spread_odds_{side}": pl.when(is_stated).then(side) for side in SIDES}
-    return [
-        result("odds", is_open, pl.col("is_usual")),
-        result("sharp", is_open, pl.col("rank").is_not_null()),
-        result("close", ~is_open),
-        first("handicap", is_open, spread="line", **spread_odds),
-        first("handicap", ~is_open, close_spread="line"),
-        first("total", is_open, total_line="line", odds_over="over", odds_under="under"),
-    ]
-
-
-def _filled(rows: pl.DataFrame, groups: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """A group of columns goes only into the rows that have none of them."""
-    for group in groups:
-        names = [name for name in group.columns[1:] if group[name].count()]
-        new = rows.select(MATCH).join(group, on="match", how="left", maintain_order="left")
-        own = [name for name in group.columns[1:] if name in rows.columns]
-        is_free = pl.all_horizontal(True, *(pl.col(name).is_null() for name in own))
-        kept = {name: pl.coalesce(f"^{name}$", None) for name in names}
-        rows = rows.with_columns(**{name: pl.when(is_free).then(new[name]).otherwise(kept[name]) for name in names})
-    return with_latest_prices(rows)
+    return with_columns_from(fresh, replace(matches, listing=listing))

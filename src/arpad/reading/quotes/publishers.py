@@ -10,7 +10,6 @@ from arpad.matches.listing import as_quotes
 from arpad.matches.odds.books import BOOKS, book_name
 from arpad.reading import values
 from arpad.reading.columns.mapped import MappedSheet
-from arpad.reading.values import dates
 
 _CODES = {code.upper() for code in BOOKS}
 
@@ -33,12 +32,7 @@ def published_quotes(mapped: MappedSheet) -> pl.DataFrame:
         quote = {"book": book, "code": code, "market": market, "outcome": outcome, "is_closing": is_closing}
         frame = pl.DataFrame({"match": sheet.lines, "odds": values.numbers(sheet.cells[header])})
         frames.append(frame.with_columns(line=line, is_usual=code == usual, **{k: pl.lit(v) for k, v in quote.items()}))
-    quotes = as_quotes(frames, "match")
-    for book, since in layout.stale_from.items() if "date" in mapped.roles else ():
-        days = dates.parse(sheet.cells[mapped.roles["date"]], mapped.options.date_order or layout.date_order)
-        stale = sheet.lines.filter((days.cast(pl.Date) >= since).fill_null(True)).cast(pl.Int64)
-        quotes = quotes.filter((pl.col("book") != book) | ~pl.col("match").is_in(stale.implode()))
-    return quotes
+    return as_quotes(frames, "match")
 
 
 def _price_headers(headers: dict[str, str], suffixes: dict[str, str]) -> Iterator[tuple[str, str, str, str, Any]]:

@@ -21,6 +21,7 @@ from arpad.reading.formats.detection import open_sheets
 from arpad.reading.formats.sheet import Sheet
 from arpad.reading.lists import read_aliases
 from arpad.reading.options import Options
+from arpad.reading.quotes.columns import with_columns_from
 from arpad.reading.quotes.joining import Priced, joined
 from arpad.reading.quotes.publishers import published_quotes
 from arpad.reading.quotes.tables import feed_quotes, is_table_of_quotes, table_quotes
@@ -44,8 +45,19 @@ def listing_of(sheets: list[MappedSheet], options: Options) -> Listing:
 
 
 def _listed(mapped: MappedSheet, file: int) -> pl.DataFrame:
-    quotes = feed_quotes(mapped.sheet, mapped.options)[1] if mapped.layout.has_books else published_quotes(mapped)
+    quotes = (
+        feed_quotes(mapped.sheet, mapped.options, is_needed=False)[1]
+        if mapped.layout.has_books
+        else published_quotes(mapped)
+    )
     return quotes.with_columns(pl.col("match") + file * 2**32)
+
+
+def with_feed_columns(matches: Matches) -> Matches:
+    """Return a feed's matches with one book's prices in their own columns: the user's book, if one is named."""
+    quotes, books = matches.listing.table, matches.listing.books
+    offers = quotes.with_columns(is_usual=is_from(quotes, books)) if books else quotes
+    return _with_books_checked(with_columns_from(offers, matches))
 
 
 def with_prices(matches: Matches, sources: list[Any], options: Options, read: Reader) -> Matches:

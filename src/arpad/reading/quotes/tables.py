@@ -182,7 +182,7 @@ def _lines(rows: pl.DataFrame, sign: int) -> pl.Expr:
     return pl.lit(this > other)
 
 
-def feed_quotes(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, pl.DataFrame]:
+def feed_quotes(sheet: Sheet, options: Options, is_needed: bool = True) -> tuple[pl.DataFrame, pl.DataFrame]:
     """As `table_quotes`. Markets on parts of a match, on players, and to lay are left out."""
     roles = {"date": "commence_time", "home": "home_team", "away": "away_team", "books": "bookmakers"}
     events = sheet.cells.select(match=sheet.lines, **{role: str(sheet.find(header)) for role, header in roles.items()})
@@ -199,7 +199,7 @@ def feed_quotes(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, pl.DataFr
     kinds = dict.fromkeys(("match", "code", "book", "market", "outcome", "line", "odds", "time"), pl.String)
     cells = pl.DataFrame(listed, kinds | {"match": pl.UInt32, "line": pl.Float64}, orient="row")
     cells = cells.join(events.drop("books"), on="match", maintain_order="left")
-    if cells.is_empty():
+    if cells.is_empty() and is_needed:
         raise file_error(sheet.name, "it lists no prices.")
     file = ListFile(Sheet(sheet.name, cells, cells["match"]), {role: role for role in cells.columns})
     rows = selections(file, "ymd", options.timezone)
