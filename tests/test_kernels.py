@@ -21,7 +21,7 @@ from arpad.engine.compiler import Kernel
 from arpad.engine.races import FIELD, TIED, replay_all
 from arpad.engine.replay import bring_all, keep_records, replay, replay_logged, replay_one
 from arpad.engine.scoring import fields_of, score_lanes
-from arpad.engine.state import Match, State, blank_state
+from arpad.engine.state import Match, State, blank_state, match_at
 from arpad.matches.table import columns_of
 from arpad.models.bradley_terry.games import Games
 from arpad.models.fitting.logs import empty_log, logged
@@ -52,6 +52,12 @@ def test_a_column_is_read_by_its_own_strides():
 def test_a_short_column_is_refused(name):
     with pytest.raises(ValueError, match=f"{name} has a length of 2 on its axis 'matches', where 3 is due"):
         replay(ELO.rule(), ELO.shape.blank(3), duels()._replace(**{name: getattr(duels(), name)[:2]}))
+
+
+def test_each_column_reaches_the_field_of_its_name():
+    names = Match._fields[2:-1]
+    columns = duels()._replace(**{name: np.full(3, float(number)) for number, name in enumerate(names)})
+    assert [getattr(match_at(columns, 1), name) for name in names] == list(range(len(names)))
 
 
 def test_an_array_that_is_not_aligned_is_refused():

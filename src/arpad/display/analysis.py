@@ -20,11 +20,11 @@ from arpad.evaluation.evaluate import Evaluation, evaluate
 from arpad.matches.checks import check
 from arpad.matches.names.spelling import search_keys, searched
 from arpad.matches.races import without_races
-from arpad.matches.table import seats, singles
+from arpad.matches.table import singles
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
 from arpad.models.fitting.abilities import OrderFree
-from arpad.models.fitting.classes import refuse_teams, remarks
+from arpad.models.fitting.classes import remarks
 from arpad.official.crosstable import crosstable
 from arpad.options.declaration import among
 from arpad.options.shared import Reading
@@ -210,13 +210,11 @@ class Dashboard:
     def usable_models(self) -> list[str]:
         """The names of the models that can rate these results. Not all can rate races, or sides of several."""
 
-        def check(name: str) -> None:
-            model = self.forecasting.model if name == self.forecasting.model.label else catalogue.model(name)
-            remarks(self.matches, model)
-            if len(seats(self.matches.played)) > 2:
-                refuse_teams(model)
-
-        return [name for name in self.models if or_why_not(partial(check, name)) is None]
+        own = {self.forecasting.model.label: self.forecasting.model}
+        models = {name: own.get(name) or catalogue.model(name) for name in self.models}
+        return [
+            name for name in models if not isinstance(or_why_not(partial(remarks, self.matches, models[name])), str)
+        ]
 
     @cached_property
     def has_two_sides(self) -> bool:

@@ -61,7 +61,7 @@ def anywhere(condition: bool) -> bool:
 
 
 def first_lane(x: Real) -> float:
-    """For bookkeeping that tuning has no use for."""
+    """The value in the first lane, for a number that all lanes share or that tuning has no use for."""
     return x
 
 

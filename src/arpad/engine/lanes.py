@@ -109,7 +109,7 @@ def _format(x: Any) -> Any:
 
 
 def _as_bits(builder: Any, x: Any) -> tuple[Any, Any]:
-    """And the width of the mantissa."""
+    """The bits of each lane as an integer, and the width of the mantissa in each lane."""
     integers = ir.VectorType(ir.IntType(_format(x).bits), LANES)
     return builder.bitcast(x, integers), integers([_format(x).nmant] * LANES)
 

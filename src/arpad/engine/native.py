@@ -22,7 +22,7 @@ from numba import types
 from numba.core import cgutils, serialize
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, lower_builtin, overload, overload_method, register_jitable, type_callable
+from numba.extending import lower_builtin, overload, overload_method, register_jitable, type_callable
 
 from arpad.engine import arithmetic, inlining, lanes, state
 from arpad.engine.exponential import exponential
@@ -160,77 +160,52 @@ def _is_plain(rule: Any, _: Any) -> Any:
     return getattr(rule.instance_class, "is_plain", lambda rule, _: False)
 
 
-@overload(state.items_at, strict=False, jit_options=INLINE)
-def _items_at(arrays: Any, row: Any) -> Any:
-    return lambda arrays, row: _load_items(arrays, row)
+def _primitive(function: Callable[..., Any], typing: Callable[..., Any]) -> Any:
+    """Returns a decorator for what emits the machine code of `function`. `typing` gives a call's signature."""
+    type_callable(function)(lambda _: typing)
+    return lower_builtin(function, types.VarArg(types.Any))
 
 
-@intrinsic
-def _load_items(_: Any, arrays: Any, row: Any) -> Any:
+@_primitive(state.items_at, lambda arrays, row: types.Tuple([each.dtype for each in arrays])(arrays, types.intp))
+def _items_at(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     """The arrays differ in type, so no compiled loop can go over them. The caller has checked the row."""
+    from numba.np.arrayobj import load_item
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        def load(kind: Any, value: Any) -> Any:
-            array = context.make_array(kind)(context, builder, value)
-            return load_item(context, builder, kind, cgutils.get_item_pointer(context, builder, kind, array, index))
-
-        from numba.np.arrayobj import load_item
-
-        index, values = arguments[1:], cgutils.unpack_tuple(builder, arguments[0])
-        return context.make_tuple(builder, signature.return_type, list(map(load, arrays, values)))
-
-    return types.Tuple([each.dtype for each in arrays])(arrays, types.intp), generate
+    items = []
+    for kind, value in zip(signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True):
+        array = context.make_array(kind)(context, builder, value)
+        pointer = cgutils.get_item_pointer(context, builder, kind, array, [arguments[1]])
+        items.append(load_item(context, builder, kind, pointer))
+    return context.make_tuple(builder, signature.return_type, items)
 
 
-@type_callable(state.inside)
-def _inside_type(_: Any) -> Any:
-    return lambda index, length: types.uintp(types.intp, types.intp)
-
-
-@lower_builtin(state.inside, types.intp, types.intp)
+@_primitive(state.inside, lambda index, length: types.uintp(types.intp, types.intp))
 def _inside(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", *arguments)):  # Unsigned, a negative index is huge.
         context.call_conv.return_user_exc(builder, IndexError, (state.OUTSIDE,))
     return arguments[0]
 
 
-@overload(state.prefetch, jit_options=INLINE, strict=False)
-def _prefetch(array: Any, row: Any) -> Any:
-    return lambda array, row: _request_row(array, row)
+@_primitive(state.prefetch, lambda array, row: types.none(array, types.intp))
+def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind, row = signature.args[0], arguments[1]
+    array = context.make_array(kind)(context, builder, arguments[0])
+    item = cgutils.get_item_pointer(context, builder, kind, array, [row, *[row.type(0)] * (kind.ndim - 1)])
+    address = builder.bitcast(item, cgutils.voidptr_t)
+    flags = [cgutils.int32_t(flag) for flag in (1, 3, 1)]  # For writing, into every level, as data.
+    prototype = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+    request = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
+    for offset in range(0, context.get_abi_sizeof(context.get_data_type(kind.dtype)), state.CACHE_LINE):
+        builder.call(request, [cgutils.gep(builder, address, offset), *flags])
+    if kind.ndim > 1:  # The row's end may lie in another cache line.
+        last = builder.sub(builder.extract_value(array.strides, 0), row.type(1))
+        builder.call(request, [builder.gep(address, [last]), *flags])
+    return context.get_dummy_value()
 
 
-@intrinsic
-def _request_row(_: Any, array_type: Any, row_type: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        array = context.make_array(array_type)(context, builder, arguments[0])
-        row = context.cast(builder, arguments[1], row_type, types.intp)
-        start = [row, *[row.type(0)] * (array_type.ndim - 1)]
-        item = cgutils.get_item_pointer(context, builder, array_type, array, start)
-        address = builder.bitcast(item, cgutils.voidptr_t)
-        flags = [cgutils.int32_t(flag) for flag in (1, 3, 1)]  # For writing, into every level, as data.
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
-        request = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        size = context.get_abi_sizeof(context.get_data_type(array_type.dtype))
-        for offset in range(0, size, state.CACHE_LINE):
-            builder.call(request, [cgutils.gep(builder, address, offset), *flags])
-        if array_type.ndim > 1:  # The row's end may lie in another cache line.
-            last = builder.sub(builder.extract_value(array.strides, 0), row.type(1))
-            builder.call(request, [builder.gep(address, [last]), *flags])
-
-    return types.none(array_type, row_type), generate
-
-
-@overload(state.word_at, jit_options=INLINE, strict=False)
-def _word_at(address: Any) -> Any:
-    return lambda address: _load_word(address)
-
-
-@intrinsic
-def _load_word(_: Any, address_type: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(builder.inttoptr(arguments[0], ir.IntType(64).as_pointer()), align=1)
-
-    return types.int64(types.int64), generate
+@_primitive(state.word_at, lambda address: types.int64(types.int64))
+def _word_at(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.load(builder.inttoptr(arguments[0], ir.IntType(64).as_pointer()), align=1)
 
 
 def _teach(operation: Callable[..., Any]) -> None:

@@ -92,10 +92,16 @@ def _replay(rule: Rule, state: State, columns: Columns) -> None:
         rule.update(state, match, rule.forecast(state, match))
 
 
-@Kernel
-def replay_one(rule: Rule, state: State, match: Match) -> tuple[float, float]:
-    """Returns the change of each side's first member."""
-    return _replay_one(rule, state, match)
+@inlined
+def _replay_one(rule: Rule, state: State, match: Match) -> tuple[float, float]:
+    """Learns one match, and returns the change of each side's first member."""
+    bring(rule, state, match, match.home)
+    bring(rule, state, match, match.away)
+    rule.update(state, match, rule.forecast(state, match))
+    return state.careers[match.home[0]]["change"], state.careers[match.away[0]]["change"]
+
+
+replay_one = Kernel(_replay_one)
 
 
 @Kernel
@@ -121,14 +127,6 @@ def forecast_one(rule: Rule, state: State, match: Match) -> tuple[Any, float, fl
         fewest = min(fewest, int(career["played"] + career["experience"]))
     home, away = _mean_rating(rule, state, match.home), _mean_rating(rule, state, match.away)
     return numbers_of(rule.forecast(state, match)), home, away, fewest, earliest
-
-
-@inlined
-def _replay_one(rule: Rule, state: State, match: Match) -> tuple[float, float]:
-    bring(rule, state, match, match.home)
-    bring(rule, state, match, match.away)
-    rule.update(state, match, rule.forecast(state, match))
-    return state.careers[match.home[0]]["change"], state.careers[match.away[0]]["change"]
 
 
 @Kernel

@@ -170,7 +170,7 @@ class Rule(Protocol):
     def rating(self, state: State, competitor: int) -> Real: ...
 
     def forecast(self, state: State, match: Match) -> Forecast:
-        """It reads no outcome and changes nothing."""
+        """Forecast a match, without reading its outcome or changing the state."""
 
     def update(self, state: State, match: Match, forecast: Forecast) -> Any:
         """Learn the result and `settle` each competitor. Returns the `Factors` behind the changes."""

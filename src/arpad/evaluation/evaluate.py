@@ -164,15 +164,11 @@ class Evaluation(Tabular):
         """The forecasters whose lead over the market is a sign of a leak."""
         if (market := self.chances.get("market")) is None:
             return []
-        happened = scores.happened(self._results)
+        happened = scores.happened(column(self.matches.played[self.start :], "result"))
         known = {name: ~np.isnan(each + market)[:, 0] for name, each in self.chances.items()}
         return [
             name for name, at in known.items() if leaks.is_too_good(self.chances[name][at], market[at], happened[at])
         ]
-
-    @property
-    def _results(self) -> Array:
-        return self.matches.played["result"][self.start :].to_numpy()
 
     def _scores(self, among: Array) -> pl.DataFrame:
         rows = [row for each in self.markets for row in each.table(among)]
@@ -234,12 +230,8 @@ def evaluate(
             if name not in found
         }
         scored[each.name] = Scored(each.name, outcomes[each.name], found, columns.neutral & (each.name == "handicap"))
-    return Evaluation(
-        matches,
-        start,
-        chances,
-        [_narrowed(scored[name], matches.scored[start:], common) for name in asked or ["result"]],
-    )
+    narrowed = [_narrowed(scored[name], matches.scored[start:], common) for name in asked or ["result"]]
+    return Evaluation(matches, start, chances, narrowed)
 
 
 def _narrowed(scored: Scored, counts: Array, common: bool) -> Scored:

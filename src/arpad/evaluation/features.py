@@ -1,7 +1,7 @@
 """`arpad.features`: the user's own rows, with what was known of each match before it."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Unpack
 
 import polars as pl
@@ -11,7 +11,7 @@ from arpad.evaluation.markets import scorelines_of
 from arpad.evaluation.walk import walk_forward
 from arpad.matches.races import refuse_races
 from arpad.matches.table import SIDES, Matches, has, seats
-from arpad.models.model import Model
+from arpad.models.scorelines.distribution import Scorelines
 from arpad.options.shared import Initial, Reading
 from arpad.ratings.inputs import ForecastModel, inputs
 from arpad.ratings.ratings import Ratings
@@ -52,9 +52,11 @@ def features(
     if not len(matches):
         raise DataError("There is no match with an outcome. 'arpad check' shows how the columns are read.")
     own = _own_rows(matches, sheets)
-    parts = [_described(matches, matches.played, _walked(chosen, matches, initial))]
+    walked = walk_forward(chosen, matches, 0, initial)
+    parts = [_described(matches, matches.played, walked, lambda: scorelines_of(walked, matches, 0))]
     if matches.fixtures.height:
-        parts.append(_described(matches, matches.fixtures, _coming(chosen, matches, initial)))
+        coming = (fit := chosen.fit(matches, initial)).forecast()
+        parts.append(_described(matches, matches.fixtures, coming, lambda: fit.scorelines(matches.fixtures, coming)))
     added = _fairly_ordered(pl.concat(parts, how="diagonal_relaxed"), matches)
     added = added.with_columns(rating_difference=pl.col("home_rating") - pl.col("away_rating"))
     added = own.select("_file", "_line").join(
@@ -66,26 +68,15 @@ def features(
     return own.hstack([each.alias(_free_name(each.name, own.columns)) for each in new])
 
 
-def _walked(model: Model, matches: Matches, initial: Any) -> pl.DataFrame:
-    forecasts = walk_forward(model, matches, 0, initial)
-    return _with_scores(forecasts, scorelines_of(forecasts, matches, 0).means() if matches.has("home_score") else None)
-
-
-def _coming(model: Model, matches: Matches, initial: Any) -> pl.DataFrame:
-    fit = model.fit(matches, initial)
-    forecasts = fit.forecast()
-    return _with_scores(
-        forecasts, fit.scorelines(matches.fixtures, forecasts).means() if matches.has("home_score") else None
-    )
-
-
-def _with_scores(forecasts: pl.DataFrame, means: Any) -> pl.DataFrame:
-    if means is None:
-        return forecasts.drop("expected_margin")
-    return forecasts.with_columns(expected_home_score=means[:, 0], expected_away_score=means[:, 1]).fill_nan(None)
-
-
-def _described(matches: Matches, rows: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
+def _described(
+    matches: Matches, rows: pl.DataFrame, forecasts: pl.DataFrame, scorelines: Callable[[], Scorelines]
+) -> pl.DataFrame:
+    """The columns to add to some rows, with the file and line of each. `scorelines` is called if there are scores."""
+    if matches.has("home_score"):
+        home, away = scorelines().means().T
+        forecasts = forecasts.with_columns(expected_home_score=home, expected_away_score=away).fill_nan(None)
+    else:
+        forecasts = forecasts.drop("expected_margin")
     named = matches.named(rows)
     return named.select(
         _file="file",

@@ -37,7 +37,7 @@ def is_too_good(model: Array, market: Array, happened: Array) -> bool:
 
 
 def _means(values: Array, size: int) -> Array:
-    """Of every run of so many."""
+    """The mean of every run of `size` consecutive values."""
     totals = np.concatenate([[0], np.cumsum(values)])
     return (totals[size:] - totals[:-size]) / size
 

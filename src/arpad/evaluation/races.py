@@ -5,14 +5,13 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.evaluation import scores
-from arpad.matches import races
 from arpad.matches.quotes import column, market_chances
 
 
 def results_of(rows: pl.DataFrame) -> Array:
-    """On a race's first row, that is a win, even if it was shared."""
-    result = rows["result"].to_numpy()
-    return np.where(rows["field"].is_null().to_numpy(), result, np.ceil(result)) if races.has_races(rows) else result
+    """Each row's result, where a shared win in a race counts as a whole one."""
+    result = column(rows, "result")
+    return np.where(np.isnan(column(rows, "field")), result, np.ceil(result))
 
 
 def baselines(rows: pl.DataFrame, method: str) -> dict[str, Array]:

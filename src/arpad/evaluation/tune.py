@@ -23,7 +23,7 @@ from arpad.models.catalogue import ModelLike
 from arpad.models.fitting.abilities import Tunable
 from arpad.models.fitting.classes import CHANCES, engine_columns
 from arpad.models.fitting.fit import before_any_match, tuned_fit
-from arpad.models.fitting.search import fitted, starting_state, tuned
+from arpad.models.fitting.search import fitted, tuned
 from arpad.models.fitting.trial import Trial
 from arpad.models.model import Model
 from arpad.options.declaration import About
@@ -163,7 +163,7 @@ def _tried(
     losses, values, numbers = [], [], grid.points(np.arange(len(grid)))
     for choice in grid.choices():
         varied = dataclasses.replace(model, **choice, **grid.highest())
-        state = starting_state(varied, before_any_match(varied, matches, initial).state.careers, matches)
+        state = before_any_match(varied, matches, initial).state
         trial = Trial(varied, engine_columns(matches, varied), state, np.array([start, len(matches)]), matches.scored)
         losses.append(grid.losses(trial, client))
         values.append(pl.DataFrame({**{name: [word] * len(grid) for name, word in choice.items()}, **numbers}))

@@ -25,16 +25,10 @@ FORMAT = 2
 KINDS: dict[str, type[Model]] = {
     kind.kind: kind for kind in (Elo, Adaptive, BradleyTerry, Glicko2, Fide, Football, Own)
 }
-_ADDED_TO_ADAPTIVE = (
+_ADDED_IN_FORMAT_2 = (
     "boldness_deviation division_gap finishing_rate margin_by_length outnumbering shot_weight spread_share "
     "steady_matches"
 )
-FORMAT_1: dict[str, dict[str, float]] = {
-    Elo.kind: {"outnumbering": 0.0},
-    Football.kind: {"outnumbering": 0.0},
-    Adaptive.kind: {"late_offset": -50.0} | dict.fromkeys(_ADDED_TO_ADAPTIVE.split(), 0.0),
-}
-"""What a file of the first format means by leaving out a parameter, where that is not today's default."""
 _ABOUT_FIT = ("auto", "fitted_through", "fitted_matches")
 _FIRST_LINE, _LAST_LINE = "# Saved by arpad. Its last line shows that it is whole.", "# End"
 PRESETS = Path(__file__).with_name("presets")
@@ -76,9 +70,15 @@ def from_document(document: Mapping[str, Any], name: str, version: int = FORMAT)
     if not isinstance(kind, str) or kind not in KINDS:
         raise ModelError(f"model is {kind!r}; it must be {' or '.join(KINDS)}.")
     if version == 1:
-        values = {**FORMAT_1.get(kind, {}), **values}
+        values = {**format_1(KINDS[kind]), **values}
     fitted = {field: values.pop(field) for field in _ABOUT_FIT if field in values}
     return dataclasses.replace(KINDS[kind]().changed(**values), name=name, pinned=frozenset(), **fitted)
+
+
+def format_1(kind: type[Model]) -> dict[str, float]:
+    """What a file of the first format means by leaving out a parameter, where that is not today's default."""
+    values = {"late_offset": -50.0} | dict.fromkeys(_ADDED_IN_FORMAT_2.split(), 0.0)
+    return {name: value for name, value in values.items() if name in kind.described()}
 
 
 def save_model(model: Model, path: disk.PathLike) -> None:

@@ -29,7 +29,7 @@ logger = logging.getLogger("arpad")
 
 
 def in_batches(sources: Sequence[Any], model: Model, initial: Any, options: Options) -> Fit | None:
-    """None if the sources have to be read whole."""
+    """Rates the sources batch by batch, or returns None if they have to be read whole."""
     batches = (
         None if model.auto or isinstance(model, OrderFree) or options.exact_names else Batches.of(sources, options)
     )
@@ -78,7 +78,7 @@ def _replayed(batches: Batches, model: Model, initial: pl.DataFrame | None) -> F
 
 
 def _check_starts_can_be_given(batches: Batches, model: Model) -> None:
-    """Each is given as its competitor is met, by name."""
+    """In batches, a starting rating is looked up by name when its competitor first plays, which may be too late."""
     if any({"home_id", "away_id"} & file.headers.keys() for file in batches.summary.files):
         raise NeedsWholeError("starting ratings go by name, and the results by id")
     if model.uses.top_ten:

@@ -114,7 +114,7 @@ def sides_of(fit: Fit, home: Side, away: Side) -> list[list[tuple[int, str]]]:
 
 
 def value_of(name: str, given: Any) -> Any:
-    """As a cell of a file would be read. None if it says nothing."""
+    """The value of a field of a match, read as the cell of a file would be. It is None if `given` says nothing."""
     if type(given) is int or type(given) is dt.date:
         return checked(name, given)
     if isinstance(given, str):
@@ -206,7 +206,7 @@ def feature_row(fit: Fit, said: Mapping[str, Any], home: int, away: int) -> pl.D
 
 
 def _features(given: Any) -> dict[str, float | str | None]:
-    """Each is a number or text, or a pair of them for home and away."""
+    """Turns features into columns. Each is given as a number or text, or as a pair of them for home and away."""
     if not isinstance(given, Mapping):
         raise DataError.invalid("features", given, "a mapping such as {'rest': (7, 3), 'roof': 'dome'}")
     said: dict[str, float | str | None] = {}

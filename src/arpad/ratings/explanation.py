@@ -66,7 +66,7 @@ def explanation(rows: pl.DataFrame) -> list[Column]:
 
 
 def record_in(rows: pl.DataFrame) -> str:
-    """Of the competitor whose matches these are."""
+    """How many of one competitor's matches they won, drew and lost, in words."""
     scores = [result if side == "home" else 1 - result for result, side in rows["result", "side"].iter_rows()]
     return f"won {scores.count(1)}, drawn {scores.count(0.5)} and lost {scores.count(0)}"
 

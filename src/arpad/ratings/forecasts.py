@@ -30,11 +30,7 @@ def kaggle_submission(fit: Fit, season: object) -> pl.DataFrame:
     if numbers is None or numbers.has_nulls() or not labels:
         raise DataError("Kaggle's form needs its files, with their seasons and team ids.")
     rows = every_pair(fit, neutral=True, season=season)
-    home, away, expected = (
-        numbers.gather(rows["home"]),
-        numbers.gather(rows["away"]),
-        forecast(fit, rows)["expected"],
-    )
+    home, away, expected = numbers.gather(rows["home"]), numbers.gather(rows["away"]), fit.forecast(rows)["expected"]
     label = pl.lit(labels[fit.season] if season is None else str(season))
     return pl.select(
         ID=pl.format("{}_{}_{}", label, pl.min_horizontal(home, away), pl.max_horizontal(home, away)),

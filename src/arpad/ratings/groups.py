@@ -64,7 +64,7 @@ class GroupRatings(Mapping[str, Ratings], Tabular):
 
 
 def _split(matches: Matches, by: str) -> Iterator[tuple[str, Matches]]:
-    """In the order in which the values first appear. They are compared as names are."""
+    """Each value of the column with its matches, in the order of first appearance. Values are compared as names are."""
     if "group" not in matches.played.columns:
         raise DataError(f"These matches were not read with {option('by', by)}.", option="by", value=by)
     labels, keys = tidy_and_fold(matches.played["group"].fill_null(BLANK))

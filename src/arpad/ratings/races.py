@@ -18,6 +18,8 @@ from arpad.ratings.details import RaceDetails, Side, members
 
 _TEAM_COLUMN = feature_column(races.TEAM)
 DETAILS = frozenset(options_in(RaceDetails))
+_WHO = ("date", "event", r"^name(_\d+)?$")
+_CHANCES = ("p_win", "p_top_3", "expected_place", "fair_odds")
 _STEP, _EARLIEST, _LATEST = 0.25, 1e-7, 30.0
 """Of the logarithmic grid on which chances are integrated, in units of the times to finish."""
 
@@ -67,18 +69,7 @@ def forecast(fit: Fit, rows: pl.DataFrame) -> pl.DataFrame:
     starts = np.flatnonzero(table["number"].is_first_distinct())
     top, place = np.hstack(list(map(places, np.split(table["p_win"].to_numpy(), starts[1:]))))
     table = table.with_columns(p_top_3=top, expected_place=place, fair_odds=1 / pl.col("p_win"))
-    shown = (
-        "date",
-        "event",
-        r"^name(_\d+)?$",
-        "p_win",
-        "p_top_3",
-        "expected_place",
-        "fair_odds",
-        "rating",
-        "provisional",
-    )
-    return table.sort("number", -pl.col("p_win"), "name").select(shown)
+    return table.sort("number", -pl.col("p_win"), "name").select(*_WHO, *_CHANCES, "rating", "provisional")
 
 
 def places(chances: Array) -> Array:
@@ -136,7 +127,7 @@ def by_entrant(table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     joined = (
         pl.concat(sides, how="diagonal_relaxed").sort("index", maintain_order=True) if sides[1].height else sides[0]
     )
-    first = ("date", "event", r"^name(_\d+)?$", "place", "rating", "p_win", "change")
+    first = (*_WHO, "place", "rating", "p_win", "change")
     return joined.select(*first, pl.exclude(*first, "index", "result"))
 
 

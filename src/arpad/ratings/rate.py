@@ -92,7 +92,7 @@ def rated(
     default: str,
     keep_history: bool = False,
 ) -> Ratings:
-    """With the matches kept. Ratings that are asked nothing new are taken as they are."""
+    """Rates results and keeps their matches. `Ratings` are returned as they are, unless an option is given."""
     if isinstance(results, Ratings) and model is None and initial is None and not reading:
         return results
     matches, chosen, initial = inputs(results, model, initial, reading, default)
@@ -108,7 +108,7 @@ def _continued(
         else:
             ratings = load(state, keep_history=keep_history)
             asked, saved = catalogue.model(model or ratings.model), ratings.model
-            in_format_1 = asked.changed(**catalogue.FORMAT_1.get(asked.kind, {}))
+            in_format_1 = asked.changed(**catalogue.format_1(type(asked)))
             if saved not in (asked, in_format_1) and not (asked.auto and asked.name == saved.name):
                 raise ModelError(f"{state} holds ratings under {saved.label}, so it cannot go on under {asked.label}.")
             added = counted(ratings.update(results, **reading), "new result")

@@ -99,7 +99,7 @@ class Ratings(RaceRecorder, Tabular):
 
     @checked
     def view(self, *filters: Any, **named: Unpack[Filters]) -> View:
-        """It takes what `table` takes, and says so in the caption."""
+        """The leaderboard as people read it, for `arpad.publish`. It takes the filters of `table`."""
         table = self.table(*filters, **named)
         caption = f"{self._basis.caption()} {views.filtered(*filters, **named)}".strip()
         return View(caption, table, views.leaderboard(table), views.leaderboard_key(table, self.model.thin_below))

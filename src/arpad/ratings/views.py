@@ -32,7 +32,7 @@ def sides_in(matches: "Matches | None") -> tuple[str, str]:
 
 
 def sided(columns: Sequence[Column], sides: tuple[str, str]) -> list[Column]:
-    """With those words in place of Home and Away."""
+    """The columns, with these names of the two `sides` in their titles in place of Home and Away."""
     words = {"Home": sides[0], "Away": sides[1], "Fair home": f"Fair {sides[0].lower()}"}
     words["Fair away"] = f"Fair {sides[1].lower()}"
     usual = re.compile(r"^(Fair home|Fair away|Home|Away)(?=( win| rating)?$)")
@@ -71,7 +71,7 @@ def _sets(row: Row) -> list[tuple[Any, ...]]:
 
 
 def chances(row: Row) -> dict[str, str]:
-    """Those that are worth showing, as they add up to 100%."""
+    """A row's chances as text, rounded so that they add up to 100%. A negligible chance of a draw is left out."""
     fields = ["p_home", "p_draw", "p_away"] if (row.get("p_draw") or 0) >= NEGLIGIBLE else ["p_home", "p_away"]
     values = [row.get(field) for field in fields]
     return {} if None in values else dict(zip(fields, shares(values), strict=True))  # type: ignore[arg-type]

@@ -87,7 +87,7 @@ def join(state: State, competitor: int, match: Match, gap: Real) -> None:
 
 @inlined
 def count_in(state: State, competitor: int, match: Match) -> None:
-    """Before a match's evidence moves the competitor."""
+    """Counts a competitor into their division's averages. Call it before the match's evidence moves them."""
     own, shared, played = state.own[competitor], state.shared, state.careers[competitor]["played"]
     slot = slot_of(shared, float(match.category))
     if slot == NOWHERE:

@@ -97,7 +97,7 @@ class Observer(NamedTuple):
         return view, Evidence(error / (noise * sqrt(1.0 + relative / (self.softness * self.softness))), 1.0 / noise)
 
     def share_of_shots(self, match: Match) -> Real:
-        """From -1 to 1, by whichever counts the match has."""
+        """The home side's lead in shots as a share of all shots, from -1 to 1, by whichever counts the match has."""
         weights = (1.0 - self.on_target_share) * (1.0 - self.xg_share), self.on_target_share * (1.0 - self.xg_share)
         shots, one = _share(match.home_shots, match.away_shots, weights[0])
         on_target, two = _share(match.home_shots_on_target, match.away_shots_on_target, weights[1])

@@ -67,7 +67,7 @@ class Features(NamedTuple):
         return Effects(gap, gap_variance, total, total_variance)
 
     def learn_effects(self, state: State, match: Match, gap: Lesson, total: Lesson) -> None:
-        """Before the match is entered in the sides' careers."""
+        """Updates each feature's effects. Call it before the match is entered in the sides' careers."""
         shared = state.shared
         for at in range(0, len(match.features), 4):
             slot, kind, home, away = _feature(match.features, at)

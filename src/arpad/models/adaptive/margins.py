@@ -28,7 +28,7 @@ def forecast(shared: Array, match: Match, gap: Real) -> tuple[Real, Real]:
 
 @inlined
 def observe(shared: Array, match: Match, gap: Real) -> None:
-    """Before the field does."""
+    """Learns the bend from a match's margin. Call it before `field.observe` learns the same match."""
     if in_lanes(gap) or isnan(match.home_score - match.away_score):
         return
     (mean, deviation), length = field.margin_forecast(shared, match, gap, SCALE), field.length_of(match)

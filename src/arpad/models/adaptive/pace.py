@@ -27,7 +27,7 @@ EARLY = 10.0
 
 
 class Total(NamedTuple):
-    """For a match of the usual length."""
+    """The total score that is expected in a match of the usual length, and the terms that it comes of."""
 
     mean: Real
     unit: Real

@@ -16,7 +16,7 @@ SHARPNESS_KEEP = 0.99
 
 
 class Finishers(NamedTuple):
-    """Of those who finished."""
+    """The strength and the number of the entrants who finished a race."""
 
     mean: Real
     spread: Real

@@ -28,7 +28,7 @@ class Games(NamedTuple):
 
     @classmethod
     def of(cls, home: Array, away: Array, terms: Array, weight: Array, score: Array) -> "Games":
-        """With each array in one form, so that the kernels are compiled once."""
+        """Makes games whose arrays always have one type and layout, so that the kernels are compiled once."""
         sides = (np.array(side, np.int32).reshape(len(side), -1 if len(side) else 1) for side in (home, away))
         return cls(*sides, *(np.require(each, float, ["C", "W"]) for each in (terms, weight, score)))
 

@@ -82,7 +82,7 @@ class BradleyTerry(Model, Rated, OrderFree):
         state.shared[field.CLOSENESS] = solution.curvature.sum()
 
     def _features(self, columns: Columns) -> tuple[Array, Array]:
-        """Each in units of its usual size, and those sizes. A value that is missing has no effect."""
+        """Each feature divided by its usual size, and those sizes. A value that is missing has no effect."""
         _, kind, home, away = columns.features.reshape(len(columns.result), -1, 4).transpose(2, 0, 1)
         if (kind >= TEXT).any():
             raise DataError(f"Under {self.label}, each {option('features')} must be a number.", option="features")
@@ -159,7 +159,7 @@ def _anchored(problem: Problem, values: Array, anchors: dict[int, float]) -> tup
 
 
 def _pools(groups: Array, played: Array, ratings: Array) -> Array:
-    """Numbered from 1, the largest first."""
+    """Each competitor's pool, numbered from 1 with the largest first. One who has not played is in pool 0."""
     _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     numbers = np.empty(len(sizes))
     best = np.full(len(sizes), -np.inf)
@@ -169,7 +169,7 @@ def _pools(groups: Array, played: Array, ratings: Array) -> Array:
 
 
 def _ranks(pool: Array, low: Array, high: Array) -> tuple[Array, Array]:
-    """Within each pool: below all whose intervals lie wholly above, and above all whose lie wholly below."""
+    """The best and the worst rank in its pool that each competitor's interval allows."""
     low, high = np.nan_to_num(low), np.nan_to_num(high)
     offset = pool * (high.max(initial=0) - low.min(initial=0) + 1)
     lows, highs, ends = np.sort(low + offset), np.sort(high + offset), np.searchsorted(np.sort(pool), pool, "right")

@@ -114,7 +114,7 @@ class Problem:
         return matrix * np.outer(self.is_free, self.is_free) + np.diag(~self.is_free)
 
     def _centred(self, values: Array, weights: Array | None = None) -> Array:
-        """Less each group's mean, along the first axis."""
+        """The values minus the mean of their group, along the first axis."""
         weights, places = np.ones(len(values)) if weights is None else weights, self.groups + 1
         sums = np.zeros((places.max() + 1, *values.shape[1:]))
         np.add.at(sums, places, (values.T * weights).T)

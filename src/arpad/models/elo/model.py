@@ -11,7 +11,7 @@ from arpad.engine.state import Array, Columns, State
 from arpad.matches.uses import Uses
 from arpad.models import field
 from arpad.models.elo import rule as elo_rule
-from arpad.models.fitting.abilities import Rated, Search, Tunable
+from arpad.models.fitting.abilities import Classifier, Rated, Search, Tunable
 from arpad.models.fitting.learner import Shape
 from arpad.models.formulas import CURVES, LN_10, MARGINS, margin_multiplier
 from arpad.models.model import Model
@@ -95,15 +95,11 @@ class Elo(Model, Rated, Tunable):
 
     def volatility(self, state: State, codes: Array) -> tuple[Array, Array]:
         rule, careers = Elo.rule(self), state.careers[codes]
-        k = np.array(
-            list(map(rule.k_for, state.own[codes, elo_rule.RATING], careers["played"] + careers["experience"]))
-        )
-        factor = margin_multiplier(rule.margin, 1.0, field.usual_margin(state.shared), 0.0, 0.0) * self._usual_weight()
-        return np.zeros(len(codes)), k * factor * LN_10 / self.scale
-
-    def _usual_weight(self) -> float:
-        """The weight of a match of which nothing is said."""
-        return 1.0
+        games = careers["played"] + careers["experience"]
+        k = np.array(list(map(rule.k_for, state.own[codes, elo_rule.RATING], games)))
+        factor = margin_multiplier(rule.margin, 1.0, field.usual_margin(state.shared), 0.0, 0.0)
+        weight = self.classify()[0] if isinstance(self, Classifier) else 1.0
+        return np.zeros(len(codes)), k * (factor * weight) * LN_10 / self.scale
 
     @cached_property
     def uses(self) -> Uses:

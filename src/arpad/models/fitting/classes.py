@@ -29,10 +29,8 @@ def classified(matches: Matches, model: Learner) -> pl.DataFrame:
 
 
 def classified_rows(rows: pl.DataFrame, contexts: list[str], model: Learner) -> pl.DataFrame:
-    if not model.uses.races:
-        refuse_races(rows, model.label)
-    if len(seats(rows)) > 2:
-        refuse_teams(model)
+    """Rows with what a model needs besides: each one's weight and category, or the file's own chances as features."""
+    _refuse_unfit(rows, model)
     if model.uses.chances and rows.height:
         rows = rows.with_columns(features=pl.Series(np.column_stack([column(rows, name) for name in CHANCES])))
     if not isinstance(model, Classifier) or rows.is_empty():
@@ -50,9 +48,8 @@ def classified_rows(rows: pl.DataFrame, contexts: list[str], model: Learner) -> 
 
 
 def remarks(matches: Matches, model: Learner) -> list[str]:
-    """What the model had to assume. It refuses matches that it cannot rate rightly."""
-    if not model.uses.races:
-        refuse_races(matches.played, model.label)
+    """Says what the model has to assume about these matches. It raises an error if it cannot rate them rightly."""
+    _refuse_unfit(matches.played, model)
     for file in matches.account.files:
         for beside in (name for role, name in file.lacks.items() if getattr(model.uses, role)):
             raise DataError(
@@ -63,7 +60,15 @@ def remarks(matches: Matches, model: Learner) -> list[str]:
     return model.remarks({name: _coded(matches.played, matches.contexts, name)[1] for name in model.classified_by})
 
 
+def _refuse_unfit(rows: pl.DataFrame, model: Learner) -> None:
+    if not model.uses.races:
+        refuse_races(rows, model.label)
+    if len(seats(rows)) > 2:
+        refuse_teams(model)
+
+
 def refuse_teams(model: Learner) -> None:
+    """Raises `ModelError` unless the model rates sides that have several members."""
     if not model.uses.teams:
         raise ModelError(f"{model.label} rates games between two players, and these sides have teammates.")
 

@@ -98,13 +98,12 @@ class Fit:
         # Each fixture gets its own copy of its competitors, so that one's date has no bearing on another's.
         members = np.stack([columns.home, columns.away])
         places = np.arange(members.size, dtype=members.dtype).reshape(members.shape)
-        (home, away), state = (
-            read_only(np.where(members == NOBODY, members, places)),
-            copies_of(self.state, members.ravel()),
-        )
+        home, away = read_only(np.where(members == NOBODY, members, places))
+        state = copies_of(self.state, members.ravel())
         if members.ndim == 2:
             start_at_tags(state.careers, rows.with_columns(home=home, away=away), self.model)
-        is_stale = (self.is_stale(state.careers).reshape(members.shape) & (members != NOBODY)).any(axis=0)
+        played, last = (state.careers[name].reshape(members.shape) for name in ("played", "day"))
+        is_stale = ((played > 0) & (last < self.day - STALE_DAYS) & (last != UNDATED) & (members != NOBODY)).any(axis=0)
         log = logged(self.model, state, columns._replace(home=home, away=away), learn=False)
         is_thin = (log.experience < self.model.thin_below) | (is_stale if is_stale.ndim == 1 else is_stale.any(axis=1))
         unlinked = log.forecasts[self.model.shape.forecast.index("unlinked")] > 0
@@ -121,10 +120,6 @@ class Fit:
             for row in self.model.effects(self.state, each.term, each.items if each.kind >= TEXT else None)
         ]
         return pl.DataFrame(rows, _EFFECTS, orient="row").fill_nan(None).cast({"matches": pl.Int64})
-
-    def is_stale(self, careers: Array) -> Array:
-        """Which of these competitors last played over `STALE_DAYS` before the latest result."""
-        return (careers["played"] > 0) & (careers["day"] < self.day - STALE_DAYS) & (careers["day"] != UNDATED)
 
     def scorelines(self, rows: pl.DataFrame, forecasts: pl.DataFrame | None = None) -> Scorelines:
         """The chance of each score in these coming matches. Their `forecasts` save making them again."""
@@ -147,12 +142,9 @@ class Fit:
             for name, known in labels.items()
             if name in rows and (len(known) or name in SIDES)
         }
-        named = {
-            "date": column_or(rows, "date", None, pl.Date),
-            **named,
-            "neutral": column_or(rows, "neutral", False, pl.Boolean),
-        }
-        return pl.DataFrame(named).with_columns(rows.select(pl.col("^competition$").cast(pl.String)))
+        date, neutral = column_or(rows, "date", None, pl.Date), column_or(rows, "neutral", False, pl.Boolean)
+        table = pl.DataFrame({"date": date, **named, "neutral": neutral})
+        return table.with_columns(rows.select(pl.col("^competition$").cast(pl.String)))
 
     @property
     def today(self) -> Match:
@@ -234,14 +226,11 @@ class Fit:
         """Finds the ratings that fit these results best. It enters nothing in the competitors' records."""
         clusters = None
         if has(rows, "cluster"):  # A row that is in none is one of its own.
-            own = pl.int_range(pl.len()) + pl.col("cluster").rank("dense").max()
-            clusters = (
-                rows.select(pl.col("cluster").rank("dense").fill_null(own + 1).rank("dense") - 1).to_series().to_numpy()
-            )
-            if clusters.max() < FEWEST_CLUSTERS - 1:
-                raise DataError(
-                    f"{option('cluster')} needs at least {FEWEST_CLUSTERS} different values.", option="cluster"
-                )
+            given = pl.col("cluster").rank("dense")
+            numbers = given.fill_null(pl.int_range(pl.len()) + given.max() + 1).rank("dense") - 1
+            if (clusters := rows.select(numbers).to_series().to_numpy()).max() < FEWEST_CLUSTERS - 1:
+                why = f"needs at least {FEWEST_CLUSTERS} different values"
+                raise DataError(f"{option('cluster')} {why}.", option="cluster")
         if rows.height:
             model.solve(
                 self.state, columns_of(self.classified(self.terms.coded(rows))), clusters, self.competitors.code

@@ -39,7 +39,7 @@ class Terms:
         return terms
 
     def is_whole(self) -> bool:
-        """Of terms that were loaded."""
+        """Whether loaded terms are numbered from 0 without gaps or repeats, and are all of known kinds."""
         terms = [term for each in self.features.values() for term in (each.term, *each.items.values())]
         return sorted(terms) == list(range(len(terms))) and all(
             PAIRED <= each.kind <= LABEL for each in self.features.values()
@@ -71,7 +71,7 @@ class Terms:
         return found
 
     def remember(self, rows: pl.DataFrame) -> None:
-        """After these matches have been learned."""
+        """Notes each competitor's latest item of each text feature, once these matches have been learned."""
         for name, feature in self.features.items():
             if feature.kind == TEXT and feature_column(name, "home") in rows.columns:
                 feature.latest.update(_by_side(rows, name).drop_nulls().unique("who", keep="last").iter_rows())
@@ -81,7 +81,11 @@ class Terms:
                 )
 
     def coded(self, rows: pl.DataFrame, in_turn: bool = True) -> pl.DataFrame:
-        """With a `features` column. Unless the rows are played `in_turn`, none has a bearing on another."""
+        """Adds the `features` column that the engine reads.
+
+        Where a row names no item, a side has its latest one. That may come from an earlier row only if they are
+        played `in_turn`.
+        """
         if not self.features or rows.is_empty():
             return rows
         given = self.given(rows)

@@ -72,7 +72,7 @@ class Football(Elo, Classifier):
     def remarks(self, found: Mapping[str, Sequence[Any]]) -> list[str]:
         if not self.weights:
             return []
-        remarks, competitions, default = [], found["competition"], f"weight of {self._usual_weight():g}"
+        remarks, competitions, default = [], found["competition"], f"weight of {self.classify()[0]:g}"
         if unknown := self.unknown(competitions):
             remarks.append(
                 f"Unknown competitions ({', '.join(unknown[:3])}{', ...' * (len(unknown) > 3)}) get a {default}."
@@ -101,9 +101,6 @@ class Football(Elo, Classifier):
 
     def why_k(self, rating: float, games: int) -> str:
         return "by the competition" if self.weights else super().why_k(rating, games)
-
-    def _usual_weight(self) -> float:
-        return self.classify()[0]
 
 
 @cache

@@ -27,7 +27,6 @@ def new_results(fit: Fit, journal: Journal, matches: Matches) -> Array:
     remarks(matches, fit.model)  # A rulebook may refuse them.
     refuse_outliers(matches, fit.model.uses)
     fit.terms.given(matches.played)
-    fit.classified(matches.played[seats(matches.played)].clear())
     codes = fit.competitors.codes(matches.names, matches.ids).fill_null(len(fit.competitors))
     coded, names_races = in_codes(matches.played, codes), any("event" in file.headers for file in matches.account.files)
     try:
@@ -39,8 +38,7 @@ def new_results(fit: Fit, journal: Journal, matches: Matches) -> Array:
             what = f"{matches.account.place(file, line)}: this earlier result has changed, or has come late"
             facts = {"file": matches.account.files[file].name, "line": line}
         raise DataError(f"{what}. Nothing was added. To take it in, rate all the results afresh.", **facts) from None
-    if matches.has_races:
-        is_new = is_new[are_first(matches.played)][numbers(matches.played)]
+    is_new = is_new[are_first(matches.played)][numbers(matches.played)]  # A race is new or held as a whole.
     if isinstance(fit.model, OrderFree) and (~is_new).sum() < journal.count:
         raise DataError(f"{fit.model.label} rates all the games at once, so give all the results, from the first.")
     if has(rows := matches.played.filter(is_new), "date"):
@@ -84,15 +82,11 @@ def _places(matches: Matches, rows: pl.DataFrame) -> str:
 
 
 def learn(fit: Fit, matches: Matches, is_new: Array) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Returns the new results and the fixtures, in the fit's codes."""
-    new = matches.played if isinstance(fit.model, OrderFree) else matches.played.filter(is_new)
-    if isinstance(fit.model, OrderFree):
-        given, fit.state, fit.day, fit.season = (
-            fit.state.careers["given"],
-            fit.model.shape.blank(len(fit.state.careers)),
-            UNDATED,
-            0,
-        )
+    """Adds the results that are new to the fit. Returns them and the fixtures, both in the fit's codes."""
+    new, kept = matches.played.filter(is_new), pl.lit(True)
+    if isinstance(fit.model, OrderFree):  # It starts again from the given ratings, and takes all the results.
+        new, kept, given = matches.played, pl.lit(is_new), fit.state.careers["given"]
+        fit.state, fit.day, fit.season = fit.model.shape.blank(len(given)), UNDATED, 0
         fit.state.careers["given"] = given
     rows = pl.concat([new, matches.fixtures], how="diagonal_relaxed")
     used = pl.concat([rows[seat] for seat in seats(rows)]).drop_nulls().unique().sort()
@@ -112,5 +106,5 @@ def learn(fit: Fit, matches: Matches, is_new: Array) -> tuple[pl.DataFrame, pl.D
     fit.has_home_side |= bool(new.height) and matches.has_home_side
     start_at_tags(fit.state.careers, played, fit.model)
     fit.play(played)
-    played = played.filter(is_new) if isinstance(fit.model, OrderFree) else played
-    return played.drop("file", "line").with_columns(pl.col("^competition$").cast(pl.String)), rows[new.height :]
+    added = played.filter(kept).drop("file", "line").with_columns(pl.col("^competition$").cast(pl.String))
+    return added, rows[new.height :]
