@@ -3,8 +3,6 @@
 import codecs
 import re
 
-import webencodings
-
 _REST_OF_LINE = re.compile(rb"[^\r\n]*")
 
 
@@ -14,6 +12,8 @@ def decode(data: bytes) -> tuple[str, str]:
     Whatever is not UTF-8 is read as cp1252, so a file that was put together from both kinds is read too. A byte that
     means nothing in either becomes a lone surrogate, which cannot be encoded again.
     """
+    import webencodings
+
     text, encoding = webencodings.decode(data, "utf-8", errors=__name__)
     return text, encoding.codec_info.name
 

@@ -76,7 +76,7 @@ class Store:
     def losses(self) -> list[Loss]:
         """What another program has undone. It takes no lock, and costs nothing unless arpad has edited these files."""
         with suppress(DataError, OSError):
-            return losses(self.survey()) if journals_of(self.results) else []
+            return losses(self.survey()) if self._surveyed or journals_of(self.results) else []
         return []
 
     def edit(self, id: str | None, asked: object, plan: Plan) -> Edit:
