@@ -16,7 +16,7 @@ from arpad.engine.compiler import small_jobs_interpreted
 
 REAL_DATA = Path(os.environ.get("ARPAD_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SLOW = ("conformance", "docs", "kernels", "one_way_in", "process", "robustness", "rules", "service", "simulation")
-SLOW += ("typing",)
+SLOW += ("released_0_2", "typing")
 """The files that spend most of their time compiling or starting processes."""
 
 settings.register_profile(

@@ -43,7 +43,7 @@ def is_outdated(released):
 
 
 CURRENT = set().union(*map(without_output, PAGES))
-EXAMPLES = [*filter(has_examples, PAGES), *filter(is_outdated, sorted(ROOT.glob("tests/released/examples/*.md")))]
+EXAMPLES = [*filter(has_examples, PAGES), *filter(is_outdated, sorted(ROOT.glob("tests/released/examples/*/*.md")))]
 
 
 @pytest.mark.parametrize("page", EXAMPLES, ids=lambda page: str(page.relative_to(ROOT)))
