@@ -201,6 +201,9 @@ def test_each_file_is_settled_by_its_own_sport(write, tmp_path):
     ledger = write(HEADER + "".join(f"2026-05-01,{home},B,moneyline,,home,2,1\n" for home in "XY"), "bets.csv")
     table = arpad.settle(ledger, [feed("soccer_x", "X"), feed("americanfootball_x", "Y")], timezone="UTC").table()
     assert table["status"].to_list() == ["lost", "push"]
+    ledger.write_text(HEADER + "2026-05-01,Z,B,moneyline,,home,2,1\n")
+    results = [feed("soccer_x", "X"), write("date,home,away,score\n2026-05-01,Z,B,1-1\n")]
+    assert arpad.settle(ledger, results).table()["status"].to_list() == ["open"]
 
 
 def test_a_sport_is_a_toml_file(statuses, write, run):

@@ -1,5 +1,6 @@
 """`arpad.settle`: fills in a ledger from the results, and says how its bets have done."""
 
+import datetime as dt
 from typing import Any, Unpack
 
 import numpy as np
@@ -58,24 +59,41 @@ def settle(
 
 def settled(ledger: Ledger, matches: Matches, policy: Policy) -> Settlement:
     """Fill in a ledger that is open in memory, and return how its bets stand."""
-    written, rows = (
-        ledger.bets(matches.listing, matches.has("field") or "field" in matches.fixtures),
-        every_row(matches),
-    )
+    rows = every_row(matches)
+    written = ledger.bets(matches.listing, has_races="field" in rows.columns)
     policy.check_books(written["book"].drop_nulls().unique().to_list())
     bets = placed_on(written, schedule(rows, matches.names), matches.listing, matches.sport)
     bets = after_postponements(bets, rows, matches.sport)
     contest = pl.int_range(pl.len()) - pl.coalesce("^ahead$", 0)  # All the entrants of a race are one market.
-    match = rows.with_columns(optional(rows, "left_out", pl.String), contest=contest).select(
-        pl.all().gather(bets["row"])
-    )
+    rows = rows.with_columns(optional(rows, "left_out", pl.String), contest=contest)
+    match = rows.select(pl.all().gather(bets["row"]))
     quotes = matches.listing.of(match)
     readable = _with_terms(bets.with_columns(match["contest"]), quotes, matches)
     shares = _decided(readable, match, matches)
+    bets = _with_statuses(bets, match, shares, matches.last_date)
 
+    profit = _profits(bets, shares, market_numbers(readable), policy)
+    values = _closing_values(readable, boards_of(quotes, (), policy.devig)[1])
+    is_due = profit.is_not_null() & (pl.col("is_new") | pl.col("profit").is_null())
+    has_clv = ~pl.col("status").is_in([OPEN, VOID]) & pl.col("fault").is_null() & pl.col("clv").is_null()
+    has_clv &= values["clv"].is_not_null()
+    bets = bets.with_columns(
+        *(pl.when(has_clv).then(values[name]).otherwise(name).alias(name) for name in ("clv", "clv_fair")),
+        profit=pl.when(is_due).then(profit).otherwise("profit"),
+        is_due=is_due,
+        has_clv=has_clv,
+    )
+    for flag, names in {"is_new": ["status"], "is_due": ["profit"], "has_clv": ["clv", "clv_fair"]}.items():
+        for bet in bets.filter(flag).select("number", *names).iter_rows(named=True):
+            ledger.fill(bet.pop("number"), bet)
+    return Settlement(ledger.name, int(bets["is_new"].sum()), bets.with_columns(written["outcome", "line"]))
+
+
+def _with_statuses(bets: pl.DataFrame, match: pl.DataFrame, shares: Shares, last_date: dt.date | None) -> pl.DataFrame:
+    """Give each open bet its `status` and mark it `is_new`, or else give it the `reason` why it stays open."""
     is_open, is_unplaced = pl.col("status") == OPEN, pl.col("stake").eq_missing(0)
     is_off = match["left_out"].is_in(CALLED_OFF).fill_null(False)
-    is_late = pl.col("date") >= pl.lit(matches.last_date, pl.Date)
+    is_late = pl.col("date") >= pl.lit(last_date, pl.Date)
     reason = (
         pl.when(pl.col("fault").is_not_null()).then(pl.format("its {} cannot be read", "fault"))
         .when(is_unplaced).then(None)
@@ -92,23 +110,7 @@ def settled(ledger: Ledger, matches: Matches, policy: Policy) -> Settlement:
     bets = bets.with_columns(reason=pl.when(is_open).then(reason))
     is_new = is_open & pl.col("reason").is_null()
     status = pl.when(is_unplaced | is_off).then(pl.lit(VOID)).otherwise(shares.statuses())
-    bets = bets.with_columns(is_new=is_new, status=pl.when(is_new).then(status).otherwise("status"))
-
-    profit = _profits(bets, shares, market_numbers(readable), policy)
-    values = _closing_values(readable, boards_of(quotes, (), policy.devig)[1])
-    is_due = profit.is_not_null() & (pl.col("is_new") | pl.col("profit").is_null())
-    has_clv = ~is_open & (pl.col("status") != VOID) & pl.col("clv").is_null() & values["clv"].is_not_null()
-    has_clv &= pl.col("fault").is_null()
-    bets = bets.with_columns(
-        *(pl.when(has_clv).then(values[name]).otherwise(name).alias(name) for name in ("clv", "clv_fair")),
-        profit=pl.when(is_due).then(profit).otherwise("profit"),
-        is_due=is_due,
-        has_clv=has_clv,
-    )
-    for flag, names in {"is_new": ["status"], "is_due": ["profit"], "has_clv": ["clv", "clv_fair"]}.items():
-        for bet in bets.filter(flag).select("number", *names).iter_rows(named=True):
-            ledger.fill(bet.pop("number"), bet)
-    return Settlement(ledger.name, int(bets["is_new"].sum()), bets.with_columns(written["outcome", "line"]))
+    return bets.with_columns(is_new=is_new, status=pl.when(is_new).then(status).otherwise("status"))
 
 
 def _with_terms(bets: pl.DataFrame, quotes: pl.DataFrame, matches: Matches) -> pl.DataFrame:

@@ -157,9 +157,9 @@ class Matches:
     def sport(self) -> Sport | None:
         """The sport that is stated for all the results or, failing that, by the sources of their prices."""
         priced = [file for source in self.listing.joined for file in source.files]
-        stated = {file.sport for file in self.account.files} - {None} or {file.sport for file in priced} - {None}
-        names = {sport.name for sport in stated if sport}
-        return min(stated, key=repr) if len(names) == 1 else None
+        stated = [file.sport for file in self.account.files if file not in priced]
+        stated = stated if any(stated) else [file.sport for file in priced if file.sport]
+        return stated[0] if len({sport and sport.name for sport in stated}) == 1 else None
 
     @property
     def has_home_side(self) -> bool:

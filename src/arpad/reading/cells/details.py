@@ -115,7 +115,7 @@ def read_moments(cells: Cells, order: str | None, result: pl.Series | None) -> d
     """Return the `date`, with any time so that it orders the rows, and any `start` and `utc_offset`."""
     (written, places), timezone = cells.dates, cells.options.timezone
     moments = dates.parse(written, order)
-    is_timed = moments.dtype != pl.Date or "commence_time" in cells.layout.signature  # Even if all are at midnight.
+    is_timed = moments.dtype != pl.Date or cells.layout.has_instants
     times = starts(written, moments, timezone) if is_timed else moments.to_frame("date")
     times = times if places is None else times[places]
     moments = times["date"]
@@ -123,11 +123,8 @@ def read_moments(cells: Cells, order: str | None, result: pl.Series | None) -> d
     if result is not None and moments.has_nulls():
         moments = _filled_down(cells, moments, result)
         cells.reject(moments.is_null() & result.is_not_null(), "date", "is not a date, and a played match needs one")
-    if (
-        "time" in cells
-        and not is_timed
-        and not ((clock := dates.time_of_day(cells["time"])).dt.total_hours() >= 24).any()
-    ):
+    clock = dates.time_of_day(cells["time"]) if "time" in cells and not is_timed else None
+    if clock is not None and not (clock.dt.total_hours() >= 24).any():  # Otherwise they are durations.
         times = starts(values.text(cells["time"]), moments.cast(dates.MOMENT) + clock, timezone)
         # Where some times are missing, the file's order is the better guide.
         moments = times["date"] if clock.null_count() <= moments.null_count() else moments

@@ -13,6 +13,12 @@ from arpad.reading.sources.source import file_error
 _TURNED = {"v": "home", "h": "away", "n": "neutral"}
 """Where a game's second side played, by the mark on its first row."""
 USUAL_PRICE = -110
+_SHARED = {"Open": ("spread", "total_line", "odds"), "Close": ("close_spread", "close_total", "close")}
+_PRICED = {
+    ("PuckLine", "RunLine"): ("spread", "spread_odds_away", "spread_odds_home"),
+    ("OpenOU",): ("total_line", "odds_over", "odds_under"),
+    ("CloseOU",): ("close_total", "close_over", "close_under"),
+}
 
 
 def with_rows_paired(sheet: Sheet, _: Options) -> Sheet:
@@ -47,14 +53,10 @@ def _overtime(*sides: Sheet) -> dict[str, pl.Expr]:
 def _shared_lines(first: Sheet, second: Sheet) -> dict[str, Any]:
     """Of the two numbers under `Open` or `Close`, the larger is the total and the smaller the favourite's spread."""
     found: dict[str, Any] = {}
-    for header, spread, total, prices in (
-        ("Open", "spread", "total_line", "odds"),
-        ("Close", "close_spread", "close_total", "close"),
-    ):
-        if header := first.find(header) or "":
-            away, home = (
-                values.numbers(values.words(rows.cells[header]).replace("pk", "0")) for rows in (first, second)
-            )
+    for word, (spread, total, prices) in _SHARED.items():
+        if header := first.find(word):
+            said = (values.words(rows.cells[header]).replace("pk", "0") for rows in (first, second))
+            away, home = map(values.numbers, said)
             found[spread] = pl.when(home < away).then(-home).when(away < home).then(away)
             found[total] = pl.when(home != away).then(pl.max_horizontal(home, away))
             found |= {f"{prices}_{side}": pl.when(home != away).then(USUAL_PRICE) for side in ("over", "under")}
@@ -63,13 +65,8 @@ def _shared_lines(first: Sheet, second: Sheet) -> dict[str, Any]:
 
 def _priced_lines(first: Sheet, second: Sheet) -> dict[str, pl.Series]:
     """In hockey and baseball each line has its price in the unnamed column beside it. The over is on the first row."""
-    lines = {
-        ("PuckLine", "RunLine"): ("spread", "spread_odds_away", "spread_odds_home"),
-        ("OpenOU",): ("total_line", "odds_over", "odds_under"),
-        ("CloseOU",): ("close_total", "close_over", "close_under"),
-    }
     found = {}
-    for headers, (line, *prices) in lines.items():
+    for headers, (line, *prices) in _PRICED.items():
         if (header := first.find(*headers)) and (beside := first.headers.index(header) + 1) < first.cells.width:
             found[line] = second.cells[header]
             found |= {role: rows.cells[:, beside] for role, rows in zip(prices, (first, second), strict=True)}

@@ -21,6 +21,8 @@ class Layout:
     """The first side is at home, although its header does not say so."""
     sport: str | None = None
     """That of every match in it. A feed names its own, in the column `sport_key`."""
+    has_instants: bool = False
+    """Its dates have times, even if all of them are midnight."""
     are_votes: bool = False
     winner_stands: bool = False
     """Equal scores do not make a draw."""

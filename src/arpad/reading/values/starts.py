@@ -37,6 +37,7 @@ def starts(written: pl.Series, moments: pl.Series, timezone: str | None) -> pl.D
     if offset is None:
         return pl.DataFrame({"date": moments, "start": start})
     if timezone is None:
+        offset = offset.set(start.is_null(), None)
         return pl.DataFrame({"date": moments, "start": start, "utc_offset": offset})
     utc = (start - (60_000_000 * offset.cast(pl.Int64)).cast(pl.Duration("us"))).dt.replace_time_zone("UTC")
     start = utc.dt.convert_time_zone(timezone).dt.replace_time_zone(None).fill_null(start)
