@@ -263,3 +263,10 @@ def test_a_feeds_game_is_not_bet_on_once_it_has_a_result_but_a_doubleheaders_sec
 def test_a_match_with_a_time_in_one_file_and_none_in_another_counts_once(write):
     files = [write(f"date,home,away,score\n2026-05-02{time},A,B,2-1\n", f"{len(time)}.csv") for time in ("", " 19:10")]
     assert len(arpad.read(files)) == 1
+
+
+def test_a_sport_with_no_draws_is_forecast_none_and_its_state_goes_on(write, tmp_path):
+    games, state = write("date,home,away,score\n2026-01-01,A,B,90-80\n"), tmp_path / "state.json"
+    for _ in range(2):
+        assert arpad.rate(games, "classic", sport="basketball", state=state).predict("A", "B").p_draw == 0
+    assert arpad.rate(games).predict("A", "B").p_draw > 0.1

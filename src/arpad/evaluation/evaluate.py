@@ -26,7 +26,7 @@ from arpad.models.fitting.terms import Terms
 from arpad.models.model import Model
 from arpad.options.declaration import About
 from arpad.options.shared import MARKET_NAMES, Devig, Initial, Line, Reading, TestFrom, Texts
-from arpad.ratings.inputs import inputs
+from arpad.ratings.inputs import for_sport, inputs
 from arpad.reading.project import takes_project
 from arpad.tables import Column, Row, Tabular, View
 
@@ -200,7 +200,8 @@ def evaluate(
     if line is not None:
         checked_market(next((each for each in asked if each in WITH_LINE), "result"), line)
     matches, usual, initial = inputs(results, None, initial, reading, "auto")
-    if not (chosen := _by_name(usual if models is None else models)):
+    named = _by_name(usual if models is None else models)
+    if not (chosen := {name: for_sport(each, matches.sport) for name, each in named.items()}):
         raise ModelError("No model was given.")
     if Terms.of(matches.played).features.keys() - {TEAM} and not any(each.uses.features for each in chosen.values()):
         logging.getLogger("arpad").warning("The features play no part here; auto uses them.")

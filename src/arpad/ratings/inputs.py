@@ -1,8 +1,10 @@
 """What every function that takes results takes: files, tables, `Matches` or `Ratings`, a model and reading options."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 
+from arpad.matches.sports import Sport
 from arpad.matches.table import Matches
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
@@ -23,5 +25,11 @@ def inputs(
     if isinstance(results, Ratings):
         basis = basis_of(results)
         default, initial, results = basis.given_model, basis.initial if initial is None else initial, basis.results()
-    chosen = catalogue.model(model or default)
-    return read(results, **reading), chosen, initial
+    chosen, matches = catalogue.model(model or default), read(results, **reading)
+    return matches, for_sport(chosen, matches.sport), initial
+
+
+def for_sport(model: Model, sport: Sport | None) -> Model:
+    """Return the model with no draws expected if the sport has none, unless its `draw_rate` was set by hand."""
+    is_free = "draw_rate" in model.described().keys() - model.pinned
+    return replace(model, draw_rate=0.0) if sport and not sport.draws and is_free else model  # type: ignore[call-arg]
