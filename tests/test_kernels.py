@@ -20,7 +20,7 @@ from arpad.engine.arithmetic import LANES
 from arpad.engine.compiler import Kernel
 from arpad.engine.races import FIELD, TIED, replay_all
 from arpad.engine.replay import bring_all, keep_records, replay, replay_logged, replay_one
-from arpad.engine.scoring import fields_of, score_lanes
+from arpad.engine.scoring import Scoring, fields_of, score_lanes
 from arpad.engine.state import Match, State, blank_state, match_at
 from arpad.matches.table import columns_of
 from arpad.models.bradley_terry.games import Games
@@ -175,8 +175,9 @@ def test_lanes_that_do_not_fit_are_refused(error, change):
         "price_weight": 0.0,
         "losses": np.zeros((1, LANES)),
     }
+    *given, price_weight, losses = (arguments | change).values()
     with pytest.raises(error):
-        score_lanes(*(arguments | change).values())
+        score_lanes(Scoring(*given), price_weight, losses)
 
 
 @pytest.mark.parametrize("home", [[0, 3], [0, -1], [[0, 3], [1, -1]]])

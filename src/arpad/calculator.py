@@ -1,7 +1,7 @@
 """One match between two given ratings. It needs neither Numba nor Polars, so it answers at once."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal, TypedDict, Unpack
 
@@ -44,16 +44,6 @@ CHANGES = [
 ]
 RESULTS = {"win": 1.0, "draw": 0.5, "loss": 0.0}
 _CONSTANT_K: dict[str, Any] = {"k_provisional": None, "k_top": None, "k_decay": 0.0, "weights": {"other": 1.0}}
-_NEEDS = {
-    "home": ("neutral", "has no home advantage", "nfl"),
-    "margin": ("scores", "ignores the margin", "nfl"),
-    "games": ("games", "has the same K whatever the number of games", "chess"),
-    "competition": ("competition", "weighs all competitions alike", "world-football"),
-    "stage": ("shootout", "has no rule for stages", "fifa-men"),
-    "shootout": ("shootout", "has no rule for shoot-outs", "fifa-men"),
-    "date": ("date", "has the same rules on every date", "fide"),
-}
-"""For each option: what a model must use for it to matter, what is wrong otherwise, and a preset that does."""
 
 
 def _reads_more(row: Row) -> bool:
@@ -133,10 +123,7 @@ def calc(
         raise ArpadError(f"{a if abs(b) <= RATING_LIMIT else b} is not a rating.")
     if games is not None and not all(0 <= count <= RATING_LIMIT for count in games):
         raise ArpadError.invalid("games", games, "each side's number of earlier games, from 0")
-    for name, (fact, lack, preset) in _NEEDS.items():
-        if (value := about.get(name)) is not None and value is not False and not getattr(chosen.uses, fact):
-            why = f"{chosen.label} {lack}. Try {option('model', preset)}"
-            raise ModelError(f"{option(name)} would have no effect: {why}.", option=name)
+    _refuse_idle(chosen, about)
     experience, rule, rows = games or (chosen.established,) * 2, chosen.rule(), []
     for match in circumstances.matches(chosen, result):
         state = chosen.shape.blank(2)
@@ -206,6 +193,24 @@ class Circumstances(Chosen, of=Game):
         lead = math.nan if self.margin is None else self.margin * (2 * result - 1)
         first, second = self.score or (max(lead, 0.0), max(-lead, 0.0))
         return float(first), float(second)
+
+
+def _refuse_idle(model: Learner, about: Mapping[str, Any]) -> None:
+    """Refuses an option that the model would ignore. The message says why, and names a preset that would not."""
+    uses = model.uses
+    needs = {
+        "home": (uses.neutral, "has no home advantage", "nfl"),
+        "margin": (uses.scores, "ignores the margin", "nfl"),
+        "games": (uses.games, "has the same K whatever the number of games", "chess"),
+        "competition": (uses.competition, "weighs all competitions alike", "world-football"),
+        "stage": (uses.shootout, "has no rule for stages", "fifa-men"),
+        "shootout": (uses.shootout, "has no rule for shoot-outs", "fifa-men"),
+        "date": (uses.date, "has the same rules on every date", "fide"),
+    }
+    for name, (is_used, lack, preset) in needs.items():
+        if (value := about.get(name)) is not None and value is not False and not is_used:
+            why = f"{model.label} {lack}. Try {option('model', preset)}"
+            raise ModelError(f"{option(name)} would have no effect: {why}.", option=name)
 
 
 def _classified(model: Learner, **about: Any) -> tuple[float, int]:

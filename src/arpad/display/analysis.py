@@ -23,7 +23,6 @@ from arpad.matches.races import without_races
 from arpad.matches.table import singles
 from arpad.models import catalogue
 from arpad.models.catalogue import ModelLike
-from arpad.models.fitting.abilities import OrderFree
 from arpad.models.fitting.classes import remarks
 from arpad.official.crosstable import crosstable
 from arpad.options.declaration import among
@@ -60,7 +59,7 @@ class Analysis:
     ) -> None:
         self.ratings, self.basis = ratings, basis_of(ratings)
         self.matches, self.model = self.basis.results(), self.basis.given_model
-        self.is_order_free, self.how_changes_come = isinstance(self.model, OrderFree), how_changes_come(ratings)
+        self.is_order_free, self.how_changes_come = self.basis.is_order_free, how_changes_come(ratings)
         self._fixtures, self._policy, self.by, self.ledger, self.rules = fixtures, policy, by, ledger, rules
         groups = GroupRatings(ratings, by).items() if by else ()
         self.groups = {label: Analysis(each, None, policy) for label, each in groups}

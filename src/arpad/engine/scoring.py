@@ -2,38 +2,43 @@
 
 from collections.abc import Iterator
 from math import isnan
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from arpad.engine.arithmetic import LANES, Real, exp, log, maximum
 from arpad.engine.compiler import Kernel
 from arpad.engine.inlining import inlined
 from arpad.engine.lanes import as_lanes, doubled, widened
-from arpad.engine.races import CHANCE, FIELD, Race, RaceRule, Work, open_race, race_indices
+from arpad.engine.races import CHANCE, FIELD, Race, Work, open_race, race_indices
 from arpad.engine.replay import next_match
-from arpad.engine.state import SMALLEST_CHANCE, Array, ByMatch, Columns, Forecast, Rule, State
+from arpad.engine.state import SMALLEST_CHANCE, Array, ByMatch, Columns, Forecast, State
 
 MATCHES_PER_LOG = 16
 """Chances are multiplied, and one logarithm taken of the product. So many of the smallest still fit in a double."""
-Values = Annotated[Array, f"_ lanes={LANES}"]
-Ends = Annotated[Array, "stretches"]
 Losses = Annotated[Array, "stretches lanes"]
 
 
+class Scoring(NamedTuple):
+    """The matches of one pass, and the parameter sets to score on them."""
+
+    template: Any
+    """A rule with all its varied terms switched on."""
+    values: Annotated[Array, f"_ lanes={LANES}"]
+    """A row for each of the rule's fields."""
+    floats: State
+    """The state before the first match, with a last axis for the lanes."""
+    columns: Columns
+    ends: Annotated[Array, "stretches"]
+    """The row at which each stretch of matches ends."""
+    scored: ByMatch
+
+
 @Kernel
-def score_lanes(
-    template: Rule,
-    values: Values,
-    floats: State,
-    columns: Columns,
-    ends: Ends,
-    scored: ByMatch,
-    price_weight: float,
-    losses: Losses,
-) -> None:
-    """Adds up the `scored` matches of each stretch, up to its end in `ends`, into a row of `losses`.
+def score_lanes(given: Scoring, price_weight: float, losses: Losses) -> None:
+    """Adds up the log loss of the `scored` matches of each stretch, into a row of `losses`.
 
     A `price_weight` adds the squared distance from the last price, which has none of a result's luck in it.
     """
+    template, values, floats, columns, ends, scored = given
     rule, totals = widened(template, values), as_lanes(losses)
     state = State(floats.careers, as_lanes(floats.own), as_lanes(floats.shared))
     row = 0
@@ -55,17 +60,9 @@ def score_lanes(
 
 
 @Kernel
-def score_races(
-    template: RaceRule,
-    values: Values,
-    floats: State,
-    columns: Columns,
-    ends: Ends,
-    scored: ByMatch,
-    room: Work,
-    losses: Losses,
-) -> None:
+def score_races(given: Scoring, room: Work, losses: Losses) -> None:
     """The same with races among the matches. A race counts by the chance of its winner."""
+    template, values, floats, columns, ends, scored = given
     rule, totals, work = widened(template, values), as_lanes(losses), as_lanes(room)
     state = State(floats.careers, as_lanes(floats.own), as_lanes(floats.shared))
     row = 0
@@ -93,14 +90,12 @@ def fields_of(rule: Any) -> list[Any]:
 
 
 @score_lanes.indices
-def _indices(
-    rule: Rule, values: Array, _: State, columns: Columns, ends: Array, *rest: Any
-) -> Iterator[tuple[Any, int]]:
-    yield len(fields_of(rule)) - 1, len(values)
-    yield ends, len(columns.result) + 1
+def _indices(given: Scoring, *_: Any) -> Iterator[tuple[Any, int]]:
+    yield len(fields_of(given.template)) - 1, len(given.values)
+    yield given.ends, len(given.columns.result) + 1
 
 
-score_races.indices(lambda *arguments: [*_indices(*arguments), *race_indices(*arguments)])
+score_races.indices(lambda given, *_: [*_indices(given), *race_indices(given.columns)])
 
 
 @inlined

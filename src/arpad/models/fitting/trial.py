@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -32,7 +31,7 @@ class Trial:
         """The summed log loss of each stretch (rows) under each set of values (columns)."""
         from numba import config
 
-        from arpad.engine.scoring import fields_of, score_lanes, score_races
+        from arpad.engine.scoring import Scoring, fields_of, score_lanes, score_races
 
         if config.DISABLE_JIT:
             raise ModelError(
@@ -40,8 +39,7 @@ class Trial:
                 "that is not tuned on the spot, such as adaptive."
             )
         count = max(map(len, varied.values()), default=1)
-        template: Any = self.model.rule()
-        fields = fields_of(self.model.rule(**varied))
+        template, fields = self.model.rule(), fields_of(self.model.rule(**varied))
         values: Array = np.empty((len(fields), -(-count // LANES) * LANES), self.precision)
         for row, field in zip(values, fields, strict=True):
             row[:count] = field
@@ -57,9 +55,10 @@ class Trial:
             state.careers[:], state.shared[:] = careers, shared[:, None]
             if block or own.any():
                 state.own[:] = own[..., None]
-            given = template, values[:, block * LANES :][:, :LANES].copy(), state, self.columns, self.ends, scored
+            lanes = values[:, block * LANES :][:, :LANES].copy()
+            given = Scoring(template, lanes, state, self.columns, self.ends, scored)
             if self.columns.race.size:
-                score_races(*given, room_for(self.columns, LANES, precision=self.precision), totals)
+                score_races(given, room_for(self.columns, LANES, precision=self.precision), totals)
             else:
-                score_lanes(*given, self.price_weight, totals)
+                score_lanes(given, self.price_weight, totals)
         return np.nan_to_num(np.hstack(list(losses))[:, :count], nan=np.inf)

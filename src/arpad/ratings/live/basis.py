@@ -42,6 +42,7 @@ class Basis:
         """The model and the starting ratings are as they were given, so `auto` is not yet tuned."""
         matches, journal = (held, Journal()) if isinstance(held, Matches) else (None, held)
         self.matches: Matches | None = matches
+        self.is_order_free = isinstance(fit.model, OrderFree)
         self.hidden: Sequence[str] = ()
         """Those who are rated, but left off the leaderboard."""
         self.since: DateLike | None = None
@@ -61,7 +62,7 @@ class Basis:
 
     def refuse_if_order_free(self) -> None:
         """Raises `ModelError` under a model in which no single result has an effect of its own."""
-        if isinstance(self.fit.model, OrderFree):
+        if self.is_order_free:
             raise ModelError(
                 f"{self.fit.model.label} rates all the games at once, so no one game has a change of its own, "
                 "or can be added alone. Rate all the results again; or for ratings over time, use history with "
