@@ -184,7 +184,7 @@ def test_a_later_rating_tag_is_no_start_for_someone_who_has_played_as_a_teammate
 def test_a_fit_to_only_the_latest_matches_is_nearly_as_good(data, monkeypatch):
     matches = arpad.read(data / "bench/atp.csv")
     whole = arpad.evaluate(matches, test_from=2022).table()["log_loss"][0]
-    monkeypatch.setattr(arpad.Adaptive, "search_window", 20_000)
+    monkeypatch.setattr("arpad.models.adaptive.model.SEARCH_WINDOW", 20_000)
     windowed = arpad.evaluate(matches, test_from=2022).table()["log_loss"][0]
     assert 0 < abs(windowed - whole) < 0.002
 

@@ -27,6 +27,7 @@ PULL = 1.5
 DRAWLESS, DRAWLESS_SETS = 500, 50
 """So many matches without a draw, or matches of sets, show that a sport has none."""
 COMMON_DRAWS = 0.1
+SEARCH_WINDOW = 1_000_000
 
 
 def _fitted(
@@ -184,7 +185,7 @@ class Adaptive(Model, Rated, Tunable, Classifier, LearnsEffects):
         is_low_scoring = present["scores"] and draws > COMMON_DRAWS * len(columns.result)
         settled = {"draw_rate": 0.0} if is_drawless else {}
         assumed = {"pace_effect": 0.4} if is_low_scoring and not self.pace_effect else {}
-        return Search(spans, settled, assumed, recency=1.0, price_weight=2.5, window=1_000_000)
+        return Search(spans, settled, assumed, recency=1.0, price_weight=2.5, window=SEARCH_WINDOW)
 
     def classify(self, **about: Any) -> tuple[float, int]:
         """The category is a number that stands for the division."""
