@@ -270,3 +270,99 @@ def test_a_sport_with_no_draws_is_forecast_none_and_its_state_goes_on(write, tmp
     for _ in range(2):
         assert arpad.rate(games, "classic", sport="basketball", state=state).predict("A", "B").p_draw == 0
     assert arpad.rate(games).predict("A", "B").p_draw > 0.1
+
+
+@pytest.mark.parametrize("sides", ["Zed + Ann,Cy + Bo", "ann & zed,Bo/Cy"])
+def test_partners_may_be_written_in_any_order(statuses, sides):
+    results = "date,home,home_2,away,away_2,score\n2026-05-01,Zed,Ann,Cy,Bo,21-9\n"
+    assert statuses([f"2026-05-01,{sides},,,home,2,1"], results) == "won"
+
+
+def test_a_doubleheaders_second_game_is_recorded_as_such(write, tmp_path):
+    coming = "date,home,away,odds_home,odds_away,sharp_home,sharp_away\n"
+    coming += "2027-01-02 13:10,Otters,Herons,1.9,1.9,2,2\n2027-01-02 19:10,Otters,Herons,2.2,1.7,2,2\n"
+    ledger = tmp_path / "bets.csv"
+    arpad.bet(CASES / "hist.csv", write(coming, "coming.csv"), bankroll=9, model="classic", weight=0, record=ledger)
+    games = ["2027-01-02,Otters,Herons,5,1", "2027-01-02,Otters,Herons,0,3"]
+    assert [arpad.settle(ledger, history(write, *games[:n])).table()["status"].item() for n in (1, 2)] == [
+        "open",
+        "lost",
+    ]
+
+
+def test_a_shoot_out_may_be_written_in_the_score(statuses):
+    bets = [f"2026-01-01,A,B,{bet},2,1" for bet in ("moneyline,,home", "total,0.5,over", "score,,0-0")]
+    results = "date,home,away,score\n2026-01-01,A,B,{}\n2026-01-05,A,C,4-3 2OT\n"
+    assert statuses(bets, results.format("1-0 (2-4 pens)"), sport="football") == "won won lost"
+    assert statuses(bets, results.format("0-0 (1-3 SO)"), sport="ice-hockey") == "lost won lost"
+
+
+@pytest.mark.parametrize(
+    ("when", "zone", "expected"),
+    [
+        ("2025-01-06 03:00 CET", "America/Edmonton", "won"),
+        ("2025-01-06 03:00 GMT+1", "America/Edmonton", "won"),
+        ("2025-01-06 03:00+01:00", None, "open"),
+        ("2025-01-05 9pm ET", None, "won"),
+        ("2025-01-06 10:00 CST", "America/Edmonton", "open"),
+    ],
+)
+def test_a_zone_is_converted_or_the_bet_waits(statuses, when, zone, expected):
+    results = "date,home,away,score\n2025-01-05,A,B,5-1\n2025-01-06,A,B,1-2\n"
+    assert statuses([f"{when},A,B,,,home,2,1"], results, timezone=zone) == expected
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "expected"),
+    [
+        ("side,outcome", "Lay bet,home", "lost"),
+        ("B/L,outcome", "L,home", "lost"),
+        ("lay,outcome", "yes,home", "lost"),
+        ("Bet Type,outcome", "Exchange Lay,home", "lost"),
+        ("type,outcome", "single,home", "won"),
+        ("type,outcome", "each way,home", "open"),
+        ("type,outcome", "spread,A -1.5", "lost"),
+        ("market,line,outcome", "result,-6.5,A", "open"),
+        ("outcome,terms", "The Draw,90 mins", "lost"),
+        ("outcome", "Over 2.5", "won"),
+        ("time,outcome", "1:05 pm,home", "won"),
+        ("time,outcome", "19:10,home", "open"),
+    ],
+)
+def test_what_a_row_says_in_other_words_is_not_passed_over(statuses, columns, cells, expected):
+    header, results = f"date,home,away,{columns},odds,stake\n", "date,home,away,score\n2026-05-02 13:05,A,B,2-1\n"
+    assert statuses([f"2026-05-02,A,B,{cells},2,1"], results, header) == expected
+
+
+def test_one_market_in_two_wordings_is_netted_and_a_thousand_is_a_thousand(write):
+    rows = ["result;home;2.0;1,000", "Match Odds;away;2.0;600"]
+    text = "date;home;away;book;market;outcome;odds;stake\n" + "".join(
+        f"2026-05-01;Otters;Herons;Betfair;{row}\n" for row in rows
+    )
+    done = arpad.settle(write(text, "bets.csv"), CASES / "series-results.csv", sport="baseball")
+    assert done.table()["profit"].to_list() == [980, -600]
+
+
+def test_races_of_two_shortened_events_and_a_dead_heat_that_the_results_do_not_show(write):
+    results = "date,event,name,place\n" + "".join(
+        f"2025-06-01,Ascot {time},{name},{place}\n"
+        for time, field in (("14:30", "A1 B2 C3"), ("15:05", "D1 E2 FDNS"))
+        for name, place in ((each[0], each[1:]) for each in field.split())
+    )
+    rows = ["A,Ascot,", "A,Ascot 15:05,", "D,,", "E,,", "F,,", "A,,dead-heat"]
+    text = "date,away,outcome,odds,stake,home,event,status\n" + "".join(
+        f"2025-06-01,,win,5,100,{row}\n" for row in rows
+    )
+    assert arpad.settle(write(text, "bets.csv"), write(results)).table()["profit"].to_list() == [
+        400,
+        None,
+        400,
+        -100,
+        0,
+        None,
+    ]
+
+
+def test_a_walkover_that_has_only_its_events_date_is_void(statuses, data):
+    season = (data / "raw/tennis-sackmann/atp_matches_2024.csv").read_text(encoding="utf-8")
+    assert statuses(["2024-01-04,Jordan Thompson,Ugo Humbert,,,home,2,10"], season) == "void"

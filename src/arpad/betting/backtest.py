@@ -81,7 +81,10 @@ class Backtest(Tabular):
     def _compounded(self, bets: pl.DataFrame, gains: Array, settled: Array) -> tuple[Array, Array, Array]:
         """Each bet's stake and profit, and the bankroll after its day. `settled` counts the bets decided before it."""
         shares, days, rates = (bets[name].to_numpy() for name in ("fraction", "day", "commission"))
-        markets, has_commission = market_numbers(bets.with_columns(contest="first_row")), rates.any()
+        markets, has_commission = (
+            market_numbers(bets.with_columns(contest="first_row"), self.matches.sport),
+            rates.any(),
+        )
         (stakes, profits), money = np.zeros((2, len(bets))), np.full(len(bets) + 1, float(self.bankroll))
         starts, stops = np.searchsorted(days, days), np.searchsorted(days, days, "right")
         for start in np.unique(starts):

@@ -61,7 +61,11 @@ class Desk:
     def entries(self, bets: Bets) -> pl.DataFrame:
         """Return the ledger's rows for the new bets, with all that is needed to find each one's match again."""
         table, fixtures = bets.prices.drop_nulls("stake"), self.fixtures
-        numbers = Aligner(self._schedule[: len(fixtures)], self._schedule, sport=self.sport).meeting_numbers()
+        # Results may come without times, so a doubleheader's games are numbered even if the fixtures have times.
+        days = schedule(fixtures.drop("start", "utc_offset", strict=False))
+        in_utc = self._schedule["offset"][: len(days)].eq_missing(0)  # Their days are not known, so they get no number.
+        numbers = Aligner(days, self._schedule, sport=self.sport).meeting_numbers()
+        numbers = numbers.filter(~in_utc.gather(numbers["theirs"]))
         keys = fixtures.select(
             date=pl.coalesce(self._written_starts(), pl.col("date").cast(pl.String)),
             meeting=pl.int_range(pl.len()).replace_strict(*numbers, default=None, return_dtype=pl.Int64),

@@ -23,7 +23,7 @@ from arpad.reading.formats.delimited import SEPARATORS
 from arpad.reading.formats.detection import as_utf8
 from arpad.reading.formats.editor import Editor
 from arpad.reading.formats.sheet import Sheet, distinct, key
-from arpad.reading.quotes import tables
+from arpad.reading.quotes import selections
 from arpad.reading.sources.source import Source, file_error, named_errors
 
 COLUMNS = ("date", "home", "away", "book", "market", "line", "outcome", "odds", "stake", "status", "profit", "clv")
@@ -31,8 +31,15 @@ EXTRAS = ("clv_fair", "terms", "commission", "probability", "edge")
 _NO_LEDGER = "this is no ledger, which needs the columns home, away, outcome, odds and stake."
 _OWN = {name: (name,) for name in ("stake", "status", "profit", "clv", "meeting", "event", *EXTRAS)}
 _UNSETTLED = (OPEN, "pending", "placed", "unsettled")
-_TERMS = dict.fromkeys(tables.THREE_WAY_WORDS, NORMAL_TIME) | dict.fromkeys(tables.DRAW_NO_BET_WORDS, DRAW_NO_BET)
+_TERMS = dict.fromkeys(selections.THREE_WAY_WORDS, NORMAL_TIME) | dict.fromkeys(
+    selections.DRAW_NO_BET_WORDS, DRAW_NO_BET
+)
 """The words for a market that state its terms."""
+_SPELT_TERMS = {
+    r"^90\b|^90min|^regula(r time|tion)$": NORMAL_TIME,
+    r"^(inc\S* )?(ot|overtime)$": OVERTIME,
+    "^dnb$": DRAW_NO_BET,
+}
 
 
 class Ledger:
@@ -76,11 +83,11 @@ class Ledger:
                 raise file_error(self.name, why, at)
         body = [(row + [""] * len(headers))[: len(headers)] for row in self.rows[self.header + 1 :]]
         cells = pl.DataFrame(body, dict.fromkeys(headers, pl.String), orient="row")
-        file = tables.opened(Sheet.of(self.name, cells, self.header + 2), **_OWN)
-        rows = tables.selections(file, listing.date_order, listing.timezone, has_races)
-        said = {role: tables.text_of(file, role) for role in (*_OWN, "odds")}
+        file = selections.opened(Sheet.of(self.name, cells, self.header + 2), **_OWN)
+        rows = selections.selections(file, listing.date_order, listing.timezone, has_races)
+        said = {role: selections.text_of(file, role) for role in (*_OWN, "odds")}
 
-        thousands = "." if self._has_decimal_commas else "," * (self.separator == ",")
+        thousands = "." if self._has_decimal_commas else ","
 
         def number(role: str) -> pl.Series:
             bare = said[role].str.replace_all(r"[\p{Sc}%]", "").str.strip_chars()
@@ -88,9 +95,10 @@ class Ledger:
             return found / (1 + 99 * said[role].str.contains("%").cast(pl.Int64))
 
         terms = values.words(said["terms"])
+        terms = values.by_pattern(terms, _SPELT_TERMS).fill_null(terms)
         status = values.words(said["status"].str.normalize("NFKC").str.strip_chars(".!")).fill_null(OPEN)
         status = status.str.replace(r"^(half|dead)[ _]", "${1}-")
-        rows = tables.with_home_lines(rows, pl.col("is_named")).with_columns(
+        rows = selections.with_home_lines(rows, pl.col("is_named")).with_columns(
             **{role: number(role) for role in ("stake", "profit", "clv", "clv_fair", "commission", "meeting")},
             odds=pl.Series([_price(each, listing.odds_format) for each in said["odds"]], dtype=pl.Float64),
             status=status.replace(_UNSETTLED, OPEN),
@@ -98,6 +106,7 @@ class Ledger:
             event=pl.when(pl.col("away").is_null()).then(said["event"]),
         )
         faults = {
+            "line": pl.col("stray_line") != 0,
             "odds": pl.col("odds").is_null(),
             "profit": pl.col("profit").is_null()
             & values.words(said["profit"]).is_not_null()
@@ -138,8 +147,11 @@ class Ledger:
 
     @property
     def _has_decimal_commas(self) -> bool:
-        some = self.rows[self.header + 1 : self.header + 20]
-        return self.separator != "," and any(re.fullmatch(r"\d+,\d+", cell) for row in some for cell in row)
+        """Beside a number such as 1.85, a cell such as 1,000 is a thousand."""
+        cells = [cell for row in self.rows[self.header + 1 : self.header + 20] for cell in row]
+        has_points = any(re.fullmatch(r"\d+\.\d\d?", cell) for cell in cells)
+        decimal = r"\d+,(\d\d?|\d{4,})" if has_points else r"\d+,\d+"
+        return self.separator != "," and any(re.fullmatch(decimal, cell) for cell in cells)
 
     def encoded(self) -> bytes:
         """Returns the file with its changes, in its own encoding. Raises `DataError` if that cannot hold a name."""
@@ -183,5 +195,5 @@ def _price(written: str | None, notation: str | None) -> float | None:
 
 @lru_cache(64)
 def _places(header: tuple[str, ...], role: str) -> list[int]:
-    spellings = [key(each) for each in tables.HEADERS.get(role, (role,))]
+    spellings = [key(each) for each in selections.HEADERS.get(role, (role,))]
     return [at for each in spellings for at, name in enumerate(without_units(header)) if key(name) == each]

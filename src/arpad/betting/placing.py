@@ -4,7 +4,7 @@ import datetime as dt
 
 import polars as pl
 
-from arpad.matches.joining.aligner import Aligner
+from arpad.matches.joining.aligner import ANOTHER, Aligner
 from arpad.matches.joining.schedule import meeting_sides, optional, schedule
 from arpad.matches.listing import Listing, mirrored
 from arpad.matches.sports import Sport, presets
@@ -24,10 +24,23 @@ def placed_on(
     aligner = Aligner(schedule(listed), ours, listing.aliases, sport)
     pairs, found = aligner.possible() if if_possible else aligner.same, listed.with_row_index("theirs")
     found = found.join(pairs, on="theirs", how="left").join(aligner.unpaired(pairs), on="theirs", how="left")
-    why = pl.when(pl.col("date").is_null()).then(pl.lit("it has no date")).otherwise("why")
+    advice = pl.col("why").replace(ANOTHER, f"{ANOTHER}; in a column called meeting, write which of that day's it is")
+    why = pl.when(pl.col("date").is_null()).then(pl.lit("it has no date")).otherwise(advice)
     found = found.with_columns(row=pl.col("ours").cast(pl.Int64), why=why).drop("theirs", "ours")
     bets = bets.join(found, on=listed.columns, how="left", nulls_equal=True, maintain_order="left")
     return mirrored(bets, pl.col("is_swapped"))
+
+
+def with_entrants_of_duels(rows: pl.DataFrame) -> pl.DataFrame:
+    """Add a row for each entrant of a race of two, which the reader has made an ordinary match."""
+    if "event" not in rows.columns:
+        return rows
+    duels, result = rows.drop_nulls(["event", "away"]), pl.col("result")
+    entrants = (
+        duels.select("^(file|date|start|utc_offset|event)$", home=side, result=own, tied=pl.when(result == 0.5).then(2))
+        for side, own in (("home", result), ("away", 1 - result))
+    )
+    return pl.concat([rows, *entrants], how="diagonal_relaxed")
 
 
 def after_postponements(bets: pl.DataFrame, rows: pl.DataFrame, sport: Sport | None) -> pl.DataFrame:

@@ -1,6 +1,5 @@
 """`arpad.settle`: fills in a ledger from the results, and says how its bets have done."""
 
-import datetime as dt
 from typing import Any, Unpack
 
 import numpy as np
@@ -10,7 +9,7 @@ from arpad import disk
 from arpad.betting.account import WAITING, Settlement
 from arpad.betting.boards import boards_of, closing_value
 from arpad.betting.ledger import Ledger, editing
-from arpad.betting.placing import POSTPONED, after_postponements, placed_on
+from arpad.betting.placing import POSTPONED, after_postponements, placed_on, with_entrants_of_duels
 from arpad.betting.policy import Policy
 from arpad.betting.settlement import (
     DEAD_HEAT,
@@ -23,6 +22,7 @@ from arpad.betting.settlement import (
     after_net_commission,
     decided,
     gain,
+    hides_overtime,
     market_numbers,
 )
 from arpad.engine.state import Array
@@ -34,6 +34,7 @@ from arpad.options.shared import Commission, Devig, Reading
 from arpad.reading.read import read
 
 CALLED_OFF = ["walkover", "cancelled", "forfeit", "did not start", POSTPONED]
+_UNMARKED = "the results do not mark overtime, so they lack the score that it is settled on; write its status"
 _SHARES = STATUSES | {"win": (1, 0), "loss": (0, 1), "lose": (0, 1), VOID: (0, 0)}
 
 
@@ -59,8 +60,8 @@ def settle(
 
 def settled(ledger: Ledger, matches: Matches, policy: Policy) -> Settlement:
     """Fill in a ledger that is open in memory, and return how its bets stand."""
-    rows = every_row(matches)
-    written = ledger.bets(matches.listing, has_races="field" in rows.columns)
+    rows = with_entrants_of_duels(every_row(matches))
+    written = ledger.bets(matches.listing, has_races="event" in rows.columns)
     policy.check_books(written["book"].drop_nulls().unique().to_list())
     bets = placed_on(written, schedule(rows, matches.names), matches.listing, matches.sport)
     bets = after_postponements(bets, rows, matches.sport)
@@ -70,9 +71,9 @@ def settled(ledger: Ledger, matches: Matches, policy: Policy) -> Settlement:
     quotes = matches.listing.of(match)
     readable = _with_terms(bets.with_columns(match["contest"]), quotes, matches)
     shares = _decided(readable, match, matches)
-    bets = _with_statuses(bets, match, shares, matches.last_date)
+    bets = _with_statuses(bets, match, shares, matches)
 
-    profit = _profits(bets, shares, market_numbers(readable), policy)
+    profit = _profits(bets, shares, market_numbers(readable, matches.sport), policy)
     values = _closing_values(readable, boards_of(quotes, (), policy.devig)[1])
     is_due = profit.is_not_null() & (pl.col("is_new") | pl.col("profit").is_null())
     has_clv = ~pl.col("status").is_in([OPEN, VOID]) & pl.col("fault").is_null() & pl.col("clv").is_null()
@@ -89,11 +90,11 @@ def settled(ledger: Ledger, matches: Matches, policy: Policy) -> Settlement:
     return Settlement(ledger.name, int(bets["is_new"].sum()), bets.with_columns(written["outcome", "line"]))
 
 
-def _with_statuses(bets: pl.DataFrame, match: pl.DataFrame, shares: Shares, last_date: dt.date | None) -> pl.DataFrame:
+def _with_statuses(bets: pl.DataFrame, match: pl.DataFrame, shares: Shares, matches: Matches) -> pl.DataFrame:
     """Give each open bet its `status` and mark it `is_new`, or else give it the `reason` why it stays open."""
     is_open, is_unplaced = pl.col("status") == OPEN, pl.col("stake").eq_missing(0)
     is_off = match["left_out"].is_in(CALLED_OFF).fill_null(False)
-    is_late = pl.col("date") >= pl.lit(last_date, pl.Date)
+    is_late = pl.col("date") >= pl.lit(matches.last_date, pl.Date)
     reason = (
         pl.when(pl.col("fault").is_not_null()).then(pl.format("its {} cannot be read", "fault"))
         .when(is_unplaced).then(None)
@@ -105,6 +106,7 @@ def _with_statuses(bets: pl.DataFrame, match: pl.DataFrame, shares: Shares, last
         .when(match["result"].is_null()).then(pl.lit(WAITING))
         .when(pl.col("stake").is_null()).then(pl.lit("it has no stake; write 0 if it was not placed"))
         .when(pl.lit(shares.needs_sport)).then(pl.lit(f"it depends on the sport's rules, so give {option('sport')}"))
+        .when(pl.lit(np.isnan(shares.won) & hides_overtime(match, matches.sport))).then(pl.lit(_UNMARKED))
         .when(pl.lit(np.isnan(shares.won))).then(pl.lit("the results lack the score that it is settled on"))
     )  # fmt: skip
     bets = bets.with_columns(reason=pl.when(is_open).then(reason))
@@ -153,7 +155,8 @@ def _decided(bets: pl.DataFrame, match: pl.DataFrame, matches: Matches) -> Share
 def _profits(bets: pl.DataFrame, shares: Shares, markets: Array, policy: Policy) -> pl.Series:
     """Return the profit that each bet's status gives, which may be one that the user wrote, or else null."""
     by_word = [_SHARES.get(status, (np.nan, np.nan)) for status in bets["status"]]
-    won, lost = np.where((bets["status"] == DEAD_HEAT).to_numpy(), shares[:2], np.reshape(by_word, (-1, 2)).T)
+    is_dead_heat = (bets["status"] == DEAD_HEAT) & shares.statuses().eq_missing(DEAD_HEAT)
+    won, lost = np.where(is_dead_heat.to_numpy(), shares[:2], np.reshape(by_word, (-1, 2)).T)
     at_risk = column(bets, "at_risk")
     is_known = ~np.isnan(won) & bets["fault"].is_null().to_numpy() & (~np.isnan(at_risk))
     gross = np.where(is_known, at_risk * gain(won, lost, column(bets.select(_as_a_back("odds")), "odds")), 0)

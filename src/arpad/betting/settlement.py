@@ -104,9 +104,12 @@ def after_net_commission(profits: Array, rates: Array, markets: Array) -> Array:
     return profits - rates * winnings * charged[markets]
 
 
-def market_numbers(bets: pl.DataFrame) -> Array:
+def market_numbers(bets: pl.DataFrame, sport: Sport | None) -> Array:
     """Return a number for each bet, which it shares with those at the same book on the same market of its `contest`."""
-    market = pl.struct("contest", "book", "market", "line", "is_two_way").rank("dense")
+    terms = (
+        pl.when(outcome="draw").then(pl.lit(NORMAL_TIME)).otherwise(pl.coalesce("terms", pl.lit(sport and sport.terms)))
+    )
+    market = pl.struct("contest", "book", "market", "line", terms=terms).rank("dense")
     return bets.select(market).to_series().to_numpy().astype(np.int64)
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from arpad.errors import option
 from arpad.matches.joining.linking import NEAR_DAYS
 from arpad.matches.joining.naming import AHEAD, CLOSE_DAYS, DISAGREE, FEWEST_UNLIKE, GAP, SAME_SCORE, near_meetings
-from arpad.matches.joining.schedule import SECOND, as_date, meeting_sides
+from arpad.matches.joining.schedule import SECOND, meeting_sides
 from arpad.matches.sports import Sport
 from arpad.matches.table import SIDES
 
@@ -17,11 +17,13 @@ MOVED_DAYS = 7.6
 SAME_DAY, TIE = 0.6, 0.2
 LATE, WIDEST_ZONE = 1 / 48 + SECOND, 14 / 24
 """In days: how far apart two times of one start may be, and how far any clock is from UTC."""
-OUTSIDE = "it is outside the dates of the results"
+OUTSIDE, ANOTHER = "it is outside the dates of the results", "it could be another of their matches"
 
 _KEY = ("earliest", "latest", "offset", "event", "meeting", "is_left_out")
 _PAIRS = ("theirs", "ours", "is_swapped")
-_IS_SAME_EVENT = (pl.col("event") == pl.col("event_right")).fill_null(True)
+_EVENT_WORDS = [pl.col(name).str.extract_all(r"\w+") for name in ("event", "event_right")]
+_IS_SAME_EVENT = (_EVENT_WORDS[0].list.set_difference(_EVENT_WORDS[1]).list.len() == 0).fill_null(True)
+"""Their name for a race may leave out some words of ours, as `Ascot` does of `Ascot 15:05`."""
 _IS_TIMED = pl.col("earliest") == pl.col("latest")
 _ARE_TIMED = (_IS_TIMED & (pl.col("earliest_right") == pl.col("latest_right"))).fill_null(False)
 _IS_LOCAL, _IS_LOCAL_RIGHT = (
@@ -113,7 +115,7 @@ class Aligner:
     def meeting_numbers(self) -> pl.DataFrame:
         """For lists that share their first rows: the `meeting` that tells each such row from others that fit it."""
         numbered = self._fitting.with_columns(meeting=pl.int_range(1, pl.len() + 1).over("theirs"))
-        is_needed = (pl.len().over("theirs") > 1) & ~_IS_TIMED | pl.col("day").is_null()
+        is_needed = (pl.len().over("theirs") > 1) | pl.col("day").is_null()
         return numbered.filter(is_needed, pl.col("theirs") == pl.col("ours")).select(
             pl.col("theirs").cast(pl.Int64), "meeting"
         )
@@ -124,29 +126,31 @@ class Aligner:
         def among(met: pl.DataFrame) -> pl.Expr:
             return pl.col("theirs").is_in(met["theirs"].implode())
 
-        close = self._met.filter(GAP <= CLOSE_DAYS).sort(GAP, "ours").unique("theirs", keep="first")
-        fitting, are_known = (
-            self._fitting,
-            pl.col("home").is_in([*self.names]) & pl.col("away").is_in(["", *self.names]),
-        )
-        fitting = fitting.filter((pl.col("meeting") <= pl.len().over("theirs")).fill_null(True))
+        close = self._with_keys.filter(GAP <= CLOSE_DAYS).sort("apart", "ours").unique("theirs", keep="first")
+        fitting = self._fitting.filter((pl.col("meeting") <= pl.len().over("theirs")).fill_null(True))
+        stranger = pl.coalesce(pl.when(~pl.col(side).is_in(["", *self.names])).then(side) for side in SIDES)
         start, end = self._ours.select(start=pl.min("day") - CLOSE_DAYS, end=pl.max("last_day") + SAME_DAY).row(0)
         is_inside = pl.col("day").is_between(pl.lit(start, pl.Float64), pl.lit(end, pl.Float64))
+        is_outside = pl.lit(self._ours.is_empty()) | ~is_inside
         reasons = {
             "the winners differ": among(close.filter(DISAGREE)),
             f"its day depends on the time zone, so give {option('timezone')}": among(fitting.filter("needs_zone")),
-            "it could be another of their matches": among(fitting),
-            OUTSIDE: pl.lit(self._ours.is_empty()) | ~is_inside,
-            "a name is not known for sure": ~are_known,
+            ANOTHER: among(fitting),
+            OUTSIDE: is_outside,
         }
-        nearest = pl.format("they have no such match then, though they have one on {}", as_date(pl.col("day_right")))
+        nearest = pl.from_epoch((pl.col("earliest_right") * 86_400).round().cast(pl.Int64)).dt.strftime(
+            "%Y-%m-%d %H:%M"
+        )
+        nearest = pl.concat_str(nearest.str.strip_suffix(" 00:00"), "event_right", separator=", ", ignore_nulls=True)
         why = pl.coalesce(
             *(pl.when(holds).then(pl.lit(reason)) for reason, holds in reasons.items()),
-            nearest,
+            pl.format(f"the name {{}} is not known for sure (see {option('aliases')})", stranger),
+            pl.when(among(close)).then("their nearest match is that of " + nearest),
             pl.lit("they have no match near that date"),
         )
-        others = self._theirs.filter(~among(pairs)).join(close.select("theirs", "day_right"), on="theirs", how="left")
-        return others.select("theirs", why=why, may_be_to_come=are_known & ~among(fitting)).sort("theirs")
+        close = close.select("theirs", "earliest_right", "event_right")
+        others = self._theirs.filter(~among(pairs)).join(close, on="theirs", how="left", maintain_order="left")
+        return others.select("theirs", why=why, may_be_to_come=(stranger.is_null() | is_outside) & ~among(fitting))
 
     @cached_property
     def _with_keys(self) -> pl.DataFrame:
@@ -168,7 +172,7 @@ class Aligner:
         # Sides that never meet two days running have the same match in mind if their dates are a day apart.
         met = self._with_keys.filter(_IS_SAME_EVENT, pl.col("fits") | (pl.col("apart") < 1) & (not self._has_series))
         is_exact = _ARE_TIMED & ~pl.col("needs_zone") & (pl.col("apart") < SECOND)
-        grade = pl.col("fits").cast(pl.Int8) + is_exact
+        grade = pl.col("fits").cast(pl.Int8) + is_exact + (pl.col("event") == pl.col("event_right")).fill_null(False)
         is_to_come = pl.col("result_right").is_null() & ~pl.col("is_left_out_right")
         return met.filter(grade == grade.max().over("theirs")).sort(is_to_come, "earliest_right", "ours")
 

@@ -3,13 +3,17 @@
 A name is settled by its schedule: against names that are settled, or that look alike, it must play when the other does.
 """
 
+import re
 from collections.abc import Mapping
 
 import polars as pl
 
 from arpad.matches.joining.linking import NEAR_DAYS
+from arpad.matches.names.index import JOINER
 from arpad.matches.names.look_alikes import look_alikes
+from arpad.matches.names.spelling import fold
 from arpad.matches.table import SIDES
+from arpad.tables import TEAMMATES
 
 CLOSE_DAYS = 3.6
 """How far apart two sources usually date one match, at most."""
@@ -46,13 +50,20 @@ def near_meetings(
 def _names(theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
     """Return each of their names, `who`, that is known to be one of ours, `who_right`."""
     everyone = theirs["who"].unique().to_list()
-    alike = look_alikes(everyone, ours["who"].unique().to_list(), aliases)
+    known = ours["who"].unique().to_list()
+    if teams := {_partners(name): name for name in known if TEAMMATES in name}:  # Partners come in any order.
+        aliases = {name: teams[_partners(name)] for name in everyone if _partners(name) in teams} | dict(aliases)
+    alike = look_alikes(everyone, known, aliases)
     names, duels = alike.filter("is_same").drop("is_same"), pl.col("foe") != ""  # A race says nothing of a name.
     for _ in range(ROUNDS if names.height < len(everyone) else 0):
         if (more := _settled_by_schedule(theirs.filter(duels), ours.filter(duels), names, alike)).is_empty():
             break
         names = pl.concat([names, more])
     return names
+
+
+def _partners(side: str) -> frozenset[str]:
+    return frozenset(map(fold, re.split(JOINER, side)))
 
 
 def sole_look_alikes(

@@ -9,7 +9,8 @@ from arpad.tables import TEAMMATES
 
 SECOND = 1 / 86_400
 """Times in a schedule are counted in days."""
-USUAL_HOUR = 18
+USUAL_HOUR, EARLIEST_HOUR = 18, 9
+"""A start at an earlier hour is on a clock far from the ground, which says no more of the local day than UTC does."""
 
 
 def meeting_sides(rows: pl.DataFrame) -> pl.Expr:
@@ -45,7 +46,12 @@ def every_row(matches: Matches) -> pl.DataFrame:
     aside = matches.account.left_out
     if aside.height:
         aside = aside.filter(pl.col("left_out") != "repeat").drop("result", strict=False)
-    return pl.concat([matches.played, matches.fixtures, aside], how="diagonal_relaxed")
+    rows = pl.concat([matches.played, matches.fixtures, aside], how="diagonal_relaxed")
+    if (
+        aside.height and "last_day" in rows.columns
+    ):  # A walkover that has only its event's date may be on any of its days.
+        rows = rows.with_columns(pl.col("last_day").fill_null(pl.max("last_day").over("file", "date")))
+    return rows
 
 
 def schedule(rows: pl.DataFrame, names: pl.Series | None = None) -> pl.DataFrame:
@@ -60,6 +66,8 @@ def schedule(rows: pl.DataFrame, names: pl.Series | None = None) -> pl.DataFrame
 
     clock = optional(rows, "start", pl.Datetime("us")).dt.epoch("s") / 86_400
     offset = optional(rows, "utc_offset", pl.Float64) / 1440
+    is_abroad = offset.is_not_null() & (clock % 1 < EARLIEST_HOUR / 24)
+    clock, offset = (pl.when(is_abroad).then(each - offset).otherwise(each) for each in (clock, offset))
     date, last_day = (optional(rows, name, pl.Date).cast(pl.Int32).cast(pl.Float64) for name in ("date", "last_day"))
     day = pl.when(offset == 0).then(clock - USUAL_HOUR / 24).otherwise(pl.coalesce(clock.floor(), date))
     return rows.select(

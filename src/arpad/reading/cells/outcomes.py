@@ -30,6 +30,8 @@ def read_outcomes(cells: Cells, best_of: pl.Series | None) -> dict[str, pl.Serie
         result = _result(cells, said, scores, status, found.get("shootout"))
         scores = without_unfinished(cells, scores, best_of, status)
         found |= {"home_score": scores.home, "away_score": scores.away, "result": result}
+        if scores.sets is not None and scores.sets["shootout"].count() and not cells.sides.winner_first:
+            found["shootout"] = found.get("shootout", scores.sets["shootout"]).fill_null(scores.sets["shootout"])
         if scores.sets is not None and (scores.sets["sets"] > 1).any():  # To be shown set by set.
             found["written_score"] = cells["score"].cast(pl.String)
     found |= _overtime(cells)

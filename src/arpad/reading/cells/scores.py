@@ -31,7 +31,9 @@ class Scores:
     def turned(self, rows: pl.Series) -> "Scores":
         sets = self.sets
         if sets is not None:
-            sets = sets.with_columns((1 - sets["result"]).zip_with(rows, sets["result"]).alias("result"))
+            sets = sets.with_columns(
+                (1 - sets[name]).zip_with(rows, sets[name]).alias(name) for name in ("result", "shootout")
+            )
         return Scores(self.away.zip_with(rows, self.home), self.home.zip_with(rows, self.away), sets)
 
 

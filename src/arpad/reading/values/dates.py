@@ -12,7 +12,7 @@ MOMENT = pl.Datetime("us")
 FIRST_YEAR, LAST_YEAR = 1000, 2999
 SPREADSHEET_DAYS_TO_1970 = 25_569
 
-_CLOCK = r"(?:^|[\st,_]+)(?:at\s+)?(\d{1,2}):(\d{2})(?::(\d{2}(?:[.,]\d+)?))?\s*([ap])?\.?m?\.?\s*(?:z|utc|gmt)?\s*(?:[+-]\d{2}:?\d{2})?\s*[a-z]{0,4}$"  # noqa: E501
+_CLOCK = r"(?:^|[\st,_]+)(?:at\s+)?(\d{1,2}):(\d{2})(?::(\d{2}(?:[.,]\d+)?))?\s*([ap])?\.?m?\.?\s*(?:z|utc|gmt)?\s*(?:[+-]\d\d?(?::?\d\d)?)?\s*[a-z]{0,4}$"  # noqa: E501
 _WEEKDAY = r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b"
 _NUMERIC = r"^[0-9]{1,2}-[0-9]{1,2}-([0-9]{4}|[0-9]{2})$"
 _BARE = r"^[0-9]+[-./][0-9]+[-./][0-9]+$"

@@ -22,6 +22,7 @@ _ENDING = (
     r"overtime|extra.time|penalt\w+|shoot.?out)\b\.?\)?"
 )
 """After a score, these say that the match went on past its normal time."""
+_SHOOT_OUT = r"(\((?:\d+\s*[-:]\s*\d+\s*(?:on )?(?:p|pens?|penalties|so)|(?:pens?|so)\.?:?\s*\d+\s*[-:]\s*\d+)\.?\))"
 _CLOCK = r"^([01]?\d|2[0-3]):[0-5][05]( ?[ap]\.?m\.?)?$"
 
 RETIRED, SCHEDULED, SHOOTOUT = "retired", "scheduled", "shoot-out"
@@ -99,7 +100,7 @@ def _with_dashes(said: pl.Series) -> pl.Series:
 def bare(distinct: pl.Series) -> pl.Series:
     """A score without what is in brackets, and without a word for overtime."""
     said = values.words(distinct).str.replace_all(r"\([^)]*\)", " ").str.strip_chars()
-    return said.str.replace(r"(\d)(ot|so)\b", "${1} ${2}").str.replace(rf"\s*{_ENDING}$", "")
+    return said.str.replace(r"((?:^|[-:])\s*\d+)(ot|so)\b", "${1} ${2}").str.replace(rf"\s*{_ENDING}$", "")
 
 
 def went_on(distinct: pl.Series) -> pl.Series:
@@ -126,7 +127,8 @@ def unexplained(raw: pl.Series, parsed: pl.Series, status: pl.Series | None) -> 
 
 
 def scores(column: pl.Series, match_tie_break: int | None = None) -> pl.DataFrame:
-    """The `first` and the `second` score, the `result` they give, the number of `sets`, and the most `won`.
+    """The `first` and the `second` score, the `result` they give, the number of `sets`, the most `won`, and who won
+    any `shootout`, as in `1-1 (4-3 pens)`.
 
     A set in square brackets is a tie-break, and so is a third and deciding one that reaches `match_tie_break`.
     """
@@ -146,12 +148,14 @@ def _scores(distinct: pl.Series, match_tie_break: int | None) -> pl.Series:
     if match_tie_break:
         is_decider = (pl.int_range(pl.len()) == 2) & (pl.len() == 3) & ((first > second).head(2).sum() == 1)
         tiebreak |= is_decider & (pl.max_horizontal(first, second) >= match_tie_break)
+    kicks = values.words(distinct).str.extract(_SHOOT_OUT).str.extract_groups(PAIR).struct.unnest().cast(pl.Float64)
     score = pl.struct(
         first=sets.list.eval(pl.when(tiebreak).then(first > second).otherwise(first)).list.sum(),
         second=sets.list.eval(pl.when(tiebreak).then(second > first).otherwise(second)).list.sum(),
         result=(sets.list.eval((first - second).sign()).list.sum().sign() + 1) / 2,
         sets=sets.list.len(),
         won=pl.max_horizontal(sets.list.eval(first > second).list.sum(), sets.list.eval(second > first).list.sum()),
+        shootout=pl.when(kicks[:, 0] != kicks[:, 1]).then((kicks[:, 0] > kicks[:, 1]).cast(pl.Float64)),
     )
     in_range = pl.max_horizontal(score.struct["first"].abs(), score.struct["second"].abs()) <= FIELDS["home_score"].high
     return pl.select(pl.when(pl.lit(understood) & (sets.list.len() > 0) & in_range).then(score)).to_series()
