@@ -1,7 +1,6 @@
 """The played matches as a bettor met them: forecast on the morning of their day, by fits to earlier days."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,16 +11,12 @@ from arpad.betting.boards import BET, CHANCES, sharpest
 from arpad.betting.draws import Draws
 from arpad.betting.markets import Markets, Offers, markets
 from arpad.betting.policy import Policy
-from arpad.engine.races import replay_all
-from arpad.engine.replay import replay_by_day
-from arpad.engine.state import Array, Columns, State, copies_of
+from arpad.engine.state import Array
 from arpad.engine.workers import together
 from arpad.evaluation.leaks import is_too_good
-from arpad.evaluation.walk import start_of, walk_forward
+from arpad.evaluation.walk import walk_forward
 from arpad.matches.listing import last_played
-from arpad.matches.table import Matches, columns_of, read_only
-from arpad.models.fitting.classes import classified
-from arpad.models.fitting.logs import empty_log, forecast_columns, logged
+from arpad.matches.table import Matches
 from arpad.models.model import Model
 from arpad.models.scorelines.distribution import Scorelines
 
@@ -75,26 +70,3 @@ def track_record(
 def _is_too_good(trial: Trial) -> bool:
     settled = trial.won.sum(axis=1) == 1
     return is_too_good(trial.boards.model[settled], trial.boards.sharp[settled], trial.won[settled])
-
-
-def _forecasts(model: Model, matches: Matches, run: range, known: Array, initial: Any) -> pl.DataFrame:
-    columns = columns_of(classified(matches, model)[: run.stop])
-    log = empty_log(model, columns, np.arange(run.start, run.stop))
-    if columns.race.size:
-        return _race_forecasts(model, start_of(model, matches, run, initial), columns, run, known)
-    # Time cannot run back, so a result that comes in after later matches have begun takes the date of the last of them.
-    last_begun = np.searchsorted(known[: run.stop], np.arange(run.stop), "right") - 1
-    as_learned = columns._replace(day=read_only(columns.day[last_begun]), season=read_only(columns.season[last_begun]))
-    state = start_of(model, matches, run, initial)
-    replay_by_day.for_job(run.stop)(model.rule(), state, columns, as_learned, known, log)
-    return pl.DataFrame(forecast_columns(model, log))
-
-
-def _race_forecasts(model: Model, state: State, columns: Columns, run: range, known: Array) -> pl.DataFrame:
-    mornings, days = np.unique([*known[run.start : run.stop], run.stop]), []
-    replay_all(model.rule(), state, columns.between(0, mornings[0]))
-    for day in (columns.between(*each) for each in pairwise(mornings)):
-        morning = copies_of(state, np.arange(len(state.careers)))
-        days.append(pl.DataFrame(forecast_columns(model, logged(model, morning, day, learn=False))))
-        replay_all(model.rule(), state, day)
-    return pl.concat(days)[run.start - mornings[0] :]

@@ -32,8 +32,10 @@ def walk_forward(model: Model, matches: Matches, start: int, initial: Any = None
     """
     rows, known, tables = classified(matches, model), matches.rows_known() if by_day else None, []
     for fitted, run in _fits(model, matches, start, initial):
-        state, columns = start_of(fitted, matches, run, initial), columns_of(rows[: run.stop])
-        kept = np.arange(run.start, run.stop)
+        fit = before_any_match(fitted, matches, initial)
+        if isinstance(fitted, OrderFree):  # It learns nothing on the way, so it is solved first.
+            fit.solve(fitted, matches.played[: matches.rows_known()[run.start]].drop("cluster", strict=False))
+        state, columns, kept = fit.state, columns_of(rows[: run.stop]), np.arange(run.start, run.stop)
         logs = (
             [logged(fitted, state, columns, True, kept)]
             if known is None
@@ -59,14 +61,6 @@ def _fits(model: Model, matches: Matches, start: int, initial: Any) -> Iterator[
             yield (latest := tuned(model, earlier, careers, latest)), rows
     if seen < len(matches):
         yield model, range(max(start, seen), len(matches))
-
-
-def start_of(model: Model, matches: Matches, run: range, initial: Any) -> State:
-    """The state before the first match. An order-free model learns nothing on the way, so it is solved up to `run`."""
-    fit = before_any_match(model, matches, initial)
-    if isinstance(model, OrderFree):
-        fit.solve(model, matches.played[: matches.rows_known()[run.start]].drop("cluster", strict=False))
-    return fit.state
 
 
 def _by_day(model: Model, state: State, columns: Columns, kept: Array, known: Array) -> Iterator[Log]:
