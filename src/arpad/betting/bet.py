@@ -104,9 +104,10 @@ def _priced(
     priced = boards.filter("is_offer", pl.col("market").is_in(policy.markets))["row"].to_numpy()
     if not len(priced):
         others = f"Other fixtures can be given with {option('fixtures')}."
-        raise DataError(
-            f"No fixture has a price. {lacking(boards, closing.clear(), policy)} {others}", option="fixtures"
+        why = (
+            lacking(boards, closing.clear(), policy) if len(rows) else "None is left that is surely still to be played."
         )
+        raise DataError(f"No fixture has a price. {why} {others}", option="fixtures")
     forecasts, days, none = fit.forecast(rows), columns_of(rows).day, np.zeros(len(rows), bool)
     draws = Draws(sport, column(forecasts, "p_draw"), none, none)  # All that saved ratings remember.
     if matches is not None:
