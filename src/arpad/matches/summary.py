@@ -39,6 +39,7 @@ class ReadingSummary:
     unjoined: pl.DataFrame = field(default_factory=pl.DataFrame)
     """The matches of another source whose prices were not joined, as `check` lists them."""
     expects_rematches: bool = False
+    timezone: str | None = None
 
     @property
     def is_chess(self) -> bool:

@@ -1,19 +1,19 @@
 """Coming matches as rows in a fit's own codes: from names, from every pairing, or from another file."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from arpad.engine.state import UNDATED
+from arpad.engine.state import UNDATED, Array
 from arpad.errors import DataError, UnknownNameError, counted, option, some_of, suggest
 from arpad.matches.calendar import Calendar
 from arpad.matches.joining.aligner import Aligner
-from arpad.matches.joining.schedule import schedule
+from arpad.matches.joining.schedule import meeting_sides, schedule
 from arpad.matches.names.spelling import fold
 from arpad.matches.races import has_races, numbers
 from arpad.matches.seasons import numbered_seasons
@@ -113,21 +113,31 @@ def still_to_play(fixtures: pl.DataFrame, recorded: pl.DataFrame) -> pl.DataFram
     if has_races(fixtures):  # Coming races stay, until a result has passed their day.
         is_past = pl.col("date") <= recorded["date"].max() if has(recorded, "date") and has(fixtures, "date") else False
         return fixtures.filter(~pl.lit(False).or_(is_past).fill_null(False))
-    waiting = defaultdict(list)
-    for row, meeting in enumerate(_meetings(fixtures)):
-        waiting[meeting].append(row)
-    done = [waiting[meeting].pop(0) for meeting in _meetings(recorded) if waiting[meeting]]
-    return fixtures.filter(~pl.int_range(pl.len()).is_in(done))
+    coming, played = _meetings(fixtures, recorded)
+    return fixtures.filter(beyond(coming, played))
 
 
-def _meetings(rows: pl.DataFrame) -> list[tuple[int | None, ...]]:
-    host = pl.when(~pl.coalesce("^neutral$", False)).then(pl.min_horizontal(seats(rows, "home")))
-    return [(host, *sides) for host, sides in rows.select(host=host, sides=members_of(rows)).iter_rows()]
+def beyond(meetings: Iterable[Hashable], played: Iterable[Hashable]) -> Array:
+    """Return which meetings are left once each played one has been set against the first that is like it."""
+    results, is_left = Counter(played), []
+    for meeting in meetings:
+        is_left.append(results[meeting] < 1)
+        results[meeting] -= 1
+    return np.array(is_left, bool)
 
 
-def members_of(rows: pl.DataFrame) -> pl.Expr:
-    """Return the sorted list of everyone who plays in each match."""
-    return pl.concat_list(seats(rows)).list.drop_nulls().list.sort()
+def have_met(rows: pl.DataFrame, played: pl.DataFrame) -> bool:
+    """Return whether the sides of any row meet in `played`, at any venue."""
+    asked, met = ({meeting[1:] for meeting in each} for each in _meetings(rows, played))
+    return bool(asked & met)
+
+
+def _meetings(rows: pl.DataFrame, others: pl.DataFrame) -> tuple[list[tuple[Any, ...]], list[tuple[Any, ...]]]:
+    """Return the host and the sides of each row of two tables, whose teams may differ in size."""
+    both = pl.concat([each.select(*seats(each), "^neutral$") for each in (rows, others)], how="diagonal_relaxed")
+    host = pl.when(~pl.coalesce("^neutral$", False)).then(pl.min_horizontal(seats(both, "home")))
+    meetings = both.select(host.alias("host"), meeting_sides(both).struct.unnest()).rows()
+    return meetings[: rows.height], meetings[rows.height :]
 
 
 def _are_played(fit: Fit, rows: pl.DataFrame, played: pl.DataFrame | None) -> pl.Expr:

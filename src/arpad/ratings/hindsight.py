@@ -10,8 +10,8 @@ from arpad.errors import DataError, option
 from arpad.matches.calendar import as_date, date_of
 from arpad.matches.table import Matches
 from arpad.models.fitting.fit import Fit
-from arpad.ratings.details import Side, sides_of, value_of
-from arpad.ratings.fixtures import listed_in, members_of
+from arpad.ratings.details import Side, value_of
+from arpad.ratings.fixtures import fixtures_between, have_met, listed_in
 
 
 def refuse_past(fit: Fit, rows: pl.DataFrame, listed: Matches) -> None:
@@ -40,8 +40,7 @@ def refuse_played(fit: Fit, matches: Matches | None, pairs: Sequence[tuple[Side,
     if date > last:
         return
     near = matches.played.filter(matches.last_days >= date)
-    met = near.select(members_of(near)).to_series().to_list()
-    if date < last or any(sorted(code for side in sides_of(fit, *pair) for code, _ in side) in met for pair in pairs):
+    if date < last or (pairs and have_met(fixtures_between(fit, pairs), near)):
         what = f"results that may be as late as {last}" if date < last else "the result of that match"
         why = f"so they cannot forecast {date}. Use {option('as_of', str(date))} to forecast it as of that morning."
         raise DataError(f"The ratings hold {what}, {why}", option="as_of", value=date)

@@ -27,7 +27,7 @@ from arpad.ratings.live.basis import Basis
 from arpad.ratings.live.journal import Journal
 from arpad.ratings.live.race_recording import RaceRecorder
 from arpad.ratings.live.recording import check_name
-from arpad.ratings.live.updating import learn, new_results
+from arpad.ratings.live.updating import learn, new_results, without_played_fixtures
 from arpad.ratings.movers import with_moves
 from arpad.ratings.prediction import Prediction, Predictor, rating_of
 from arpad.ratings.smoothed import smoothed_history
@@ -114,6 +114,7 @@ class Ratings(RaceRecorder, Tabular):
         matches = read(results, **reading)
         with self._lock:
             is_new = new_results(self._fit, self._basis.journal(), matches)
+            matches = without_played_fixtures(self._fit, self._basis.journal(), matches)
             played, fixtures = learn(self._fit, matches, is_new)
             self._last = None, None, None
             self._basis.note(played)

@@ -17,6 +17,8 @@ MOVED_DAYS = 7.6
 SAME_DAY, TIE = 0.6, 0.2
 LATE, WIDEST_ZONE = 1 / 48 + SECOND, 14 / 24
 """In days: how far apart two times of one start may be, and how far any clock is from UTC."""
+LONGEST_DELAY = 0.25
+"""In days: how far the start of a match with one id may move. Some files use the same ids again every day."""
 OUTSIDE, ANOTHER = "it is outside the dates of the results", "it could be another of their matches"
 
 _KEY = ("earliest", "latest", "offset", "event", "meeting", "is_left_out")
@@ -104,6 +106,11 @@ class Aligner:
     def not_different(self) -> pl.Series:
         """Return the rows of theirs that are, or may be, one of ours."""
         return self._fitting["theirs"].cast(pl.Int64)
+
+    def candidates(self) -> pl.DataFrame:
+        """Return every pair that may be one match: the starts allow it, and no result or score says otherwise."""
+        scores_differ = (pl.col("for") + pl.col("for_right")).is_not_null() & ~SAME_SCORE
+        return self._fitting.filter(~DISAGREE, ~scores_differ).select(_PAIRS)
 
     def possible(self) -> pl.DataFrame:
         """Return the `same` pairs and, for each other match of theirs, the nearest of ours that is still to come."""

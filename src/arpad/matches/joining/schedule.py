@@ -19,6 +19,14 @@ def meeting_sides(rows: pl.DataFrame) -> pl.Expr:
     return pl.struct(low=pl.min_horizontal(one, other), high=pl.max_horizontal(one, other))
 
 
+def outcome_in_order(rows: pl.DataFrame) -> list[pl.Expr]:
+    """Return the `result`, `low_score` and `high_score`, which are the same whichever side is listed first."""
+    home, away = (pl.min_horizontal(seats(rows, side)) for side in SIDES)
+    result, scored, conceded = (optional(rows, name, pl.Float64) for name in ("result", "home_score", "away_score"))
+    forms = {"result": (result, 1 - result), "low_score": (scored, conceded), "high_score": (conceded, scored)}
+    return [pl.when(home > away).then(turned).otherwise(own).alias(name) for name, (own, turned) in forms.items()]
+
+
 def _members(names: list[str], member: Callable[[str], pl.Expr]) -> pl.Expr:
     """Return one value for a whole side, from the columns of its members."""
     if len(names) == 1:

@@ -8,8 +8,9 @@ import polars as pl
 
 from arpad.engine.state import Array
 from arpad.matches.table import SIDES
+from arpad.ratings.fixtures import beyond
 from arpad.ratings.live.basis import described
-from arpad.ratings.live.journal import ChangedError, Journal, prints_of
+from arpad.ratings.live.journal import ChangedError, Journal, ids_of, prints_of
 
 
 class Comparison(NamedTuple):
@@ -39,6 +40,15 @@ def compare(journal: Journal, rows: pl.DataFrame, ids: pl.Series) -> Comparison:
         is_new[_repeats(journal, known.filter(pl.col("id").is_unique(), is_new[has_known_id]))] = False
     reuses_id = is_new & has_known_id & (not is_one_series)
     return Comparison(is_new, reuses_id, _look_held(journal, prints, is_new, is_dated))
+
+
+def are_unplayed(journal: Journal, rows: pl.DataFrame) -> Array:
+    """Return which dated rows no held result stands for. One does if it has their day and sides, and no other id."""
+    meetings = zip(map(tuple, prints_of(rows)[:, :2].tolist()), ids_of(rows), strict=True)
+    held = [(each[:2], id) for each, id in zip(journal.latest, journal.latest_ids, strict=True)]
+    without_id, with_id = {each for each, id in held if id is None}, set(held)
+    keys = [None if id and each not in without_id and (each, id) not in with_id else each for each, id in meetings]
+    return beyond(keys, (each for each, _ in held))
 
 
 def _reuses_a_recent_id(journal: Journal, known: pl.DataFrame, is_dated: bool) -> bool:

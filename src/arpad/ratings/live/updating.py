@@ -1,9 +1,11 @@
 """Adds to a fit whatever is new in some results."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from arpad.engine.state import UNDATED, Array
-from arpad.errors import DataError, counted
+from arpad.errors import DataError, counted, option
 from arpad.matches.calendar import date_of, day_of
 from arpad.matches.outliers import refuse_outliers
 from arpad.matches.races import are_first, numbers
@@ -13,8 +15,9 @@ from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit
 from arpad.models.fitting.tags import start_at_tags
 from arpad.ratings.fixtures import in_codes, in_seasons
-from arpad.ratings.live.comparison import compare
-from arpad.ratings.live.journal import ChangedError, Journal, ids_of
+from arpad.ratings.live.clocks import neighbours, on_held_days
+from arpad.ratings.live.comparison import are_unplayed, compare
+from arpad.ratings.live.journal import KEPT, ChangedError, Journal, ids_of
 from arpad.ratings.live.recording import FEW_ACCOUNTS, check_next_day, logger
 
 NAMED = 20
@@ -27,8 +30,16 @@ def new_results(fit: Fit, journal: Journal, matches: Matches) -> Array:
     remarks(matches, fit.model)  # A rulebook may refuse them.
     refuse_outliers(matches, fit.model.uses)
     fit.terms.given(matches.played)
-    codes = fit.competitors.codes(matches.names, matches.ids).fill_null(len(fit.competitors))
-    coded, names_races = in_codes(matches.played, codes), any("event" in file.headers for file in matches.account.files)
+    coded = on_held_days(journal, in_codes(matches.played, _codes(fit, matches)))
+    names_races = any("event" in file.headers for file in matches.account.files)
+    may_be_held, is_from_elsewhere = neighbours(journal, coded)
+    if matches.account.timezone is None and (doubtful := matches.played.filter(is_from_elsewhere)).height:
+        raise DataError(
+            f"{_places(matches, doubtful)}: the ratings hold the same result a day apart, and one of the two may be "
+            f"dated in UTC. Nothing was added. Give the zone of the local dates with {option('timezone')}, and if "
+            "the ratings hold results in UTC, rate all the results afresh with it.",
+            option="timezone",
+        )
     try:
         is_new, reuses_id, looks_held = compare(journal, coded, ids_of(coded, names_races))
     except ChangedError as changed:
@@ -46,8 +57,23 @@ def new_results(fit: Fit, journal: Journal, matches: Matches) -> Array:
     if "id" in coded.columns:  # The names of races are expected to come again.
         _name_added(matches, reuses_id, "another result had the same id")
     _name_added(matches, looks_held, "the ratings hold a result that looks just the same")
+    why = f"the ratings hold the same result a day apart, and it may have been rated without {option('timezone')}"
+    _name_added(matches, is_new & may_be_held, why)
     _name_the_rest(matches, is_new)
     return is_new
+
+
+def without_played_fixtures(fit: Fit, journal: Journal, matches: Matches) -> Matches:
+    """Return the matches, less each fixture whose result the ratings have from another file."""
+    if matches.fixtures.is_empty() or matches.has_races or not journal.has_dates_like(matches.fixtures):
+        return matches
+    listed = pl.concat([matches.played[-KEPT:], matches.fixtures], how="diagonal_relaxed")
+    is_open = are_unplayed(journal, on_held_days(journal, in_codes(listed, _codes(fit, matches))))
+    return replace(matches, fixtures=matches.fixtures.filter(is_open[-matches.fixtures.height :]))
+
+
+def _codes(fit: Fit, matches: Matches) -> pl.Series:
+    return fit.competitors.codes(matches.names, matches.ids).fill_null(len(fit.competitors))
 
 
 def _name_added(matches: Matches, is_doubtful: Array, doubt: str) -> None:

@@ -54,7 +54,7 @@ class Assembler:
         if "race" in frame.columns:
             frame, entries, summary = as_races(frame, summary, names(), options.skip_bad_rows)
         if frame.height:
-            frame, summary = mark_copies(frame, summary)
+            frame, summary = mark_copies(frame, summary, names)
             if self._total is None:  # Files that overlap are not read in batches.
                 refuse_overlap(frame, summary, names)
             frame, summary = with_last_days(*set_aside(frame, summary))

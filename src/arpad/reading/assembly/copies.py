@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import polars as pl
@@ -9,23 +10,26 @@ import polars as pl
 from arpad.errors import counted, some_of
 from arpad.matches.summary import ReadingSummary
 from arpad.matches.table import seats
+from arpad.reading.assembly.shared_meetings import shared_meetings
 from arpad.reading.cells.marks import marked
-from arpad.reading.cells.venues import home_side_first
 
 SHORTEST_COPY = 5
 
 _PLAYED = pl.col("result").is_not_null()
 _OUTCOME = ("result", "home_score", "away_score")
 
-Finder = Callable[[pl.DataFrame, list[str]], pl.Series]
+Finder = Callable[[list[str]], pl.Series]
 """Gives the positions of the rows that copy earlier ones. A copy must also agree in the columns that are listed."""
 
 
-def mark_copies(rows: pl.DataFrame, summary: ReadingSummary) -> tuple[pl.DataFrame, ReadingSummary]:
+def mark_copies(
+    rows: pl.DataFrame, summary: ReadingSummary, names: Callable[[], pl.Series]
+) -> tuple[pl.DataFrame, ReadingSummary]:
     """Marks each match that an earlier file has too, and each fixture that another file has given a result."""
     if rows["file"][0] == rows["file"][-1]:
         return rows, summary
-    find = _dated_copies if {"date", "sequence"} & set(rows.columns) else _undated_copies
+    is_dated = {"date", "sequence"} & set(rows.columns)
+    find = partial(_dated_copies, shared_meetings(rows, summary, names)) if is_dated else partial(_undated_copies, rows)
     copies, summary = _copies(rows, find, "id", seats(rows), summary)
     return marked(rows, pl.int_range(pl.len()).is_in(copies.implode()), left_out=pl.lit("repeat")), summary
 
@@ -40,7 +44,7 @@ def mark_copied_races(entries: pl.DataFrame, summary: ReadingSummary) -> tuple[p
         entrants=pl.col("home").sort(),
         finish=pl.struct("home", pl.col("mark").rank("min")).sort(),
     )
-    copies, summary = _copies(races, _copied_races, "event", ["entrants"], summary)
+    copies, summary = _copies(races, partial(_copied_races, races), "event", ["entrants"], summary)
     is_copy = pl.col("race").is_in(races["race"][copies].implode())
     return entries.with_columns(left_out=pl.when(is_copy).then(pl.lit("repeat"))), summary
 
@@ -49,10 +53,10 @@ def _copies(
     rows: pl.DataFrame, find: Finder, id: str, who: list[str], summary: ReadingSummary
 ) -> tuple[pl.Series, ReadingSummary]:
     """Gives the positions of the copies. A row that only its `id` shows to be no copy is named in a note."""
-    alike = find(rows, [])
+    alike = find([])
     if alike.is_empty() or not _are_one_series(rows, id, who, summary):
         return alike, summary
-    copies = find(rows, [id])
+    copies = find([id])
     if (kept := rows[alike.filter(~alike.is_in(copies.implode()))]).height:
         places = some_of([summary.place(*each) for each in kept["file", "line"].rows()])
         own = f"{counted(kept.height, 'result has', 'results have')} another {summary.files[0].headers[id]}"
@@ -70,24 +74,27 @@ def _are_one_series(rows: pl.DataFrame, id: str, who: list[str], summary: Readin
     return not rows[id].has_nulls() and shared[id].n_unique() == shared.select(id, "^date$", *who).n_unique()
 
 
-def _is_in_an_earlier_file(*same: str) -> pl.Expr:
-    """Two such rows within one file are both real, so the nth in one file is a copy of the nth in another."""
-    return ~pl.struct(*same, nth=pl.int_range(pl.len()).over("file", *same)).is_first_distinct()
+def _is_listed_earlier(source: str, *same: str) -> pl.Expr:
+    """Two such rows from one source are both real, so the nth in one source is a copy of the nth in another."""
+    return ~pl.struct(*same, nth=pl.int_range(pl.len()).over(source, *same)).is_first_distinct()
 
 
-def _dated_copies(rows: pl.DataFrame, ids: list[str]) -> pl.Series:
-    when = "date" if "date" in rows.columns else "sequence"
-    if "start" in rows.columns and rows["start"].has_nulls():  # A plain day may be a match at any time of that day.
-        rows = rows.with_columns(pl.col("date").cast(pl.Date))
-    days = rows.select(when, "file").unique().drop_nulls()[when]
-    places = rows[when].is_in(days.filter(days.is_duplicated()).implode()).arg_true()
-    some = rows[places].with_columns(kept=pl.col("left_out").is_null() if "left_out" in rows.columns else True)
-    if "neutral" in some.columns:  # At a neutral venue, either side may be listed first.
-        some = home_side_first(some, (some["neutral"] & (some["home"] > some["away"])).fill_null(False))
-    meeting, outcome = [when, *seats(rows)], [name for name in _OUTCOME if name in rows.columns]
-    is_overtaken = ~_PLAYED & _PLAYED.any().over(meeting) & ~_PLAYED.any().over("file", *meeting)
-    is_copy = _is_in_an_earlier_file("kept", *meeting, *outcome, *ids)
-    return places.filter(some.select(is_copy | is_overtaken).to_series())
+def _dated_copies(shared: pl.DataFrame, ids: list[str]) -> pl.Series:
+    """Files are compared start by start. Then those with only a day are compared with all that day's starts."""
+    meeting = ["sides", "host", "day", *ids]
+    left = _without_copies(shared, "file", [*meeting, "slot"]).with_columns(is_timed=pl.col("slot").is_not_null())
+    if left["is_timed"].n_unique() > 1:
+        left = _without_copies(left, "is_timed", meeting)
+    return shared["index"].filter(~shared["index"].is_in(left["index"].implode()))
+
+
+def _without_copies(rows: pl.DataFrame, source: str, meeting: list[str]) -> pl.DataFrame:
+    """Each result that a source lacks takes the place of one of its fixtures."""
+    if rows["result"].has_nulls():
+        results = (_PLAYED & ~_is_listed_earlier(source, *meeting, "outcome")).alias("is_first")
+        lacking = pl.col("is_first").sum().over(meeting) - _PLAYED.sum().over(source, *meeting)
+        rows = rows.with_columns(results).filter(_PLAYED | ((~_PLAYED).cum_sum().over(source, *meeting) > lacking))
+    return rows.filter(~_is_listed_earlier(source, *meeting, "outcome", "left_out"))
 
 
 def _undated_copies(rows: pl.DataFrame, ids: list[str]) -> pl.Series:
@@ -106,4 +113,4 @@ def _undated_copies(rows: pl.DataFrame, ids: list[str]) -> pl.Series:
 def _copied_races(races: pl.DataFrame, ids: list[str]) -> pl.Series:
     """A copy has the same finish on the same day or, without dates, under the same name."""
     same = ["date", *ids] if "date" in races.columns else ["event"]
-    return races.select(_is_in_an_earlier_file("finish", *same)).to_series().arg_true()
+    return races.select(_is_listed_earlier("file", "finish", *same)).to_series().arg_true()

@@ -13,6 +13,7 @@ import polars as pl
 
 from arpad.errors import DataError, option
 from arpad.matches.joining.linking import NEAR_DAYS, meetings, same_competitors
+from arpad.matches.joining.schedule import meeting_sides, outcome_in_order
 from arpad.matches.quotes import column
 from arpad.matches.summary import ReadingSummary
 
@@ -23,7 +24,6 @@ FEW_FILES = 6
 AGREEING, BY_CHANCE = 0.85, 1e-3
 RUN, SHORTEST_RUN = 40, 16
 
-_PAIR = ["low", "high"]
 _OUTCOMES = {("result", "low_score", "high_score"): 0.2, ("result",): 0.7}
 """How often, at most, two real meetings of one pair agree in these."""
 
@@ -77,33 +77,20 @@ def _as_one_set_of_names(
 
 def _spells(rows: pl.DataFrame, *key: str) -> pl.DataFrame:
     """Numbers each run of meetings of one pair that are near in time. Outcomes are seen from the lower code's side."""
-    swap = pl.col("home") > pl.col("away")
-    rows = rows.with_columns(
-        low=pl.min_horizontal("home", "away"),
-        high=pl.max_horizontal("home", "away"),
-        result=pl.when(swap).then(1 - pl.col("result")).otherwise("result"),
-        low_score=pl.when(swap).then("away_score").otherwise("home_score"),
-        high_score=pl.when(swap).then("home_score").otherwise("away_score"),
-    ).sort(*key, "day")
+    rows = rows.with_columns(*outcome_in_order(rows), sides=meeting_sides(rows).hash()).sort(*key, "day")
     changed = (pl.col(name).ne_missing(pl.col(name).shift()) for name in key)
     return rows.with_columns(spell=pl.any_horizontal(*changed, pl.col("day").diff() > NEAR_DAYS).cum_sum())
 
 
 def _across_files(rows: pl.DataFrame) -> pl.DataFrame | None:
     """Two files are copies if, where a pair meets in both at about one time, the outcomes nearly always agree."""
-    shared = _spells(rows, *_PAIR).filter(pl.col("file").n_unique().over("spell") > 1)
+    shared = _spells(rows, "sides").filter(pl.col("file").n_unique().over("spell") > 1)
     for outcome, chance in _OUTCOMES.items():
         spells = (
             shared.drop_nulls(list(outcome))
             .with_columns(told=pl.struct(outcome).rank("dense"))
             .group_by("spell", "file")
-            .agg(
-                pl.len(),
-                pl.first("line"),
-                pl.min("day"),
-                pl.col("is_merged").any(),
-                pl.col("told").sort(),
-            )
+            .agg(pl.len(), pl.first("line", "id"), pl.min("day"), pl.any("is_merged"), pl.col("told").sort())
         )
         both = spells.join(spells, on="spell").filter(pl.col("file") < pl.col("file_right"))
         for each in both.partition_by("file", "file_right"):
@@ -113,6 +100,11 @@ def _across_files(rows: pl.DataFrame) -> pl.DataFrame | None:
                 left = each.filter(~is_merged, pl.col("len") == pl.col("len_right"))
                 if 2 * left.height < each.height:  # The files agree on dates, so a rematch days apart is real.
                     left = left.filter((pl.col("day") - pl.col("day_right")).abs() <= 1)
+                merged = agreeing.filter(is_merged)
+                if merged.height and merged["id"].equals(
+                    merged["id_right"]
+                ):  # They agree on ids, so a new one is real.
+                    left = left.filter(pl.col("id") == pl.col("id_right"))
                 if left.height:
                     return left.sort("line").select("file", "line", "file_right", "line_right")
     return None
@@ -120,7 +112,7 @@ def _across_files(rows: pl.DataFrame) -> pl.DataFrame | None:
 
 def _within_file(rows: pl.DataFrame) -> pl.DataFrame | None:
     """In a file that holds its matches twice, each outcome of each pair comes an even number of times."""
-    rows = _spells(rows, *_PAIR, "result", "low_score", "high_score", "id")
+    rows = _spells(rows, "sides", "result", "low_score", "high_score", "id")
     # The games of a series stand together, and are often won alike.
     apart = (pl.col("day").n_unique() > 1) | (pl.max("line") - pl.min("line") >= SHORTEST_RUN)
     spells = (

@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from arpad.errors import some_of
+from arpad.matches.joining.schedule import meeting_sides, outcome_in_order
 from arpad.matches.names.spelling import tidy_and_fold
 from arpad.matches.table import SIDES, seats
 from arpad.reading import values
@@ -110,22 +111,16 @@ def _may_be_mirrored(cells: Cells, rows: pl.DataFrame) -> bool:
 
 
 def _for_each_side(cells: Cells, rows: pl.DataFrame) -> None:
-    team, opponent, names = pl.col("home"), pl.col("away"), seats(rows)
-    rows = rows.with_columns(tidy_and_fold(rows[seat])[1] for seat in names)
+    team, opponent = pl.col("home"), pl.col("away")
+    rows = rows.with_columns(tidy_and_fold(rows[seat])[1] for seat in seats(rows))
     logged = opponent.is_in(team.implode()) if cells.sides.is_log else team.is_not_null()
     rows = rows.with_columns(player=team, logged=logged.fill_null(False))
-    if len(names) > 2:
-        rows = rows.with_columns(
-            **{side: pl.concat_list(seats(rows, side)).list.sort().list.join("\n") for side in SIDES}
-        )
-    seen = {"home": opponent, "away": team}
-    if not cells.sides.winner_first:  # Else a mirror image has the other winner.
-        seen |= {"result": 1 - pl.col("result"), "home_score": pl.col("away_score"), "away_score": pl.col("home_score")}
-    match = [pl.when(team < opponent).then(name).otherwise(other) for name, other in seen.items() if name in rows]
-    match += [pl.col("date")] * ("date" in rows)
+    outcome = [] if cells.sides.winner_first else outcome_in_order(rows)  # A mirror image has the other winner.
     has_ids = "id" in rows and rows["id"].is_duplicated().any()  # Else it numbers the rows.
     # Rematches are real, so the nth in one player's log is the nth in another's.
-    rows = rows.with_columns(match=pl.struct(match + [pl.col("id")] * has_ids))
+    rows = rows.with_columns(
+        match=pl.struct(meeting_sides(rows).struct.unnest(), *outcome, "^date$", *["id"] * has_ids)
+    )
     meeting = rows.select(pl.struct("match", nth=pl.int_range(pl.len()).over("match", "player"))).to_series()
     mirrored, again = (meeting.is_duplicated() & rows["logged"]).sum(), ~meeting.is_first_distinct()
     expected = (MOST if "date" in rows and cells.sides.is_log else 1) * int(rows["logged"].sum())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -88,11 +89,10 @@ def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSumma
         raise file_error(files[0].name, why, option="where" if options.where else None)
     frame, starts = _joined(frames, files), {each.layout.season_start for each in sheets}
     book = options.sole_book
+    stated: dict[str, Any] = {"expects_rematches": options.repeats == "keep", "timezone": options.timezone}
     return Rows(
         with_offers_of(frame, book) if book and not any(each.layout.has_books for each in sheets) else frame,
-        ReadingSummary(
-            files, list(dict.fromkeys(notes)), earlier.left_out, expects_rematches=options.repeats == "keep"
-        ),
+        ReadingSummary(files, list(dict.fromkeys(notes)), earlier.left_out, **stated),
         {old: new for each in sheets for old, new in each.layout.aliases.items()},
         starts.pop() if len(starts) == 1 else None,
     )
