@@ -91,9 +91,11 @@ def _dated_copies(shared: pl.DataFrame, ids: list[str]) -> pl.Series:
 def _without_copies(rows: pl.DataFrame, source: str, meeting: list[str]) -> pl.DataFrame:
     """Each result that a source lacks takes the place of one of its fixtures."""
     if rows["result"].has_nulls():
-        results = (_PLAYED & ~_is_listed_earlier(source, *meeting, "outcome")).alias("is_first")
+        some = rows.filter(pl.col("sides").is_in(pl.col("sides").filter(~_PLAYED).implode()))
+        some = some.with_columns(is_first=_PLAYED & ~_is_listed_earlier(source, *meeting, "outcome"))
         lacking = pl.col("is_first").sum().over(meeting) - _PLAYED.sum().over(source, *meeting)
-        rows = rows.with_columns(results).filter(_PLAYED | ((~_PLAYED).cum_sum().over(source, *meeting) > lacking))
+        overtaken = some.filter(~_PLAYED, (~_PLAYED).cum_sum().over(source, *meeting) <= lacking)
+        rows = rows.filter(~pl.col("index").is_in(overtaken["index"].implode()))
     return rows.filter(~_is_listed_earlier(source, *meeting, "outcome", "left_out"))
 
 
