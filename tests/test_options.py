@@ -108,3 +108,11 @@ def test_help_gives_the_type_the_default_and_the_meaning(function, shown):
 def test_functions_and_policies_can_be_sent_to_another_process():
     assert pickle.loads(pickle.dumps(arpad.rate)) is arpad.rate
     assert pickle.loads(pickle.dumps(arpad.Policy(fraction=0.1))).fraction == 0.1
+
+
+def test_a_model_and_the_list_of_models_answer_a_misspelt_keyword():
+    with pytest.raises(TypeError, match="Did you mean 'home_advantage'"):
+        arpad.Elo(home_advantge=50)
+    with pytest.raises(TypeError, match="Did you mean 'name'"):
+        arpad.models(nme="nfl")
+    assert "home_advantage" in inspect.signature(arpad.Elo).parameters

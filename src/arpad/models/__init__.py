@@ -4,9 +4,11 @@ import sys
 from types import ModuleType
 
 import arpad
+from arpad.options.keywords import checked
 
 
 class _Models(ModuleType):
+    @checked
     def __call__(self, name: str | None = None) -> list[dict[str, str]]:
         """`arpad.models()`, like the command: a row for each preset or, with a `name`, for each of its parameters."""
         if name is None:

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from arpad.engine.state import Array
-from arpad.errors import ModelError, option, suggest
+from arpad.errors import ModelError, UnknownOptionError, option, suggest
 from arpad.models.formulas import RATING_LIMIT
 
 Table = tuple[tuple[str, tuple[float, ...]], ...]
@@ -87,6 +87,13 @@ class Parameters:
     """Whether the parameters are tuned on the spot, to whatever matches the model is given."""
     pinned: frozenset[str] = field(default=frozenset(), compare=False)
     """The parameters that were changed by hand, which a search leaves alone."""
+
+    def __new__(cls, **values: Any) -> Self:
+        """Refuse a misspelt keyword with a suggestion, before the dataclass refuses it without one."""
+        for name in values.keys() - cls.__dataclass_fields__.keys():
+            why = f"The {cls.kind} model has no parameter {name!r}.{suggest(name, cls.described())}"
+            raise UnknownOptionError(why, option=name, value=values[name])
+        return super().__new__(cls)
 
     def __post_init__(self) -> None:
         if isinstance(self.fitted_through, str):
