@@ -60,7 +60,11 @@ def test_the_examples_run(page, run, tmp_path, request):
         elif kind == "console":
             for example in body.replace("\\\n", " ").split("$ arpad ")[1:]:
                 command, *shown = example.splitlines()
-                if page not in PAGES and f"$ arpad {command}" in CURRENT and not re.search("--(save|output)", command):
+                if (
+                    page not in PAGES
+                    and f"$ arpad {command}" in CURRENT
+                    and not re.search("--(save|output)|^init", command)
+                ):
                     continue
                 done = run(*shlex.split(command, comments=True))
                 assert done.status == 0, f"{command}: {done.err}"
