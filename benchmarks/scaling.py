@@ -130,7 +130,9 @@ def grown(work, call, inputs):
 
 
 def as_processes(command, folder):
-    arguments = command.split() + ["-o", "out.html" if command == "report" else "out.csv"] * ("--output" not in command)
+    arguments = command.split() + ["-o", "out.html" if command == "report" else f"{command.split()[0]}.csv"] * (
+        "--output" not in command
+    )
     arguments = [folder / each if "." in each else each for each in arguments]
 
     def run(size):

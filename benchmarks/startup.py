@@ -43,7 +43,7 @@ def rows():
         yield Row("The first `arpad predict`, the sample", first, "a later one", later)
         floor = best(lambda: process(sys.executable, "-c", "import numba, polars"))[0]
         for command in ON_THE_SAMPLE:
-            output = Path(folder) / ("out.html" if command == "report" else "out.csv")
+            output = Path(folder) / ("out.html" if command == "report" else f"{command.split()[0]}.csv")
             arguments = [*command.split(), arpad.SAMPLE, "-o", output]
             each = best(lambda arguments=arguments: process(*ARPAD, *arguments), least=3)[0]
             yield Row(f"`arpad {command}`, the sample", each, "importing Numba and Polars", floor)

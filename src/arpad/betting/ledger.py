@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -100,7 +100,10 @@ class Ledger:
         status = status.str.replace(r"^(half|dead)[ _]", "${1}-")
         rows = selections.with_home_lines(rows, pl.col("is_named")).with_columns(
             **{role: number(role) for role in ("stake", "profit", "clv", "clv_fair", "commission", "meeting")},
-            odds=pl.Series([_price(each, listing.odds_format) for each in said["odds"]], dtype=pl.Float64),
+            odds=values.per_value(
+                said["odds"],
+                lambda some: pl.Series([_price(each, listing.odds_format) for each in some], dtype=pl.Float64),
+            ),
             status=status.replace(_UNSETTLED, OPEN),
             terms=pl.coalesce(pl.lit(terms), pl.col("word").replace_strict(_TERMS, default=None)),
             event=pl.when(pl.col("away").is_null()).then(said["event"]),
@@ -120,19 +123,20 @@ class Ledger:
         at_risk = pl.col("stake") * pl.when("is_lay").then(pl.col("odds") - 1).fill_null(1)
         return rows.with_columns(fault=pl.coalesce(stake, pl.col("fault").replace(sides), *found), at_risk=at_risk)
 
-    def fill(self, number: int, cells: Mapping[str, Any]) -> None:
-        """Sets cells, by role, in the row with this `number`. A column that the file lacks is added on the right."""
-        for role, value in cells.items():
-            if value is not None and not _places(tuple(self.rows[self.header]), role):
-                self._set(self.header, max(map(len, self.rows)), role)
-            for place in _places(tuple(self.rows[self.header]), role)[:1]:
+    def fill(self, numbers: Iterable[int], column: pl.Series) -> None:
+        """Sets the cells of a column, which is named by its role, in these rows. A new column goes on the right."""
+        if column.count() and not _places(self.rows[self.header], column.name):
+            self._set(self.header, max(map(len, self.rows)), column.name)
+        for place in _places(self.rows[self.header], column.name)[:1]:
+            for number, value in zip(numbers, column, strict=True):
                 self._set(number - 1, place, self._written(value))
 
     def add(self, bets: pl.DataFrame) -> None:
         """Adds a row at the end for each bet. The columns of `bets` are named by role."""
-        for bet in bets.with_columns(guarded(pl.col(pl.String))).iter_rows(named=True):
-            self.rows.append([])
-            self.fill(len(self.rows), bet)
+        numbers = range(len(self.rows) + 1, len(self.rows) + 1 + len(bets))
+        self.rows += [[] for _ in numbers]
+        for column in bets.with_columns(guarded(pl.col(pl.String))):
+            self.fill(numbers, column)
 
     def _set(self, at: int, place: int, text: str) -> None:
         row = self.rows[at]
@@ -145,7 +149,7 @@ class Ledger:
             return "" if value is None else str(value)
         return f"{value:z.6f}".rstrip("0").rstrip(".").replace(".", "," if self._has_decimal_commas else ".")
 
-    @property
+    @cached_property
     def _has_decimal_commas(self) -> bool:
         """Beside a number such as 1.85, a cell such as 1,000 is a thousand."""
         cells = [cell for row in self.rows[self.header + 1 : self.header + 20] for cell in row]
@@ -193,7 +197,6 @@ def _price(written: str | None, notation: str | None) -> float | None:
         return None
 
 
-@lru_cache(64)
-def _places(header: tuple[str, ...], role: str) -> list[int]:
+def _places(header: list[str], role: str) -> list[int]:
     spellings = [key(each) for each in selections.HEADERS.get(role, (role,))]
     return [at for each in spellings for at, name in enumerate(without_units(header)) if key(name) == each]

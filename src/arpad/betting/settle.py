@@ -84,9 +84,8 @@ def settled(ledger: Ledger, matches: Matches, policy: Policy) -> Settlement:
         is_due=is_due,
         has_clv=has_clv,
     )
-    for flag, names in {"is_new": ["status"], "is_due": ["profit"], "has_clv": ["clv", "clv_fair"]}.items():
-        for bet in bets.filter(flag).select("number", *names).iter_rows(named=True):
-            ledger.fill(bet.pop("number"), bet)
+    for name, flag in {"status": "is_new", "profit": "is_due", "clv": "has_clv", "clv_fair": "has_clv"}.items():
+        ledger.fill(*bets["number", name].filter(bets[flag]))
     return Settlement(ledger.name, int(bets["is_new"].sum()), bets.with_columns(written["outcome", "line"]))
 
 

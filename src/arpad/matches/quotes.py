@@ -36,19 +36,20 @@ def market_chances(rows: pl.DataFrame, markets: tuple[str, ...] = LATEST_FIRST, 
     for market in markets:
         if f"{market}_home" not in rows.columns:
             continue
-        lacking = np.isnan(chances[:, 0])
-        chances[lacking] = fair_chances(quotes(rows, market)[lacking], method, SOUND_BOOK[0])
+        odds = quotes(rows, market)
+        odds[~np.isnan(chances[:, 0]), 0] = np.nan  # An earlier market has settled these.
+        np.fmax(chances, fair_chances(odds, method, SOUND_BOOK[0]), out=chances)
     return chances
 
 
 def fair_chances(odds: Array, method: str, lowest_three_way: float = LOWEST_WHOLE) -> Array:
     """Return the chances of the first outcome, the draw and the second, or NaN where the prices are not whole."""
-    chances, book = np.full(odds.shape, np.nan), np.nansum(1 / odds, axis=1)
-    for picks, lowest in (([0, 1, 2], lowest_three_way), ([0, 2], LOWEST_WHOLE)):
-        has_picks = (np.isnan(odds) != np.isin([0, 1, 2], picks)).all(axis=1)
-        at = np.flatnonzero(has_picks & (book >= lowest) & (book <= SOUND_BOOK[1]))
-        chances[at] = 0.0
-        chances[at[:, None], picks] = devig(odds[at[:, None], picks], method)
+    first, draw, second = 1 / odds.T
+    chances, two_way = np.full(odds.shape, np.nan), np.where(np.isnan(draw), first + second, np.nan)
+    for picks, book, lowest in (([0, 1, 2], first + draw + second, lowest_three_way), ([0, 2], two_way, LOWEST_WHOLE)):
+        at = np.flatnonzero((book >= lowest) & (book <= SOUND_BOOK[1]))
+        found = devig(odds.take(at, 0).take(picks, 1), method)
+        chances[at] = found if len(picks) == 3 else np.insert(found, 1, 0.0, axis=1)
     return chances
 
 

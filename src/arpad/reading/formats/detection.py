@@ -2,7 +2,7 @@
 
 import os
 import re
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, iterdecode
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -33,6 +33,7 @@ from arpad.reading.values.coding import load_kernel
 
 _TOP = 20_000
 """A format that has no fixed start shows within so many bytes."""
+_PIECE = 2**18
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -79,9 +80,10 @@ def as_utf8(name: str, data: bytes) -> bytes:
 
 
 def _is_utf8(data: bytes) -> bool:
-    """Polars checks this without a copy, which spares decoding a large file only to encode it again."""
-    with suppress(pl.exceptions.ComputeError):
-        return pl.Series([data]).cast(pl.String).dtype == pl.String
+    """Checking a piece at a time spares a copy of a large file as text."""
+    pieces = (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
+    with suppress(UnicodeDecodeError):
+        return data.isascii() or all(iterdecode(pieces, "utf-8"))
     return False
 
 

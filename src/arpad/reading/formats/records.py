@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from itertools import chain, repeat, zip_longest
+from operator import attrgetter
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -38,8 +39,10 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def read_json(name: str, data: bytes, is_header: HeaderTest, needs: Needs) -> list[Sheet]:
     """Lists of records with the same fields are one sheet, wherever they are."""
+    by_line = b"\n" in data and bool(re.match(rb"\s*\{.*\}\s*\n\s*\{", data))
+    with suppress(ValueError):
+        return [Sheet.of(name, _plain_records(data, by_line))]
     try:
-        by_line = b"\n" in data and bool(re.match(rb"\s*\{.*\}\s*\n\s*\{", data))
         document = parse_json(data, by_line=by_line)
     except NestingError as error:
         raise file_error(name, f"{error}.") from None
@@ -55,6 +58,19 @@ def read_json(name: str, data: bytes, is_header: HeaderTest, needs: Needs) -> li
         for parts in alike.values()
     ]
     return [each.sheet(name + f", list {at}" * (len(tables) > 1), is_header) for at, each in enumerate(tables, 1)]
+
+
+def _plain_records(data: bytes, by_line: bool) -> pl.DataFrame:
+    """Reads the usual file twice as fast. Raises `ValueError` unless all the records have the same plain keys."""
+    first = re.match(rb"[\s\[]*(\{[^{}\[]+\})", data)
+    keys = {f"key{at}": name for at, name in enumerate(msgspec.json.decode(first[1] if first else b""))}
+    fields = [(field, str | int | float | bool | None) for field in keys]
+    record: Any = msgspec.defstruct("Record", fields, rename=keys, forbid_unknown_fields=True, gc=False)
+    decode = msgspec.json.Decoder(record).decode_lines if by_line else msgspec.json.Decoder(list[record]).decode
+    records = decode(data)
+    return pl.DataFrame(
+        {name: pl.Series([*map(attrgetter(field), records)], strict=False) for field, name in keys.items()}
+    )
 
 
 class _Objects(NamedTuple):

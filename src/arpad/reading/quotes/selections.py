@@ -52,6 +52,9 @@ def opened(sheet: Sheet, **more: tuple[str, ...]) -> ListFile:
     """Keeps each row that has two sides or something else of a price or a bet, and so drops notes and totals."""
     headers = {role: header for role, each in (HEADERS | more).items() if (header := sheet.find(*each))}
     whole = ListFile(sheet, headers)
+    said = {role: text_of(whole, role) for role in SIDES}
+    if (said["home"].is_not_null() & said["away"].is_not_null() & (said["home"] != headers["home"])).all():
+        return whole
     said = {role: text_of(whole, role) for role in ("date", *REQUIRED)}
     has = {role: pl.lit(each.is_not_null()) for role, each in said.items()}
     is_total = pl.any_horizontal(each.str.contains(TOTAL) for each in (values.text(sheet.cells[:, 0]), *said.values()))
@@ -94,7 +97,9 @@ def selections(file: ListFile, date_order: str | None, timezone: str | None, has
     market, kind = (values.per_value(said[role], _keys) for role in ("market", "type"))
     is_side = (folded["outcome"] == folded["home"]) | (folded["outcome"] == folded["away"])
     if (
-        is_split := said["line"].is_null() & ~is_side.fill_null(False) & folded["outcome"].str.contains(_WITH_A_LINE)
+        is_split := said["line"].is_null()
+        & ~is_side.fill_null(False)
+        & values.per_value(folded["outcome"], lambda each: each.str.contains(_WITH_A_LINE))
     ).any():
         picked, line = folded["outcome"].str.extract_groups(_WITH_A_LINE).struct.unnest()  # As in "over 2.5".
         folded["outcome"], said["line"] = (
@@ -141,6 +146,8 @@ def _keys(words: pl.Series) -> pl.Series:
 
 def _lays(file: ListFile) -> pl.Series:
     """Return whether each row lays its outcome. In a column of backs and lays, any other word gives null."""
+    if not {"side", "type", "lay"} & file.headers.keys():
+        return pl.repeat(False, file.sheet.cells.height, eager=True)
     side, kind = (values.words(text_of(file, role)) for role in ("side", "type"))
     is_lay = values.by_pattern(side, {f"{_LAY}|^l$": True, r"\bback|^b$": False})
     is_lay = is_lay.set(side.is_null(), False) if is_lay.count() else is_lay.fill_null(False)
