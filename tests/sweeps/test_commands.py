@@ -32,7 +32,8 @@ FORMATS = [
 ]
 READING = ["--as-of {middle}", "--venue neutral", "--feature rest", "--feature coach", "--prices quotes.csv"]
 READING += ["--where surface=Clay", "--season-start 07-01", "--skip-bad-rows", "--book all", "--exact-names"]
-READING += ["--prices {sheet}", "--cluster surface"]
+READING += ["--prices {sheet}", "--cluster surface", "--timezone Asia/Tokyo"]
+READING += ["--sport football", "--sport ice-hockey", "--sport tennis"]
 SETTINGS = [
     "draw_rate=0",
     "draw_rate=0.9",
@@ -89,6 +90,7 @@ USES = [
     *uses(f"predict {RATED} {{format}} --match {{a}} {{b}}", "", "--date {later} --context Clay", "--best-of 5"),
     *uses(f"predict {RATED} {{format}} --match {{a}} {{b}}", "--spread -1.5", "--market score", "--market both-score"),
     *uses(f"predict {RATED} {{format}}", "--market total --line 2.5", "--market handicap --line -1", "--market result"),
+    Use(f"predict {RATED} {{format}} --market odd-even"),
     Use(f"predict {RATED} {{format}} --entrants {{some}}", "races"),
     *uses(f"simulate {RATED} {{format}} --runs 50", "", "--round-robin --top 2", "--fixtures coming.csv --fixed"),
     *uses(f"simulate {RATED} {{format}} --runs 50", "--bracket bracket.txt", "--bracket bracket.txt --best-of 3"),

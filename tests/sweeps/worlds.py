@@ -10,7 +10,7 @@ KINDS = ("duels", "teams", "races", "mixed")
 COMPETITORS = (1, 2, 2, 3, 3, 4, 5, 8, 8, 12, 16, 30, 70, 200, 400)
 MAIN = ("dates", "scores", "prices", "fixtures")
 EXTRAS = ("draws", "seasons", "contexts", "neutral", "weights", "divisions", "tags", "sets", "shots", "gaps")
-EXTRAS += ("high scores", "routs", "leagues")
+EXTRAS += ("high scores", "routs", "leagues", "times", "zones")
 FIRST_DAY = dt.date(2021, 1, 4)
 
 
@@ -100,7 +100,9 @@ class Maker:
 
     def event(self, number, is_played=True):
         rng, day = self.rng, self.day(number) + dt.timedelta(0 if is_played else 2)
-        about = {"date": day} if "dates" in self.has else {}
+        clock = f" {number % 24:02}:00" * ("times" in self.has and number % 7 > 0)
+        zone = rng.choice(["", "Z", "-05:00"]) if clock and "zones" in self.has else ""
+        about = {"date": f"{day}{clock}{zone}"} if "dates" in self.has else {}
         if "seasons" in self.has:
             about["season"] = 2021 + 3 * min(number, self.world.events - 1) // self.world.events
         if "contexts" in self.has:

@@ -16,6 +16,8 @@ USUAL_HOUR, EARLIEST_HOUR = 18, 9
 def meeting_sides(rows: pl.DataFrame) -> pl.Expr:
     """Return who meets whom as one value, which does not depend on the order of the sides or of their members."""
     one, other = (_members(seats(rows, side), pl.col) for side in SIDES)
+    if len(seats(rows)) > len(SIDES):  # A team is text, so a lone opponent must be too.
+        one, other = one.cast(pl.String), other.cast(pl.String)
     return pl.struct(low=pl.min_horizontal(one, other), high=pl.max_horizontal(one, other))
 
 
