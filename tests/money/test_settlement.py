@@ -212,6 +212,7 @@ def test_a_sport_is_a_toml_file(statuses, write, run):
     assert [statuses(bets, results, sport=each) for each in (sport, "Tennis")] == ["void", "won"]
     for sport, said in (("footbal", "Did you mean 'football'"), (write("term = 1", "x.toml"), "Did you mean 'terms'")):
         assert said in " ".join(run("rate", write(results), "--sport", sport).err.split())
+    assert "'normal time' or 'overtime'" in run("rate", write(results), "--sport", write('terms = "OT"', "y.toml")).err
     assert "America/New_York" in run("rate", write(results), "--timezone", "America/NewYork").err
 
 

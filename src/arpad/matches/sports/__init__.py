@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args, get_origin
 
 import msgspec
 
@@ -47,6 +47,7 @@ class Sport(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     """The first word of The Odds API's `sport_key`."""
 
 
+_CHOICES = {name: get_args(kind) for name, kind in Sport.__annotations__.items() if get_origin(kind) is Literal}
 SportLike = str | os.PathLike[str] | Sport
 
 
@@ -80,6 +81,9 @@ def _from_file(path: Path) -> Sport:
         document = {key.replace("-", "_"): value for key, value in parse_toml(disk.read(path)).items()}
         for key in document.keys() - Sport.__struct_fields__:
             raise ValueError(f"a sport has no key {key!r}.{suggest(key, Sport.__struct_fields__)}")
+        for key, words in _CHOICES.items():
+            if document.get(key, words[0] if key != "terms" else None) not in words:
+                raise ValueError(f"{key} must be {' or '.join(map(repr, words))}.")
         return msgspec.convert({"name": path.stem, **document}, Sport)
     except (ValueError, OSError) as error:
         raise DataError(f"{path}: {error}", option="sport", file=str(path)) from None
