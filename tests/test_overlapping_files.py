@@ -147,3 +147,23 @@ def test_a_nightly_job_over_a_growing_folder_rates_each_game_once(run, pull, loc
         done = run("rate", *files, "-m", "classic", "--timezone", ZONE, "--state", "state.json", "-f", "csv")
         added.append(int(done.rows[0]["matches"]))
     assert added == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("times", [(" 8:00 PM ET", " 8:00 PM ET"), ("T20:00-05:00", "T20:00-04:00")])
+def test_summer_time_moves_no_match_to_another_day(write, tmp_path, times):
+    rows = ["date,home,away,score\n", f"2024-03-09{times[0]},A,B,1-0\n", f"2024-03-12{times[1]},B,C,2-0\n"]
+    for count in (2, 3):
+        ratings = arpad.rate(write("".join(rows[:count])), state=tmp_path / "state.json")
+    assert ratings.table()["matches"].sum() == 4
+    assert arpad.read(write("".join(rows))).table()["date"].dt.day().to_list() == [9, 12]
+
+
+def test_a_second_export_with_other_ids_is_a_copy(write):
+    rows = ["2024-03-01,A,B,1-0", "2024-03-05,B,C,2-0", "2024-03-09,C,A,3-0"]
+    files = [
+        write(
+            "id,date,home,away,score\n" + "".join(f"{n},{row}\n" for n, row in enumerate(rows, start)), f"{start}.csv"
+        )
+        for start in (1, 101)
+    ]
+    assert len(arpad.read(files)) == 3

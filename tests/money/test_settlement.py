@@ -318,6 +318,7 @@ def test_a_zone_is_converted_or_the_bet_waits(statuses, when, zone, expected):
     [
         ("side,outcome", "Lay bet,home", "lost"),
         ("B/L,outcome", "L,home", "lost"),
+        ("side,outcome", "A,home", "won"),
         ("lay,outcome", "yes,home", "lost"),
         ("Bet Type,outcome", "Exchange Lay,home", "lost"),
         ("type,outcome", "single,home", "won"),
@@ -367,3 +368,9 @@ def test_races_of_two_shortened_events_and_a_dead_heat_that_the_results_do_not_s
 def test_a_walkover_that_has_only_its_events_date_is_void(statuses, data):
     season = (data / "raw/tennis-sackmann/atp_matches_2024.csv").read_text(encoding="utf-8")
     assert statuses(["2024-01-04,Jordan Thompson,Ugo Humbert,,,home,2,10"], season) == "void"
+
+
+def test_a_column_of_sides_that_holds_names_lays_nothing(write):
+    quotes = "date,home,away,outcome,odds,side\n2024-03-12,A,B,home,2.5,A\n2024-03-12,A,B,away,1.6,B\n"
+    matches = arpad.read(write("date,home,away,score\n2024-03-12,A,B,\n"), prices=write(quotes, "odds.csv"))
+    assert matches.quotes()["odds"].to_list() == [2.5, 1.6]

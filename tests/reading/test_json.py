@@ -174,3 +174,10 @@ def test_a_score_under_another_name_is_given_to_neither_side(write):
     games = [SCORES[0], scored("Voles", "Stoats", True, {"Voles": "2", "Ermines": "3"})]
     with pytest.raises(arpad.DataError, match=r"row 2: its scores .* both Voles and Stoats"):
         arpad.read(write(json.dumps(games), "scores.json"))
+
+
+@pytest.mark.parametrize("more", ["", ',"tags":[]'])
+def test_a_whole_number_is_one_name_and_half_an_emoji_is_harmless(write, more):
+    sides = [("1", "2"), ("1.0", '"3"'), ('"3"', "2")]
+    records = [f'{{"home":{home},"away":{away},"score":"1-0","said":"gg \\ud83d"{more}}}' for home, away in sides]
+    assert sorted(arpad.read(write(f"[{','.join(records)}]", "games.json")).names) == ["1", "2", "3"]

@@ -95,7 +95,8 @@ def _with_statuses(bets: pl.DataFrame, match: pl.DataFrame, shares: Shares, matc
     is_off = match["left_out"].is_in(CALLED_OFF).fill_null(False)
     is_late = pl.col("date") >= pl.lit(matches.last_date, pl.Date)
     reason = (
-        pl.when(pl.col("fault").is_not_null()).then(pl.format("its {} cannot be read", "fault"))
+        pl.when(fault="type").then(pl.lit("arpad does not settle this type of bet; write its status and profit"))
+        .when(pl.col("fault").is_not_null()).then(pl.format("its {} cannot be read", "fault"))
         .when(is_unplaced).then(None)
         .when("may_be_replayed").then(pl.lit("its match was postponed, and may have been played in time"))
         .when(is_off).then(None)

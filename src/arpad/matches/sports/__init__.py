@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal, get_args, get_origin
+from typing import Annotated, Literal, get_args
 
 import msgspec
 
@@ -47,7 +47,7 @@ class Sport(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     """The first word of The Odds API's `sport_key`."""
 
 
-_CHOICES = {name: get_args(kind) for name, kind in Sport.__annotations__.items() if get_origin(kind) is Literal}
+_CHOICES = {name: get_args(Sport.__annotations__[name]) for name in ("terms", "when_level", "retirement")}
 SportLike = str | os.PathLike[str] | Sport
 
 

@@ -57,12 +57,25 @@ def _copies(
     if alike.is_empty() or not _are_one_series(rows, id, who, summary):
         return alike, summary
     copies = find([id])
-    if (kept := rows[alike.filter(~alike.is_in(copies.implode()))]).height:
+    if _are_renumbered(kept := rows[alike.filter(~alike.is_in(copies.implode()))], rows):
+        return alike, summary
+    if kept.height:
         places = some_of([summary.place(*each) for each in kept["file", "line"].rows()])
         own = f"{counted(kept.height, 'result has', 'results have')} another {summary.files[0].headers[id]}"
         note = f"{own} than one that looks just the same in an earlier file, so both count: {places}."
         summary = replace(summary, notes=[*summary.notes, note])
     return copies, summary
+
+
+def _are_renumbered(alike: pl.DataFrame, rows: pl.DataFrame) -> bool:
+    """Whether these look-alikes are all that their files hold for several days, which rematches would not be."""
+    day = pl.col("date").cast(pl.Date)
+    if "date" not in rows.columns or alike.select(day.n_unique()).item() < 2:
+        return False
+    first, last = alike.select(day.min(), last=day.max()).row(0)
+    return (
+        rows.filter(pl.col("file").is_in(alike["file"].implode()), day.is_between(first, last)).height == alike.height
+    )
 
 
 def _are_one_series(rows: pl.DataFrame, id: str, who: list[str], summary: ReadingSummary) -> bool:

@@ -129,9 +129,17 @@ def read_moments(cells: Cells, order: str | None, result: pl.Series | None) -> d
         # Where some times are missing, the file's order is the better guide.
         moments = times["date"] if clock.null_count() <= moments.null_count() else moments
     if "utc_offset" in times and cells["date"].dtype == pl.String and times["utc_offset"].drop_nulls().n_unique() > 1:
-        in_utc = times.select(on_one_clock(times)).to_series()  # Mixed time zones can only be ordered in UTC.
-        moments = moments if moments.dtype == pl.Date else in_utc.fill_null(moments)
+        moments = moments if moments.dtype == pl.Date else _across_zones(times.with_columns(date=moments))
     return times.to_dict() | {"date": moments}
+
+
+def _across_zones(times: pl.DataFrame) -> pl.Series:
+    """Return moments that are in the order of UTC, and on the days that were written unless those go against it."""
+    day, utc = pl.col("date").dt.truncate("1d"), on_one_clock(times).fill_null(pl.col("date"))
+    # A day's moments in all the zones span 50 hours, so a third of each stays within the day.
+    squeezed = day + (utc - day + pl.duration(hours=15)) / 3
+    keeps_days = times.select(day.sort_by(utc).drop_nulls()).to_series().is_sorted()
+    return times.select(date=squeezed if keeps_days else utc).to_series()
 
 
 def _filled_down(cells: Cells, moments: pl.Series, result: pl.Series) -> pl.Series:

@@ -21,6 +21,8 @@ from arpad.reading.formats.sheet import HeaderTest, Keys, Needs, Sheet, key
 from arpad.reading.sources.source import file_error
 
 Record = dict[str, Any]
+_HALF_A_CHARACTER = rb"\\ud[89ab]\w\w(?!\\ud[c-f])"
+"""JavaScript writes this where it has cut a text off within an emoji."""
 _ENCODER = msgspec.json.Encoder()
 
 
@@ -39,6 +41,7 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def read_json(name: str, data: bytes, is_header: HeaderTest, needs: Needs) -> list[Sheet]:
     """Lists of records with the same fields are one sheet, wherever they are."""
+    data = re.sub(_HALF_A_CHARACTER, rb"\\ufffd", data) if b"\\ud" in data else data
     by_line = b"\n" in data and bool(re.match(rb"\s*\{.*\}\s*\n\s*\{", data))
     with suppress(ValueError):
         return [Sheet.of(name, _plain_records(data, by_line))]
@@ -68,9 +71,13 @@ def _plain_records(data: bytes, by_line: bool) -> pl.DataFrame:
     record: Any = msgspec.defstruct("Record", fields, rename=keys, forbid_unknown_fields=True, gc=False)
     decode = msgspec.json.Decoder(record).decode_lines if by_line else msgspec.json.Decoder(list[record]).decode
     records = decode(data)
-    return pl.DataFrame(
-        {name: pl.Series([*map(attrgetter(field), records)], strict=False) for field, name in keys.items()}
-    )
+    return pl.DataFrame({name: _plain([*map(attrgetter(field), records)]) for field, name in keys.items()})
+
+
+def _plain(values: list[Any]) -> pl.Series:
+    with suppress(TypeError):  # Most columns are all text, and need no look at each value's type.
+        return pl.Series(values, dtype=pl.String)
+    return _flat(values, set(map(type, values)), are_whole=False)
 
 
 class _Objects(NamedTuple):
@@ -206,6 +213,8 @@ def _flat(values: list[Any], kinds: set[type], are_whole: bool) -> pl.Series:
     """Within a cell, an object stands for its name, unless they `are_whole`. Any other object or list is JSON text."""
     if kinds == {dict} and (are_whole or "name" not in set().union(*values)):
         return pl.read_lines(_ENCODER.encode_lines(values)).to_series()
+    if kinds >= {str, float}:  # Beside text, the number 7.0 is the name 7.
+        values = [int(each) if type(each) is float and each.is_integer() else each for each in values]
     if kinds & {dict, list}:
         named = [each.get("name", each) if type(each) is dict else each for each in values]
         values = [_ENCODER.encode(each).decode() if type(each) in (dict, list) else each for each in named]

@@ -149,7 +149,8 @@ def _lays(file: ListFile) -> pl.Series:
     if not {"side", "type", "lay"} & file.headers.keys():
         return pl.repeat(False, file.sheet.cells.height, eager=True)
     side, kind = (values.words(text_of(file, role)) for role in ("side", "type"))
-    is_lay = values.by_pattern(side, {f"{_LAY}|^l$": True, r"\bback|^b$": False})
+    side = side.replace({"b": "back", "l": "lay"}) if side.drop_nulls().is_in(["b", "l", "back", "lay"]).all() else side
+    is_lay = values.by_pattern(side, {_LAY: True, r"\bback\b": False})
     is_lay = is_lay.set(side.is_null(), False) if is_lay.count() else is_lay.fill_null(False)
     return is_lay | (kind.str.contains(_LAY) | values.flags(text_of(file, "lay"))).fill_null(False)
 
