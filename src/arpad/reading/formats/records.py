@@ -75,8 +75,8 @@ def _plain_records(data: bytes, by_line: bool) -> pl.DataFrame:
 
 
 def _plain(values: list[Any]) -> pl.Series:
-    with suppress(TypeError):  # Most columns are all text, and need no look at each value's type.
-        return pl.Series(values, dtype=pl.String)
+    with suppress(TypeError):  # Most columns are of one type, and need no look at each value's.
+        return pl.Series(values)
     return _flat(values, set(map(type, values)), are_whole=False)
 
 
