@@ -4,6 +4,7 @@ import dataclasses
 import datetime as dt
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -166,7 +167,7 @@ class Matches:
         rows = self.played if len(self) else self.fixtures
         return "neutral" not in rows.columns or not rows["neutral"].all()
 
-    @property
+    @cached_property
     def looks_order_free(self) -> bool:
         """Votes, or an engine match: more games of chess in a day than people play."""
         if any(file.are_votes for file in self.account.files):

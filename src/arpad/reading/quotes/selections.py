@@ -42,6 +42,7 @@ _OUTCOMES = {
     "a": "away",
 }
 _OUTCOMES |= {"o": "over", "u": "under", "y": "yes", "n": "no"}
+_SCORE = r"^(\d+)\s*[-:\u2013]\s*(\d+)$"
 _LAY = r"\b(lay|laid)\b"
 _OTHER_TYPES = r"each.?way|^e/?w$|^place|parlay|^acca|accumulator|multi|teaser|^(double|treble)$|free"
 """These pay in other ways than a single bet does."""
@@ -66,10 +67,10 @@ def opened(sheet: Sheet, **more: tuple[str, ...]) -> ListFile:
 
 
 def text_of(file: ListFile, role: str) -> pl.Series:
-    blank = pl.Series(dtype=pl.String).clear(file.sheet.cells.height)
-    return (
-        values.per_value(file.raw(role), lambda each: unguarded(values.text(each))) if role in file.headers else blank
-    )
+    """Return a column as plain text, which is all null if the file lacks it."""
+    if role not in file.headers:
+        return pl.Series(dtype=pl.String).clear(file.sheet.cells.height)
+    return values.per_value(file.raw(role), lambda each: unguarded(values.text(each)))
 
 
 def times_of(file: ListFile, role: str, order: str | None, timezone: str | None) -> pl.DataFrame:
@@ -110,20 +111,21 @@ def selections(file: ListFile, date_order: str | None, timezone: str | None, has
         "number": file.sheet.lines, **times_of(file, "date", date_order, timezone).to_dict(), "home": said["home"],
         "away": said["away"], "word": market.fill_null(kind.set(~kind.is_in([*_MARKETS]).fill_null(False), None)),
         "outcome": folded["outcome"], "is_lay": _lays(file), "book": values.per_value(said["book"], _books),
-        "line": values.numbers(values.words(said["line"]).replace(["pk", "pick"], "0")),
+        "line": values.numbers(values.per_value(said["line"], values.words).replace(["pk", "pick"], "0")),
     })  # fmt: skip
     is_entrant = pl.col("away").is_null() & has_races
     named = pl.coalesce(pl.when(folded["outcome"] == folded[side]).then(pl.lit(side)) for side in SIDES)
-    outcome = pl.col("outcome").replace(_OUTCOMES).str.replace(r"^(\d+)\s*[-:\u2013]\s*(\d+)$", "${1}-${2}")
-    outcome = pl.when(is_entrant, outcome.is_in(["win", "winner"])).then(pl.lit("home")).otherwise(outcome)
-    rows = rows.with_columns(is_named=named.is_not_null(), outcome=pl.coalesce(named, outcome))
-    implied = values.by_pattern(rows["outcome"], _IMPLIED)
+    spelt = values.per_value(rows["outcome"], lambda each: each.replace(_OUTCOMES).str.replace(_SCORE, "${1}-${2}"))
+    outcome = pl.when(is_entrant, spelt.is_in(["win", "winner"])).then(pl.lit("home")).otherwise(spelt)
+    keys = {f"{side}_key": folded[side] for side in SIDES}
+    rows = rows.with_columns(**keys, is_named=named.is_not_null(), outcome=pl.coalesce(named, outcome))
+    implied = values.per_value(rows["outcome"], lambda each: values.by_pattern(each, _IMPLIED))
     by_line = pl.when(said["line"].is_null()).then(pl.lit("result")).otherwise(pl.lit("handicap"))
     rows = rows.with_columns(market=pl.coalesce("word", implied, by_line).replace_strict(_MARKETS, default=None))
     has_line = pl.col("market").is_in(WITH_LINE)
     faults: dict[str, pl.Expr | pl.Series] = {
         "side": pl.col("is_lay").is_null(),
-        "type": values.words(said["type"]).str.contains(_OTHER_TYPES),
+        "type": said["type"].str.to_lowercase().str.contains(_OTHER_TYPES),
         "home": pl.col("home").is_null(),
         "away": pl.col("away").is_null()
         & ~(is_entrant & (pl.col("market") == "result") & (pl.col("outcome") == "home")),

@@ -6,7 +6,6 @@ from arpad.errors import option
 from arpad.matches.joining.schedule import on_one_clock
 from arpad.matches.listing import as_quotes
 from arpad.matches.markets import MARKETS
-from arpad.matches.names.spelling import tidy_and_fold
 from arpad.matches.odds.books import NO_BOOKMAKERS
 from arpad.matches.table import SIDES
 from arpad.reading import values
@@ -75,7 +74,7 @@ def table_quotes(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, pl.DataF
     rows = rows.with_columns(odds=odds, time=time, is_closing=closing | (rows["book"] == "close").fill_null(False))
     rows = rows.filter(pl.col("fault").is_null(), ~pl.col("is_lay")).with_columns(pl.col("book").fill_null("the offer"))
     when = on_one_clock(rows).fill_null(pl.col("date"))
-    rows = rows.with_columns(match=pl.min("number").over(when, *(tidy_and_fold(rows[side])[1] for side in SIDES)))
+    rows = rows.with_columns(match=pl.min("number").over(when, "home_key", "away_key"))
     return _matches_and_quotes(with_home_lines(rows, pl.col("is_named") & ~_lines(rows, 1) | _lines(rows, -1)))
 
 
