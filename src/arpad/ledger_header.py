@@ -79,7 +79,7 @@ def _first_rows(path: Path) -> Iterator[Iterable[str]]:
             for name in book.sheet_names:
                 sheet = book.load_sheet(name, header_row=None, n_rows=SEARCHED_ROWS, dtypes="string")
                 yield from sheet.to_polars().fill_null("").rows()
-    else:
+    elif not top.startswith(b'{"format":'):  # A saved state is large, and is saved often.
         text = decode(top)[0].replace("\0", "")  # UTF-16 that lacks its mark cannot be read, but is still kept safe.
-        if "stake" in text.lower():  # This spares a look at each cell of a long line, such as that of a saved state.
+        if "stake" in text.lower():  # This spares a look at each cell of a long line.
             yield from (re.split(r"[,;\t|]", line) for line in first_lines(text))
