@@ -11,7 +11,7 @@ from arpad.betting.boards import CHANCES, ODDS, sharpest
 from arpad.betting.draws import Draws
 from arpad.betting.policy import Policy
 from arpad.betting.related import among
-from arpad.betting.settlement import DRAW_NO_BET, NORMAL_TIME
+from arpad.betting.settlement import are_on_normal_time
 from arpad.engine.state import Array
 from arpad.errors import option, some_of
 from arpad.matches.listing import UNNAMED
@@ -102,11 +102,10 @@ def markets(offers: Offers, scorelines: Scorelines, policy: Policy) -> Markets:
     model = np.where(is_three_way[:, None], model, _given_no_push(model))
 
     odds = wanted.select(ODDS).to_numpy()
-    on_normal_time = wanted["terms"].is_in([NORMAL_TIME, DRAW_NO_BET]).fill_null(False).to_numpy()
     is_in_sets = (wanted["market"] == "score").to_numpy() & bool(draws.sport and draws.sport.games_in_set)
     objections = {
         "a two-way price in a sport with draws": two_way & draws.are_usual[row] & (not policy.draw_no_bet),
-        HIDDEN: on_normal_time & draws.are_hidden[row],
+        HIDDEN: are_on_normal_time(wanted) & draws.are_hidden[row],
         "the price is stale": wanted["is_stale"].to_numpy(),
         "stray odds": wanted["is_unsound"].to_numpy() | (odds * sharp > TOO_GOOD).any(axis=1),
         "the model has no forecast": np.isnan(column(forecasts, "p_home"))[row] | is_in_sets,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from arpad.betting.settlement import DRAW_NO_BET, NORMAL_TIME, on_scores
+from arpad.betting.settlement import are_on_normal_time, on_scores
 from arpad.engine.state import Array
 from arpad.models.scorelines.distribution import Scorelines
 
@@ -36,7 +36,7 @@ def states_of(bets: pl.DataFrame, scorelines: Scorelines) -> States:
     """
     rows, firsts, counts = np.unique(bets["row"].to_numpy(), return_index=True, return_counts=True)
     width, targets = int(counts.max()), bets["target"].to_numpy()
-    on_normal_time = bets["terms"].is_in([NORMAL_TIME, DRAW_NO_BET]).fill_null(False).to_numpy()
+    on_normal_time = are_on_normal_time(bets)
     mixer, parts = np.random.default_rng(0).integers(1, 2**62, width + 1), []
     for match, final, normal, chance in _cells(among(scorelines, rows), np.logical_or.reduceat(on_normal_time, firsts)):
         shares = np.zeros((len(match), width), np.int8)

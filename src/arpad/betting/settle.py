@@ -145,8 +145,9 @@ def _with_terms(bets: pl.DataFrame, quotes: pl.DataFrame, matches: Matches) -> p
 def _decided(bets: pl.DataFrame, match: pl.DataFrame, matches: Matches) -> Shares:
     """Settle each bet by the sport of the file that its match is in. A lay wins where a back would lose."""
     sports = [file.sport or matches.sport for file in matches.account.files]
-    by_sport = np.array([decided(bets, match, sport) for sport in dict.fromkeys(sports)])
-    kinds = np.array([list(dict.fromkeys(sports)).index(sport) for sport in sports])
+    distinct = list(dict.fromkeys(sports))
+    by_sport = np.array([decided(bets, match, sport) for sport in distinct])
+    kinds = np.array([distinct.index(sport) for sport in sports])
     won, lost, is_void, needs_sport = by_sport[kinds[match["file"].fill_null(0).to_numpy()], :, np.arange(len(bets))].T
     won, lost = np.where(bets["is_lay"].fill_null(False).to_numpy(), [lost, won], [won, lost])
     return Shares(won, lost, is_void == 1, needs_sport == 1)

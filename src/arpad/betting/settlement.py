@@ -59,12 +59,8 @@ def decided(bets: pl.DataFrame, played: pl.DataFrame, sport: Sport | None) -> Sh
         *(_by_rules_of(each, bets[at], played[at])[:3] for each in others if len(at)),
     ]
     differ = at[np.ptp(np.nan_to_num(ways, nan=-1), axis=0).any(axis=0)]
-    found.won[differ], found.lost[differ], found.is_void[differ], found.needs_sport[differ] = (
-        np.nan,
-        np.nan,
-        False,
-        True,
-    )
+    found.won[differ] = found.lost[differ] = np.nan
+    found.is_void[differ], found.needs_sport[differ] = False, True
     return found
 
 
@@ -81,6 +77,11 @@ def on_scores(bets: pl.DataFrame, which: Array, home: Array, away: Array, result
             found[:, result[at] == 0.5] = 0.0
         shares[:, at] = np.where(np.isnan(result[at] if market == "result" else home[at] + away[at]), np.nan, found)
     return shares
+
+
+def are_on_normal_time(bets: pl.DataFrame) -> Array:
+    """Return whether each bet's own terms say that only normal time counts."""
+    return bets["terms"].is_in([NORMAL_TIME, DRAW_NO_BET]).fill_null(False).to_numpy()
 
 
 def hides_overtime(played: pl.DataFrame, sport: Sport | None) -> Array:

@@ -57,9 +57,8 @@ def every_row(matches: Matches) -> pl.DataFrame:
     if aside.height:
         aside = aside.filter(pl.col("left_out") != "repeat").drop("result", strict=False)
     rows = pl.concat([matches.played, matches.fixtures, aside], how="diagonal_relaxed")
-    if (
-        aside.height and "last_day" in rows.columns
-    ):  # A walkover that has only its event's date may be on any of its days.
+    # A walkover that has only its event's date may be on any of that event's days.
+    if aside.height and "last_day" in rows.columns:
         rows = rows.with_columns(pl.col("last_day").fill_null(pl.max("last_day").over("file", "date")))
     return rows
 

@@ -101,9 +101,8 @@ def _across_files(rows: pl.DataFrame) -> pl.DataFrame | None:
                 if 2 * left.height < each.height:  # The files agree on dates, so a rematch days apart is real.
                     left = left.filter((pl.col("day") - pl.col("day_right")).abs() <= 1)
                 merged = agreeing.filter(is_merged)
-                if merged.height and merged["id"].equals(
-                    merged["id_right"]
-                ):  # They agree on ids, so a new one is real.
+                # Where the two files agree on the ids of the merged matches, a row with a new id is a real match.
+                if merged.height and merged["id"].equals(merged["id_right"]):
                     left = left.filter(pl.col("id") == pl.col("id_right"))
                 if left.height:
                     return left.sort("line").select("file", "line", "file_right", "line_right")
