@@ -46,7 +46,7 @@ class Fit(Learned):
         model, (state, ratings), pool = with_ratings(self.model), self.brought_to(self.today), self.pool_numbers()
         more = {"active": self.active(pool)} | ({"pool": pool.clip(1)} if pool.max(initial=0) > 1 else {})
         table = leaderboard(model, state, ratings, self.competitors, self.contexts, **more)
-        if "attack" in table and (self.has_sets or self.has_lengths or self.tally.counted().edition.first_to):
+        if "attack" in table and (self.has_sets or self.has_lengths or self.tally.has_target()):
             table = table.drop("attack", "defence")  # Play ends when enough is won, so a total says only how close.
         if active_since is not None:
             if self.day == UNDATED:

@@ -138,6 +138,17 @@ class Tally:
             self._advance(len(block))
         return self
 
+    def has_target(self) -> bool:
+        """Whether play ends when a side reaches some score.
+
+        Counting takes as long as rating, so it is spared where over 100 of the last 500 winners had unusual scores.
+        """
+        for rows in self.waiting[-1:]:
+            won = _scorelines(rows.tail(500)).filter(pl.col("first") > pl.col("second"))["first"]
+            if len(won) - won.unique_counts().top_k(2).sum() > 100:
+                return False
+        return bool(self.counted().edition.first_to)
+
     def copy(self) -> "Tally":
         return Tally(self.count, self.edition, self.pending.copy(), list(self.waiting), list(self.recorded))
 
