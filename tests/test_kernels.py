@@ -151,29 +151,40 @@ def test_the_quick_way_in_still_checks_an_array_that_has_changed():
         quick(match._replace(away=(2,)))
 
 
+WIDTH = LANES["float64"]
+
+
 @pytest.mark.parametrize(
     ("error", "change"),
     [
-        (ValueError, {"values": np.zeros((19, LANES // 2))}),
-        (ValueError, {"losses": np.zeros((1, LANES // 2))}),
+        (ValueError, {"values": np.zeros((19, WIDTH // 2))}),
+        (
+            IndexError,
+            {
+                "values": np.zeros((19, 4)),
+                "floats": State(ELO.shape.blank(3).careers, np.zeros((3, 1, 4)), np.zeros((9, 4))),
+                "losses": np.zeros((1, 4)),
+            },
+        ),
+        (ValueError, {"losses": np.zeros((1, WIDTH // 2))}),
         (ValueError, {"floats": ELO.shape.blank(3)}),
         (ValueError, {"scored": np.ones(2, bool)}),
-        (IndexError, {"values": np.zeros((2, LANES))}),
+        (IndexError, {"values": np.zeros((2, WIDTH))}),
         (IndexError, {"ends": np.array([4])}),
-        (TypeError, {"losses": np.zeros((1, 2 * LANES))[:, ::2]}),
+        (TypeError, {"losses": np.zeros((1, 2 * WIDTH))[:, ::2]}),
     ],
 )
 def test_lanes_that_do_not_fit_are_refused(error, change):
     careers, own, shared = ELO.shape.blank(3)
     arguments = {
         "template": ELO.rule(),
-        "values": np.ones((len(fields_of(ELO.rule())), LANES)),
-        "floats": State(careers, np.zeros((*own.shape, LANES)), np.zeros((*shared.shape, LANES))),
+        "values": np.ones((len(fields_of(ELO.rule())), WIDTH)),
+        "floats": State(careers, np.zeros((*own.shape, WIDTH)), np.zeros((*shared.shape, WIDTH))),
         "columns": duels(),
         "ends": np.array([3]),
         "scored": np.ones(3, bool),
         "price_weight": 0.0,
-        "losses": np.zeros((1, LANES)),
+        "losses": np.zeros((1, WIDTH)),
     }
     *given, price_weight, losses = (arguments | change).values()
     with pytest.raises(error):

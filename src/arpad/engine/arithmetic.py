@@ -14,7 +14,9 @@ from arpad.engine.exponential import exponential
 Real: TypeAlias = float
 """A number that may depend on a model's parameters: while tuning, it holds one value per lane."""
 
-LANES = 32
+LANES = {"float64": 32, "float32": 16}
+"""How many parameter sets run in one pass, in each precision. A grid has thousands of sets, in double precision. A
+search has about 30 at a time, in single precision, and so keeps two cores busy with passes of 16."""
 
 
 def exp(x: Real) -> Real:

@@ -1,8 +1,8 @@
 """Checks that the arrays given to a kernel have lengths that agree.
 
 An array's annotation names its axes, as in `Annotated[Array, "competitors 3"]`, on the kernel's parameter or on the
-field of a named tuple. Within one call, axes of the same name have the same length. A number is that length, `_` is any
-length, and `lanes=32` is both a name and a number. An array that lacks its last axes has a length of 1 on them.
+field of a named tuple. Within one call, axes of the same name have the same length. A number is that length, and `_` is any
+length. An array that lacks its last axes has a length of 1 on them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -47,7 +47,7 @@ def check_lengths(arrays: Sequence[Declared], arguments: Sequence[Any]) -> None:
         if len(shape) > len(each.axes):
             raise ValueError(f"{each.name} has the shape {shape}, but its axes are {each.axes}.")
         for axis, length in zip_longest(each.axes, shape, fillvalue=1):
-            name, _, number = str(axis).partition("=")
-            wanted = int(name) if name.isdigit() else lengths.setdefault(name, int(number or length))
+            name = str(axis)
+            wanted = int(name) if name.isdigit() else lengths.setdefault(name, length)
             if length != wanted and name != "_":
                 raise ValueError(f"{each.name} has a length of {length} on its axis {name!r}, where {wanted} is due.")

@@ -24,9 +24,9 @@ from arpad.engine.state import CACHE_LINE
 
 
 class Vector(types.Type):
-    def __init__(self, name: str, element: ir.Type, number: Any = None) -> None:
+    def __init__(self, name: str, element: ir.Type, count: int, number: Any = None) -> None:
         super().__init__(name)
-        self.machine_type, self.number = ir.VectorType(element, LANES), number
+        self.machine_type, self.count, self.number = ir.VectorType(element, count), count, number
 
     def can_convert_from(self, context: Any, other: Any) -> Any:
         return Conversion.safe if self.number is not None and isinstance(other, types.Number) else None
@@ -35,9 +35,11 @@ class Vector(types.Type):
         return self if self.can_convert_from(context, other) else None
 
 
-doubles, singles = Vector("doubles", ir.DoubleType(), types.float64), Vector("singles", ir.FloatType(), types.float32)
+doubles = Vector("doubles", ir.DoubleType(), LANES["float64"], types.float64)
+singles = Vector("singles", ir.FloatType(), LANES["float32"], types.float32)
 _OF_NUMBER = {each.number: each for each in (doubles, singles)}
-_MASKS = {each: Vector(f"mask of {each}", ir.IntType(1)) for each in (doubles, singles)}
+_DOUBLED = {doubles: doubles, singles: Vector("doubled singles", ir.DoubleType(), singles.count, types.float64)}
+_MASKS = {each: Vector(f"mask of {each}", ir.IntType(1), each.count) for each in (singles, *_DOUBLED.values())}
 
 
 def is_vector(kind: Any) -> bool:
@@ -54,7 +56,7 @@ class _VectorModel(models.PrimitiveModel):
 def _broadcast(context: Any, builder: Any, source: Any, target: Vector, value: Any) -> Any:
     index, blank = ir.IntType(32), target.machine_type(ir.Undefined)
     first = builder.insert_element(blank, context.cast(builder, value, source, target.number), index(0))
-    return builder.shuffle_vector(first, blank, ir.VectorType(index, LANES)(None))
+    return builder.shuffle_vector(first, blank, ir.VectorType(index, target.count)(None))
 
 
 def _operator(operation: Any, emit: Callable[..., Any], compares: bool = False, operands: int = 2) -> None:
@@ -62,7 +64,7 @@ def _operator(operation: Any, emit: Callable[..., Any], compares: bool = False, 
     def typing(_: Any) -> Any:
         def result_type(*given: Any) -> Any:
             kinds = {kind for kind in given if not isinstance(kind, types.Number)}
-            if kinds in ({doubles}, {singles}):
+            if len(kinds) == 1 and kinds <= _MASKS.keys():
                 (kind,) = kinds
                 return (_MASKS[kind] if compares else kind)(*[kind] * operands)
             return None
@@ -85,18 +87,18 @@ def _call(builder: Any, name: str, value: Any) -> Any:
     return builder.call(function, [value])
 
 
-def _unary(emit: Callable[[Any, Any], Any], result: Any = None) -> Any:
-    """The result is of the operand's type, unless another is given."""
-    return intrinsic(lambda _, x: ((result or x)(x), lambda _, builder, signature, values: emit(builder, values[0])))
+def _unary(emit: Callable[[Any, Any], Any], result: Callable[[Any], Any] = lambda x: x) -> Any:
+    """`result` gives the type of the result from that of the operand."""
+    return intrinsic(lambda _, x: (result(x)(x), lambda _, builder, signature, values: emit(builder, values[0])))
 
 
 def _doubled(builder: Any, x: Any) -> Any:
-    return builder.fpext(x, doubles.machine_type)
+    return builder.fpext(x, ir.VectorType(ir.DoubleType(), x.type.count))
 
 
 def _erfc_lane_by_lane(builder: Any, x: Any) -> Any:
     slot = cgutils.alloca_once_value(builder, _doubled(builder, x))
-    with cgutils.for_range(builder, cgutils.intp_t(LANES)) as loop:
+    with cgutils.for_range(builder, cgutils.intp_t(x.type.count)) as loop:
         lane = builder.gep(builder.bitcast(slot, ir.DoubleType().as_pointer()), [loop.index])
         result = _call(builder, "erfc", builder.load(lane))
         result.callee.attributes.add("cold")  # So that the logistic curve keeps its registers.
@@ -105,24 +107,24 @@ def _erfc_lane_by_lane(builder: Any, x: Any) -> Any:
 
 
 def _format(x: Any) -> Any:
-    return np.finfo(np.float64 if x.type == doubles.machine_type else np.float32)
+    return np.finfo(np.float32 if x.type == singles.machine_type else np.float64)
 
 
 def _as_bits(builder: Any, x: Any) -> tuple[Any, Any]:
     """The bits of each lane as an integer, and the width of the mantissa in each lane."""
-    integers = ir.VectorType(ir.IntType(_format(x).bits), LANES)
-    return builder.bitcast(x, integers), integers([_format(x).nmant] * LANES)
+    integers = ir.VectorType(ir.IntType(_format(x).bits), x.type.count)
+    return builder.bitcast(x, integers), integers([_format(x).nmant] * x.type.count)
 
 
-doubled = _unary(_doubled, doubles)
-_sqrt = _unary(lambda builder, x: _call(builder, f"llvm.sqrt.v{LANES}f{_format(x).bits}", x))
+doubled = _unary(_doubled, _DOUBLED.get)
+_sqrt = _unary(lambda builder, x: _call(builder, f"llvm.sqrt.v{x.type.count}f{_format(x).bits}", x))
 _erfc = _unary(_erfc_lane_by_lane)
 _as_exponent = _unary(lambda builder, x: builder.bitcast(builder.shl(*_as_bits(builder, x)), x.type))
 _biased_exponent = _unary(lambda builder, x: builder.sitofp(builder.lshr(*_as_bits(builder, x)), x.type))
-_first = _unary(
-    lambda builder, x: builder.fpext(builder.extract_element(x, ir.IntType(32)(0)), ir.DoubleType()), types.float64
+_first = _unary(lambda builder, x: builder.extract_element(x, ir.IntType(32)(0)), lambda x: x.number)
+_any = _unary(
+    lambda builder, x: cgutils.is_true(builder, builder.bitcast(x, ir.IntType(x.type.count))), lambda _: types.b1
 )
-_any = _unary(lambda builder, x: cgutils.is_true(builder, builder.bitcast(x, ir.IntType(LANES))), types.boolean)
 
 
 @intrinsic
@@ -161,7 +163,8 @@ def _curves(kind: Any, degree: int, largest: float) -> dict[Callable[..., Any], 
     return {arithmetic.exp: exp, arithmetic.log: log}
 
 
-CURVES = {doubles: _curves(np.float64, 9, LARGEST_EXPONENT), singles: _curves(np.float32, 5, 80.0)}
+CURVES = dict.fromkeys(_DOUBLED.values(), _curves(np.float64, 9, LARGEST_EXPONENT))
+CURVES[singles] = _curves(np.float32, 5, 80.0)
 OPERATIONS: dict[Callable[..., Any], Callable[..., Any]] = {
     arithmetic.erfc: lambda x: _erfc(x),
     arithmetic.sqrt: lambda x: _sqrt(x),
@@ -170,7 +173,7 @@ OPERATIONS: dict[Callable[..., Any], Callable[..., Any]] = {
     arithmetic.where: lambda condition, yes, no: _select(condition, yes, no),
     arithmetic.anywhere: lambda condition: _any(condition),
     arithmetic.in_lanes: lambda x: True,
-    arithmetic.first_lane: lambda x: _first(x),
+    arithmetic.first_lane: lambda x: np.float64(_first(x)),
 }
 
 
@@ -182,20 +185,22 @@ def _lanes_in(array: Any) -> Vector:
 
 
 @intrinsic
-def as_lanes(_: Any, array: Any) -> Any:
-    """A float array whose last axis has `LANES` entries, seen as an array of lanes."""
-    result = types.Array(_lanes_in(array), array.ndim - 1, "C", aligned=False)
+def as_lanes(_: Any, array: Any, values: Any) -> Any:
+    """A float array, seen as an array of lanes. Its last axis has an entry for each lane of the rule's `values`."""
+    lanes = _lanes_in(values)
+    lanes = {each.number: each for each in (lanes, _DOUBLED[lanes])}[_lanes_in(array).number]
+    result = types.Array(lanes, array.ndim - 1, "C", aligned=False)
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        floats = context.make_array(array)(context, builder, values[0])
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        floats = context.make_array(array)(context, builder, arguments[0])
         view = context.make_array(result)(context, builder)
         shape, strides = (cgutils.unpack_tuple(builder, axes)[:-1] for axes in (floats.shape, floats.strides))
         data = builder.bitcast(floats.data, view.data.type)
-        size = array.dtype.bitwidth // 8 * LANES
+        size = array.dtype.bitwidth // 8 * lanes.count
         context.populate_array(view, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None)
         return view._getvalue()
 
-    return result(array), generate
+    return result(array, values), generate
 
 
 def _align_stack(builder: Any) -> None:

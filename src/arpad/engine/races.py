@@ -46,7 +46,7 @@ def replay_all(rule: Any, state: State, columns: Columns) -> None:
         replay.for_job(len(columns.result))(rule, state, columns)
 
 
-def room_for(columns: Columns, *lanes: int, precision: type = float) -> Array:
+def room_for(columns: Columns, *lanes: int, precision: str = "float64") -> Array:
     return aligned_zeros((int(columns.race[:, FIELD].max()), 3, *lanes), precision)
 
 

@@ -1,4 +1,4 @@
-"""The log loss of `LANES` parameter sets in one pass, keeping nothing per match."""
+"""The log loss of many parameter sets in one pass, keeping nothing per match."""
 
 from collections.abc import Iterator
 from math import isnan
@@ -22,7 +22,7 @@ class Scoring(NamedTuple):
 
     template: Any
     """A rule with all its varied terms switched on."""
-    values: Annotated[Array, f"_ lanes={LANES}"]
+    values: Annotated[Array, "_ lanes"]
     """A row for each of the rule's fields."""
     floats: State
     """The state before the first match, with a last axis for the lanes."""
@@ -39,8 +39,8 @@ def score_lanes(given: Scoring, price_weight: float, losses: Losses) -> None:
     A `price_weight` adds the squared distance from the last price, which has none of a result's luck in it.
     """
     template, values, floats, columns, ends, scored = given
-    rule, totals = widened(template, values), as_lanes(losses)
-    state = State(floats.careers, as_lanes(floats.own), as_lanes(floats.shared))
+    rule, totals = widened(template, values), as_lanes(losses, values)
+    state = State(floats.careers, as_lanes(floats.own, values), as_lanes(floats.shared, values))
     row = 0
     for stretch, end in enumerate(ends):
         while row < end:
@@ -63,8 +63,8 @@ def score_lanes(given: Scoring, price_weight: float, losses: Losses) -> None:
 def score_races(given: Scoring, room: Work, losses: Losses) -> None:
     """The same with races among the matches. A race counts by the chance of its winner."""
     template, values, floats, columns, ends, scored = given
-    rule, totals, work = widened(template, values), as_lanes(losses), as_lanes(room)
-    state = State(floats.careers, as_lanes(floats.own), as_lanes(floats.shared))
+    rule, totals, work = widened(template, values), as_lanes(losses, values), as_lanes(room, values)
+    state = State(floats.careers, as_lanes(floats.own, values), as_lanes(floats.shared, values))
     row = 0
     for stretch, end in enumerate(ends):
         while row < end:
@@ -91,6 +91,7 @@ def fields_of(rule: Any) -> list[Any]:
 
 @score_lanes.indices
 def _indices(given: Scoring, *_: Any) -> Iterator[tuple[Any, int]]:
+    yield LANES[given.values.dtype.name] - 1, given.values.shape[1]
     yield len(fields_of(given.template)) - 1, len(given.values)
     yield given.ends, len(given.columns.result) + 1
 

@@ -80,8 +80,8 @@ class Grid:
         ]
 
     def losses(self, trial: Trial, client: Any = None) -> Array:
-        blocks = -(-len(self) // LANES)
-        size = LANES * max(1, min(WORK_PER_TASK // (LANES * max(int(trial.ends[-1]), 1)), blocks // (8 * cores()), 256))
+        width, matches = LANES[trial.precision], max(int(trial.ends[-1]), 1)
+        size = width * max(1, min(WORK_PER_TASK // (width * matches), len(self) // (8 * width * cores()), 256))
         tasks = [range(start, min(start + size, len(self))) for start in range(0, len(self), size)]
         return np.hstack(list(track(in_parallel(_score, (trial, self), tasks, client), "Trying the grid", len(tasks))))
 

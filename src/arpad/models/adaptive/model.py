@@ -179,6 +179,8 @@ class Adaptive(Model, Rated, Tunable, Classifier, LearnsEffects):
         is_low_scoring = present["scores"] and draws > COMMON_DRAWS * len(columns.result)
         settled = {"draw_rate": 0.0} if not draws and len(columns.result) >= enough else {}
         assumed = {"pace_effect": 0.4} if is_low_scoring and not self.pace_effect else {}
+        if present["context"]:  # Mixing the contexts takes a third of a pass, and hardly changes a forecast in one.
+            settled["mix_contexts"], assumed["mix_contexts"] = False, self.mix_contexts
         only_below = {"retirement_weight": 0.5}  # Unless it is mostly bad luck, quitting must not pay at all.
         return Search(spans, settled, assumed, only_below, recency=1.0, price_weight=2.5, window=SEARCH_WINDOW)
 

@@ -93,7 +93,7 @@ class AdaptiveRule(NamedTuple):
                 self.pace.fade(state.own, competitor, days, match.season != career["season"])
         if self.timeline.has_division(match):
             divisions.join(state, competitor, match, self.timeline.division_gap)
-        if state.own.shape[1] > items.FIRST_CONTEXT:
+        if self.mix_contexts and state.own.shape[1] > items.FIRST_CONTEXT:
             contexts.centre(state, competitor)
 
     def follows_pace(self) -> bool:
@@ -272,12 +272,13 @@ class AdaptiveRule(NamedTuple):
             in_contexts = 0.0 * change
             if match.context != NO_CONTEXT:
                 in_contexts = self.learn_context(state, competitor, match.context, evidence, step)
-            wrong = maximum(-step.end * change, -step.end * (change + in_contexts))
-            wrong = where(step.end * evidence.pull >= 0.0, wrong, 0.0)
-            if anywhere(wrong > 0.0) and self.protect_winners:  # Growth and company may not turn the evidence round.
-                lift = step.end * maximum(wrong, 0.0)
-                own[competitor, LEVEL] += lift
-                change += lift
+            # If the match itself speaks for a winner, the nudge may cancel the gain but may not make it a loss.
+            loss = maximum(-step.end * change, -step.end * (change + in_contexts))
+            loss = where(step.end * evidence.pull >= 0.0, loss, 0.0)
+            if self.protect_winners and step.end and (in_lanes(loss) or anywhere(loss > 0.0)):
+                refund = step.end * maximum(loss, 0.0)
+                own[competitor, LEVEL] += refund
+                change += refund
             if not match.neutral:
                 learn(own[competitor], items.OWN_GROUND, self.ground_deviation, 0.0, step.evidence, share)
             if step.steady:

@@ -18,6 +18,8 @@ from arpad.models.parameters import Span
 from arpad.progress import track
 
 MOST_STEPS = 60
+WORTH_THREADS = 4000
+"""A pass over fewer matches ends too soon for a second thread to help."""
 NUDGE, NUDGES = 0.01, (0.002, 0.1)
 """After the first pass, a nudge is a tenth of the parameter's standard error, within these limits."""
 DAMPINGS, LENGTHS, MOMENTA = (1e-4, 1e-2, 0.3, 10.0), (0.15, 0.5, 1.0, 2.0), (0.0, 0.6)
@@ -36,7 +38,8 @@ def descend(
         return {name: span.natural(row) for (name, span), row in zip(spans.items(), points.T, strict=True)}
 
     def losses(points: Array) -> Array:
-        blocks = [natural(points[first : first + LANES]) for first in range(0, len(points), LANES)]
+        size = LANES[trial.precision] if trial.ends[-1] > WORTH_THREADS else len(points)
+        blocks = [natural(points[first : first + size]) for first in range(0, len(points), size)]
         return np.hstack(list(in_parallel(Trial.losses, trial, blocks))) * weights[:, None]
 
     def penalty(points: Array) -> Array:
@@ -52,7 +55,7 @@ def descend(
         slopes = (nearby[:, 1:] - nearby[:, :1]) / nudges
         # What neighbours share is distance from the optimum. It would pass for curvature, and shorten the steps.
         noise = np.diff(slopes / np.sqrt(weights)[:, None], axis=0)
-        curvature = noise.T @ noise / 2
+        curvature = np.einsum("si,sj", noise, noise) / 2  # After `@`, idle BLAS threads would spin on every core.
         gradient = slopes.sum(axis=0) - nudges * np.diag(curvature) / 2 + pull * (point - centre)
         curvature += np.diag(pull)
         sizes = np.clip(0.1 / np.sqrt(np.diag(curvature) + 1), *NUDGES)

@@ -35,7 +35,7 @@ def tuned(model: Kind, matches: Matches, careers: Array, start: Kind | None = No
     spans, settled, assumed = (_unpinned(model, each) for each in (search.spans, search.settled, search.assumed))
     suited = dataclasses.replace(model, **settled)
     if not spans or not matches.scored.any():
-        return fitted(suited, {}, matches)
+        return fitted(suited, assumed, matches)
     tolerance = ROUGHLY_POLISHED if len(matches) > LONG_HISTORY else TOLERANCE if start is None else POLISHED
     if start is None and len(matches) > LONG_HISTORY:
         start = tuned(model, matches.first(matches.start_of(len(matches) // SAMPLE_SHARE)), careers)
@@ -47,7 +47,7 @@ def tuned(model: Kind, matches: Matches, careers: Array, start: Kind | None = No
     if first:  # Matches before the window are replayed under one set of values.
         replay_all((start or suited).rule(), state, columns.between(0, first))
     latest, weights = columns.between(first, len(matches)), np.exp(search.recency * (ends / ends[-1] - 1))
-    trial = Trial(switched_on, latest, state, ends, matches.scored[first:], search.price_weight, np.float32)
+    trial = Trial(switched_on, latest, state, ends, matches.scored[first:], search.price_weight, "float32")
     found = descend(trial, spans, weights, start, tolerance)
     taken = {name: value for name, value in found.items() if value < search.only_below.get(name, np.inf)}
     return fitted(suited, assumed | taken, matches)

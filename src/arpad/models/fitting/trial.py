@@ -24,7 +24,7 @@ class Trial:
     scored: Array
     """Which matches count. All are rated."""
     price_weight: float = 0.0
-    precision: type = np.float64
+    precision: str = "float64"
     """Of the rule's numbers. Single precision is twice as fast. The losses are added up in double either way."""
 
     def losses(self, varied: Mapping[str, Array]) -> Array:
@@ -38,27 +38,27 @@ class Trial:
                 "Tuning is thousands of times slower without the compiler. Unset NUMBA_DISABLE_JIT, or choose a model "
                 "that is not tuned on the spot, such as adaptive."
             )
-        count = max(map(len, varied.values()), default=1)
+        count, width = max(map(len, varied.values()), default=1), LANES[self.precision]
         template, fields = self.model.rule(), fields_of(self.model.rule(**varied))
-        values: Array = np.empty((len(fields), -(-count // LANES) * LANES), self.precision)
+        values: Array = np.empty((len(fields), -(-count // width) * width), self.precision)
         for row, field in zip(values, fields, strict=True):
             row[:count] = field
             row[count:] = row[0]
         careers, own, shared = self.start
         state = State(
             aligned_zeros(careers.shape, careers.dtype),
-            *(aligned_zeros((*each.shape, LANES), self.precision) for each in (own, shared)),
+            *(aligned_zeros((*each.shape, width), self.precision) for each in (own, shared)),
         )
         scored = np.array(self.scored)
-        losses = np.zeros((values.shape[1] // LANES, len(self.ends), LANES))
+        losses = np.zeros((values.shape[1] // width, len(self.ends), width))
         for block, totals in enumerate(losses):
             state.careers[:], state.shared[:] = careers, shared[:, None]
             if block or own.any():
                 state.own[:] = own[..., None]
-            lanes = values[:, block * LANES :][:, :LANES].copy()
+            lanes = values[:, block * width :][:, :width].copy()
             given = Scoring(template, lanes, state, self.columns, self.ends, scored)
             if self.columns.race.size:
-                score_races(given, room_for(self.columns, LANES, precision=self.precision), totals)
+                score_races(given, room_for(self.columns, width, precision=self.precision), totals)
             else:
                 score_lanes(given, self.price_weight, totals)
-        return np.nan_to_num(np.hstack(list(losses))[:, :count], nan=np.inf)
+        return np.fmin(np.hstack(list(losses))[:, :count], np.inf)  # A loss that is NaN counts as the worst.
