@@ -83,6 +83,14 @@ def test_a_planted_leak_is_called_one_and_its_column_is_named(data, league, kind
     assert (test.ledger.height, test.model_alone.ledger.height) == (0, 0)
 
 
+@pytest.mark.parametrize(("league", "first"), [("premier-league", 2019), ("afl", 2017)])
+@pytest.mark.parametrize("kind", [kind for kind in PLANTED if kind.startswith("own")])
+def test_a_leak_is_found_in_two_seasons_with_no_close(data, league, first, kind):
+    games = real_league(data, league).drop("^close_.*$")
+    games = games.filter(pl.col("season").cast(pl.String).str.head(4).cast(int).is_between(first, first + 1))
+    assert arpad.backtest(PLANTED[kind][0](games), "own").verdict().startswith("This is probably a leak.")
+
+
 @pytest.mark.parametrize("has_close", [True, False])
 def test_a_matchs_own_red_cards_are_named_among_harmless_features(data, has_close):
     games = with_form(real_league(data, "championship"), MARGIN.rolling_mean(5).shift().over("side"))

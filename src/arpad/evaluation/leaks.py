@@ -25,7 +25,10 @@ from arpad.models.fitting.leaks import as_number
 from arpad.models.model import Model
 
 CLEAR = 2.5
-"""The standard errors at which a sign is looked into, and at which a price is shown to be sloppy or well informed."""
+"""The standard errors at which a sign is looked into, and at which a price is shown to be sloppy."""
+INFORMED = 1.0
+"""The standard errors by which a price must know more than the plain model. Real prices nearly always do know more,
+but two seasons of one league seldom show it by `CLEAR`."""
 PROFIT_AT_CLOSE, AT_CLOSE, BEFORE_CLOSE = 3.0, 4.0, 5.0
 """The standard errors at which a sign is strong. An earlier price can lack real news, so more is needed against it."""
 FORESIGHT, LATEST_MATCHES = 3.0, 30
@@ -140,7 +143,7 @@ class Audit:
         sloppiness = max(self._explains(_log_odds(plain), self.price), too_bold_or_timid)
         # Prices on a line are all near evens, so what they know shows only where the plain model differs from them.
         ahead = self._gains(np.outer(_log_odds(self.price) - _log_odds(plain), LEAD), plain)
-        is_informed = self.is_close.any() or max(ahead, self._explains(_log_odds(self.price), plain)) >= CLEAR
+        is_informed = self.is_close.any() or max(ahead, self._explains(_log_odds(self.price), plain)) >= INFORMED
         return is_informed and sloppiness < max(CLEAR, strongest_sign / 3)
 
     def _foresees(self) -> bool:
