@@ -97,7 +97,9 @@ def test_a_matchs_own_red_cards_are_named_among_harmless_features(data, has_clos
     games = games if has_close else games.drop("^close_.*$")
     verdict = arpad.backtest(games, "adaptive", features=["form", "red"]).verdict()
     assert "Check that the feature red uses" in verdict
-    assert "feature red" in arpad.evaluate(games, "adaptive", features=["form", "red"]).leaks["adaptive"]
+    scores = arpad.evaluate(games, "adaptive", features=["form", "red"])
+    assert "feature red" in scores.leaks["adaptive"]
+    assert scores.table().filter("is_leak")["model"].to_list() == ["adaptive"]
 
 
 def test_bet_stakes_nothing_on_a_leak_unless_it_is_told_to(data):

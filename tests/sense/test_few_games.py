@@ -130,3 +130,17 @@ def test_the_effect_of_a_feature_is_listed():
     assert effects["feature", "matches", "effect", "uncertainty"].rows() == [
         ("size", 1600, approx(points, rel=0.01), approx(error, rel=0.01))
     ]
+
+
+@pytest.mark.parametrize("model", ["classic", "adaptive"])
+@pytest.mark.parametrize("length", [{}, {"best_of": 5}])
+def test_a_past_margin_in_sets_agrees_with_the_chance_beside_it(model, length):
+    sets = [{"home": "A", "away": "B", "home_score": 3, "away_score": game % 3} | length for game in range(60)]
+    ratings = arpad.rate(sets, model)
+    last = ratings.history().row(-1, named=True)
+    # With a chance p of each set, 3-0 has the chance p^3, 3-1 has 3 p^3 q, and 3-2 has 6 p^3 q^2.
+    p = np.linspace(0.5, 1, 5001)
+    wins, losses = (np.array([[1], [3], [6]]) * a**3 * b ** np.arange(3)[:, None] for a, b in ((p, 1 - p), (1 - p, p)))
+    margin = np.interp(last["p_home"] + last["p_draw"] / 2, wins.sum(axis=0), [3, 2, 1] @ (wins - losses))
+    assert last["expected_margin"] == approx(margin, abs=1e-3)
+    assert ratings.history("A")["expected_margin"][-1] == last["expected_margin"]

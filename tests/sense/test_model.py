@@ -5,6 +5,7 @@ import math
 import shutil
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from leagues import by_name
@@ -68,6 +69,20 @@ def test_the_fit_finds_that_retirements_are_luck_in_formula_1_and_a_setting_over
     assert arpad.rate(formula_1.filter(YEAR < 2010), "auto").model.retirement_weight < 0.1
     by_hand = arpad.model("adaptive", retirement_weight=1)
     assert arpad.rate(season(1, 2, 3, 4, "DNF"), by_hand, sport="motor-racing").model.retirement_weight == 1
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+def test_players_who_quit_once_they_are_losing_are_not_taken_for_unlucky(seed):
+    rng, rows = np.random.default_rng(seed), []
+    skill = np.tile(rng.normal(0, 1, 40)[:20], 2)  # Player 20 is the twin of player 0, and never quits.
+    for game in range(400):
+        seated = rng.choice(40, 8, replace=False)
+        for place, player in enumerate(seated[np.argsort(-skill[seated] - rng.normal(0, 1.2, 8))], 1):
+            rows.append(
+                {"event": f"G{game}", "name": f"P{player}", "place": "DNF" if player < 4 < place - 1 else str(place)}
+            )
+    ratings = arpad.rate(rows, "auto")
+    assert sum(ratings[f"P{player}"] - ratings[f"P{player + 20}"] for player in range(4)) < 0
 
 
 def test_a_state_goes_on_under_its_sport_or_as_an_earlier_release_left_it(tmp_path):

@@ -164,6 +164,7 @@ class Evaluation(Tabular):
 
     def _scores(self, among: Array) -> pl.DataFrame:
         rows = [row for each in self.markets for row in each.table(among)]
+        rows = [row | {"is_leak": row["model"] in self.leaks} for row in rows]
         return pl.DataFrame(rows).fill_nan(None) if rows else self.table().clear()
 
 

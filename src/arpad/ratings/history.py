@@ -16,7 +16,7 @@ from arpad.matches.table import SIDES, column_or, columns_of, has, seats
 from arpad.models.fitting.fit import Fit
 from arpad.models.fitting.logs import forecast_columns, logged, side_means
 from arpad.models.scorelines.distribution import Scorelines
-from arpad.models.scorelines.tally import Tally
+from arpad.models.scorelines.tally import Tally, of_sets
 from arpad.ratings import races
 from arpad.ratings.markets import needs_scores
 
@@ -42,7 +42,7 @@ class Replay:
     def of_all(self, total: float | None = None) -> pl.DataFrame:
         """Return a row for each match or entrant. With a `total` line, it has the chance of going over."""
         rows, log = self.rows, self._log(None)
-        table = _table(self.fit, rows, log)
+        table = self._in_sets(_table(self.fit, rows, log), log)
         if has_races(rows):
             races.refuse_details(total=total)
             return races.by_entrant(table, rows)
@@ -64,7 +64,8 @@ class Replay:
         after = pl.col("rating") + pl.col("change")
         carried = (pl.col("rating") - after.shift().over("name")).fill_null(0.0)
         played = self.rows[log.rows]
-        table = _table(self.fit, played, log).hstack(own.with_columns(new_rating=after, carried=carried))
+        table = self._in_sets(_table(self.fit, played, log), log)
+        table = table.hstack(own.with_columns(new_rating=after, carried=carried))
         if has_races(self.rows):
             races.refuse_details(total=total)
             return races.by_entrant(table, played)
@@ -78,6 +79,24 @@ class Replay:
     def _log(self, kept: Array | None) -> Log:
         state = resized(self.start, *self.start.own.shape)
         return logged(self.fit.model, state, columns_of(self.rows), True, kept)
+
+    def _in_sets(self, table: pl.DataFrame, log: Log) -> pl.DataFrame:
+        """Where earlier scores had shown how many sets win a match, its margin and total follow from its chance."""
+        if not self.fit.tally.has_target() and not (
+            self.fit.has_lengths and self.fit.tally.counted().edition.counts_sets
+        ):
+            return table
+        editions, edition_of = self.tally.through(self.rows, log.rows)
+        lengths, length_of = np.unique(np.nan_to_num(column(self.rows, "best_of")[log.rows]), return_inverse=True)
+        targets = np.array([list(map(each.target, lengths.tolist())) for each in editions])[edition_of, length_of]
+        for target in np.unique(targets[targets > 0]).tolist():
+            wins, _, margins, totals, _ = of_sets(target)
+            for name, means in {"expected_margin": margins, "expected_total": totals}.items():
+                mean = pl.Series(np.interp(column(table, "expected"), wins, means))
+                table = table.with_columns(
+                    pl.when(pl.Series(targets != target)).then(pl.col(f"^{name}$")).otherwise(mean)
+                )
+        return table
 
     def _with_scores(self, table: pl.DataFrame, log: Log, total: float | None) -> pl.DataFrame:
         if not has(self.rows, "home_score"):
