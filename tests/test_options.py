@@ -52,6 +52,8 @@ def test_a_model_suggests_the_parameter_that_was_misspelt():
         ("forecast_all_pairs", [], {"contxt": "Clay"}, "context"),
         ("table", [], {"min_match": 1}, "min_matches"),
         ("view", [], {"active_sinse": "2024-01-01"}, "active_since"),
+        ("save", [], {"pth": "state.json"}, "path"),
+        ("kaggle_submission", [], {"seson": 2024}, "season"),
         ("history", [], {"smoth": True}, "smooth"),
         ("update", [arpad.SAMPLE], {"asof": "2024-01-01"}, "as_of"),
     ],

@@ -167,3 +167,9 @@ def test_a_second_export_with_other_ids_is_a_copy(write):
         for start in (1, 101)
     ]
     assert len(arpad.read(files)) == 3
+
+
+def test_update_names_a_result_whose_sides_it_holds_the_other_way_round(local, caplog):
+    ratings = saved(local("01,Otters,Herons,3,2"))
+    assert ratings.update(local("01,Herons,Otters,2,3")) == 1
+    assert "the same sides the other way round" in caplog.text

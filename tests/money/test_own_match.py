@@ -74,3 +74,44 @@ def test_no_bet_is_settled_on_another_match(seed, tmp_path):
         if game["fate"] == "played" and not game["meeting"]
     ]
     assert set(plain) == {"won"} if is_told else "won" in plain
+
+
+def statuses(write, results, sides):
+    ledger = write(f"date,home,away,outcome,odds,stake\n2026-03-01,{sides},home,2,10\n", "bets.csv")
+    return (
+        arpad.settle(ledger, write(f"date,home,away,score\n{results}\n2026-03-09,X,Y,1-0\n")).table()["status"].item()
+    )
+
+
+@pytest.mark.parametrize(
+    ("played", "own", "written"),
+    [
+        ("Sudan", "South Sudan", "South Sudan"),
+        ("Dundee", "Dundee United", "Dundee Utd"),
+        ("LA", "LAC", "Los Angeles Chargers"),
+    ],
+)
+def test_a_side_whose_match_is_missing_is_not_taken_for_one_with_a_like_name(write, played, own, written):
+    long_before = f"2020-01-01,{own},Hearts,1-0\n2020-01-02,{played},Hearts,1-0\n"
+    assert statuses(write, f"{long_before}2026-03-01,{played},Celtic,2-1", f"{written},Celtic") == "open"
+    assert statuses(write, f"{long_before}2026-03-01,{own},Celtic,2-1", f"{written},Celtic") == "won"
+
+
+@pytest.mark.parametrize("ending", ["(W)", "W", "WFC", "U21s", "Under 21", "B", "(Corners)", "-1.5", "G2", "1st half"])
+def test_a_name_with_a_qualifier_is_another_side_or_another_bet(write, ending):
+    assert statuses(write, "2026-03-01,West Ham,Burnley,2-1", f"West Ham {ending},Burnley") == "open"
+
+
+@pytest.mark.parametrize(
+    ("ours", "written"),
+    [
+        ("Arsenal Women", "Arsenal (W)"),
+        ("Ben Shelton", "Shelton B"),
+        ("Schalke", "Schalke 04"),
+        ("SF", "San Francisco 49ers"),
+    ],
+)
+def test_another_spelling_is_settled_and_is_named(write, caplog, ours, written):
+    with caplog.at_level("INFO", "arpad"):
+        assert statuses(write, f"2026-03-01,{ours},Celtic,2-1", f"{written},Celtic") == "won"
+    assert f"{written} is {ours}" in caplog.text

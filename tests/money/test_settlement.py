@@ -339,6 +339,17 @@ def test_a_zone_is_converted_or_the_bet_waits(statuses, when, zone, expected):
         ("type,outcome", "single,home", "won"),
         ("type,outcome", "each way,home", "open"),
         ("type,outcome", "spread,A -1.5", "lost"),
+        ("type,outcome", "Corners,under 9.5", "open"),
+        ("type,outcome", "1st half,home", "open"),
+        ("period,outcome", "1H,home", "open"),
+        ("period,outcome", "Full time,home", "won"),
+        ("Direction,side,outcome", "Lay,A,home", "lost"),
+        ("Spread,outcome", "-1.5,A", "lost"),
+        ("Points,line,outcome", "-1.5,,A", "lost"),
+        ("Points,outcome", "2,B", "lost"),
+        ("game,outcome", "2,home", "open"),
+        ("meeting,outcome", "G1,home", "won"),
+        ("meeting,outcome", "late,home", "open"),
         ("market,line,outcome", "result,-6.5,A", "open"),
         ("outcome,terms", "The Draw,90 mins", "lost"),
         ("outcome", "Over 2.5", "won"),
@@ -389,3 +400,19 @@ def test_a_column_of_sides_that_holds_names_lays_nothing(write):
     quotes = "date,home,away,outcome,odds,side\n2024-03-12,A,B,home,2.5,A\n2024-03-12,A,B,away,1.6,B\n"
     matches = arpad.read(write("date,home,away,score\n2024-03-12,A,B,\n"), prices=write(quotes, "odds.csv"))
     assert matches.quotes()["odds"].to_list() == [2.5, 1.6]
+
+
+def test_a_profit_that_is_replaced_is_named(write):
+    ledger = write("date,home,away,outcome,odds,stake,profit\n2026-05-02,A,B,away,3,10,4\n", "bets.csv")
+    assert "its profit of 4.0 is now -10.0" in repr(
+        arpad.settle(ledger, write("date,home,away,score\n2026-05-02,A,B,2-1\n"))
+    )
+
+
+@pytest.mark.parametrize(("seen", "count"), [("2024-03-12 15:20", 2), ("2024-03-13 15:20", 0)])
+def test_a_price_from_the_day_after_a_match_is_dropped(write, seen, count):
+    quotes = "date,home,away,outcome,odds,time\n" + "".join(f"2024-03-12,A,B,{side},2,{seen}\n" for side in "AB")
+    assert (
+        arpad.read(write("date,home,away,score\n2024-03-12,A,B,\n"), prices=write(quotes, "odds.csv")).quotes().height
+        == count
+    )

@@ -60,19 +60,10 @@ class Settlement(Tabular):
     @cached_property
     def profits(self) -> pl.DataFrame:
         """In all, and by book, market and month."""
-        groups: dict[str, Any] = {
-            "all": pl.lit(""),
-            "book": "book",
-            "market": "market",
-            "month": pl.col("date").dt.strftime("%Y-%m"),
-        }
-        rows = [
-            {"by": by, "group": name} | _totals(bets)
-            for by, group in groups.items()
-            for (name,), bets in self.done.with_columns(group=group)
-            .sort("group", maintain_order=True)
-            .group_by("group", maintain_order=True)
-        ]
+        bets, rows = self.done.with_columns(all=pl.lit(""), month=pl.col("date").dt.strftime("%Y-%m")), []
+        for by in ("all", "book", "market", "month"):
+            groups = bets.sort(by, maintain_order=True).partition_by(by)
+            rows += [{"by": by, "group": group[by][0]} | _totals(group) for group in groups]
         return pl.DataFrame(rows, infer_schema_length=None)
 
     def verdict(self) -> str:
@@ -84,10 +75,11 @@ class Settlement(Tabular):
         return f"{counted(waiting.height, 'bet is', 'bets are')} open, with {waiting['at_risk'].sum():,.2f} at stake."
 
     def stuck(self) -> list[str]:
-        """Each bet that is not counted, for another reason than that its match is still to come."""
+        """A sentence on each bet whose profit was replaced, or that is neither counted nor merely waiting."""
         why = pl.coalesce(
             pl.when(pl.col("reason") != WAITING).then("stays open: " + pl.col("reason")),
             pl.format("is '{}', but is not counted: {}", "status", _why_uncounted()),
+            "replaced",
         )
         return named(self.name, self._bets, why)
 

@@ -17,13 +17,9 @@ from arpad.ratings.views import AWAY, DATE, HOME, side
 from arpad.tables import TEAMMATES, Column, Row, Tabular, View
 
 PLACED: dict[str, type[pl.DataType]] = {"row": pl.Int64, "first_row": pl.Int64, "day": pl.Int32, "market": pl.String}
-PLACED |= {
-    "line": pl.Float64,
-    "outcome": pl.String,
-    "stake": pl.Float64,
-    "is_open": pl.Boolean,
-    "is_decided": pl.Boolean,
-}
+PLACED |= {"line": pl.Float64, "outcome": pl.String, "stake": pl.Float64}
+PLACED |= {"is_open": pl.Boolean, "is_decided": pl.Boolean}
+"""The columns of the bets that a ledger already holds."""
 RECORDED = "it is in the ledger already"
 ARBITRAGES_SHOWN = 5
 
@@ -211,8 +207,5 @@ class Bets(Tabular):
             note += f" Passed over: {'; '.join(f'{times:,} for {reason!r}' for reason, times in reasons)}."
         more = [f"There are {len(arbitrages) - ARBITRAGES_SHOWN:,} more."] * (len(arbitrages) > ARBITRAGES_SHOWN)
         note = "\n".join([note, *arbitrages[:ARBITRAGES_SHOWN], *more])
-        return (
-            View(self.caption(), self.passed, PASSED, note)
-            if passed
-            else View(self.caption(), self.table(), BETS, note)
-        )
+        rows, columns = (self.passed, PASSED) if passed else (self.table(), BETS)
+        return View(self.caption(), rows, columns, note)

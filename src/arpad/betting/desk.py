@@ -84,11 +84,8 @@ class Desk:
             zoned = start.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
             return pl.coalesce(zoned.dt.strftime("%Y-%m-%dT%H:%M%:z"), start.dt.strftime("%Y-%m-%dT%H:%M"))
         sign = pl.when(offset < 0).then(pl.lit("-")).otherwise(pl.lit("+"))
-        written = (
-            pl.when(offset == 0)
-            .then(pl.lit("Z"))
-            .otherwise(sign + pl.time(offset.abs() // 60, offset.abs() % 60).dt.strftime("%H:%M"))
-        )
+        hours = pl.time(offset.abs() // 60, offset.abs() % 60).dt.strftime("%H:%M")
+        written = pl.when(offset == 0).then(pl.lit("Z")).otherwise(sign + hours)
         return start.dt.strftime("%Y-%m-%dT%H:%M") + written.fill_null("")
 
     @cached_property

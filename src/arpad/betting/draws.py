@@ -15,7 +15,7 @@ COMMON = 0.02
 
 
 class Draws(NamedTuple):
-    """Each array has an entry for every match."""
+    """How draws bear on the bets in some matches. Each array has an entry for every match."""
 
     sport: Sport | None
     final: Array
@@ -26,7 +26,7 @@ class Draws(NamedTuple):
 
     @classmethod
     def before(cls, played: pl.DataFrame, counts: Array, rows: pl.DataFrame, sport: Sport | None) -> Self:
-        """For some `rows`, each of which comes after so many of the `played` matches."""
+        """Describe some `rows`. `counts` says how many of the `played` matches come before each."""
         is_level = (column(played, "result") == 0.5) & np.isnan(column(played, "field"))  # A dead heat is no draw.
         went_on = (column(played, "overtime") == 1) | (column(played, "home_score") == column(played, "away_score"))
         totals = (np.concatenate([[0], np.cumsum(each)]) for each in (is_level, went_on & ~is_level))

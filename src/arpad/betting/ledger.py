@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +37,12 @@ _TERMS = dict.fromkeys(selections.THREE_WAY_WORDS, NORMAL_TIME) | dict.fromkeys(
 )
 """The words for a market that state its terms."""
 _SPELT_TERMS = {
-    r"^90\b|^90min|^regula(r time|tion)$": NORMAL_TIME,
+    r"^[69]0(\b|min)|^regula(r time|tion)$|^ex\S* (ot|overtime)$": NORMAL_TIME,
     r"^(inc\S* )?(ot|overtime)$": OVERTIME,
     "^dnb$": DRAW_NO_BET,
 }
+_BY_VALUES = {"back_lay": (".*", "back|lay"), "line": ("points", r"[+-]\d.*|\d+[.,]5"), "meeting": ("game", "[12]")}
+"""A column of the user's own is read as one of these if its header and all its cells fit the two patterns."""
 
 
 class Ledger:
@@ -82,7 +85,7 @@ class Ledger:
                 why = 'it has more cells than there are headers. Put a number such as "2,5" in quotes, or add a header.'
                 raise file_error(self.name, why, at)
         body = [(row + [""] * len(headers))[: len(headers)] for row in self.rows[self.header + 1 :]]
-        cells = pl.DataFrame(body, dict.fromkeys(headers, pl.String), orient="row")
+        cells = _with_own_columns(pl.DataFrame(body, dict.fromkeys(headers, pl.String), orient="row"))
         file = selections.opened(Sheet.of(self.name, cells, self.header + 2), **_OWN)
         rows = selections.selections(file, listing.date_order, listing.timezone, has_races)
         said = {role: file.text(role) for role in (*_OWN, "odds")}
@@ -99,7 +102,8 @@ class Ledger:
         status = values.words(said["status"].str.normalize("NFKC").str.strip_chars(".!")).fill_null(OPEN)
         status = status.str.replace(r"^(half|dead)[ _]", "${1}-")
         rows = selections.with_home_lines(rows, pl.col("is_named")).with_columns(
-            **{role: number(role) for role in ("stake", "profit", "clv", "clv_fair", "commission", "meeting")},
+            **{role: number(role) for role in ("stake", "profit", "clv", "clv_fair", "commission")},
+            meeting=values.numbers(said["meeting"].str.replace(r"(?i)^(game|gm?|#)\s*", "")),
             odds=values.per_value(
                 said["odds"],
                 lambda some: pl.Series([_price(each, listing.odds_format) for each in some], dtype=pl.Float64),
@@ -109,6 +113,7 @@ class Ledger:
             event=pl.when(pl.col("away").is_null()).then(said["event"]),
         )
         faults = {
+            "meeting": pl.col("meeting").is_null() & values.words(said["meeting"]).is_not_null(),
             "line": pl.col("stray_line") != 0,
             "odds": pl.col("odds").is_null(),
             "profit": pl.col("profit").is_null()
@@ -180,6 +185,17 @@ def named(ledger: str, bets: pl.DataFrame, why: pl.Expr) -> list[str]:
     sides = pl.concat_str(pl.col("home").fill_null("?"), away, separator=" v ", ignore_nulls=True)
     rows = bets.select("number", sides, why=why).drop_nulls("why").rows()
     return [f"{ledger}, row {number}, {match}, {said}." for number, match, said in rows]
+
+
+def _with_own_columns(cells: pl.DataFrame) -> pl.DataFrame:
+    """Fill the blanks in each role of `_BY_VALUES` from any column that plays it under another header."""
+    for (role, (header, pattern)), each in product(_BY_VALUES.items(), cells.get_columns()):
+        said = values.text(each).str.to_lowercase()
+        if re.fullmatch(header, key(each.name)) and said.count() and said.str.contains(f"^({pattern})$").all():
+            for name in [cells.columns[at] for at in _places(cells.columns, role)][:1]:
+                role, said = name, values.text(cells[name]).fill_null(said)
+            cells = cells.with_columns(said.alias(role))
+    return cells
 
 
 def _separator(name: str, text: str) -> str:

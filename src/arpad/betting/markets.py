@@ -112,15 +112,8 @@ def markets(offers: Offers, scorelines: Scorelines, policy: Policy) -> Markets:
         "no scores to forecast a margin from": np.isnan(model[:, 0]),
         "the prices do not make a whole market": np.isnan(sharp[:, 0]),
     }
-    found = Markets(
-        wanted.select(*_ABOUT, has_fair_price=~np.isnan(sharp[:, 0])),
-        odds,
-        policy.commissions(wanted),
-        sharp,
-        model,
-        push,
-        objections,
-    )
+    about = wanted.select(*_ABOUT, has_fair_price=~np.isnan(sharp[:, 0]))
+    found = Markets(about, odds, policy.commissions(wanted), sharp, model, push, objections)
     thin = column(forecasts, "experience") < policy.min_matches
     has_moved = thin & (column(forecasts, "played") >= policy.min_matches)
     since = f"a side has changed division or missed a season, and has played fewer than {policy.min_matches} since"

@@ -1,15 +1,19 @@
 """Finds the match that each of a ledger's bets is on."""
 
 import datetime as dt
+import logging
 
 import polars as pl
 
+from arpad.errors import some_of
 from arpad.matches.joining.aligner import ANOTHER, Aligner
 from arpad.matches.joining.schedule import meeting_sides, optional, schedule
 from arpad.matches.listing import Listing, mirrored
+from arpad.matches.names.spelling import fold
 from arpad.matches.sports import Sport, presets
 
 POSTPONED = "postponed"
+_UNORDERED = "the results do not show which of that day's matches came first; write its status"
 _MATCH = r"^(date|start|utc_offset|home|away|meeting|event)$"
 
 
@@ -22,9 +26,13 @@ def placed_on(
     """
     listed = bets.select(_MATCH).unique(maintain_order=True)
     aligner = Aligner(schedule(listed), ours, listing.aliases, sport)
+    written = {fold(name) for name in (*listing.aliases, *aligner.names.values())}
+    if guesses := [f"{old} is {new}" for old, new in aligner.names.items() if fold(old) not in written]:
+        logging.getLogger("arpad").info(f"In the ledger, it is taken that {some_of(guesses, 20)}.")
     pairs, found = aligner.possible() if if_possible else aligner.same, listed.with_row_index("theirs")
     found = found.join(pairs, on="theirs", how="left").join(aligner.unpaired(pairs), on="theirs", how="left")
     advice = pl.col("why").replace(ANOTHER, f"{ANOTHER}; in a column called meeting, write which of that day's it is")
+    advice = pl.when(pl.col("meeting").is_null()).then(advice).otherwise(pl.col("why").replace(ANOTHER, _UNORDERED))
     why = pl.when(pl.col("date").is_null()).then(pl.lit("it has no date")).otherwise(advice)
     found = found.with_columns(row=pl.col("ours").cast(pl.Int64), why=why).drop("theirs", "ours")
     bets = bets.join(found, on=listed.columns, how="left", nulls_equal=True, maintain_order="left")
@@ -59,11 +67,8 @@ def after_postponements(bets: pl.DataFrame, rows: pl.DataFrame, sport: Sport | N
     meets_again = pl.col("is_postponed") & (pl.col("next_date") <= deadline).fill_null(False)
     is_replay = meets_again & (pl.col("next_home") == pl.col("home")) & (sport is not None and not sport.plays_series)
     # Until the deadline has passed, the results may not have the replay yet.
-    is_early = (
-        (date.filter(pl.col("result").is_not_null()).max() <= deadline)
-        & (pl.lit(dt.date.today()) <= deadline)
-        & (days > 0)
-    )
+    last_result = date.filter(pl.col("result").is_not_null()).max()
+    is_early = (last_result <= deadline) & (pl.lit(dt.date.today()) <= deadline) & (days > 0)
     moves = rows.select(
         row=pl.when(is_replay).then("next_row").otherwise("row").cast(pl.Int64),
         may_be_replayed=(meets_again | pl.col("is_postponed") & is_early) & ~is_replay,

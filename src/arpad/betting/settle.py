@@ -7,26 +7,14 @@ import numpy as np
 import polars as pl
 
 from arpad import disk
+from arpad.betting import settlement
 from arpad.betting.account import WAITING, Settlement
 from arpad.betting.boards import boards_of, closing_value
 from arpad.betting.kelly import after_commission
 from arpad.betting.ledger import Ledger, editing
 from arpad.betting.placing import POSTPONED, after_postponements, placed_on, with_entrants_of_duels
 from arpad.betting.policy import Policy
-from arpad.betting.settlement import (
-    DEAD_HEAT,
-    NORMAL_TIME,
-    OPEN,
-    OVERTIME,
-    STATUSES,
-    VOID,
-    Shares,
-    after_net_commission,
-    decided,
-    gain,
-    hides_overtime,
-    market_numbers,
-)
+from arpad.betting.settlement import DEAD_HEAT, NORMAL_TIME, OPEN, OVERTIME, STATUSES, VOID, Shares
 from arpad.engine.state import Array
 from arpad.errors import option
 from arpad.matches.joining.schedule import every_row, optional, schedule
@@ -38,6 +26,7 @@ from arpad.reading.read import read
 VOIDING = ["walkover", "cancelled", "forfeit", "did not start", POSTPONED]
 """The reasons for leaving a match out of the results that make a bet on it void."""
 _UNMARKED = "the results do not mark overtime, so they lack the score that it is settled on; write its status"
+_OTHER_TYPE = "arpad does not settle this type of bet; write its status and profit"
 _SHARES = STATUSES | {"win": (1, 0), "loss": (0, 1), "lose": (0, 1), VOID: (0, 0)}
 
 
@@ -66,6 +55,7 @@ def settled(written: pl.DataFrame, matches: Matches, policy: Policy) -> pl.DataF
     """Return a ledger's bets with the status, profit and closing-line value that the results give them.
 
     `is_new`, `is_due` and `has_clv` mark the bets whose status, profit and closing-line value were not yet written.
+    `replaced` says so in words where a profit that the user wrote gives way to another.
     """
     rows = with_entrants_of_duels(every_row(matches))
     policy.check_books(written["book"].drop_nulls().unique().to_list())
@@ -80,15 +70,20 @@ def settled(written: pl.DataFrame, matches: Matches, policy: Policy) -> pl.DataF
     bets = _with_statuses(bets, match, shares, matches)
 
     rates = bets["commission"].fill_null(pl.Series(policy.commissions(bets.with_columns(code="book")))).to_numpy()
-    profit = _profits(bets, shares, market_numbers(readable, matches.sport), rates)
+    profit = _profits(bets, shares, settlement.market_numbers(readable, matches.sport), rates)
     values = _closing_values(readable, rates, boards_of(quotes, (), policy.devig)[1])
     is_due = profit.is_not_null() & (pl.col("is_new") | pl.col("profit").is_null())
+    differs = is_due & ((profit - pl.col("profit")).abs() > 0.005) & (pl.col("profit") != 0)
+    replaced = pl.when(differs).then(
+        pl.format("had no status, so its profit of {} is now {}", "profit", pl.lit(profit))
+    )
     has_clv = ~pl.col("status").is_in([OPEN, VOID]) & pl.col("fault").is_null() & pl.col("clv").is_null()
     has_clv &= values["clv"].is_not_null()
     return bets.with_columns(
         *written["outcome", "line"],
         *(pl.when(has_clv).then(values[name]).otherwise(name).alias(name) for name in ("clv", "clv_fair")),
         profit=pl.when(is_due).then(profit).otherwise("profit"),
+        replaced=replaced,
         is_due=is_due,
         has_clv=has_clv,
     )
@@ -100,7 +95,7 @@ def _with_statuses(bets: pl.DataFrame, match: pl.DataFrame, shares: Shares, matc
     is_off = match["left_out"].is_in(VOIDING).fill_null(False)
     is_late = pl.col("date") >= pl.lit(matches.last_date, pl.Date)
     reason = (
-        pl.when(fault="type").then(pl.lit("arpad does not settle this type of bet; write its status and profit"))
+        pl.when(pl.col("fault").is_in(["type", "period"])).then(pl.lit(_OTHER_TYPE))
         .when(pl.col("fault").is_not_null()).then(pl.format("its {} cannot be read", "fault"))
         .when(is_unplaced).then(None)
         .when("may_be_replayed").then(pl.lit("its match was postponed, and may have been played in time"))
@@ -111,7 +106,7 @@ def _with_statuses(bets: pl.DataFrame, match: pl.DataFrame, shares: Shares, matc
         .when(match["result"].is_null()).then(pl.lit(WAITING))
         .when(pl.col("stake").is_null()).then(pl.lit("it has no stake; write 0 if it was not placed"))
         .when(pl.lit(shares.needs_sport)).then(pl.lit(f"it depends on the sport's rules, so give {option('sport')}"))
-        .when(pl.lit(np.isnan(shares.won) & hides_overtime(match, matches.sport))).then(pl.lit(_UNMARKED))
+        .when(pl.lit(np.isnan(shares.won) & settlement.hides_overtime(match, matches.sport))).then(pl.lit(_UNMARKED))
         .when(pl.lit(np.isnan(shares.won))).then(pl.lit("the results lack the score that it is settled on"))
     )  # fmt: skip
     bets = bets.with_columns(reason=pl.when(is_open).then(reason))
@@ -151,7 +146,7 @@ def _decided(bets: pl.DataFrame, match: pl.DataFrame, matches: Matches) -> Share
     """Settle each bet by the sport of the file that its match is in. A lay wins where a back would lose."""
     sports = [file.sport or matches.sport for file in matches.account.files]
     distinct = list(dict.fromkeys(sports))
-    by_sport = np.array([decided(bets, match, sport) for sport in distinct])
+    by_sport = np.array([settlement.decided(bets, match, sport) for sport in distinct])
     kinds = np.array([distinct.index(sport) for sport in sports])
     won, lost, is_void, needs_sport = by_sport[kinds[match["file"].fill_null(0).to_numpy()], :, np.arange(len(bets))].T
     won, lost = np.where(bets["is_lay"].fill_null(False).to_numpy(), [lost, won], [won, lost])
@@ -165,8 +160,9 @@ def _profits(bets: pl.DataFrame, shares: Shares, markets: Array, rates: Array) -
     won, lost = np.where(is_dead_heat.to_numpy(), shares[:2], np.reshape(by_word, (-1, 2)).T)
     at_risk = column(bets, "at_risk")
     is_known = ~np.isnan(won) & bets["fault"].is_null().to_numpy() & (~np.isnan(at_risk))
-    gross = np.where(is_known, at_risk * gain(won, lost, column(bets.select(_as_a_back("odds")), "odds")), 0)
-    return pl.Series(np.where(is_known, after_net_commission(gross, rates, markets), np.nan), nan_to_null=True).round(6)
+    gross = np.where(is_known, at_risk * settlement.gain(won, lost, column(bets.select(_as_a_back("odds")), "odds")), 0)
+    net = settlement.after_net_commission(gross, rates, markets)
+    return pl.Series(np.where(is_known, net, np.nan), nan_to_null=True).round(6)
 
 
 def _closing_values(bets: pl.DataFrame, rates: Array, closing: pl.DataFrame) -> pl.DataFrame:

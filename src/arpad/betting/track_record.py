@@ -23,7 +23,7 @@ from arpad.models.model import Model
 from arpad.models.scorelines.distribution import Scorelines
 
 WARM_UP = 30
-"""A count, and not a share, so that later matches change no earlier stake."""
+"""The first matches, which are never bet on. It is a count and not a share, so that later ones change no stake."""
 LEAK = "the model's record is probably a leak"
 
 
@@ -44,7 +44,7 @@ class TrackRecord:
 def track_record(
     model: Model, matches: Matches, boards: pl.DataFrame, closing: pl.DataFrame, policy: Policy, initial: Any
 ) -> TrackRecord | None:
-    """The boards are on the played matches. None if no match after the warm-up has one."""
+    """Replay the past prices in `boards`, and audit the model against them. It is None if none follows the warm-up."""
     day_starts, played = matches.rows_known(), matches.played
     priced = boards["row"].to_numpy()
     priced = priced[day_starts[priced] >= WARM_UP]

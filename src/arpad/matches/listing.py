@@ -22,7 +22,7 @@ QUOTE: dict[str, Any] = {
     "time": pl.Datetime("us"),
     "is_closing": pl.Boolean,
     "is_usual": pl.Boolean,  # On offer, unless the user names books.
-    "is_three_way": pl.Boolean,  # So its source says. A book may have a two-way price on the result beside it.
+    "is_three_way": pl.Boolean,  # As the source marks it. One book may price a result both two-way and three-way.
 }
 UNNAMED, ASSUMED = "the offer", "assumed -110"
 MATCH = (pl.col("file").cast(pl.Int64) * 2**32 + pl.col("line")).alias("match")
@@ -45,7 +45,7 @@ class Listing:
     date_order: str | None = None
     odds_format: str | None = None
     timezone: str | None = None
-    """As the user gave these three, for a ledger that is read later."""
+    """The user's `date_order`, `odds_format` and `timezone` are kept so that a ledger can be read in the same way."""
     joined: Sequence[Any] = ()
     """The other sources as they were read, for fixtures that are read later. A feed may charge for each request."""
 

@@ -87,7 +87,7 @@ def _all_or_nothing(wins: Array) -> tuple[Array, Array]:
 _MARKETS = (
     Result("result", ("home", "draw", "away"), "h2h moneyline ml matchodds matchresult winner win"),
     ExactScore("score", (), "correctscore exactscore cs"),
-    Lined("total", ("over", "under"), "totals overunder ou alternatetotals", sign=1),
+    Lined("total", ("over", "under"), "totals overunder ou alternatetotals totalgames totalgoals", sign=1),
     Lined("handicap", ("home", "away"), "spread spreads asianhandicap ah alternatespreads puckline runline", sign=-1),
     Proposition("both-score", ("yes", "no"), "btts bothteamstoscore", lambda h, a: (h > 0) & (a > 0), "both score"),
     Proposition("odd-even", ("odd", "even"), "oddoreven totaloddeven oe", lambda h, a: (h + a) % 2 == 1, "total"),

@@ -21,6 +21,7 @@ from arpad.matches.listing import Listing, is_known
 from arpad.matches.sports import Sport
 from arpad.matches.summary import ReadingSummary
 from arpad.matches.turning import turned
+from arpad.options.keywords import checked
 
 UNKNOWN_BEFOREHAND = (
     "^(close|market)_.*$",
@@ -231,6 +232,7 @@ class Matches:
             return np.flatnonzero(races.are_first(self.played))[races.numbers(self.played)]
         return self.last_days.cum_max().search_sorted(self.played["date"], "left").to_numpy().astype(np.int64)
 
+    @checked
     def before(self, date: DateLike) -> Self:
         """As things stood on the morning of a date: later matches become fixtures, even those that were called off.
 

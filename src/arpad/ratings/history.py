@@ -81,7 +81,7 @@ class Replay:
         return logged(self.fit.model, state, columns_of(self.rows), True, kept)
 
     def _in_sets(self, table: pl.DataFrame, log: Log) -> pl.DataFrame:
-        """Where earlier scores had shown how many sets win a match, its margin and total follow from its chance."""
+        """Work out a match's margin and total from its chance, if earlier scores had shown how many sets win it."""
         if not self.fit.tally.has_target() and not (
             self.fit.has_lengths and self.fit.tally.counted().edition.counts_sets
         ):

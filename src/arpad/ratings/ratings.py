@@ -150,6 +150,7 @@ class Ratings(Recorder, Tabular):
             matches = self._basis.whole_history()
         return best(with_moves(whole, self._fit, matches, self._basis.initial, since), top)
 
+    @checked
     def hiding(self, names: str | Sequence[str] | None) -> Self:
         """Leaves these off the leaderboard from now on."""
         self._basis.hidden = [names] if isinstance(names, str) else list(names or ())
@@ -242,6 +243,7 @@ class Ratings(Recorder, Tabular):
             rows = without_unlinked(self._fit, every_pair(self._fit, **details))
             return forecasts.forecast(self._fit, rows, market, line)
 
+    @checked
     def kaggle_submission(self, season: object = None) -> pl.DataFrame:
         """March Mania's form: `ID` is `SEASON_LOW_HIGH`, and `Pred` the lower id's chance on neutral ground."""
         with self._lock:
@@ -251,6 +253,7 @@ class Ratings(Recorder, Tabular):
         """The state as plain values, for `arpad.load`. It grows with competitors, not with matches."""
         return msgspec.json.decode(self._encoded())
 
+    @checked
     def save(self, path: disk.PathLike) -> None:
         """Write the state as JSON."""
         document = self._encoded()

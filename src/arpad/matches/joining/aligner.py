@@ -60,7 +60,8 @@ class Aligner:
         self._ours = self._all_ours
         if first is not None and not theirs["day"].has_nulls():
             self._ours = self._ours.filter(((pl.col("last_day") >= first) & (pl.col("day") <= last)).fill_null(True))
-        self._met, self.names = near_meetings(self._theirs, self._ours, aliases)
+        known = pl.concat([ours["home"], ours["away"].filter(ours["away"] != "")])
+        self._met, self.names = near_meetings(self._theirs, self._ours, known, aliases)
         """`names` has our name for each of theirs that is known."""
 
     @cached_property

@@ -30,26 +30,26 @@ _HAS_TWO_SIDES = pl.col("away") != ""
 
 
 def near_meetings(
-    theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str] | None
+    theirs: pl.DataFrame, ours: pl.DataFrame, known: pl.Series, aliases: Mapping[str, str] | None
 ) -> tuple[pl.DataFrame, dict[str, str]]:
     """Return each two rows in which the same sides meet at about the same time, and our name for each of theirs.
 
-    The schedules number their rows as `theirs` and `ours`. The columns that come from ours end in `_right`.
+    The schedules number their rows as `theirs` and `ours`. The columns that come from ours end in `_right`. `known`
+    has all our names, with those that play in none of these rows, so that `South Sudan` is never taken for `Sudan`.
     """
     their_sides = from_each_side(theirs, "theirs", "last_day").filter(pl.col("who") != "")
     our_sides = from_each_side(ours, "ours", "last_day").filter(pl.col("who") != "")
     same = their_sides.select("who", who_right="who").unique()
-    names = same if aliases is None else _names(their_sides, our_sides, aliases)
+    names = same if aliases is None else _names(their_sides, our_sides, known.unique().to_list(), aliases)
     foes = pl.concat([names, pl.DataFrame({"who": "", "who_right": ""})])
     met = _meetings(their_sides.filter("is_first"), our_sides, names)
     met = met.join(foes, left_on=["foe", "foe_right"], right_on=["who", "who_right"], how="semi")
     return met.with_columns(is_swapped=~pl.col("is_first_right")), dict(names.sort("who").rows())
 
 
-def _names(theirs: pl.DataFrame, ours: pl.DataFrame, aliases: Mapping[str, str]) -> pl.DataFrame:
+def _names(theirs: pl.DataFrame, ours: pl.DataFrame, known: list[str], aliases: Mapping[str, str]) -> pl.DataFrame:
     """Return each of their names, `who`, that is known to be one of ours, `who_right`."""
     everyone = theirs["who"].unique().to_list()
-    known = ours["who"].unique().to_list()
     if teams := {_partners(name): name for name in known if TEAMMATES in name}:  # Partners come in any order.
         aliases = {name: teams[_partners(name)] for name in everyone if _partners(name) in teams} | dict(aliases)
     alike = look_alikes(everyone, known, aliases)

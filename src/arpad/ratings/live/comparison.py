@@ -40,6 +40,15 @@ def are_unplayed(journal: Journal, rows: pl.DataFrame) -> Array:
     return beyond(keys, (each for each, _ in held))
 
 
+def met_turned_round(journal: Journal, rows: pl.DataFrame) -> Array:
+    """Return which rows have the sides of a held result of the latest day, in the other order, if no row has that."""
+    if not journal.has_dates_like(rows):
+        return np.zeros(rows.height, bool)
+    (days, turned, _), today = prints_of(rows, SIDES[::-1]).T, journal.latest[-1][0]
+    held = {who for day, who, _ in journal.latest if day == today} - {*prints_of(rows.filter(days == today))[:, 1]}
+    return (days == today) & np.isin(turned, list(held))
+
+
 def _reuses_a_recent_id(journal: Journal, known: pl.DataFrame, is_dated: bool) -> bool:
     """Whether one of the latest results has the id of one of these rows, but other sides or another date."""
     ids, meetings = set(known["id"]), set()

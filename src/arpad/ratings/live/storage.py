@@ -72,10 +72,10 @@ class Document(Stamp, forbid_unknown_fields=True):
     journal: Journal | None = None
     scorelines: Scores = msgspec.field(default_factory=Scores)
     features: dict[str, Feature] = {}
-    """Version 1 had none of these."""
+    """The fields from `exact_names` to `features` have defaults because version 1 lacks them."""
     leaders: list[Count] = []
     labels: dict[str, Count] = {}
-    """Nor had version 2 these."""
+    """The pools, which version 2 lacks too, as it does `has_sets`."""
 
 
 def encode(fit: Fit, model: Model, journal: Journal) -> bytes:

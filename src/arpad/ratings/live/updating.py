@@ -15,7 +15,7 @@ from arpad.models.fitting.classes import remarks
 from arpad.models.fitting.fit import Fit
 from arpad.ratings.fixtures import in_codes, in_seasons
 from arpad.ratings.live.clocks import neighbours, on_held_days
-from arpad.ratings.live.comparison import are_unplayed, compare
+from arpad.ratings.live.comparison import are_unplayed, compare, met_turned_round
 from arpad.ratings.live.journal import KEPT, ChangedError, Journal, ids_of
 from arpad.ratings.live.recording import FEW_ACCOUNTS, check_next_day, logger
 
@@ -58,6 +58,8 @@ def new_results(fit: Fit, journal: Journal, matches: Matches) -> Array:
     _name_added(matches, looks_held, "the ratings hold a result that looks just the same")
     why = f"the ratings hold the same result a day apart, and it may have been rated without {option('timezone')}"
     _name_added(matches, is_new & may_be_held, why)
+    why = "the ratings hold a result of that day with the same sides the other way round"
+    _name_added(matches, is_new & met_turned_round(journal, coded), why)
     _name_the_rest(matches, is_new)
     return is_new
 

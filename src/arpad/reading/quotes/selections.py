@@ -18,11 +18,12 @@ HEADERS = {
     **{role: REQUIRED[role] for role in ("home", "away", "outcome", "odds")},
     "book": ("book", "bookmaker", "bookie", "sportsbook"),
     "market": ("market",),
-    "line": ("line", "point", "handicap"),
+    "line": ("line", "point", "handicap", "spread", "hcp", "ah"),
     "time": ("time", "last_update", "timestamp", "updated"),
     "side": ("back_lay", "back_or_lay", "b_l", "side"),
     "lay": ("lay", "is_lay"),
     "type": ("bet_type", "type"),
+    "period": ("period", "segment"),
     "closing": ("closing", "is_closing", "close"),
 }
 THREE_WAY_WORDS, DRAW_NO_BET_WORDS = ("1x2", "h2h3way", "3way", "moneyline3way", "3waymoneyline"), ("drawnobet", "dnb")
@@ -36,8 +37,12 @@ _OUTCOMES |= {"o": "over", "u": "under", "y": "yes", "n": "no"}
 _SCORE = r"^(\d+)\s*[-:\u2013]\s*(\d+)$"
 _LAY = r"\b(lay|laid)\b"
 _MISTYPED_LAYS = ["lya", "aly", "ly", "lat", "lau", "lsy", "kay", "layy", "layed"]
-_OTHER_TYPES = r"each.?way|^e/?w$|^place|parlay|^acca|accumulator|multi|teaser|^(double|treble)$|free"
-"""These pay in other ways than a single bet does."""
+_OTHER_TYPES = (
+    r"each.?way|^e/?w$|^place|parlay|^acca|accumulator|multi|teaser|^(double|treble)$|free|bonus|sgp|builder|"
+    r"half|quarter|period|inning|\b(set|map|\d[hqp]|[hqf]\d|ht|props?)\b|corner|card|booking|team total|to nil|chance|"
+    r"qualif|outright|future|player"
+)
+"""These pay in other ways than a single bet does, or are on something other than the final score."""
 _WITH_A_LINE = r"^(.*\p{L}\S*)\s+([+-]?\d+(?:[.,]\d+)?)$"
 
 
@@ -106,6 +111,7 @@ def selections(file: ListFile, date_order: str | None, timezone: str | None, has
     faults: dict[str, pl.Expr | pl.Series] = {
         "side": pl.col("is_lay").is_null(),
         "type": said["type"].str.to_lowercase().str.contains(_OTHER_TYPES),
+        "period": file.text("period").str.to_lowercase().str.contains(rf"{_OTHER_TYPES}|^\d(st|nd|rd|th)\b"),
         "home": pl.col("home").is_null(),
         "away": pl.col("away").is_null()
         & ~(is_entrant & (pl.col("market") == "result") & (pl.col("outcome") == "home")),

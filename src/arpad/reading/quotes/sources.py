@@ -104,6 +104,7 @@ def _with_books_checked(matches: Matches) -> Matches:
         hint = "" if book_name(book) in BOOKS.values() else suggest(book, {*known, *quotes["code"].unique()})
         if hint or missing == named:
             why = f"there are no such prices.{hint or f' The books are {some_of(known, 20)}.'}"
+            why += " A price from after the start of its match is dropped." * bool(matches.listing.joined and not hint)
             raise DataError(f"{option('book', book)}: {why}", option="book", value=book)
     notes = [f"There are no prices from {some_of(missing)}."] * bool(missing)
     return replace(matches, account=matches.account.noting(*notes))

@@ -39,7 +39,7 @@ def _seen(file: ListFile, rows: pl.DataFrame, options: Options) -> pl.Series:
 FAULTS = {
     **dict.fromkeys(SIDES, "is not a name"),
     "side": "is neither back nor lay",
-    "type": "is a kind of bet that arpad does not price",
+    **dict.fromkeys(("type", "period"), "is a kind of bet that arpad does not price"),
     "date": "is not a date",
     "market": f"is not one of {', '.join(MARKETS)}",
     "outcome": "is not an outcome of its market, such as home, draw, away, over, under, yes, no or 2-1",
