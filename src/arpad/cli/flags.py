@@ -35,12 +35,9 @@ def as_flag(name: str, value: object = None) -> str:
     flag = "--" + _RENAMED.get(name, name).replace("_", "-")
     if value is None or value is True:
         return flag
-    values = (
-        [f"{key}={each}" for key, each in value.items()]
-        if isinstance(value, dict)
-        else list(map(str, value if isinstance(value, list) else [value]))
-    )
-    return " ".join(f"{flag} {shlex.quote(each)}" for each in values)
+    if isinstance(value, dict):
+        value = [f"{key}={each}" for key, each in value.items()]
+    return " ".join(f"{flag} {shlex.quote(str(each))}" for each in (value if isinstance(value, list) else [value]))
 
 
 def for_typer(option: Option, panel: str | None) -> inspect.Parameter:

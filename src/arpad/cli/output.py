@@ -107,11 +107,8 @@ def _encoded(rows: Rows, kind: str) -> Iterator[bytes]:
     elif kind == "json":
         yield frame.write_json().encode() + b"\n"
     else:
-        words = [
-            each.name
-            for each in frame.select(pl.col(pl.String))
-            if not (_are_numbers(each[:100]) and _are_numbers(each))
-        ]
+        texts = frame.select(pl.col(pl.String))
+        words = [each.name for each in texts if not (_are_numbers(each[:100]) and _are_numbers(each))]
         for start in range(0, max(frame.height, 1), BATCH_ROWS):
             batch = frame.slice(start, BATCH_ROWS).with_columns(guarded(pl.selectors.by_name(words)))
             batch.write_csv(buffer := io.BytesIO(), include_header=not start)

@@ -40,11 +40,8 @@ def features(results: Results, output: Output, **options: Any) -> None:
         return output.publish(rows)
     numbers = [name for name, kind in rows.schema.items() if kind.is_float()]
     columns = [Column(name, name, ".4g", optional=True) for name in numbers]
-    labels = [
-        Column(name, partial(_as_text, name))
-        for name in rows.columns
-        if name.endswith(("home", "away")) and name not in numbers
-    ]
+    sides = [name for name in rows.columns if name.endswith(("home", "away")) and name not in numbers]
+    labels = [Column(name, partial(_as_text, name)) for name in sides]
     return output.rows(rows, [*labels[-2:], *columns[-12:]], latest=True)
 
 

@@ -27,7 +27,7 @@ class Draft(NamedTuple):
     score: str = ""
     line: int = 0
     written: bytes = b""
-    """These four describe the result that it enters, if any. The sheet may hold less of a score than was typed."""
+    """Where the edit enters a result: its key, as much of its score as the sheet holds, its line and that text."""
 
 
 def changed(book: Book, changes: Mapping[int, Sequence[Change]]) -> Draft:

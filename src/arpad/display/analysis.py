@@ -110,13 +110,10 @@ class Analysis:
         return rows if self.is_order_free else up_to_date(rows, self.ratings[name], self.matches.last_date)
 
     def simulation(self, rules: str | None = None, **terms: Any) -> Simulation:
-        own = (
-            {}
-            if "bracket" in terms
-            else {"fixtures": self._dashboard.fixtures, "rules": rules or self._dashboard.rules}
-        )
+        if "bracket" not in terms:
+            terms |= {"fixtures": self._dashboard.fixtures, "rules": rules or self._dashboard.rules}
         with _busy_cores:
-            return simulate(self.ratings, **own, **terms)
+            return simulate(self.ratings, **terms)
 
     @cached_property
     def forecasts(self) -> pl.DataFrame:

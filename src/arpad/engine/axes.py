@@ -1,8 +1,8 @@
 """Checks that the arrays given to a kernel have lengths that agree.
 
 An array's annotation names its axes, as in `Annotated[Array, "competitors 3"]`, on the kernel's parameter or on the
-field of a named tuple. Within one call, axes of the same name have the same length. A number is that length, and `_` is any
-length. An array that lacks its last axes has a length of 1 on them.
+field of a named tuple. Within one call, axes of the same name have the same length. A number is that length, and `_` is
+any length. An array that lacks its last axes has a length of 1 on them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

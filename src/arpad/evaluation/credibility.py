@@ -5,16 +5,19 @@ import numpy as np
 from arpad.engine.state import Array
 
 CREDIBLE_GAIN = 0.01
-"""In log loss per match, over a market that knows its sport. Good models are behind real ones by about as much."""
+"""The most log loss per match that an honest model gains on a well-informed market. Good models lose about as much."""
 INFORMED, ALLOWANCE = 0.1, 2.5
-"""A market knows its sport if its prices claim so much over the usual chances. Each bit less allows this many more."""
+"""A market is well informed if, were its prices true, they would beat the base rates by `INFORMED` in log loss.
+
+More can be gained on one that falls short, by `ALLOWANCE` times the shortfall: 0.26 in all where every price is even.
+"""
 FEWEST = 50
 WINDOWS = (FEWEST, 250, 1000, 5000)
-"""A leak may be in only a stretch of the matches."""
+"""The lengths of the stretches that are tested, as a leak may be in only some of the matches."""
 
 
 def is_too_good(model: Array, market: Array, happened: Array) -> bool:
-    """Each has a row per match and a column per outcome.
+    """Return whether the model's lead is too large. Each array has a row for each match and a column for each outcome.
 
     Beating a sloppy book is credible: its prices are more extreme than the truth, so it does worse than they claim.
     What is not credible is to do clearly better than the market did, and also than its own prices say that anyone can.
@@ -40,6 +43,9 @@ def _means(values: Array, size: int) -> Array:
 
 
 def _surely_above(values: Array, size: int, errors: float) -> Array:
-    """Each run's mean, less some standard errors. A lucky run has a small spread, so the whole one's is the least."""
+    """Return the mean of each run of `size` values, less some standard errors.
+
+    The values in a lucky run vary little, so no run is taken to vary less than all the values do.
+    """
     means = _means(values, size)
     return means - errors * np.sqrt(np.maximum(_means(values**2, size) - means**2, values.var()) / size)

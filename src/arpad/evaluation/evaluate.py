@@ -218,11 +218,8 @@ def evaluate(
     scorelines = {name: scorelines_of(each, matches, start) for name, each in forecasts.items() if markets}
     for each in markets:
         found = {name: each.chances(one) for name, one in scorelines.items()}
-        found |= {
-            name: one
-            for name, one in each.baselines(others, next(iter(scorelines.values()))).items()
-            if name not in found
-        }
+        of_markets = each.baselines(others, next(iter(scorelines.values())))
+        found |= {name: one for name, one in of_markets.items() if name not in found}
         scored[each.name] = Scored(each.name, outcomes[each.name], found, columns.neutral & (each.name == "handicap"))
     narrowed = [_narrowed(scored[name], matches.scored[start:], common) for name in asked or ["result"]]
     found_leaks = {name: _leak(each, chances[name], others, matches, start, initial) for name, each in chosen.items()}

@@ -34,11 +34,8 @@ class Grid:
     @classmethod
     def of(cls, given: Mapping[str, Axis], model: Model) -> "Grid":
         model.check_names(given)
-        words = {
-            name: _words(name, given[name], each)
-            for name, each in model.described().items()
-            if each.choices and name in given
-        }
+        described = model.described().items()
+        words = {name: _words(name, given[name], each) for name, each in described if each.choices and name in given}
         grid = cls({name: _values(name, axis) for name, axis in given.items() if name not in words}, words)
         if len(grid) * len(grid.choices()) > POINT_LIMIT:
             raise ModelError(f"The grid has {len(grid):,} points; the limit is {POINT_LIMIT:,}. Take larger steps.")

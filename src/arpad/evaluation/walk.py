@@ -30,17 +30,13 @@ def walk_forward(model: Model, matches: Matches, start: int, initial: Any = None
     Each forecast knows every earlier row or, `by_day`, only the results that were in on the morning of its day, as a
     bettor's does. `initial` gives starting ratings.
     """
-    rows, known, tables = classified(matches, model), matches.rows_known() if by_day else None, []
+    rows, known, tables = classified(matches, model), matches.rows_known(), []
     for fitted, run in _fits(model, matches, start, initial):
         fit = before_any_match(fitted, matches, initial)
         if isinstance(fitted, OrderFree):  # It learns nothing on the way, so it is solved first.
-            fit.solve(fitted, matches.played[: matches.rows_known()[run.start]].drop("cluster", strict=False))
+            fit.solve(fitted, matches.played[: known[run.start]].drop("cluster", strict=False))
         state, columns, kept = fit.state, columns_of(rows[: run.stop]), np.arange(run.start, run.stop)
-        logs = (
-            [logged(fitted, state, columns, True, kept)]
-            if known is None
-            else _by_day(fitted, state, columns, kept, known)
-        )
+        logs = _by_day(fitted, state, columns, kept, known) if by_day else [logged(fitted, state, columns, True, kept)]
         tables += [pl.DataFrame(forecast_columns(fitted, log)) for log in logs]
     return pl.concat(tables)
 

@@ -7,15 +7,8 @@ from arpad.engine.arithmetic import Real, first_lane, maximum, minimum, sqrt, wh
 from arpad.engine.inlining import inlined
 from arpad.engine.state import Array, Match, State, side_mean
 from arpad.models import field
-from arpad.models.adaptive.items import (
-    FINISHING,
-    LOG_ODDS_PER_POINT,
-    MARGINS,
-    RESIDUALS,
-    SPREAD_SCALE,
-    Evidence,
-    within,
-)
+from arpad.models.adaptive import items
+from arpad.models.adaptive.items import FINISHING, LOG_ODDS_PER_POINT, MARGINS, RESIDUALS, Evidence, within
 
 SHOT_NOISE = 200.0
 """The luck in a share of the shots, in rating points, at a `shot_weight` of 1."""
@@ -114,8 +107,8 @@ class Observer(NamedTuple):
                 view, usable = by_spread, where(is_known, 1.0, 0.0)
             else:
                 # The odds show what a point of spread is worth.
-                off = where(is_known, within(by_spread * (1.0 + shared[SPREAD_SCALE]) - view, 100.0), 0.0)
-                shared[SPREAD_SCALE] -= 0.02 * off * by_spread / (by_spread * by_spread + 1e4)
+                off = where(is_known, within(by_spread * (1.0 + shared[items.SPREAD_SCALE]) - view, 100.0), 0.0)
+                shared[items.SPREAD_SCALE] -= 0.02 * off * by_spread / (by_spread * by_spread + 1e4)
                 view += self.spread_share * off
         error, noise = view * self.market_slope / (1.0 + gap.pace) - gap.mean, self.market_noise * self.market_noise
         relative = error * error / (noise + gap.variance)

@@ -216,12 +216,12 @@ class AdaptiveRule(NamedTuple):
             race.work[entrant, STRENGTH], race.work[entrant, VARIANCE] = self.entry_view(state, entry_of(race, entrant))
         rivals, last = self.races.field_of(race), race.size - fact_of(race, race.size - 1, TIED)
         self.races.learn_sharpness(shared, race)
-        # Or else the whole field would slide over the years, away from those who have left it.
+        # This shift recentres the field, which would otherwise slide over the years away from those who have left.
         shift = -min(race.size * (1.0 - field.FADE), 0.5) * items.field_mean(shared, LEVELS)
         for entrant in range(race.size):
             entry = entry_of(race, entrant)
             view = race.work[entrant, STRENGTH], race.work[entrant, VARIANCE]
-            if len(entry.features):  # Those ahead have just taught it something of what they share with this one.
+            if len(entry.features):  # A teammate who finished ahead may just have moved the effects that they share.
                 view = self.entry_view(state, entry)
             showing = fact_of(race, entrant, SHOWING)
             end = self.protect_winners * (1.0 if entry.result == 1.0 else -1.0 if entrant >= last > 0 else 0.0)
@@ -272,7 +272,8 @@ class AdaptiveRule(NamedTuple):
             in_contexts = 0.0 * change
             if match.context != NO_CONTEXT:
                 in_contexts = self.learn_context(state, competitor, match.context, evidence, step)
-            # If the match itself speaks for a winner, the nudge may cancel the gain but may not make it a loss.
+            # Where the match counts in a winner's favour, the nudge may cancel the gain but may not make it a loss.
+            # For the last in a race, it is the other way round.
             loss = maximum(-step.end * change, -step.end * (change + in_contexts))
             loss = where(step.end * evidence.pull >= 0.0, loss, 0.0)
             if self.protect_winners and step.end and (in_lanes(loss) or anywhere(loss > 0.0)):

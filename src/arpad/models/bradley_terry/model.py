@@ -167,7 +167,8 @@ def _pulls(problem: Problem, solution: Solution, games: Array, has_home: bool) -
     trust = (USUAL_SPREAD**2 / (USUAL_SPREAD**2 + 1 / information[:count])) ** 2 * problem.is_free[:count]
     shown = trust @ (off**2 - 1 / information)[:count]
     spread = max((USUAL_WORTH * USUAL_SPREAD**2 + shown) / (USUAL_WORTH + trust.sum()), USUAL_SPREAD**2 / 10)
-    # Whoever is far out after many games really is so. That goes by their number, as a sweep has little curvature.
+    # A rating that is extreme after many games gets a wider prior of its own. The games are counted for this, since
+    # the likelihood of someone who has won them all has hardly any curvature.
     precision, trust = problem.precision.copy(), (games / (games + 4 / USUAL_SPREAD**2)) ** 2
     spreads = np.maximum((USUAL_WORTH * spread + trust * off[:count] ** 2) / (USUAL_WORTH + trust), spread)
     precision[:count], precision[count : count + has_home] = 1 / spreads, USUAL_HOME**-2

@@ -59,7 +59,8 @@ class SolvedRule(NamedTuple):
         luck = side_mean(own, match.home, PULL) - side_mean(own, match.away, PULL)
         luck = min(max(luck / lead, 0.0), measured / (measured + at_random + 1e-300)) if lead else 0.0
         lead, others = lead * (1.0 - luck), advantage + _effects(state.shared, match)
-        # The doubt that games leave is mostly that the lead is larger still. Only the prior's part softens it.
+        # After one-sided games, the doubt is mostly over how much larger the lead is. So the lead is softened only by
+        # the share of the doubt that is `luck`.
         gap, doubt = lead + others, pi / 8.0 * variance * (formulas.LN_10 / self.scale) ** 2
         softened = lead / sqrt(1.0 + doubt * luck) + others / sqrt(1.0 + doubt)
         expected = formulas.expected_score(softened, self.scale, formulas.LOGISTIC)

@@ -141,7 +141,8 @@ class Tally:
     def has_target(self) -> bool:
         """Whether play ends when a side reaches some score.
 
-        Counting takes as long as rating, so it is spared where over 100 of the last 500 winners had unusual scores.
+        Counting every scoreline takes as long as rating does. It is spared if, in the last 500 matches, over 100
+        winners had neither of the two commonest scores, since no such rule can then hold.
         """
         for rows in self.waiting[-1:]:
             won = _scorelines(rows.tail(500)).filter(pl.col("first") > pl.col("second"))["first"]

@@ -48,7 +48,7 @@ class Rows:
     summary: ReadingSummary
     aliases: Mapping[str, str]
     season_start: str | None
-    """This and the `aliases` are what the publishers' layouts state."""
+    """The publishers' layouts state both the `aliases` and the `season_start`."""
 
 
 def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSummary = ReadingSummary()) -> Rows:  # noqa: B008
@@ -88,16 +88,9 @@ def read_rows(sheets: list[MappedSheet], options: Options, earlier: ReadingSumma
 def _summary(mapped: MappedSheet, rows: pl.DataFrame, bottom_up: bool) -> FileSummary:
     sheet, layout, has_home = mapped.sheet, mapped.layout, "neutral" not in rows.columns or not rows["neutral"].all()
     lacks = {role: file for role, file in layout.kept_beside.items() if role not in mapped.roles}
-    facts = (
-        mapped.sides.is_chess,
-        bottom_up,
-        lacks,
-        layout.are_votes,
-        mapped.sport,
-        sheet.points,
-        mapped.sides.winner_first,
-    )
-    return FileSummary(sheet.name, layout.name, mapped.roles, mapped.unused, has_home, sheet.counted_in, *facts)
+    found = FileSummary(sheet.name, layout.name, mapped.roles, mapped.unused, has_home, sheet.counted_in)
+    found = replace(found, is_chess=mapped.sides.is_chess, winner_first=mapped.sides.winner_first, bottom_up=bottom_up)
+    return replace(found, lacks=lacks, are_votes=layout.are_votes, sport=mapped.sport, points=sheet.points)
 
 
 def _typed(cells: Cells, date_order: str | None) -> pl.DataFrame:

@@ -17,23 +17,15 @@ def check_selection(sheets: list[MappedSheet], options: Options) -> None:
     asked = [(name, each.header, each.value) for name in ("where", "score_where") for each in options.conditions(name)]
     asked += [("by", str(options.by), "")] if options.by else []
     for name, header, value in asked:
-        sheet, columns = (
-            sheets[0].sheet,
-            [
-                written(each.sheet, header, each.roles)
-                for each in sheets
-                if each.sheet.named(header) or header in each.roles
-            ],
-        )
+        sheet, having = sheets[0].sheet, [each for each in sheets if each.sheet.named(header) or header in each.roles]
+        columns = [written(each.sheet, header, each.roles) for each in having]
         if not columns:
             why = f"there is no column {header!r}.{sheet.hint(header)}"
             raise DataError(f"{option(name)}: {why}", option=name, file=sheet.name, value=header)
         is_merged = any(each.shape == "sides" or each.layout.paired for each in sheets)  # Some values are gone.
-        if (
-            value
-            and not is_merged
-            and fold(value) not in compared(known := pl.concat(columns).drop_nulls().unique(maintain_order=True))
-        ):
+        if not value or is_merged:
+            continue
+        if fold(value) not in compared(known := pl.concat(columns).drop_nulls().unique(maintain_order=True)):
             hint = suggest(value, known.head(10_000)) or f" It holds {some_of(known.head(1_000).to_list())}."
             why = f"no row has {value!r} in column {header}.{hint}"
             raise DataError(f"{option(name)}: {why}", option=name, file=sheet.name, value=value)

@@ -163,11 +163,8 @@ class _Table:
 
 
 def _joined(parts: list[_Table]) -> _Table:
-    return (
-        _Table([item for part in parts for item in part.items], parts[0].needs, parts[0].label)
-        if parts[1:]
-        else parts[0]
-    )
+    first, *others = parts
+    return _Table([item for part in parts for item in part.items], first.needs, first.label) if others else first
 
 
 def _as_object(value: Any) -> Record:
