@@ -333,3 +333,27 @@ def test_spaces_separate_nothing_beside_a_comma(read):
 def test_a_reading_that_is_offered_says_how_many_rows_it_loses(run, write):
     text = "home,away,score\nAnn,Bo,1-0\nBo,Cy,2-0\nCy,Ann,what\nAnn,Cy,0-1\n"
     assert "That leaves out 1 bad row." in run("rate", write(text)).err
+
+
+@pytest.mark.parametrize(
+    ("text", "results"),
+    [
+        ("Matchup,X Wins,O Wins,Ties\nAnn vs Bo,1,0,0\nAnn vs Bo,0,1,0\nBo vs Ann,0,0,1\n", [1, 0, 0.5]),
+        ("left_fighter_name,right_fighter_name,winner\nAnn,Bo,L\nBo,Cy,L\nCy,Ann,D\n", [1, 1, 0.5]),
+        ("left,right,winner\nAnn,Bo,L\nBo,Cy,R\n", [1, 0]),
+        ("left,right,result\nAnn,Bo,L\nBo,Cy,W\n", [0, 1]),
+        ("equipo_local,equipo_visitante,puntos_local,puntos_visitante\nAnn,Bo,23,13\nCy,Di,8,52\n", [1, 0]),
+    ],
+)
+def test_a_tie_is_no_loss_and_left_is_no_loss(read, text, results):
+    assert read(text).table()["result"].to_list() == results
+
+
+def test_groups_a_and_b_are_not_taken_for_the_winner(read):
+    matches = read("Gruppe,TeamA,xyzA,TeamB,xyzB\nA,Ann,2,Bo,3\nA,Bo,3,Cy,1\nB,Cy,3,Ann,0\n")
+    assert (len(matches), "home_score" in " ".join(matches.account.notes)) == (0, True)
+
+
+def test_the_first_of_two_rows_is_not_at_home_because_some_grounds_are_neutral(read):
+    rows = ["1,Ann,1,", "1,Bo,0,", "2,Ann,0,true", "2,Cy,1,true", "3,Bo,1,", "3,Cy,0,"]
+    assert read("\n".join(["match_id,team,won,neutral_venue", *rows])).table()["neutral"].all()

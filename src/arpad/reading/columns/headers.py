@@ -71,7 +71,7 @@ SIDES = (
     HOME_FIRST,
     Sides("white w", "black b", has_home=True, is_chess=True),
     *_numbered(*NOUNS),
-    Sides("left", "right"),
+    Sides("left l", "right r"),
     Sides("red r", "blue b"),
     Sides("aff affirmative gov government", "neg negative opp opposition"),
     Sides("challenger", "defender challenged"),
@@ -81,10 +81,11 @@ SIDES = (
     *_numbered("opponent"),
 )
 
-_NAME_WORDS = ("name", "teamname", "playername", "", "team", "player", "side", "club", "fighter", "corner", "players")
+_NAME_WORDS = ("name", "teamname", "playername", "", "team", "player", "side", "club", "fighter", "corner", "players",
+               "fightername", "equipo", "equipe")  # fmt: skip
 PER_SIDE = {
     "score": ("score", "goals", "teamscore", "teamgoals", "pts", "runs", "games", "frames", "legs", "sets", "goal",
-              "wins", "tore", "punkte", "goles", "gols", "puntos", "buts", "placar"),
+              "wins", "tore", "punkte", "goles", "gols", "puntos", "buts", "placar", "saetze", "sätze"),
     "id": ("id", "teamid", "playerid", "fideid"),
     "rating": ("rating", "elo"),
     "shots": ("shots",),
@@ -114,7 +115,7 @@ PER_MATCH = {
     "stage": ("stage", "phase"),
     "status": ("status", "termination", "matchstatus"),
     "note": ("note", "notes", "comment", "comments", "remark", "remarks"),
-    "draw": ("isdraw", "draw", "drawn", "istie", "tied", "tie", "winnertie"),
+    "draw": ("isdraw", "draw", "drawn", "istie", "tied", "tie", "winnertie", "ties", "draws"),
     "shootout_winner": ("shootoutwinner", "penaltywinner", "penaltieswinner"),
     "overtime": ("overtime", "ot", "numot", "extratime", "aet"),
     "cluster": (),

@@ -108,8 +108,8 @@ def _with_agreeing_scores(mapped: MappedSheet, free: list[str]) -> MappedSheet:
 
 
 def _are_flags(column: pl.Series) -> bool:
-    """Or venues, or any other small numbers, which need not be about who won."""
-    return outcomes.vocabulary(column) <= {*values.YES, *values.NO, "2", "-1", "h", "a", "n", "away"}
+    """Whether a column holds only flags, venues, groups A and B or small numbers, which need not say who won."""
+    return outcomes.vocabulary(column) <= {*values.YES, *values.NO, "2", "-1", "h", "a", "b", "n", "away"}
 
 
 def _holds_score_lines(column: pl.Series) -> bool:

@@ -124,7 +124,8 @@ class MappedSheet:
         meanings, said = dict(outcomes.MEANINGS), outcomes.vocabulary(column)
         is_one_x_two = "x" in said and bool(said & {"1", "2"})  # Even if a side is called X.
         for side, words in () if self.sides.winner_first or is_one_x_two else self.sides.spellings():
-            names = [word for word in words if word not in ("w", "2", "v")]  # W is a win, and 2 is settled below.
+            # W is a win, and so L is a loss unless the column names the winner. The 2 is settled below.
+            names = [word for word in words if word not in ("w", "2", "v") and (word, role) != ("l", "result")]
             meanings |= {name + end: float(side == "home") for name in names for end in ("", "win", "wins", "won")}
         if role == "result" and (known := [each for each in map(str.split, _WIN_LOSS_DRAW) if set(each) == said]):
             meanings |= dict(zip(known[0], (1.0, 0.0, 0.5), strict=False))

@@ -111,6 +111,7 @@ def two_sided(search: Search, sheet: Sheet, chosen: dict[str, str], options: Opt
         return None
     if (found := search(with_full_names(sheet), chosen, options)) is None:
         return None
+    has_order = found.sheet.cells.height == sheet.cells.height  # Of two sides' rows, either may be listed first.
     sheet, roles, sides, is_guess = found
     roles = headers.other_roles(sheet.headers, roles, sides)
     if sides.winner_first and chosen.keys() & {"result", "home", "away"} and roles.keys() & set(VERDICTS):
@@ -130,7 +131,7 @@ def two_sided(search: Search, sheet: Sheet, chosen: dict[str, str], options: Opt
     is_tennis = key(roles.get("context", "")) == "surface" or "sets" in key(roles.get("score", ""))
     layout = Layout(
         "arpad's columns" if all(role == header for role, header in roles.items()) else "usual headers",
-        has_home="neutral" in roles and not sides.winner_first,
+        has_home="neutral" in roles and has_order and not sides.winner_first,
         winner_stands=is_tennis or "best_of" in roles,
     )
     return replace(with_result_of_first_side(inferred), layout=layout)
