@@ -139,6 +139,14 @@ def test_a_seasons_average_is_found_even_against_a_sloppy_book():
     assert "later results" in arpad.backtest(with_own_chances(games, AVERAGE), "own").verdict()
 
 
+def test_a_leak_in_only_the_latest_matches_is_found(data):
+    games = with_tip(real_league(data, "championship"))
+    games = games.with_columns(
+        tip=pl.when(pl.int_range(pl.len()) > 0.8 * pl.len()).then("tip").otherwise(pl.col("tip").reverse())
+    )
+    assert "Check that the feature tip uses" in arpad.backtest(games, "adaptive", features="tip").verdict()
+
+
 def test_prices_that_are_joined_one_row_off_are_not_beaten(data):
     games = real_league(data, "premier-league").with_columns(pl.col("^(odds|close)_.*$").shift())
     assert "Check that each price is in the right row" in arpad.backtest(games, "classic").verdict()
@@ -181,6 +189,12 @@ def test_closing_value_is_net_and_fair_and_comes_with_its_count():
     )
     few = arpad.backtest(coin_tosses(80, 1), "own", trust_model=True)
     assert few.verdict().startswith("Only 1 of the 50 bets can be set against a closing price")
+
+
+def test_a_profit_far_above_the_closing_value_is_not_called_skill():
+    games = [game | {"result": int(day % 3 > 0)} for day, game in enumerate(coin_tosses(120, 120))]
+    verdict = arpad.backtest(games, "own", trust_model=True).verdict()
+    assert ("is luck or a leak" in verdict, "unlikely to be luck" in verdict) == (True, False)
 
 
 def test_a_ledgers_closing_value_is_net_for_backs_and_lays(write):

@@ -52,6 +52,14 @@ def test_leagues_that_never_met_are_ranked_apart_and_get_no_forecast(model, labe
         assert ratings.forecast_all_pairs().height == 2 * 4 * 3
 
 
+@pytest.mark.parametrize("start", [START - dt.timedelta(9), START + dt.timedelta(90)])
+@pytest.mark.parametrize("label", ["competition", "division"])
+def test_friendlies_within_each_league_link_nothing(start, label):
+    friendlies = (league(names[:2], 1, start, **{label: "Club Friendlies"}) for names in (ENGLISH, GERMAN))
+    with pytest.raises(arpad.DataError, match="No chain of matches"):
+        arpad.rate(frame(two_leagues(label), *friendlies)).predict("Villa", "Bayern")
+
+
 def test_the_commands_name_the_pools_and_skip_a_fixture_between_them(run, write):
     results = write(frame(two_leagues()).write_csv())
     prices = "home,away,odds_home,odds_draw,odds_away\nVilla,Bayern,9,9,1.2\n"

@@ -112,7 +112,9 @@ def coming(item):
     return f"2024-02-01,KC,BUF,,{item},Josh Allen\n"
 
 
-@pytest.mark.parametrize("item", ["Patrick Mahomes II", "patrick mahomes", "Pat Mahomes", "Mahomes"])
+@pytest.mark.parametrize(
+    "item", ["Patrick Mahomes II", "patrick mahomes", "Pat Mahomes", "Mahomes", "P Mahomes II", "Mahommes"]
+)
 def test_an_item_like_a_known_one_is_refused_by_every_way_in(write, item):
     ratings = arpad.rate(write(RESULTS), "adaptive", features=["qb"])
     features = {"qb": (item, "Josh Allen")}
@@ -234,6 +236,11 @@ def test_a_model_that_knows_no_lengths_keeps_its_chance_of_a_set(target):
     ratings = arpad.rate(ladder([3] * 200, best_of=5), "classic", repeats="keep")
     chance = chance_of_a_set(ratings.predict("P1", "P3").p_home, 3)
     assert_is_played_out(ratings, ("P1", "P3"), chance, target, best_of=2 * target - 1)
+
+
+def test_an_even_length_is_refused_where_every_match_has_had_an_odd_one():
+    with pytest.raises(arpad.DataError, match="must be odd"):
+        arpad.rate(ladder([3] * 60, best_of=5), "adaptive", repeats="keep").predict("P1", "P3", best_of=4)
 
 
 def test_a_length_that_changes_no_chance_is_remarked_on(caplog):

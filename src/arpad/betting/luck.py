@@ -45,8 +45,9 @@ def verdict(found: dict[str, Any]) -> str:
         return f"{worth}With only {bets}, the result could easily be luck."
     span = "the return on turnover is from {roi_low:+z.1%} to {roi_high:+z.1%}, with 95% confidence".format(**found)
     could = "could well be luck" if found["roi_low"] <= 0 <= found["roi_high"] else "is unlikely to be luck alone"
-    if found["roi_low"] > 0 > (found["clv_fair_high"] or 0):
-        return f"{worth}A sharp close predicts a loss, so do not expect this profit to go on, although {span}."
+    if found["clv_fair_low"] is not None and found["roi_low"] > max(found["clv_fair_high"] * (value > 0), 0):
+        beyond = "Unless those prices are poor, the difference is luck or a leak, so do not expect it to go on."
+        return f"{worth}This profit is more than the closing prices predict: {span}. {beyond}"
     return f"{worth}This {'profit' if found['profit'] > 0 else 'loss'} {could}: {span}."
 
 

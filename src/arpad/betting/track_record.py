@@ -81,7 +81,7 @@ def track_record(
         leak += f" To bet all the same, give {option('ignore_leak', True)}." * bool(leak)
         caveat = f"Without closing prices, a leak through {named} could look the same." * bool(named)
         if named and closing.height:
-            caveat = f"Closing value proves nothing if the closing prices went into {named}."
+            caveat = f"A leak through {named} could pass the audit if the closing prices are poor or went into it."
     starts, found = np.maximum(known - first, 0), found.objecting({LEAK: np.full(len(rows), bool(leak))})
     weighting = Weighting.fitted(trials, np.append(starts, len(rows)))
     return TrackRecord(first, starts, found, scorelines, weighting, caveat, leak)

@@ -5,7 +5,7 @@ nothing but earlier results, makes of the same prices. That is how a leak is tol
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -31,6 +31,9 @@ INFORMED = 1.0
 but two seasons of one league seldom show it by `CLEAR`."""
 PROFIT_AT_CLOSE, AT_CLOSE, BEFORE_CLOSE = 3.0, 4.0, 5.0
 """The standard errors at which a sign is strong. An earlier price can lack real news, so more is needed against it."""
+LATEST_SHARE, IN_LATEST = 0.3, 7.5
+"""The latest matches are also audited alone, since a leak may begin when a column comes from a new source. So few may
+not show that a book is sloppy, so a sign among them needs more standard errors."""
 FORESIGHT, LATEST_MATCHES = 3.0, 30
 LEAD = np.array([1.0, 0.0, -1.0])
 """The weights that turn chances of the first outcome, a draw and the second into the first's lead."""
@@ -86,7 +89,9 @@ class Audit:
         if len(self.won) >= FEWEST and self._is_misjoined():
             why = "the prices say nothing of who won, so anything can beat them"
             return f"This is probably a leak. On the {self.market}, {why}. Check that each price is in the right row."
-        evidence = self._evidence(suspects, plain) if suspects and len(self.won) >= FEWEST else {}
+        latest = slice(int(len(self.won) * (1 - LATEST_SHARE)), None)
+        evidence = self._evidence(suspects, plain, CLEAR)
+        evidence = evidence or self._only(latest)._evidence(suspects, lambda: plain()[latest], IN_LATEST)
         is_decided = self.won.sum(axis=1) == 1
         if not evidence and is_too_good(self.model[is_decided], self.price[is_decided], self.won[is_decided]):
             evidence = {THE_MODEL: "the model beats the market by more than is credible"}
@@ -97,9 +102,13 @@ class Audit:
             advice = f"Check that {named} uses nothing from its own match or a later one."
         return f"This is probably a leak. On the {self.market}, {'; '.join(evidence.values())}. {advice}"
 
-    def _evidence(self, suspects: Suspects, plain: Callable[[], Array]) -> dict[str, str]:
-        """Return the last sign against each subject, unless a real edge would show the same signs."""
-        if not any(self._signs(suspects)):  # This spares the plain model's work in nearly every honest test.
+    def _only(self, rows: slice) -> "Audit":
+        return Audit(self.market, *(getattr(self, each.name)[rows] for each in fields(self)[1:]))
+
+    def _evidence(self, suspects: Suspects, plain: Callable[[], Array], least: float) -> dict[str, str]:
+        """Return each subject's last sign, if one reaches `least` and a real edge would not show the same."""
+        # In nearly every honest test there is no sign, which spares the plain model's work.
+        if not suspects or len(self.won) < FEWEST or not any(each.errors >= least for each in self._signs(suspects)):
             return {}
         chances = np.where(np.isnan(found := plain()), self.price, found)
         signs = list(self._signs(suspects, _log_odds(chances)))

@@ -54,6 +54,8 @@ def _idle_terms(fit: Fit, matches: Matches) -> list[str]:
         said.append("It ignores the file's own ratings; chess, fide and auto start from them.")
     if fit.terms.features.keys() - {TEAM} and not uses.features:
         said.append("It ignores features; auto uses them.")
+    if matches.has_races and getattr(fit.model, "retirement_weight", 1) < 0.5:
+        said.append("Not finishing is taken to be mostly bad luck, so it costs little (see retirement_weight).")
     if matches.looks_order_free and not isinstance(fit.model, OrderFree):
         said.append(f"Their order may mean nothing: {option('model', 'bradley-terry')} rates them all at once.")
     return said

@@ -246,6 +246,8 @@ def coming(fit: Fit, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str
         fit.contexts.entry(said["context"])
     if length := said.get("best_of"):
         fit.require_lengths()
+        if (seen := fit.tally.counted().edition).counts_sets and not length % 2 and all(n % 2 for n in seen.lengths):
+            raise DataError.invalid("best_of", length, "odd, as it is in all the results")
         is_known = fit.model.uses.best_of or length == fit.tally.usual_length()
         if not is_known and (fit.state.shared[field.DRAWS] or not fit.tally.edition.target(length)):
             logging.getLogger("arpad").info(f"Under {fit.model.label}, {option('best_of')} changes no chance here.")

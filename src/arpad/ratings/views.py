@@ -210,10 +210,12 @@ def leaderboard_key(table: "pl.DataFrame", thin_below: int) -> str:
     perfect = table["perfect_score"] if has_intervals else table["provisional"] & False
     thin = table["provisional"] & ~perfect
     since = ", counted from any change of division or missed season" * (thin & (table["matches"] >= thin_below)).any()
+    won_but_fell = table["form"].str.ends_with("W") & (table["last_change"] < -0.5) & ("attack" in table.columns)
     meanings = {
         "+/- is one standard deviation.": "uncertainty" in table.columns and not has_intervals,
         "Moved is in rating points, and Places counts those climbed.": "rank_change" in table.columns,
         "No game links one pool with another, so each is ranked apart.": _has_pools(table),
+        "A win can cost points if its margin, shots or last price fell short of the forecast.": won_but_fell.any(),
         "Ranks are those that the 95% intervals allow.": has_intervals,
         "! marks a perfect score, for or against, which only the prior keeps finite.": perfect.any(),
         f"? marks a rating that rests on fewer than {thin_below} matches{since}.": thin.any(),

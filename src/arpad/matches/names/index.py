@@ -7,15 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from arpad.errors import UnknownNameError, suggest
-from arpad.matches.names.spelling import (
-    NAME_LIMIT,
-    fold,
-    folded,
-    plain_words,
-    search_keys,
-    searched,
-    tidy,
-)
+from arpad.matches.names.spelling import NAME_LIMIT, fold, folded, plain_words, search_keys, searched, tidy
 
 NEAR_MISS, SHORTEST_NEAR = 0.85, 4
 JOINER = r"\s*[+&/]\s*|\s+(?i:and)\s+"

@@ -181,7 +181,7 @@ class Adaptive(Model, Rated, Tunable, Classifier, LearnsEffects):
         assumed = {"pace_effect": 0.4} if is_low_scoring and not self.pace_effect else {}
         if present["context"]:  # Mixing the contexts takes a third of a pass, and hardly changes a forecast in one.
             settled["mix_contexts"], assumed["mix_contexts"] = False, self.mix_contexts
-        only_below = {"retirement_weight": 0.2}  # Quitting when behind gives 0.2 to 0.5, and must not pass for luck.
+        only_below = {"retirement_weight": 0.1}  # Quitting when behind gives 0.1 to 0.5, and must not pass for luck.
         return Search(spans, settled, assumed, only_below, recency=1.0, price_weight=2.5, window=SEARCH_WINDOW)
 
     def classify(self, **about: Any) -> tuple[float, int]:

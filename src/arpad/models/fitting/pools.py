@@ -1,5 +1,6 @@
 """Finds the pools of competitors whom results link. A rating in one pool says nothing of a rating in another."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +15,8 @@ from arpad.matches.table import has, seats
 from arpad.models.fitting.chains import linked
 
 LABELS = ("division", "competition")
+_ANY_LEAGUES = re.compile(r"(?i)friendl|exhibition|pre.?season|^(cup|play.?offs?)$")
+"""Any league may have a competition of such a name, so playing in one links a side only with its opponents."""
 FEWEST_APPEARANCES = 10
 """A pool with fewer, which is five matches, is too young to be taken for a league of its own."""
 
@@ -127,6 +130,7 @@ class Pools:
 
     def _under(self, competitor: int, division: str | None, competition: str | None) -> int:
         """The competitor who stands for a label. Without a label, it is the one that is given."""
+        division, competition = (None if _ANY_LEAGUES.search(each or "") else each for each in (division, competition))
         label = f"{division or ''}\t{competition or ''}"
         return self.labels.setdefault(label, competitor) if division or competition else competitor
 

@@ -20,7 +20,7 @@ NEW = " (new)"
 """Written after an item, this says that it is no misspelling of a known one. It is not part of the item's name."""
 LIKENESS = 80
 """An unknown item is questioned if it is this like a known one, in percent. Some of a name's words count as 100."""
-_DIGITS = re.compile(r"\d+").findall
+_DIGITS, _SUFFIX = re.compile(r"\d+").findall, re.compile(r"(?i) (i{2,3}|[js]r\.?)$")
 
 
 @dataclass
@@ -87,7 +87,8 @@ class Terms:
             from rapidfuzz import fuzz, process, utils
 
             alike = [known for known in self.features[name].items if _DIGITS(known) == _DIGITS(item)]
-            near = process.extractOne(item, alike, scorer=fuzz.token_set_ratio, processor=utils.default_process)
+            scorer = fuzz.token_set_ratio if " " in item else fuzz.WRatio  # One word may be a misspelt surname.
+            near = process.extractOne(_SUFFIX.sub("", item), alike, scorer=scorer, processor=utils.default_process)
             if near and near[1] >= LIKENESS:
                 why = f"No result has the {name} {item!r}. Did you mean {near[0]!r}? If not, write {item + NEW!r}."
                 raise UnknownNameError(why, option="features", value=item)

@@ -28,18 +28,7 @@ _AIM = """Any other shape is not supported. Save the results as CSV like this:
     2024-03-09,Bix,Cor,2,2"""
 _FEW_ROWS = 12
 _VERSUS = r"(?i)\s+(?:v\.?s?\.?|versus|x|@|[-\u2013])\s+|[_-]vs[_-]"
-_OPPONENT = (
-    "opponent",
-    "opp",
-    "opponentname",
-    "against",
-    "vs",
-    "versus",
-    "gegner",
-    "rival",
-    "adversario",
-    "adversaire",
-)
+_OPPONENT = "opponent opp opponentname against vs versus gegner rival adversario adversaire"
 _OF_A_SIDE = f"^({'|'.join(headers.NOUNS)})"
 _TWIN_MARKS = (("home", "away"), ("winner", "loser"), ("1", "2"), ("a", "b"))
 _NO_SIDE = r"^(winner|won|victor|toss|umpire|ref|referee|judge|maps?|venue|city|char(acter)?|deck|country|ioc|hand)$"
@@ -276,7 +265,7 @@ def in_one_cell(sheet: Sheet, chosen: dict[str, str], _: Options) -> Found | Non
 def in_own_log(sheet: Sheet, chosen: dict[str, str], options: Options) -> Found | None:
     """Someone who logs their own matches names only the opponent."""
     free, named = _free(sheet, chosen), chosen.get("away")
-    if (opponent := named or sheet.dropping([*chosen.values()]).find(*_OPPONENT)) is None:
+    if (opponent := named or sheet.dropping([*chosen.values()]).find(*_OPPONENT.split())) is None:
         return None
     known = headers.other_roles(sheet.headers, {"home": opponent, "away": opponent}, headers.LOG).values()
     before = [] if named or options.shape or opponent not in free else free[: free.index(opponent)]
