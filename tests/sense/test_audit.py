@@ -193,7 +193,7 @@ def test_closing_value_is_net_and_fair_and_comes_with_its_count():
 
 def test_a_profit_far_above_the_closing_value_is_not_called_skill():
     games = [game | {"result": int(day % 3 > 0)} for day, game in enumerate(coin_tosses(120, 120))]
-    verdict = arpad.backtest(games, "own", trust_model=True).verdict()
+    verdict = arpad.backtest(games, "own", trust_model=True, ignore_leak=True).verdict()
     assert ("is luck or a leak" in verdict, "unlikely to be luck" in verdict) == (True, False)
 
 
