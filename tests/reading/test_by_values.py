@@ -357,3 +357,22 @@ def test_groups_a_and_b_are_not_taken_for_the_winner(read):
 def test_the_first_of_two_rows_is_not_at_home_because_some_grounds_are_neutral(read):
     rows = ["1,Ann,1,", "1,Bo,0,", "2,Ann,0,true", "2,Cy,1,true", "3,Bo,1,", "3,Cy,0,"]
     assert read("\n".join(["match_id,team,won,neutral_venue", *rows])).table()["neutral"].all()
+
+
+@pytest.mark.parametrize("header", ["Ano", "Jahr", "temporada", "season"])
+def test_seasons_listed_newest_first_are_asked_about_in_any_language(run, write, header):
+    path = write(f"{header},home,away,result\n2017,Ann,Bo,H\n2017,Bo,Cy,H\n2016,Cy,Ann,H\n2016,Cy,Bo,H\n")
+    assert f"--column sequence={header}" in run("rate", path).err
+    assert arpad.read(path, columns={"sequence": header}).table()["home"].to_list() == ["Cy", "Cy", "Ann", "Bo"]
+
+
+def test_no_reading_is_offered_in_which_hardly_anybody_plays_twice(run, write):
+    rows = [f"Race {number} @ Track {min(number, 19)},{-1 if number % 2 else 1}" for number in range(21)]
+    assert "--column result=Class" not in run("rate", write("\n".join(["Race,Class", *rows]))).err
+
+
+def test_entrants_with_no_known_mark_are_offered_their_columns_of_numbers(run, write):
+    said = run("check", write("ID,Game ID,Player,Stack\n1,1,Ann,0\n2,1,Bo,30\n3,1,Cy,9\n4,2,Ann,5\n5,2,Bo,1\n")).out
+    assert "--column points=Stack" in said
+    assert "Bo came first, ahead of Cy" in said
+    assert "points=ID" not in said

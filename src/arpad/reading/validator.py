@@ -122,6 +122,8 @@ def _survivors(readings: Sequence[MappedSheet], options: Options) -> list[Mapped
 
 
 def is_believable(matches: Matches) -> bool:
-    """Whether a tenth of the rows have results, and anybody plays twice. Otherwise the columns are likely wrong."""
+    """Whether a tenth of the rows have results, and names come up again. Otherwise the columns are likely wrong."""
     seated = pl.concat(matches.played[seat] for seat in seats(matches.played)).drop_nulls()
-    return 10 * len(matches) > matches.fixtures.height and (len(matches) < 4 or seated.is_duplicated().any())
+    return 10 * len(matches) > matches.fixtures.height and (
+        len(matches) < 4 or 5 * seated.is_duplicated().sum() > len(seated)
+    )

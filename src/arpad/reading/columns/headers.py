@@ -60,9 +60,9 @@ WINNER_FIRST = Sides(
 )
 HOME_FIRST = Sides(
     "home h host hometeam gospodarz homeneutral "
-    "heim heimmannschaft local domicile thuis thuisploeg casa mandante hjemmelag hemmalag koti",
+    "heim heimmannschaft local domicile thuis thuisploeg casa mandante hjemmelag hemmalag koti visitada visitado 主队",
     "away a visitor visitors visiting road guest v visitorneutral gast gastmannschaft visitante exterieur uit ospite "
-    "uitploeg awayteam bortelag bortalag vieras gosc gość",
+    "uitploeg awayteam bortelag bortalag vieras gosc gość trasferta 客队",
     has_home=True,
 )
 LOG = Sides("team player name school tm fighter my", "opponent opp", is_log=True)
@@ -82,7 +82,7 @@ SIDES = (
 )
 
 _NAME_WORDS = ("name", "teamname", "playername", "", "team", "player", "side", "club", "fighter", "corner", "players",
-               "fightername", "equipo", "equipe")  # fmt: skip
+               "fightername", "equipo", "equipe", "equipa", "squadra")  # fmt: skip
 PER_SIDE = {
     "score": ("score", "goals", "teamscore", "teamgoals", "pts", "runs", "games", "frames", "legs", "sets", "goal",
               "wins", "tore", "punkte", "goles", "gols", "puntos", "buts", "placar", "saetze", "sätze"),

@@ -96,7 +96,10 @@ def as_races(
     if "name_id" in roles:
         roles["home_id"] = roles.pop("name_id")
     ask_about_order(mapped := replace(dated, roles=roles, events=tuple(events)))
-    return replace(mapped, spent=mapped.spent | set(events))
+    free = [] if roles.keys() & set(MARKS) else [each for each in mapped.free if not headers.says(each, "^id$")]
+    counts = [each for each in reversed(free) if values.are_numbers(sheet.sample[each])]
+    guesses = [Remedy({"columns": {"points": each}}, f"if the highest {each} wins") for each in counts]
+    return replace(mapped, spent=mapped.spent | set(events), guesses=tuple(guesses))
 
 
 def may_be_standings(mapped: MappedSheet) -> bool:

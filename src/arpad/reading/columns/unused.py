@@ -18,7 +18,8 @@ _PARTS = ("^(year|yr|jahr|año|année|anno|ano)$", "^(month|monat|mes|mois|mese)
 _OF_ANOTHER_THING = r"birth|born|dob|updat|modif|scrap"
 _OF_TIME = r"^(dat[aeou]|da[yg]|when|played|created|time|epoch|unix|ts$|start)"
 _OF_A_COUNT = r"^(ids?|no|nr|num|number|index|key|code|game|match)$"
-_OF_AN_ERA, _OF_A_TURN = r"^(year|season|seq(uence)?)$", r"^(week|wk|round|matchday|day|order|id|no|nr|num(ber)?)$"
+_OF_AN_ERA = _PARTS[0] + r"|^(season|saison|seizoen|temporada|stagione|jaar|seq(uence)?)$"
+_OF_A_TURN = r"^(week|wk|round|matchday|day|order|id|no|nr|num(ber)?|rodada|jornada|giornata|spieltag|runde|ronde)$"
 _OF_A_DATE, _DAY = r"^(date|datum|fecha|timestamp)$", r"^[A-Z][a-z]{2} \d\d?$"
 _OF_THE_HOST = {"home", "host", "is", "at", "team", "side", "away", "or", "game", "venue", "h", "a"}
 
@@ -111,12 +112,9 @@ def ask_about_order(mapped: MappedSheet) -> None:
         is_upended = is_final.any() and is_final[0] and not is_final[-1]
         if (is_unread and not says(header, _OF_ANOTHER_THING)) or is_backwards or is_upended or (falls and is_era):
             why = "holds dates that cannot be read" if is_unread else "suggests that the oldest match is not first"
-            ways = [Remedy({"bottom_up": True}, "if the newest match comes first")] * (
-                is_date or is_upended or falls > rises
-            )
-            ways += [Remedy({"columns": {"sequence": header}}, f"if the lowest {header} came first")] * (
-                rises and not is_date
-            )
+            may_be_reversed, may_sort = is_date or is_upended or falls > rises, (rises or is_era) and not is_date
+            ways = [Remedy({"bottom_up": True}, "if the newest match comes first")] * may_be_reversed
+            ways += [Remedy({"columns": {"sequence": header}}, f"if the lowest {header} came first")] * may_sort
             ways += [Remedy(off("sequence"), "if the oldest match comes first")]
             row = (numbers.diff() < 0).arg_max() or 0 if len(column) == mapped.sheet.cells.height else 0
             place = f"{mapped.sheet.name}, {mapped.sheet.counted_in} {mapped.sheet.lines[row]}"
