@@ -159,6 +159,18 @@ def database(tmp_path):
         yield database
 
 
+def test_a_database_gives_first_and_last_names_and_the_date_of_a_play(database):
+    path = database("""
+        CREATE TABLE members(id, first_name, last_name);
+        CREATE TABLE plays(id, played_at);
+        CREATE TABLE scores(play_id REFERENCES plays(id), player_id REFERENCES members(id), score);
+        INSERT INTO members VALUES (1, 'Ann', 'Lee'), (2, 'Bo', 'Ray'), (3, 'Ann', 'Fox');
+        INSERT INTO plays VALUES (1, '2024-02-02');
+        INSERT INTO scores VALUES (1, 1, 4), (1, 2, 7), (1, 3, 9);
+    """)
+    assert arpad.read(path).in_words()[0] == "2024-02-02, 1: Ann Fox came first, ahead of Bo Ray, Ann Lee."
+
+
 def test_a_database_has_names_from_its_other_table_even_if_they_are_still_in_its_log(database):
     path = database("PRAGMA journal_mode = WAL;" + CLUB)
     assert arpad.read(path).in_words()[-1] == "Lev played most, and won 3, drew 0 and lost 1."

@@ -22,11 +22,12 @@ def test_from_an_empty_start_to_a_leaderboard_and_a_saved_project(serve, page, w
         page.get_by_label("Role of played").select_option("Not used")
         expect(page.locator("#reading")).to_contain_text("with no dates")
         assert list(tmp_path.iterdir()) == [path]
+        page.get_by_role("button", name="Yes, show the leaderboard").click()
+        expect(page.get_by_role("region", name="Leaderboard").locator("tbody tr")).to_have_count(3, timeout=120_000)
+        page.get_by_role("link", name="Open a file").click()
         with page.expect_download() as saving:
             page.get_by_role("link", name="Save the project file").click()
         saving.value.save_as(tmp_path / "project.toml")
-        page.get_by_role("button", name="Yes, show the leaderboard").click()
-        expect(page.get_by_role("region", name="Leaderboard").locator("tbody tr")).to_have_count(3, timeout=120_000)
     assert arpad.read(tmp_path / "project.toml").in_words()[0] == "Ada beat Bix 3-1, at home."
 
 

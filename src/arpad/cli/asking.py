@@ -90,4 +90,4 @@ def _cells(question: str, choices: Sequence[str], form: str) -> list[list[str]]:
         if has_form and numbered.keys() >= set(re.findall(r"\d+", answer)):
             groups = (re.findall(joined, part) for part in answer.split("v"))
             return [["+".join(map(numbered.__getitem__, each.split("+"))) for each in group] for group in groups]
-        say(f"That does not fit. The numbers run from 1 to {len(choices)}.")
+        say(f"That does not fit. Give as many numbers as the question asks for, each from 1 to {len(choices)}.")

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import msgspec
 import tomlkit
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
 from pydantic import Base64Bytes, BaseModel, Field
 from starlette.exceptions import HTTPException
 
@@ -38,7 +39,7 @@ class Upload(BaseModel):
 
 def routes(watcher: Watcher) -> APIRouter:
     """Return the page, the project file of the reading that it shows, and the two requests that it sends."""
-    router, opened = APIRouter(include_in_schema=False), list[Source]()
+    router, opened, confirmed = APIRouter(include_in_schema=False), list[Source](), list[str]()
 
     def reading(request: Request) -> tuple[list[Source], dict[str, Any]]:
         if request.scope["opening"] != "allowed":
@@ -47,21 +48,17 @@ def routes(watcher: Watcher) -> APIRouter:
 
     @router.get("/open")
     def page(request: Request) -> Response:
-        values: dict[str, Any] = {
-            "ROLES": ROLES,
-            "limit": UPLOAD_LIMIT,
-            "file": opened and opened[0].name,
-            "shown": None,
-        }
+        values: dict[str, Any] = {"ROLES": ROLES, "limit": UPLOAD_LIMIT, "file": opened and opened[0].name}
         try:
             sources, options = reading(request)
+            if any(confirmed) and not request.url.query:  # Back from the leaderboard, the reading in use is shown.
+                return RedirectResponse(f"/open?{confirmed[0]}")
             if sources:
                 values |= {"shown": (shown := preview(sources, options)), "links": _links(shown, options)}
         except ArpadError as error:
             values["shown"] = Preview([], [], refusal=str(error))
-        return site.rendered(
-            "open", site.PageRequest(request, watcher), (None, 200), given=request.query_params, **values
-        )
+        values = {"shown": None, "given": request.query_params} | values
+        return site.rendered("open", site.PageRequest(request, watcher), (None, 200), **values)
 
     @router.get("/open/project")
     def project(request: Request) -> Response:
@@ -71,13 +68,14 @@ def routes(watcher: Watcher) -> APIRouter:
 
     @router.post("/api/open")
     def upload(file: Upload) -> Response:
-        opened[:] = [Source(short_name(file.name), file.data)]
+        opened[:], confirmed[:] = [Source(short_name(file.name), file.data)], []
         return api.reply({})
 
     @router.post("/api/open/rate")
     def rate(request: Request) -> Response:
         sources, options = reading(request)
         watcher.now = Snapshot(Dashboard(sources, None, None, None, title=opened and opened[0].name, **options))
+        confirmed[:] = [request.url.query]
         return api.reply({})
 
     return router
@@ -94,10 +92,8 @@ def _options(request: Request) -> dict[str, Any]:
     columns = {role.removeprefix("no "): "" for role in roles.values() if role.startswith("no ")}
     columns |= {role: header for header, role in roles.items() if not role.startswith("no ")}
     typed = {name: query[name] for name in ("venue",) if query.get(name)}
-    return merged(
-        {name: options[name] for name in options.keys() & _OF_A_CHOICE},
-        typed | ({"columns": columns} if columns else {}),
-    )
+    chosen = {name: options[name] for name in options.keys() & _OF_A_CHOICE}
+    return merged(chosen, typed | ({"columns": columns} if columns else {}))
 
 
 def _links(shown: Preview, options: dict[str, Any]) -> list[str]:

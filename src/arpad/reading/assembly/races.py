@@ -113,12 +113,11 @@ def _without_unsound(
     if not (skip and is_rare):
         file, line = found["file", "line"].row(-1)
         remedies = [Remedy({"skip_bad_rows": True}, "if such entries cannot be corrected")] * is_rare
-        cause = f"{summary.place(file, line)}: {why}."
-        raise RemediableError(cause, remedies, otherwise, file=summary.files[file].name, line=line)
+        cause = f"{summary.place(file, line)}: {why}. {otherwise}"
+        raise RemediableError(cause, remedies, file=summary.files[file].name, line=line)
     said = {"left_out": "bad", "problem": "this race has only one entrant, or has one of them twice"}
-    return set_aside(
-        entries.with_columns(**{name: pl.when(unsound).then(pl.lit(said[name])) for name in said}), summary
-    )
+    marks = {name: pl.when(unsound).then(pl.lit(words)) for name, words in said.items()}
+    return set_aside(entries.with_columns(**marks), summary)
 
 
 def _as_matches(duels: pl.DataFrame, with_features: bool) -> pl.DataFrame:

@@ -28,11 +28,16 @@ def confirmed(mapped: MappedSheet, among: Collection[str] | None = None) -> Mapp
             continue
         pair = ("home_score", "away_score") if role.endswith("_score") else (role,)
         is_needed = role in OUTCOMES and not mapped.sides.winner_first and mapped.roles.keys() & OUTCOMES <= set(pair)
-        if not (is_needed or mapped.is_chosen(role)):
+        if not (is_needed or mapped.is_chosen(role) or (role == "result" and _may_be_the_only_verdict(mapped))):
             mapped = _refuted(mapped, pair, role, example)
         elif role in VERDICTS and not mapped.options.result_words:
             _ask_for_the_words(mapped, role, example)
     return mapped
+
+
+def _may_be_the_only_verdict(mapped: MappedSheet) -> bool:
+    has_few_words = len(outcomes.vocabulary(mapped.sample("result"))) in (2, 3)
+    return has_few_words and not mapped.roles.keys() & {"winner", "loser"} and mapped.may_score_the_winner_first
 
 
 def _with_outcomes_recast(mapped: MappedSheet) -> MappedSheet:
@@ -46,11 +51,8 @@ def _with_outcomes_recast(mapped: MappedSheet) -> MappedSheet:
     elif roles.keys() & OUTCOMES == {"score"} and not mapped.sides.winner_first:
         said = outcomes.vocabulary(mapped.sample("score")) - {"1-0", "0-1"}
         is_few_words = len(said) <= 3 and not any(re.search(r"\d\D+\d", word) for word in said)
-        if (
-            said
-            and (is_few_words or said <= outcomes.MEANINGS.keys())
-            and outcomes.statuses(pl.Series([*said])).has_nulls()
-        ):
+        are_results = said and (is_few_words or said <= outcomes.MEANINGS.keys())
+        if are_results and outcomes.statuses(pl.Series([*said])).has_nulls():
             roles["result"] = roles.pop("score")
     return replace(mapped, roles=roles)
 
@@ -75,7 +77,7 @@ def _misfit(mapped: MappedSheet, role: str) -> str | None:
         return _misfit_teammate(mapped, role)
     column = mapped.sample(role)
     parsed = read(column)
-    if role == "draw" and (parsed & ~mapped.are_level(mapped.sheet.sample)).any():
+    if role == "draw" and (parsed & (mapped.by_score(mapped.sheet.sample) != 0.5)).any():
         return str(column.filter(parsed)[0])
     if role == "weight" and parsed.count() and _are_measurements(parsed.drop_nulls()):
         return str(values.text(column).drop_nulls()[0])

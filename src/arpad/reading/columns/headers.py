@@ -65,7 +65,7 @@ HOME_FIRST = Sides(
     "uitploeg awayteam bortelag bortalag vieras gosc gość trasferta 客队",
     has_home=True,
 )
-LOG = Sides("team player name school tm fighter my", "opponent opp", is_log=True)
+LOG = Sides("team player name school tm fighter my me", "opponent opp", is_log=True)
 UNKNOWN = Sides("", "", has_home=True)
 SIDES = (
     HOME_FIRST,
@@ -286,7 +286,7 @@ def _seat(sides: Sequence[str], seat: int) -> Iterator[str]:
     """`home_2`, `Winner 2`, `Team 1 Player 2` or `Partner 1`; but `Player 12` is not a teammate of `Player 1`."""
     if seat == 2:
         yield from joined(sides, ("partner", "teammate", "spartner"))  # The last is "Winner's partner".
-        yield from ("partner", "teammate") * ("player" in sides)
+        yield from ("partner", "teammate", "playedwith") * ("player" in sides)
     for side in sides:
         if len(side) > 2 or re.fullmatch(r"t[12ab]", side):
             yield from (f"{side}player{seat}", f"{side}p{seat}", f"player{seat}{side}")

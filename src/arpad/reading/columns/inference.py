@@ -26,17 +26,19 @@ _NO_OUTCOME = (
     r"half|halb|^ht|^xg|rest|adjust|toss|serve|first|start|break$|fav|pick|tip|report|submit|enter|host|^by$|^opp|enemy"
 )
 _LOWER_WINS = r"^(plac|pos(ition)?$|finish|stroke|err|foul|fault|conceded|against)"
-_WON, _LOST = (
-    r"win|won|vict|champ|result|outcome|verdict|beat|sieg|gana|gagn|vainq|venc",
-    r"los[est]|perd|verl|przegr|defeat|elimin",
-)
+_WON = r"win|won|vict|champ|r[eé]sult|outcome|verdict|beat|sieg|gana|gagn|vainq|venc|ausgang|esito"
+_LOST = r"los[est]|perd|verl|przegr|defeat|elimin"
 
 
 def with_outcome(mapped: MappedSheet, sides_are_a_guess: bool) -> MappedSheet:
     mapped = _with_sets(_with_points_as_scores(with_win_flags(mapped)))
-    if mapped.roles.keys() & OUTCOMES.difference(VERDICTS):
+    has_scores = mapped.roles.keys() & OUTCOMES.difference(VERDICTS)
+    if has_scores and (mapped.roles.keys() & set(VERDICTS) or not mapped.may_score_the_winner_first):
         return mapped
     free = [each for each in mapped.free[:MOST_COLUMNS] if not says(each, _NO_OUTCOME) or says(each, "^won$")]
+    if has_scores:
+        said = [{role: each} for each in free if says(each, _WON) and (role := _verdict_role(mapped, each))]
+        return mapped.playing(**said[0]) if said else mapped
     if mapped.sides.winner_first or mapped.roles.keys() & OUTCOMES:
         return _with_agreeing_scores(mapped, free)
     pairs = _pairs_of_counts(mapped, free)
@@ -161,9 +163,7 @@ def _pairs_of_counts(mapped: MappedSheet, free: list[str]) -> list[tuple[str, st
     if not mapped.sheet.is_bare:
         return [pair for one, other in combinations(numeric, 2) if (pair := _of_the_sides(mapped, one, other))]
     # With no header, the scores are the only numbers, or else stand after both sides, after each, or between them.
-    seats = sorted(
-        int(header) for role, header in mapped.roles.items() if re.fullmatch(SEAT, role) and header.isdigit()
-    )
+    seats = sorted(int(each) for role, each in mapped.roles.items() if re.fullmatch(SEAT, role) and each.isdigit())
     first, last = (seats[(len(seats) - 1) // 2], seats[-1]) if seats else (0, 0)
     places = [(last + 1, last + 2), (first + 1, last + 1) if last == first + 2 else (first + 1, last - 1)]
     found = [(str(a), str(b)) for a, b in places if 0 < b - a <= 2 and {str(a), str(b)} <= set(numeric)]

@@ -87,14 +87,20 @@ class MappedSheet:
         kept = {role: header for role, header in self.roles.items() if role not in roles}
         return replace(self, roles=kept, refuted=self.refuted | {self.roles.get(role, "") for role in roles})
 
-    def are_level(self, table: pl.DataFrame) -> pl.Series:
-        """Return whether the scores in each row are level. It is null for a row that has none."""
+    def by_score(self, table: pl.DataFrame) -> pl.Series:
+        """Return the result that the scores in each row give. It is null for a row that has none."""
         if self.roles.keys() >= {"home_score", "away_score"}:
             home, away = (values.numbers(table[self.roles[role]]) for role in ("home_score", "away_score"))
-            return home == away
+            return ((home - away).sign() + 1) / 2
         if "score" in self.roles:
-            return outcomes.scores(table[self.roles["score"]])["result"] == 0.5
-        return pl.Series(dtype=pl.Boolean).clear(table.height)
+            return outcomes.scores(table[self.roles["score"]])["result"]
+        return pl.Series(dtype=pl.Float64).clear(table.height)
+
+    @property
+    def may_score_the_winner_first(self) -> bool:
+        """Whether the first side never has the lower score, as when people write 3-1 for a loss too."""
+        results = self.by_score(self.sheet.sample).drop_nulls()
+        return not self.sides.winner_first and len(results) > 1 and bool((results > 0).all())
 
     def named_side(self, table: pl.DataFrame, header: str) -> pl.Series:
         """1 where a column names the home side, one of its members or its id, and 0 for the away side."""

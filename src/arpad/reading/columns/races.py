@@ -25,7 +25,7 @@ _WHO = (
 )  # fmt: skip
 _EVENTS = (
     "event", "race", "game", "match", "contest", "heat", "session", "round", "stage", "gp", "grandprix", "tournament",
-    "track", "course", "map", "play", "table", "run",
+    "track", "course", "map", "play", "table", "run", "spiel", "partie", "partida",
 )  # fmt: skip
 SPELLINGS = {
     "name": tuple(each + end for end in ("", "name") for each in _WHO),
@@ -33,10 +33,10 @@ SPELLINGS = {
     "event": tuple(each + end for end in ("id", "number", "no", "num", "name", "") for each in _EVENTS),
     "place": ("finishposition", "finishingposition", "finishpos", "finalposition", "place", "placement", "placing",
               "finish", "position", "pos", "rank", "ranking", "standing", "plc", "pl", "platz", "rang", "puesto",
-              "rnk"),
+              "rnk", "platzierung", "posicion", "posizione", "classement", "lugar", "plassering", "placering"),
     "points": ("points", "pts", "vp", "vps", "victorypoints", "totalpoints", "finalpoints", "punkte", "puntos"),
     "finish_time": ("finishtime", "racetime", "totaltime", "chiptime", "nettime", "seconds", "time", "strokes",
-                    "laptime", "zeit"),
+                    "laptime", "zeit", "gross"),
     "score": ("score", "finalscore", "totalscore", "total", "value"),
     "won": ("winner", "won", "win", "iswinner", "iswin"),
     "team": ("team", "constructor", "teamname", "constructorname", "squad"),
@@ -52,6 +52,7 @@ MARKS = ("place", "points", "score", "finish_time", "won")
 _DIVIDERS = r"venue|city|location|circuit|distance|categ|^cat$|class|division|gender|sex|group|year|day|lobby|pod|room"
 _TOTALS = ("played", "gamesplayed", "pld", "wins", "losses", "gd")
 _OFTEN_LOW = r"golf|hearts|\buno\b|skyjo|nimmt|rummy|yaniv|cabo|no thanks|penalt|\bholes?\b|\bpar\b|stroke|sail|regatta"
+_OFTEN_LOW += "|^course$"
 _PLACE = r"(final|overall|finish|finishing|race|game|player|driver|end)(place|placement|placing|pos|position|rank)"
 
 Remaking = Callable[[Sheet], Sheet | None]
@@ -127,9 +128,8 @@ def _with_full_names(sheet: Sheet, chosen: Mapping[str, str]) -> Sheet:
 def _roles(sheet: Sheet, chosen: Mapping[str, str], options: Options) -> dict[str, str]:
     """A place may be a venue, and a position may be a goalkeeper's, so those go by their values too."""
     found = {role: sheet.find(*spelt) for role, spelt in SPELLINGS.items()}
-    places = filter(
-        None, map(sheet.find, [*SPELLINGS["place"], *(each for each in sheet.keys if re.fullmatch(_PLACE, each))])
-    )
+    spelt = [*SPELLINGS["place"], *(each for each in sheet.keys if re.fullmatch(_PLACE, each))]
+    places = filter(None, map(sheet.find, spelt))
     found["place"] = max(places, key=lambda each: _share_placed(sheet, each) > 0.6, default=None)
     if found["place"] and not _share_placed(sheet, found["place"]):
         found["place"] = None
@@ -220,7 +220,9 @@ def with_direction(mapped: MappedSheet) -> MappedSheet:
         return mapped
     header = roles[mark]
     texts = [pl.Series(sheet.headers)]
-    texts += [values.text(sheet.sample[each]) for each in map(sheet.find, ("game", "gamename", "event")) if each]
+    texts += [
+        values.text(sheet.sample[each]) for each in map(sheet.find, ("game", "gamename", "event", "spiel")) if each
+    ]
     may_be_low = mark != "finish_time" and pl.concat(texts).str.to_lowercase().str.contains(_OFTEN_LOW).any()
     if may_be_low or key(header) in ("value", "result", "total"):
         remedies = [Remedy({"winning": end}, f"if the {end}est wins") for end in ("high", "low")]

@@ -3,6 +3,8 @@
 Each is used or asked about. Without that, a file with its newest match first would be rated backwards.
 """
 
+from dataclasses import replace
+
 import polars as pl
 
 from arpad.reading import values
@@ -20,8 +22,10 @@ _OF_TIME = r"^(dat[aeou]|da[yg]|when|played|created|time|epoch|unix|ts$|start)"
 _OF_A_COUNT = r"^(ids?|no|nr|num|number|index|key|code|game|match)$"
 _OF_AN_ERA = _PARTS[0] + r"|^(season|saison|seizoen|temporada|stagione|jaar|seq(uence)?)$"
 _OF_A_TURN = r"^(week|wk|round|matchday|day|order|id|no|nr|num(ber)?|rodada|jornada|giornata|spieltag|runde|ronde)$"
+_OF_A_TURN += r"|^(omg[aå]ng|kolejka|ronda|journ[eé]e|speelronde|kierros|kolo|tour)$"
 _OF_A_DATE, _DAY = r"^(date|datum|fecha|timestamp)$", r"^[A-Z][a-z]{2} \d\d?$"
 _OF_THE_HOST = {"home", "host", "is", "at", "team", "side", "away", "or", "game", "venue", "h", "a"}
+_AWAY = f"(?i)^ *({values.VENUES['away'].replace(' ', '|')}) *$"
 
 
 def with_date(mapped: MappedSheet) -> MappedSheet:
@@ -29,17 +33,14 @@ def with_date(mapped: MappedSheet) -> MappedSheet:
     if "date" in mapped.roles and not (mapped.is_chosen("date") or mapped.sheet.cells[mapped.roles["date"]].count()):
         mapped = mapped.without("date")
     free = [*mapped.free[:MOST_COLUMNS], *filter(None, [mapped.roles.get("time")])]
-    free, beside = [each for each in free if not says(each, _OF_ANOTHER_THING)], mapped.sample("home").is_not_null()
+    free = [each for each in free if not says(each, _OF_ANOTHER_THING)]
     if mapped.is_chosen("date") or "date" in mapped.roles:
         return _with_timestamp(mapped, free) if "date" in mapped.roles else mapped
-    sample = mapped.sheet.sample.filter(
-        beside & mapped.sheet.sample[mapped.roles.get("away", beside.name)].is_not_null()
-    )
-    dated = [each for each in free if dates.are_dates(sample[each])] or [
-        each for each in free if _counts_time(sample[each])
-    ]
+    sample = mapped.sheet.sample.drop_nulls([mapped.roles[side] for side in ("home", "away") if side in mapped.roles])
+    dated = [each for each in free if dates.are_dates(sample[each])]
+    dated = dated or [each for each in free if _counts_time(sample[each])]
     if not dated:
-        return _with_date_in_parts(mapped, free)
+        return _with_date_headings(mapped) or _with_date_in_parts(mapped, free)
     mapped = mapped.without("time") if dated[0] == mapped.roles.get("time") else mapped
     return _with_timestamp(mapped.playing(f"By its values, {dated[0]} is the date.", date=dated[0]), dated[1:])
 
@@ -53,8 +54,23 @@ def _counts_time(column: pl.Series) -> bool:
     return says(column.name, _OF_TIME) or (is_in_order and steps.n_unique() > 1 and not says(column.name, _OF_A_COUNT))
 
 
+def _with_date_headings(mapped: MappedSheet) -> MappedSheet | None:
+    """A date may stand alone in the first cell of a row, above the matches of that day."""
+    table, away = mapped.sheet.cells, mapped.roles.get("away")
+    if away is None or values.text(table[away].head(1)).count() or not dates.are_dates(table[:1, 0]):
+        return None
+    is_heading = values.text(table[away]).is_null()
+    days = values.text(table[:, 0]).set(~is_heading, None).forward_fill().set(is_heading, None)
+    return mapped.making("date", [], days, "the dates above the matches")
+
+
 def _with_date_in_parts(mapped: MappedSheet, free: list[str]) -> MappedSheet:
     parts = [min(found, key=len) for part in _PARTS if (found := [each for each in free if says(each, part)])]
+    if len(parts) == 2 and not says(parts[0], _PARTS[0]):  # A month and a day are a date that lacks its year.
+        days = values.text(mapped.sheet.cells[parts[1]]) + " " + values.text(mapped.sheet.cells[parts[0]])
+        if year := mapped.options.year:
+            return mapped.making("date", parts, dates.with_years(days, year, "dmy", mapped.sheet.name))
+        return replace(mapped, sheet=mapped.sheet.adding(**{"date without a year": days}))
     if len(parts := parts if len(set(parts)) == len(_PARTS) else _parts_by_values(mapped, free)) < len(_PARTS):
         return mapped
     texts = [values.text(mapped.sheet.cells[each]).str.strip_suffix(".0") for each in parts]
@@ -104,9 +120,8 @@ def ask_about_order(mapped: MappedSheet) -> None:
         steps, known = numbers.drop_nulls().diff(), numbers.drop_nulls()
         rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
         is_unread = is_date and known.is_empty() and 2 * column.str.contains(r"\d").sum() > len(column)
-        is_era = (
-            says(header, _OF_AN_ERA) and (known.is_between(1800, 2100) | says(header, "^season$") & (known < 50)).all()
-        )
+        is_year = known.is_between(1800, 2100) | says(header, "^season$") & (known < 50)
+        is_era = says(header, _OF_AN_ERA) and is_year.all()
         is_backwards = falls > max(4 * rises, 2) and not (known.log(2) % 1 == 0).all()  # Those are the last 16, 8, 4.
         is_final = column.str.contains(r"(?i)^(grand )?finals?$").fill_null(False)
         is_upended = is_final.any() and is_final[0] and not is_final[-1]
@@ -138,8 +153,8 @@ def with_host(mapped: MappedSheet) -> MappedSheet:
             if 2 * is_home.count() > table[header].count():
                 venue = is_home.replace_strict({True: "home", False: "away"}, default="neutral")
                 return mapped.making("venue", [header], venue, f"the host in {header}")
-        if column.dtype == pl.String and column.str.contains("(?i)^ *(@|at|a|away) *$").any():
+        if column.dtype == pl.String and column.str.contains(_AWAY).any():
             said, venues = set(values.words(column)), values.venues(column)
-            if values.unread(column, venues) is None and said & {"@", "at", "h", "home"}:
+            if values.unread(column, venues) is None and said - {"a", "away", "n", "neutral", "v", "black", None}:
                 return mapped.playing(f"By its values, {header} is where the first side played.", venue=header)
     return mapped

@@ -11,6 +11,8 @@ from arpad.reading.formats.sheet import key
 from arpad.reading.values import outcomes
 
 _SCORE = r"\d+ *[-:\u2013] *\d+([\d\s,;:()\[\]\u2013-]*[\d)\]])?( *\(?(?i:ot|so|aet)\b\)?)?"
+_OF_A_QUESTION = {"i", "we", "you", "my", "our", "your", "did", "do", "was", "who", "the", "of", "match", "game"}
+"""Words that "Who did you play?" and "Did you win?" may share, and that name neither side."""
 
 
 def with_win_flags(mapped: MappedSheet) -> MappedSheet:
@@ -42,7 +44,7 @@ def _flag(mapped: MappedSheet, side: str, labels: list[str]) -> str | None:
 
 def _hides_draws(mapped: MappedSheet, header: str) -> bool:
     """A lone flag that is never set on level scores settles no tie: its 0 is a draw as well as a loss."""
-    level = values.flags(mapped.sheet.cells[header].filter(mapped.are_level(mapped.sheet.cells)))
+    level = values.flags(mapped.sheet.cells[header].filter(mapped.by_score(mapped.sheet.cells) == 0.5))
     return len(level) > 0 and not level.any()
 
 
@@ -53,7 +55,7 @@ def with_result_of_first_side(mapped: MappedSheet) -> MappedSheet:
         return mapped
     table, role, header = mapped.sheet.cells, verdicts[-1], mapped.roles[verdicts[-1]]
     first, second = ({*labels, *tokens(mapped.roles[side])} for side, labels in mapped.sides.spellings())
-    if _names(header, first - second) or not _names(header, second - first):
+    if _names(header, first - second) or not _names(header, second - first - _OF_A_QUESTION):
         return mapped
     sample, sides = mapped.sheet.sample, {"h", "a", *second - {"1", "2"}}
     if mapped.named_side(sample, header).count() or outcomes.vocabulary(sample[header]) & sides:

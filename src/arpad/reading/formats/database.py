@@ -50,8 +50,6 @@ def _opened(source: Source) -> sqlite3.Connection:
 
 def _sheet(name: str, table: str, rows: sqlite3.Cursor) -> Sheet:
     headers = distinct([column[0] for column in rows.description or ()])
-    columns = [
-        [each[:32].hex() if isinstance(each, bytes) else each for each in column] for column in zip(*rows, strict=True)
-    ]
+    columns = [[cell[:32].hex() if type(cell) is bytes else cell for cell in each] for each in zip(*rows, strict=True)]
     cells = pl.DataFrame(dict(zip(headers, columns or [[]] * len(headers), strict=True)), strict=False)
     return Sheet.of(name, cells, table=table)

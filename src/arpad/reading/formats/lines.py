@@ -37,7 +37,9 @@ _FORMS = [
 ]
 SIGNATURE = rb"(?m)^[^,;|\t\n]*( \d+ ?[-:] ?\d+ | vs?\.? | beats? | def\.? |\xe2\x80\x93| - .* \d+[-:]\d)[^;|\t\n]*$"
 """A quick test, which a line of a table fails at its first separator."""
-_LONGEST = 300
+_LONGEST, _JOINER = 300, r" (?:[&+/]|and) "
+_WITH_A_REMARK = r"(.+?) (?!(?:d[aeiou]s?|del|v[ao]n|l[ae]|[ae]l|bin|ter) )(\(?[a-z].*)"
+"""Words in lower case after a name, unless they start a surname, as in Ann van Dijk."""
 _HEADING = r"(?i)\s*([=#]|\W*$|.*:\s*$|(round|week|matchday|group|(\w+.)?finals?)\b\D*\d{0,2}\s*$)"
 _OPENFOOTBALLS = r"\s*([=#\u25aa\u00bb]|\((?!\d+\))|\[(?!\w+ \w+[ /]\d)|[\w ]+: |.*\||.*\d')"
 """A title, a comment, a round, a group, or the goals of a match."""
@@ -47,6 +49,7 @@ def read_lines(name: str, data: bytes, may_be_notes: bool) -> Sheet | None:
     """Return a row for each line that is a match, or None if many lines are not. In a folder, any such line will do."""
     rows: dict[int, dict[str, str | None]] = {}
     is_openfootball, unread, known, date, time = data.lstrip().startswith(b"="), {}, None, None, None
+    must_be_read = rf"\s{_PAIR}(\s|$)" if is_openfootball else r"\w"
     for number, line in enumerate((each[:_LONGEST] for each in data.decode().replace("\xa0", " ").split("\n")), 1):
         if not rows and (year := re.match(r"\s*[=#].*?\b((?:1[89]|20)\d\d)\b", line)):
             known = known or dt.date(int(year[1]), 10, 1)
@@ -62,12 +65,17 @@ def read_lines(name: str, data: bytes, may_be_notes: bool) -> Sheet | None:
             result = next((each for each in ("win", "loss", "draw") if found.groupdict().get(each)), None)
             rows[number] = {"date": date, "time": time, "1": found["first"], "2": found["second"], "result": result}
             rows[number] |= {"score": _as_score(found["score"]), "status": parts["status"]}
-        elif re.search(rf"\s{_PAIR}(\s|$)" if is_openfootball else r"\w", parts["rest"]) and (
-            rows or date or number > 1
-        ):
+        elif re.search(must_be_read, parts["rest"]) and (rows or date or number > 1):
             unread[number] = line.strip()[:80]
     if len(rows) < max(2, 2 * len(unread)) or (unread and may_be_notes):
         return None
+    members = {number: re.split(_JOINER, f"{row['1']} & {row['2']}") for number, row in rows.items()}
+    names = {name for each in members.values() for name in each if not name.islower()}
+    for number, (*_, last) in () if is_openfootball else members.items():
+        if (words := re.match(_WITH_A_REMARK, last)) and words[1] in names:
+            raise file_error(
+                name, f"{words[2]!r} follows the name {words[1]}. Take it out, or put # before it.", number
+            )
     for number, line in unread.items():
         why = "is not a date, nor a match such as 'Ann 2-1 Bo' or 'Ann beat Bo'. Correct it, or put # before it"
         raise file_error(name, f"{line!r} {why}.", number)

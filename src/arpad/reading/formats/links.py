@@ -8,23 +8,14 @@ import polars as pl
 from arpad.reading import values
 from arpad.reading.formats.sheet import Sheet, key
 
-_NAMES: tuple[str, ...] = (
-    "name",
-    "displayname",
-    "username",
-    "fullname",
-    "playername",
-    "teamname",
-    "nickname",
-    "handle",
-)
-_NAMES += ("nome", "nombre", "nom", "naam")
+_NAMES: tuple[str, ...] = ("name", "displayname", "username", "fullname", "playername", "teamname", "nickname")
+_NAMES += ("handle", "nome", "nombre", "nom", "naam")
 _DATES = ("date", "playedat", "playedon", "dateplayed", "timestamp", "datetime", "createdat")
 _ID = r"(?i)[\W_]*id$|^id[\W_]+|[\W_]+id(?=[\W_]*\d+$)"
 _OF_A_SIDE = r"player|team|user|winner|loser|home|away|white|black|red|blue|participant|opponent|challenge|^p\d"
 _OF_A_SIDE += "|mandante|visit|local|heim|gast"
 _OF_COMPETITORS = r"player|team|user|participant|people|person|member|competitor|club|fighter|driver|bot|model"
-_OF_A_MATCH = r"game|match|race|event|session|tournament"
+_OF_A_MATCH = r"game|match|race|event|session|tournament|play$"
 
 
 def with_names(sheets: list[Sheet], declared: Mapping[tuple[str | None, str], str] = {}) -> list[Sheet]:
@@ -66,8 +57,11 @@ def _linked(
             found = [each for each in fitting if re.search(_OF_COMPETITORS, _singular(each[0]))]
         for other, known in found if len(found) == 1 else ():
             rows = ids.replace_strict(known["id"], known["row"], default=None)
-            if (name := other.find(*_NAMES, _singular(other))) and (stem == header or not sheet.find(stem)):
-                sheet = sheet.adding(**{stem: values.text(other.cells[name])[rows].fill_null(ids)})
+            found_name = other.find(*_NAMES, _singular(other))
+            parts = [found_name] if found_name else [*filter(None, map(other.find, ("firstname", "lastname")))]
+            if parts and (stem == header or not sheet.find(stem)):
+                names = other.cells.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series()
+                sheet = sheet.adding(**{stem: values.text(names)[rows].fill_null(ids)})
             if re.search(_OF_A_MATCH, _singular(other)) and (date := other.find(*_DATES)) and not sheet.find(*_DATES):
                 sheet = sheet.adding(date=other.cells[date][rows])
     return sheet

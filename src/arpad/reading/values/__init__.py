@@ -16,7 +16,8 @@ NO = ["0", "0.0", "false", "f", "no", "home", "falsch", "faux"]
 TIMES_ONE = r"([.,]0+)?e\+0+$"
 """A spreadsheet's scientific format writes 1 as 1.00E+00."""
 VENUE = pl.Enum(["home", "away", "neutral"])
-_VENUES = {"home": "h home home_team vs vs. v", "away": "a away away_team @ at road", "neutral": "n neutral"}
+VENUES = {"home": "h home home_team vs vs. v heim domicile casa local thuis white", "neutral": "n neutral"}
+VENUES["away"] = "a away away_team @ at road auswärts extérieur exterieur fuera fora trasferta visitante uit black"
 
 
 def text(column: pl.Series) -> pl.Series:
@@ -118,7 +119,7 @@ def flags(column: pl.Series) -> pl.Series:
 
 
 def venues(column: pl.Series) -> pl.Series:
-    meanings = {word: venue for venue, spellings in _VENUES.items() for word in spellings.split()}
+    meanings = {word: venue for venue, spellings in VENUES.items() for word in spellings.split()}
     return per_value(column, lambda each: words(each).replace_strict(meanings, default=None, return_dtype=VENUE))
 
 

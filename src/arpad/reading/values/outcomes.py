@@ -10,9 +10,9 @@ from arpad.matches.unplayed import ALLOCATED_BYE, NOT_RATED
 from arpad.reading import values
 
 HOME_WIN = ["1", "1-0", "h", "home", "homewin", "homewins", "win", "won", "w", "true", "yes", "first", "victory"]
-HOME_WIN += ["w/l", "winner"]
+HOME_WIN += ["w/l", "winner", "\u2705", "\u2713"]
 AWAY_WIN = ["0", "0-1", "a", "away", "awaywin", "awaywins", "loss", "lost", "lose", "l", "false", "no", "second"]
-AWAY_WIN += ["l/w", "loser", "defeat"]
+AWAY_WIN += ["l/w", "loser", "defeat", "\u274c", "\u2717"]
 DRAW = ["0.5", "0.5-0.5", "d", "draw", "drawn", "drew", "tie", "tied", "t", "x", "=", "tiebothbad", "bothbad"]
 DRAW += ["d/d", "remis", "empate", "unentschieden", "nul", "stalemate", "split"]
 MEANINGS = dict.fromkeys(HOME_WIN, 1.0) | dict.fromkeys(AWAY_WIN, 0.0) | dict.fromkeys(DRAW, 0.5)
