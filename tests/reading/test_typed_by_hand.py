@@ -63,3 +63,8 @@ def test_places_count_before_points_and_a_score_on_a_course_is_asked_about(read,
 def test_my_partner_is_not_my_opponent(read):
     matches = read("Me,Played with,Opponent 1,Opponent 2,Score\nAnn,Bo,Cy,Di,21-15\n")
     assert matches.in_words()[0] == "Ann + Bo beat Cy + Di 21-15."
+
+
+def test_a_log_in_german_is_the_teams_own_in_any_order_of_columns(rows):
+    text = "Gegner,Mannschaft,Ort,Ergebnis\nBo,Ann,Heim,W\nCy,Ann,Auswa\u0308rts,W\n"
+    assert rows(text) == [("Ann", "Bo", 1), ("Cy", "Ann", 0)]

@@ -65,7 +65,8 @@ HOME_FIRST = Sides(
     "uitploeg awayteam bortelag bortalag vieras gosc gość trasferta 客队",
     has_home=True,
 )
-LOG = Sides("team player name school tm fighter my me", "opponent opp", is_log=True)
+_KEEPER = "team player name school tm fighter my me mannschaft spieler équipe equipe joueur equipo jugador giocatore"
+LOG = Sides(_KEEPER, "opponent opp gegner adversaire rival avversario", is_log=True)
 UNKNOWN = Sides("", "", has_home=True)
 SIDES = (
     HOME_FIRST,

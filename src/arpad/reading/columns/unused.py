@@ -55,13 +55,14 @@ def _counts_time(column: pl.Series) -> bool:
 
 
 def _with_date_headings(mapped: MappedSheet) -> MappedSheet | None:
-    """A date may stand alone in the first cell of a row, above the matches of that day."""
-    table, away = mapped.sheet.cells, mapped.roles.get("away")
-    if away is None or values.text(table[away].head(1)).count() or not dates.are_dates(table[:1, 0]):
+    """A date may stand alone on a row, above the matches of that day."""
+    table, sides = mapped.sheet.cells, [mapped.roles[side] for side in ("home", "away") if side in mapped.roles]
+    if len(sides) < 2 or table.head(1).drop_nulls(sides).height:
         return None
-    is_heading = values.text(table[away]).is_null()
-    days = values.text(table[:, 0]).set(~is_heading, None).forward_fill().set(is_heading, None)
-    return mapped.making("date", [], days, "the dates above the matches")
+    is_heading = table.select(pl.any_horizontal(pl.col(sides).is_null())).to_series()
+    alone = pl.select(pl.coalesce(map(values.text, table))).to_series().set(~is_heading, None)
+    days = alone.forward_fill().set(is_heading, None)
+    return mapped.making("date", [], days, "the dates above the matches") if dates.are_dates(alone[:1]) else None
 
 
 def _with_date_in_parts(mapped: MappedSheet, free: list[str]) -> MappedSheet:
@@ -153,7 +154,7 @@ def with_host(mapped: MappedSheet) -> MappedSheet:
             if 2 * is_home.count() > table[header].count():
                 venue = is_home.replace_strict({True: "home", False: "away"}, default="neutral")
                 return mapped.making("venue", [header], venue, f"the host in {header}")
-        if column.dtype == pl.String and column.str.contains(_AWAY).any():
+        if column.dtype == pl.String and column.str.normalize("NFC").str.contains(_AWAY).any():
             said, venues = set(values.words(column)), values.venues(column)
             if values.unread(column, venues) is None and said - {"a", "away", "n", "neutral", "v", "black", None}:
                 return mapped.playing(f"By its values, {header} is where the first side played.", venue=header)

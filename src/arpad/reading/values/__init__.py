@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -120,7 +121,8 @@ def flags(column: pl.Series) -> pl.Series:
 
 def venues(column: pl.Series) -> pl.Series:
     meanings = {word: venue for venue, spellings in VENUES.items() for word in spellings.split()}
-    return per_value(column, lambda each: words(each).replace_strict(meanings, default=None, return_dtype=VENUE))
+    read = partial(pl.Series.replace_strict, old=meanings, default=None, return_dtype=VENUE)
+    return per_value(column, lambda each: read(words(each).str.normalize("NFC")))
 
 
 def are_numbers(column: pl.Series) -> bool:
