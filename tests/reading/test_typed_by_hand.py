@@ -68,3 +68,8 @@ def test_my_partner_is_not_my_opponent(read):
 def test_a_log_in_german_is_the_teams_own_in_any_order_of_columns(rows):
     text = "Gegner,Mannschaft,Ort,Ergebnis\nBo,Ann,Heim,W\nCy,Ann,Auswa\u0308rts,W\n"
     assert rows(text) == [("Ann", "Bo", 1), ("Cy", "Ann", 0)]
+
+
+@pytest.mark.parametrize("header", ["Toss won", "Bet won"])
+def test_winning_something_else_does_not_turn_a_score_round(rows, header):
+    assert rows(f"home,away,score,{header}\nAnn,Bo,3-1,no\nBo,Cy,2-0,yes\n", "result") == [(1,), (1,)]

@@ -82,9 +82,8 @@ class Replay:
 
     def _in_sets(self, table: pl.DataFrame, log: Log) -> pl.DataFrame:
         """Work out a match's margin and total from its chance, if earlier scores had shown how many sets win it."""
-        if not self.fit.tally.has_target() and not (
-            self.fit.has_lengths and self.fit.tally.counted().edition.counts_sets
-        ):
+        tally = self.fit.tally
+        if not (tally.has_target() or (self.fit.has_lengths and tally.counted().edition.counts_sets)):
             return table
         editions, edition_of = self.tally.through(self.rows, log.rows)
         lengths, length_of = np.unique(np.nan_to_num(column(self.rows, "best_of")[log.rows]), return_inverse=True)
@@ -93,9 +92,8 @@ class Replay:
             wins, _, margins, totals, _ = of_sets(target)
             for name, means in {"expected_margin": margins, "expected_total": totals}.items():
                 mean = pl.Series(np.interp(column(table, "expected"), wins, means))
-                table = table.with_columns(
-                    pl.when(pl.Series(targets != target)).then(pl.col(f"^{name}$")).otherwise(mean)
-                )
+                kept = pl.when(pl.Series(targets != target)).then(pl.col(f"^{name}$"))
+                table = table.with_columns(kept.otherwise(mean))
         return table
 
     def _with_scores(self, table: pl.DataFrame, log: Log, total: float | None) -> pl.DataFrame:

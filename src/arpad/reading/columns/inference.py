@@ -37,8 +37,9 @@ def with_outcome(mapped: MappedSheet, sides_are_a_guess: bool) -> MappedSheet:
         return mapped
     free = [each for each in mapped.free[:MOST_COLUMNS] if not says(each, _NO_OUTCOME) or says(each, "^won$")]
     if has_scores:
-        said = [{role: each} for each in free if says(each, _WON) and (role := _verdict_role(mapped, each))]
-        return mapped.playing(**said[0]) if said else mapped
+        free = [each for each in free if not says(each, f"{_NO_OUTCOME}|^bets?$")]
+        named = [{role: each} for each in free if says(each, _WON) and (role := _verdict_role(mapped, each))]
+        return mapped.playing(**named[0]) if named else mapped
     if mapped.sides.winner_first or mapped.roles.keys() & OUTCOMES:
         return _with_agreeing_scores(mapped, free)
     pairs = _pairs_of_counts(mapped, free)

@@ -99,8 +99,9 @@ class MappedSheet:
     @property
     def may_score_the_winner_first(self) -> bool:
         """Whether the first side never has the lower score, as when people write 3-1 for a loss too."""
-        results = self.by_score(self.sheet.sample).drop_nulls()
-        return not self.sides.winner_first and len(results) > 1 and bool((results > 0).all())
+        if "score" not in self.roles or self.sides.winner_first:
+            return False
+        return len(results := self.by_score(self.sheet.sample).drop_nulls()) > 1 and not (results == 0).any()
 
     def named_side(self, table: pl.DataFrame, header: str) -> pl.Series:
         """1 where a column names the home side, one of its members or its id, and 0 for the away side."""
