@@ -60,8 +60,8 @@ def _linked(
             found_name = other.find(*_NAMES, _singular(other))
             parts = [found_name] if found_name else [*filter(None, map(other.find, ("firstname", "lastname")))]
             if parts and (stem == header or not sheet.find(stem)):
-                names = other.cells.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series()
-                sheet = sheet.adding(**{stem: values.text(names)[rows].fill_null(ids)})
+                names = pl.concat_str(map(values.text, other.cells[parts]), separator=" ", ignore_nulls=True)
+                sheet = sheet.adding(**{stem: values.text(pl.select(names).to_series())[rows].fill_null(ids)})
             if re.search(_OF_A_MATCH, _singular(other)) and (date := other.find(*_DATES)) and not sheet.find(*_DATES):
                 sheet = sheet.adding(date=other.cells[date][rows])
     return sheet
